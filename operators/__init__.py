@@ -1,0 +1,1 @@
+"""Operators: each reads the context, calls `scene` and reports."""

@@ -1,0 +1,1 @@
+"""Queries, vehicles, characters and path drivers. Nothing here imports `bpy`."""

@@ -1,0 +1,1 @@
+"""Blender data to physics and back."""

@@ -1,0 +1,1 @@
+"""The settings that Wheelcaster stores in a .blend file."""

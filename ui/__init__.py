@@ -1,0 +1,1 @@
+"""Menus, panels, gizmos, the overlay and the preferences."""
