@@ -1,0 +1,117 @@
+"""Draws sketches in the viewport, from draw handlers only: shaders cannot be made without a window."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import blf
+import bpy
+import gpu
+from bpy.types import Context
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from gpu_extras.batch import batch_for_shader
+
+from ...physics import vectors
+from .sketch import Color, Rgba, Sketch
+
+HIDDEN_ALPHA = 0.35  # opacity of what the scene hides
+LABEL_SIZE = 12  # pixels
+CAPTION_SIZE = 20  # pixels
+LINE_SPACING = 1.35  # of the text's size
+FONT = 0
+# Vulkan and Metal take a point's size only through a shader that Blender has had since 4.5.
+POINT_SHADER = "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5) else "UNIFORM_COLOR"
+
+
+class _Stroke(NamedTuple):
+    """One draw call."""
+
+    shader: Any
+    batch: Any
+    color: Color | None  # None where each vertex has its own
+    size: float
+    is_line: bool
+
+
+_strokes: WeakKeyDictionary[Sketch, list[_Stroke]] = WeakKeyDictionary()
+
+
+def draw_geometry(context: Context, sketch: Sketch) -> None:
+    """The lines and points, from a `POST_VIEW` handler."""
+    if sketch not in _strokes:
+        _strokes[sketch] = list(_upload(sketch))
+    gpu.state.blend_set("ALPHA")
+    with gpu.matrix.push_pop():
+        gpu.matrix.scale_uniform(1 / sketch.unit)
+        for stroke in _strokes[sketch]:
+            _draw_stroke(stroke, context.preferences.system.pixel_size)
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
+
+
+def draw_text(context: Context, sketch: Sketch) -> None:
+    """The labels and captions, from a `POST_PIXEL` handler."""
+    ui_scale = context.preferences.system.ui_scale
+    blf.enable(FONT, blf.SHADOW)
+    blf.shadow(FONT, 6, 0.0, 0.0, 0.0, 0.8)  # level 6 is an outline
+    blf.shadow_offset(FONT, 0, 0)
+
+    size = LABEL_SIZE * ui_scale
+    blf.size(FONT, size)
+    for position, text, color in sketch.labels:
+        place = location_3d_to_region_2d(
+            context.region, context.region_data, vectors.scale(position, 1 / sketch.unit)
+        )
+        for row, line in enumerate(text.splitlines() if place else (), 1):
+            _write(line, place.x + size, place.y - row * size * LINE_SPACING, color)
+
+    size = CAPTION_SIZE * ui_scale
+    blf.size(FONT, size)
+    for row, (text, color) in enumerate(reversed(sketch.captions), 1):
+        _write(
+            text, (context.region.width - blf.dimensions(FONT, text)[0]) / 2, row * size * LINE_SPACING, color
+        )
+    blf.disable(FONT, blf.SHADOW)
+
+
+def _rgba(color: Color) -> Rgba:
+    from ..preferences import color as role_color
+
+    return role_color(color) if isinstance(color, str) else color
+
+
+def _write(text: str, x: float, y: float, color: Color) -> None:
+    blf.color(FONT, *_rgba(color))
+    blf.position(FONT, x, y, 0)
+    blf.draw(FONT, text)
+
+
+def _upload(sketch: Sketch) -> Iterator[_Stroke]:
+    shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+    for width, ends in sketch.gradients.items():
+        content = dict(zip(("pos", "color"), zip(*ends, strict=True), strict=True))
+        yield _Stroke(shader, batch_for_shader(shader, "LINES", content), None, width, True)
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    for (color, width), points in sketch.lines.items():
+        yield _Stroke(shader, batch_for_shader(shader, "LINES", {"pos": points}), color, width, True)
+    shader = gpu.shader.from_builtin(POINT_SHADER)
+    for (color, size), points in sketch.points.items():
+        yield _Stroke(shader, batch_for_shader(shader, "POINTS", {"pos": points}), color, size, False)
+
+
+def _draw_stroke(stroke: _Stroke, pixel: float) -> None:
+    shader = stroke.shader
+    shader.bind()
+    if stroke.is_line:
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", stroke.size * pixel)
+    else:
+        gpu.state.point_size_set(stroke.size * pixel)
+    # Points and gradients lie on surfaces, where a depth test would make them flicker.
+    faded = stroke.is_line and stroke.color is not None
+    for test, opacity in (("NONE", HIDDEN_ALPHA), ("LESS_EQUAL", 1.0)) if faded else (("NONE", 1.0),):
+        gpu.state.depth_test_set(test)
+        if stroke.color is not None:
+            red, green, blue, alpha = _rgba(stroke.color)
+            shader.uniform_float("color", (red, green, blue, alpha * opacity))
+        stroke.batch.draw(shader)
