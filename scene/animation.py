@@ -1,0 +1,83 @@
+"""Actions and F-curves. The differences between Blender 4.2 and the slotted actions of 4.4 on stay here."""
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+from bpy.types import ID, Action, FCurve
+from numpy.typing import ArrayLike
+
+_SLOTTED = bpy.app.version >= (4, 4)
+_CONSTANT, _LINEAR = 0, 1  # the values of `Keyframe.interpolation`
+
+
+def action_of(owner: ID) -> Action | None:
+    return owner.animation_data.action if owner.animation_data else None
+
+
+def slot_of(owner: ID) -> str:
+    """What `assign` needs to give the owner the same part of its action again."""
+    slot = owner.animation_data.action_slot if _SLOTTED and owner.animation_data else None
+    return slot.identifier if slot else ""
+
+
+def assign(owner: ID, action: Action | None, slot: str = "") -> None:
+    """Give the owner an action, with the named slot or else the first that suits it."""
+    if action is None and owner.animation_data is None:
+        return
+    data = owner.animation_data_create()
+    data.action = action
+    if _SLOTTED and action:
+        suitable = list(data.action_suitable_slots)
+        named = [each for each in suitable if each.identifier == slot]
+        if named or (suitable and not data.action_slot):
+            data.action_slot = (named or suitable)[0]
+
+
+def _curve_collection(owner: ID) -> bpy.types.bpy_prop_collection | None:
+    action = action_of(owner)
+    if action is None or not _SLOTTED:
+        return action and action.fcurves
+    slot = owner.animation_data.action_slot
+    if not (slot and action.layers and action.layers[0].strips):
+        return None
+    bag = action.layers[0].strips[0].channelbag(slot)
+    return bag and bag.fcurves
+
+
+def curves(owner: ID) -> list[FCurve]:
+    """The F-curves of the owner's action that animate it."""
+    return list(_curve_collection(owner) or ())
+
+
+def remove_curves(owner: ID, data_paths: Sequence[str]) -> None:
+    collection = _curve_collection(owner)
+    if collection is not None:
+        for curve in [each for each in collection if each.data_path in data_paths]:
+            collection.remove(curve)
+
+
+def write_curve(
+    owner: ID, data_path: str, index: int, frames: ArrayLike, values: ArrayLike, held: ArrayLike = False
+) -> FCurve:
+    """Replace the keys of one channel in the owner's action, which is made if there is none.
+
+    Keys are linear. `held`, one flag or one a key, makes a key keep its value until the next.
+    """
+    if action_of(owner) is None:
+        assign(owner, bpy.data.actions.new(owner.name))
+    action = owner.animation_data.action
+    if _SLOTTED:
+        curve = action.fcurve_ensure_for_datablock(owner, data_path, index=index)
+    else:
+        curve = action.fcurves.find(data_path, index=index) or action.fcurves.new(data_path, index=index)
+    points = np.column_stack([frames, values]).astype(np.float32)
+    modes = np.where(np.broadcast_to(held, len(points)), _CONSTANT, _LINEAR)
+    keys = curve.keyframe_points
+    keys.clear()
+    keys.add(len(points))
+    keys.foreach_set("co", points.ravel())
+    keys.foreach_set("interpolation", modes.astype(np.int32))
+    # `curve.update()` would merge keys that are close together; only the handles need it.
+    keys.handles_recalc()
+    return curve

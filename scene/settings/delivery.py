@@ -1,0 +1,7 @@
+"""The extras of a bake: `object.wheelcaster.delivery`."""
+
+import bpy
+
+
+class DeliverySettings(bpy.types.PropertyGroup):
+    pass

@@ -1,0 +1,7 @@
+"""What a probe casts: `object.wheelcaster.probe`."""
+
+import bpy
+
+
+class ProbeSettings(bpy.types.PropertyGroup):
+    pass

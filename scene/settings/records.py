@@ -1,0 +1,50 @@
+"""What Wheelcaster remembers for the user: takes, and how an object stood before it was baked."""
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+
+class Take(bpy.types.PropertyGroup):
+    action: PointerProperty(name="Action", description="The keys of this take", type=bpy.types.Action)
+
+
+class MutedDriver(bpy.types.PropertyGroup):
+    data_path: StringProperty(name="Data Path", description="The property that the driver drives")
+    index: IntProperty(name="Index", description="The component that the driver drives")
+
+
+class RestRecord(bpy.types.PropertyGroup):
+    held: BoolProperty(
+        name="Baked", description="A bake moves the object, so its rest pose is held here", options=set()
+    )
+    location: FloatVectorProperty(
+        name="Rest Location",
+        description="Where the object stands without the bake",
+        subtype="TRANSLATION",
+        options=set(),
+    )
+    rotation: FloatVectorProperty(
+        name="Rest Rotation",
+        description="How the object is turned without the bake",
+        subtype="QUATERNION",
+        size=4,
+        default=(1, 0, 0, 0),
+        options=set(),
+    )
+    rotation_mode: StringProperty(name="Rotation Mode", description="The rotation mode from before the bake")
+    action: PointerProperty(
+        name="Own Action",
+        description="The object's own action, which returns when the bake is cleared",
+        type=bpy.types.Action,
+    )
+    slot: StringProperty(name="Own Slot", description="The slot of that action which the object used")
+    muted_drivers: CollectionProperty(
+        name="Muted Drivers", description="Drivers that would override the bake", type=MutedDriver
+    )

@@ -1,0 +1,7 @@
+"""What rigging remembers: `object.wheelcaster.rigging`."""
+
+import bpy
+
+
+class RiggingSettings(bpy.types.PropertyGroup):
+    pass
