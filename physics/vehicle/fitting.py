@@ -1,0 +1,105 @@
+"""Resizes a preset to someone else's wheels and body."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import sqrt
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .hull import Array, hull_points
+from .layout import axles
+from .presets import preset
+from .spec import VehicleSpec, WheelSpec, check_wheel_count
+
+STEERED_REACH = 0.3  # share of the wheelbase behind the front axle within which further axles steer too
+BUMP_SHARE = 0.7  # of the body's clearance, the most that the suspension's travel may take
+LEAST_CLEARANCE = 0.35  # wheel radii; the hull is cut off there, so that exhausts and mud flaps do not drag
+ROLL_MARGIN = 1.3  # the sideways acceleration that tips it over, as a multiple of what its tyres can give
+
+
+def fitted(
+    name: str, wheels: Iterable[tuple[Iterable[float], float, float]], points: ArrayLike
+) -> VehicleSpec:
+    stock = preset(name)
+    bare = [WheelSpec(tuple(center), radius, width) for center, radius, width in wheels]  # type: ignore[arg-type]
+    check_wheel_count(len(bare))
+    (middle, footprint), (stock_middle, stock_footprint) = _footprint(bare), _footprint(stock.wheels)
+    ratios = footprint / stock_footprint
+    factor = sqrt(ratios[0] * ratios[1])
+    base = stock.scaled(factor)
+
+    radius = fmean(wheel.radius for wheel in bare)
+    hull = _hull(points, radius * LEAST_CLEARANCE)
+    if not len(hull):
+        stretch = (*ratios, sqrt(factor * radius / stock.wheels[0].radius))
+        hull = _hull((stock.hull - stock_middle) * stretch + middle, radius * LEAST_CLEARANCE)
+    size, base_size = np.ptp(hull, axis=0), np.ptp(base.hull, axis=0)
+    bulk = float(np.clip(np.prod(size / base_size), 0.5, 2.0))
+
+    # The stock centre of mass, moved to stand over these wheels as it does over its own.
+    rows = axles(bare)
+    centers = np.array([wheel.center for wheel in bare])
+    x = centers[:, 0].mean()
+    y = middle[1] + (stock.center_of_mass[1] - stock_middle[1]) * ratios[1]
+    if len(rows[0]) == 1 or len(rows[-1]) == 1:
+        y = centers[:, 1].mean()
+    height = base.center_of_mass[2] * hull[:, 2].max() / max(point[2] for point in base.hull)
+    height = min(height, _tipping_arm(centers, rows, y) / (ROLL_MARGIN * base.wheels[0].grip))
+
+    return replace(
+        base,
+        wheels=_equipped(bare, base, y, hull[:, 2].min()),
+        mass=base.mass * bulk,
+        power=base.power * bulk,
+        center_of_mass=(x, y, height),
+        hull=tuple(map(tuple, hull)),
+        drag_area=base.drag_area * size[0] * size[2] / (base_size[0] * base_size[2]),
+    )
+
+
+def _footprint(wheels: Sequence[WheelSpec]) -> tuple[Array, Array]:
+    """The middle of the ground that the wheels cover, and its width and length."""
+    centers = np.array([wheel.center[:2] for wheel in wheels])
+    halves = np.array([(wheel.width / 2, wheel.radius) for wheel in wheels])
+    low, high = (centers - halves).min(axis=0), (centers + halves).max(axis=0)
+    return np.append((low + high) / 2, 0.0), high - low
+
+
+def _hull(points: ArrayLike, clearance: float) -> Array:
+    hull = np.array(hull_points(points)).reshape(-1, 3)
+    hull[:, 2] = np.maximum(hull[:, 2], clearance)
+    return np.array(hull_points(hull))
+
+
+def _tipping_arm(centers: Array, rows: list[list[int]], y: float) -> float:
+    """Half the track beside `y`, between that of the first axle and the last."""
+    ends = centers[rows[0]], centers[rows[-1]]
+    between = np.interp(y, [end[0, 1] for end in ends], [np.ptp(end[:, 0]) / 2 for end in ends])
+    return float(between or np.ptp(centers[:, 0]) / 2)
+
+
+def _equipped(
+    bare: list[WheelSpec], base: VehicleSpec, middle: float, clearance: float
+) -> tuple[WheelSpec, ...]:
+    """Gives each wheel the settings of the stock front or rear wheel."""
+    rows = axles(bare)
+    places = [fmean(bare[index].center[1] for index in row) for row in rows]
+    steered = [y for y in places if y - places[0] <= STEERED_REACH * (places[-1] - places[0])]
+    pivot = fmean(places[len(steered) :] or [middle])
+    wheels = []
+    for row, y in zip(rows, places, strict=True):
+        stock = base.wheels[0 if y in steered else -1]
+        for wheel in (bare[index] for index in row):
+            wheels.append(
+                replace(
+                    stock,
+                    center=wheel.center,
+                    radius=wheel.radius,
+                    width=wheel.width,
+                    steer=(pivot - y) / (pivot - places[0]) if y in steered[1:] else stock.steer,
+                    bump_travel=min(stock.bump_travel, BUMP_SHARE * clearance),
+                )
+            )
+    return tuple(wheels)

@@ -1,0 +1,56 @@
+"""What follows from where the wheels stand: their axles, and the weight that each carries."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..vectors import Vec3
+from .tolerances import BALANCED
+
+if TYPE_CHECKING:
+    from .spec import WheelSpec
+
+LIGHTEST_SHARE = 1e-4  # of the weight; a wheel with less is as good as lifted
+NEWTON_STEPS = 40
+
+
+def axles(wheels: Sequence["WheelSpec"]) -> list[list[int]]:
+    """Indices of the wheels by axle, front to back, and from left to right within each."""
+    rows: list[list[int]] = []
+    for index in sorted(range(len(wheels)), key=lambda index: wheels[index].center[1]):
+        wheel = wheels[index]
+        if rows and wheel.center[1] - wheels[rows[-1][0]].center[1] < wheel.radius / 2:
+            rows[-1].append(index)
+        else:
+            rows.append([index])
+    return [sorted(row, key=lambda index: -wheels[index].center[0]) for row in rows]
+
+
+def load_shares(wheels: Sequence["WheelSpec"], center_of_mass: Vec3) -> list[float]:
+    """The share of the weight on each wheel at rest.
+
+    Past three wheels, statics leaves a choice. Shares in proportion to exp(tilt · arm) are the most even
+    ones that balance, and are never negative. Newton's method finds the tilt.
+    """
+    arms = np.array([wheel.center[:2] for wheel in wheels]) - center_of_mass[:2]
+    spread = np.linalg.svd(arms - arms.mean(axis=0), compute_uv=False)
+    if spread[1] <= spread[0] * LIGHTEST_SHARE:
+        raise ValueError("wheels must not all stand in one line")
+    arms /= spread[0]
+    tilt = np.zeros(2)
+    for _ in range(NEWTON_STEPS):
+        exponents = arms @ tilt
+        shares = np.exp(exponents - exponents.max())
+        shares /= shares.sum()
+        if shares.min() < LIGHTEST_SHARE**2:
+            break
+        moment = shares @ arms
+        if np.abs(moment).max() < BALANCED:
+            if shares.min() < LIGHTEST_SHARE:
+                break
+            return shares.tolist()
+        offsets = arms - moment
+        change = np.linalg.solve((offsets.T * shares) @ offsets, moment)
+        tilt -= change / max(1.0, np.abs(offsets @ change).max() / 2)
+    raise ValueError(f"center_of_mass must lie between the wheels, seen from above, not at {center_of_mass}")

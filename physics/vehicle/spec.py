@@ -1,0 +1,241 @@
+"""A vehicle's settings and controls. The body frame has its origin on the ground, front -Y and left +X."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import inf, radians, sqrt
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..vectors import Vec3, scale
+from .hull import hull_points
+from .layout import axles, load_shares
+
+FEWEST_WHEELS, MOST_WHEELS = 3, 16
+PROBES = ("CYLINDER", "SPHERE", "RAY")
+DRIVES = ("FRONT", "REAR", "ALL")
+
+# The closed range of every plain number that is not simply positive.
+WHEEL_RANGES = {
+    "steer": (-1.0, 1.0),
+    "camber": (-radians(30), radians(30)),
+    "toe": (-radians(15), radians(15)),
+    "frequency": (0.1, 50.0),
+    "bump_damping": (0.0, 5.0),
+    "rebound_damping": (0.0, 5.0),
+    "bump_travel": (0.0, inf),
+    "droop_travel": (0.0, inf),
+    "anti_roll": (0.0, 10.0),
+    "grip": (0.0, 10.0),
+    "slide_grip": (0.3, 1.0),
+    "cornering_stiffness": (1.0, 100.0),
+    "slip_stiffness": (1.0, 100.0),
+    "rolling_resistance": (0.0, 0.5),
+}
+VEHICLE_RANGES = {
+    "body_friction": (0.0, 10.0),
+    "drag_area": (0.0, inf),
+    "downforce_area": (0.0, inf),
+    "power": (0.0, inf),
+    "shift_time": (0.0, 5.0),
+    "engine_braking": (0.0, 1.0),
+    "differential_lock": (0.0, 1.0),
+    "brake_strength": (0.0, 10.0),
+    "brake_balance": (0.0, 1.0),
+    "handbrake_strength": (0.0, 10.0),
+    "max_steer": (0.0, radians(70)),
+    "ackermann": (0.0, 1.0),
+    "steer_time": (0.0, 5.0),
+}
+
+
+def _store(frozen: object, name: str, value: object) -> None:
+    object.__setattr__(frozen, name, value)
+
+
+def _check_numbers(spec: object, positive: Iterable[str], ranges: dict[str, tuple[float, float]]) -> None:
+    for name in positive:
+        _store(spec, name, checks.positive(name, getattr(spec, name)))
+    for name, (low, high) in ranges.items():
+        _store(spec, name, checks.number(name, getattr(spec, name), low, high))
+
+
+@dataclass(frozen=True, slots=True)
+class Controls:
+    """What the driver does during a step."""
+
+    throttle: float = 0.0  # -1..1; against the way it is rolling it brakes first, then drives that way
+    brake: float = 0.0  # 0..1
+    steer: float = 0.0  # -1..1; above 0 turns right
+    handbrake: float = 0.0  # 0..1
+    direct_steer: bool = False  # the wheels take steer × max_steer at once, whatever the speed
+
+    def __post_init__(self) -> None:
+        _store(self, "throttle", checks.number("throttle", self.throttle, -1.0, 1.0))
+        _store(self, "brake", checks.number("brake", self.brake, 0.0, 1.0))
+        _store(self, "steer", checks.number("steer", self.steer, -1.0, 1.0))
+        _store(self, "handbrake", checks.number("handbrake", self.handbrake, 0.0, 1.0))
+
+
+@dataclass(frozen=True)
+class WheelSpec:
+    """One wheel with its suspension and tyre. Rates are per unit of load, so they suit any mass."""
+
+    center: Vec3  # m; the hub in the body frame, at rest and loaded
+    radius: float  # m
+    width: float  # m
+    steer: float = 0.0  # share of the steering that it takes; below 0 steers the other way, for rear axles
+    driven: bool = False
+    handbrake: bool = False  # whether the handbrake acts on it
+    camber: float = 0.0  # rad; above 0 the top leans outward
+    toe: float = 0.0  # rad; above 0 the front points inward
+
+    frequency: float = 1.4  # Hz at which its share of the body bounces, undamped
+    bump_damping: float = 0.3  # damping ratio while compressing
+    rebound_damping: float = 0.45  # damping ratio while extending
+    bump_travel: float = 0.1  # m from rest up to the hard stop
+    droop_travel: float = 0.12  # m from rest down to full extension
+    anti_roll: float = 0.6  # roll stiffness that the bar adds, as a multiple of the springs'
+
+    grip: float = 1.0  # peak friction, on scenery of friction 1
+    slide_grip: float = 0.8  # share of the peak that is left in a full slide
+    cornering_stiffness: float = 16.0  # side force per unit of load and radian of slip angle
+    slip_stiffness: float = 20.0  # forward force per unit of load and of slip ratio
+    rolling_resistance: float = 0.012  # force per unit of load
+
+    def __post_init__(self) -> None:
+        _store(self, "center", checks.vector("center", self.center))
+        _check_numbers(self, ("radius", "width"), WHEEL_RANGES)
+
+
+@dataclass(frozen=True)
+class VehicleSpec:
+    """A whole vehicle. Change one with `dataclasses.replace`."""
+
+    wheels: tuple[WheelSpec, ...]  # 3 to 16; put in order, front to back and left before right
+    mass: float  # kg
+    center_of_mass: Vec3  # m; seen from above it must lie between the wheels
+    hull: tuple[Vec3, ...]  # m; the body collides as the convex hull of these points
+    gyration: Vec3 | None = None  # m; radii of gyration about X, Y and Z, or None to take them from the hull
+    body_friction: float = 0.5  # of the hull, on scenery of friction 1
+    drag_area: float = 0.65  # m²; drag coefficient × frontal area
+    downforce_area: float = 0.0  # m²; downward lift coefficient × area
+
+    power: float = 130e3  # W at the wheels, at the engine's best
+    top_speed: float = 60.0  # m/s at `max_rpm` in top gear
+    gears: int = 6  # forward gears, 1 to 18
+    idle_rpm: float = 800.0
+    max_rpm: float = 6500.0
+    torque_curve: tuple[float, ...] = (0.55, 0.8, 0.95, 1.0, 0.95, 0.8)  # evenly from idle to max; any unit
+    shift_time: float = 0.2  # s without drive in a change of gear
+    engine_braking: float = 0.12  # drag at `max_rpm` with the throttle shut, as a share of peak torque
+    differential_lock: float = 0.3  # 0 is open; above 0 is limited-slip, and 1 nearly locked
+
+    brake_strength: float = 1.5  # g that full brakes would give on tyres that never slid
+    brake_balance: float = 0.68  # share of that on the wheels ahead of the centre of mass
+    handbrake_strength: float = 1.0  # g, likewise
+
+    max_steer: float = radians(35)  # rad at full lock, of a wheel in the middle of the axle
+    ackermann: float = 1.0  # 0 keeps steered wheels parallel; 1 turns them all about one point
+    steer_time: float = 0.3  # s from straight to full steering, with `steering_assist`
+
+    abs: bool = True  # keeps braked wheels from locking; the handbrake bypasses it
+    traction_control: bool = True  # keeps driven wheels from spinning
+    steering_assist: bool = True  # eases the steering, and limits it to what the speed allows
+    stability_control: bool = True  # brakes single wheels against a spin; the handbrake suspends it
+    probe: str = "CYLINDER"  # the shape that wheels are cast as: CYLINDER, SPHERE or RAY
+
+    def __post_init__(self) -> None:
+        _check_numbers(self, ("mass", "top_speed", "idle_rpm", "max_rpm"), VEHICLE_RANGES)
+        self._check_engine()
+        if self.probe not in PROBES:
+            raise ValueError(f"probe must be one of {', '.join(PROBES)}, not {self.probe!r}")
+        if self.gyration is not None:
+            radii = checks.vector("gyration", self.gyration)
+            _store(self, "gyration", tuple(checks.positive("gyration", radius) for radius in radii))
+        _store(self, "center_of_mass", checks.vector("center_of_mass", self.center_of_mass))
+        _store(self, "hull", hull_points(self.hull))
+        if not self.hull:
+            raise ValueError("hull must have points that enclose a volume")
+        wheels = tuple(self.wheels)
+        check_wheel_count(len(wheels))
+        _store(self, "wheels", tuple(wheels[index] for axle in axles(wheels) for index in axle))
+        load_shares(self.wheels, self.center_of_mass)
+
+    def _check_engine(self) -> None:
+        if checks.number("gears", self.gears, 1, 18) % 1:
+            raise ValueError(f"gears must be a whole number, not {self.gears:g}")
+        _store(self, "gears", int(self.gears))
+        if self.max_rpm <= self.idle_rpm:
+            raise ValueError(f"max_rpm must be above idle_rpm ({self.idle_rpm:g}), not {self.max_rpm:g}")
+        curve = tuple(checks.number("torque_curve", torque, 0.0) for torque in self.torque_curve)
+        if len(curve) < 2 or not any(curve):
+            raise ValueError("torque_curve must have 2 or more values, not all 0")
+        _store(self, "torque_curve", curve)
+
+    @staticmethod
+    def preset(name: str) -> "VehicleSpec":
+        """One of `PRESETS`."""
+        from .presets import preset  # Presets are built from this class.
+
+        return preset(name)
+
+    @staticmethod
+    def fitted(
+        preset: str, wheels: Iterable[tuple[Iterable[float], float, float]], points: ArrayLike = ()
+    ) -> "VehicleSpec":
+        """A preset resized to `wheels`, each (center, radius, width), and to the body's (N, 3) `points`."""
+        from .fitting import fitted  # Fitting builds on this class.
+
+        return fitted(preset, wheels, points)
+
+    def with_wheels(self, **changes: Any) -> "VehicleSpec":
+        """A copy with these `WheelSpec` fields set on every wheel."""
+        return replace(self, wheels=tuple(replace(wheel, **changes) for wheel in self.wheels))
+
+    def with_drive(self, drive: str) -> "VehicleSpec":
+        """A copy driven by the wheels ahead of the centre of mass (FRONT), those behind (REAR) or ALL."""
+        if drive not in DRIVES:
+            raise ValueError(f"drive must be one of {', '.join(DRIVES)}, not {drive!r}")
+        ends = ("FRONT" if wheel.center[1] < self.center_of_mass[1] else "REAR" for wheel in self.wheels)
+        wheels = (replace(w, driven=drive in (end, "ALL")) for w, end in zip(self.wheels, ends, strict=True))
+        return replace(self, wheels=tuple(wheels))
+
+    def scaled(self, factor: float) -> "VehicleSpec":
+        """The same vehicle at another size.
+
+        Gravity does not scale, so motion stays alike when times and speeds go with √factor (Froude's law).
+        """
+        pace = sqrt(checks.positive("factor", factor))
+        wheels = tuple(
+            replace(
+                wheel,
+                center=scale(wheel.center, factor),
+                radius=wheel.radius * factor,
+                width=wheel.width * factor,
+                bump_travel=wheel.bump_travel * factor,
+                droop_travel=wheel.droop_travel * factor,
+                frequency=wheel.frequency / pace,
+            )
+            for wheel in self.wheels
+        )
+        return replace(
+            self,
+            wheels=wheels,
+            mass=self.mass * factor**3,
+            center_of_mass=scale(self.center_of_mass, factor),
+            hull=tuple(scale(point, factor) for point in self.hull),
+            gyration=self.gyration and scale(self.gyration, factor),
+            drag_area=self.drag_area * factor**2,
+            downforce_area=self.downforce_area * factor**2,
+            power=self.power * factor**3 * pace,
+            top_speed=self.top_speed * pace,
+            shift_time=min(self.shift_time * pace, VEHICLE_RANGES["shift_time"][1]),
+            steer_time=min(self.steer_time * pace, VEHICLE_RANGES["steer_time"][1]),
+        )
+
+
+def check_wheel_count(count: int) -> None:
+    if not FEWEST_WHEELS <= count <= MOST_WHEELS:
+        raise ValueError(f"wheels must number from {FEWEST_WHEELS} to {MOST_WHEELS}, not {count}")
