@@ -12,6 +12,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
 from ...physics import vectors
+from ..preferences import color as role_color
 from .sketch import Color, Rgba, Sketch
 
 HIDDEN_ALPHA = 0.35  # opacity of what the scene hides
@@ -75,8 +76,6 @@ def draw_text(context: Context, sketch: Sketch) -> None:
 
 
 def _rgba(color: Color) -> Rgba:
-    from ..preferences import color as role_color
-
     return role_color(color) if isinstance(color, str) else color
 
 

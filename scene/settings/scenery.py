@@ -1,0 +1,53 @@
+"""What materials and the scene say about scenery: `material.wheelcaster` and `scene.wheelcaster`."""
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, PointerProperty
+
+
+class MaterialSettings(bpy.types.PropertyGroup):
+    collide: BoolProperty(
+        name="Collide",
+        description="Let wheels, characters and probes touch the faces that have this material",
+        default=True,
+        options=set(),
+    )
+    friction: FloatProperty(
+        name="Friction",
+        description="Grip on this material, multiplied by the object's: 1 is dry road, 0.5 grass, 0.1 ice",
+        default=1.0,
+        min=0.0,
+        max=10.0,
+        soft_max=2.0,
+        options=set(),
+    )
+
+
+class SceneSettings(bpy.types.PropertyGroup):
+    exclude_collection: PointerProperty(
+        type=bpy.types.Collection,
+        name="Leave Out",
+        description="Nothing collides with the objects in this collection",
+    )
+    only_collection: PointerProperty(
+        type=bpy.types.Collection,
+        name="Only",
+        description="Collide with this collection alone, even while it is hidden",
+    )
+    show_scenery: BoolProperty(
+        name="Show Scenery",
+        description="Draw the edges of everything that can be collided with",
+        options=set(),
+    )
+
+
+CLASSES = (MaterialSettings, SceneSettings)
+
+
+def register() -> None:
+    bpy.types.Material.wheelcaster = PointerProperty(type=MaterialSettings)
+    bpy.types.Scene.wheelcaster = PointerProperty(type=SceneSettings)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.wheelcaster
+    del bpy.types.Material.wheelcaster
