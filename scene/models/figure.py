@@ -1,0 +1,37 @@
+"""A simple figure that stands in for a character and shows which way it faces."""
+
+from math import cos, pi, sin
+
+from bpy.types import Mesh
+from mathutils import Matrix, Vector
+
+from .finishes import GLASS, ORANGE, TRIM, WHITE, Finish
+from .model import Model, Point
+
+# The figure is drawn for this capsule, then stretched to the one asked for.
+RADIUS, HEIGHT = 0.3, 1.8
+SUIT = Finish("Suit", (0.04, 0.09, 0.2))
+TORSO = [(0, 0.84), (0.13, 0.86), (0.175, 0.94), (0.16, 1.1), (0.19, 1.34), (0.17, 1.44), (0.06, 1.5), (0, 1.5)]
+HELMET = [(0.135 * sin(pi * step / 10), 1.65 - 0.15 * cos(pi * step / 10)) for step in range(11)]
+
+
+def character_figure(radius: float, height: float) -> Mesh:
+    """A figure with its feet at the origin, facing -Y."""
+    model = Model()
+    model.lathe(TORSO, lambda row, _: SUIT if row < 2 else ORANGE, matrix=Matrix.Diagonal((1, 0.7, 1, 1)))
+    model.lathe(HELMET, lambda row, at: GLASS if 4 <= row <= 5 and 9 <= at <= 14 else WHITE)
+    for side in (-1, 1):
+        _limb(model, (side * 0.085, 0, 0.1), (side * 0.085, 0, 0.9), 0.055, 0.085, SUIT)
+        _limb(model, (side * 0.25, -0.02, 0.95), (side * 0.21, 0, 1.39), 0.042, 0.06, ORANGE)
+        _limb(model, (side * 0.252, -0.03, 0.86), (side * 0.25, -0.02, 0.9), 0.04, 0.042, TRIM)
+        model.box((side * 0.025, side * 0.145), (-0.18, 0.075), (0, 0.1), TRIM, bevel=0.025)
+    return model.finish("Figure", Matrix.Diagonal((radius / RADIUS, radius / RADIUS, height / HEIGHT, 1)))
+
+
+def _limb(model: Model, start: Point, end: Point, thin: float, thick: float, finish: Finish) -> None:
+    """A tapered rod with round ends."""
+    along = Vector(end) - Vector(start)
+    quarter = [pi / 2 * step / 3 for step in range(4)]
+    profile = [(thin * sin(angle), -thin * cos(angle)) for angle in quarter]
+    profile += [(thick * cos(angle), along.length + thick * sin(angle)) for angle in quarter]
+    model.lathe(profile, finish, 12, Matrix.LocRotScale(start, along.to_track_quat("Z", "Y"), None))
