@@ -1,0 +1,65 @@
+"""What a convex shape must tell the sweeps about itself.
+
+A shape is symmetric about its centre, and every method works in its own frame. They take plain floats
+because they are the innermost calls of every query.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from ..tolerances import TOUCH
+from ..vectors import Vec3
+from .arrays import Floats
+
+Axes = tuple[Vec3, Vec3, Vec3]
+Triangle = Sequence[float]  # twelve numbers: the corners a, b and c, then the unit normal of that winding
+Contact = tuple[float, Vec3, Vec3]  # a distance, the point on the triangle, the normal toward the shape
+
+
+class Shape(ABC):
+    """The base of `Sphere`, `Capsule`, `Cylinder` and `Box`."""
+
+    @abstractmethod
+    def extent(self, x: float, y: float, z: float) -> float:
+        """How far the shape reaches from its centre along a unit direction."""
+
+    @abstractmethod
+    def extents(self, directions: Floats) -> Floats:
+        """`extent` for each column of a (3, N) array."""
+
+    @abstractmethod
+    def support(self, x: float, y: float, z: float) -> Vec3:
+        """The point farthest along a unit direction; the middle one, where a flat part faces that way."""
+
+    @abstractmethod
+    def meet_point(self, point: Vec3, direction: Vec3) -> tuple[float, Vec3] | None:
+        """The travel, of either sign, at which the shape first holds a point, and the contact normal."""
+
+    @abstractmethod
+    def meet_line(self, across: Vec3, offset: float, ahead: Vec3) -> tuple[Vec3, Vec3]:
+        """The shape's point that first meets an endless line, and its outward normal there, of any length.
+
+        Seen from the shape, the line sweeps the plane `across`·q = `offset`, which cuts the shape. The
+        answer is the point of that cut farthest along `ahead`, which is square to the line and to `across`.
+        """
+
+    @abstractmethod
+    def separating_axes(self, corners: Axes, edges: Axes) -> Iterator[Vec3]:
+        """Directions of any length and sign. With the face normal, they hold the shortest way in or out."""
+
+    def nearest(self, triangle: Triangle) -> Contact | None:
+        """The gap to a triangle by a short cut, or None to have `separating_axes` searched."""
+        return None
+
+    @abstractmethod
+    def shrunk(self) -> "Shape":
+        """The shape with `TOUCH` taken off all round."""
+
+    @cached_property
+    def core(self) -> "Shape":
+        return self.shrunk()
+
+
+def less_touch(half_size: float) -> float:
+    return max(half_size - TOUCH, half_size / 2)

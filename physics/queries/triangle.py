@@ -1,0 +1,145 @@
+"""One shape and one triangle, in the shape's frame: where a sweep meets it, and how far apart they are."""
+
+from math import inf, sqrt
+
+from ..tolerances import BORDER, PARALLEL, ROUNDING, TOUCH
+from ..vectors import Vec3, dot, scale, sub
+from .shape import Contact, Shape, Triangle
+
+# How a sweep meets a triangle: well inside the face, on its border, or so near the outline of both that it
+# may be a graze.
+FACE, EDGE, OUTLINE = range(3)
+
+Entry = tuple[float, Vec3, Vec3, int]  # a `Contact`, and one of the above
+
+
+def sweep_triangle(shape: Shape, triangle: Triangle, direction: Vec3) -> Entry | None:
+    """Where the triangle stops the shape. A negative distance is the depth of an overlap at the start."""
+    entry = _enter(shape, triangle, direction)
+    # What the shape's core would miss is only slid along: a flush seam, or the floor that it stands on.
+    grazes = entry is None or (entry[3] == OUTLINE and _enter(shape.core, triangle, direction) is None)
+    if entry is None or entry[0] >= 0.0:
+        return None if grazes else entry
+    # The path enters the triangle behind the start, so the shape is in it, touching it or past it.
+    found = contact(shape, triangle, TOUCH)
+    if found is None:
+        return None
+    gap, point, normal = found
+    if gap >= -TOUCH and (grazes or dot(normal, direction) >= -PARALLEL):
+        return None
+    return min(gap, 0.0), point, normal, EDGE
+
+
+def _enter(shape: Shape, triangle: Triangle, direction: Vec3) -> Entry | None:
+    """The first contact of a shape that comes from infinitely far behind its start.
+
+    The travel at which the shape first holds a point is convex over the triangle's plane, and least where
+    the shape's leading point lands. So the contact is there, or on an edge that has that place outside it.
+    """
+    dx, dy, dz = direction
+    ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz = triangle
+    closing = nx * dx + ny * dy + nz * dz
+    if closing < 0.0:  # wind the triangle so that its normal points along the motion
+        closing, nx, ny, nz = -closing, -nx, -ny, -nz
+        bx, by, bz, cx, cy, cz = cx, cy, cz, bx, by, bz
+    qx, qy, qz = shape.support(nx, ny, nz)
+    gap = nx * (ax - qx) + ny * (ay - qy) + nz * (az - qz)
+    if closing <= PARALLEL and gap >= -TOUCH:
+        return None
+
+    best = None
+    kind = FACE
+    for x, y, z, ex, ey, ez in (
+        (ax, ay, az, bx - ax, by - ay, bz - az),
+        (bx, by, bz, cx - bx, cy - by, cz - bz),
+        (cx, cy, cz, ax - cx, ay - cy, az - cz),
+    ):
+        # The edge sweeps a plane with the normal m, which points away from the triangle.
+        mx, my, mz = ey * dz - ez * dy, ez * dx - ex * dz, ex * dy - ey * dx
+        outside = mx * (qx - x) + my * (qy - y) + mz * (qz - z)
+        square = mx * mx + my * my + mz * mz
+        if outside <= 0.0:
+            if kind == FACE and outside * outside <= BORDER * BORDER * square:
+                kind = OUTLINE
+        elif square > PARALLEL * PARALLEL * (ex * ex + ey * ey + ez * ez):
+            kind = EDGE
+            size = sqrt(square)
+            mx, my, mz = mx / size, my / size, mz / size
+            offset = mx * x + my * y + mz * z
+            overlap = shape.extent(mx, my, mz) + offset
+            if overlap < 0.0:
+                return None
+            entry = _enter_edge(shape, (x, y, z), (ex, ey, ez), (mx, my, mz), offset, direction)
+            if entry is not None and (best is None or entry[0] < best[0]):
+                best = entry if overlap > BORDER else (entry[0], entry[1], entry[2], OUTLINE)
+
+    if kind != EDGE:
+        if closing == 0.0:
+            return None
+        travel = gap / closing
+        return travel, (qx + travel * dx, qy + travel * dy, qz + travel * dz), (-nx, -ny, -nz), kind
+    if best is not None and best[0] * closing - gap <= ROUNDING:
+        return best[0], best[1], (-nx, -ny, -nz), best[3]  # a flat part of the shape lands on the plane
+    return best
+
+
+def _enter_edge(shape: Shape, start: Vec3, edge: Vec3, across: Vec3, offset: float, d: Vec3) -> Entry | None:
+    """The first contact with an edge. By convexity, that of the whole line or else at the nearer end."""
+    x, y, z = start
+    ex, ey, ez = edge
+    mx, my, mz = across
+    dx, dy, dz = d
+    size = sqrt(ex * ex + ey * ey + ez * ez)
+    ahead = ((my * ez - mz * ey) / size, (mz * ex - mx * ez) / size, (mx * ey - my * ex) / size)
+    (qx, qy, qz), (nx, ny, nz) = shape.meet_line(across, offset, ahead)
+    # Seen along the motion, the edge runs along u.
+    ux, uy, uz = dy * mz - dz * my, dz * mx - dx * mz, dx * my - dy * mx
+    share = (ux * (qx - x) + uy * (qy - y) + uz * (qz - z)) / (ux * ex + uy * ey + uz * ez)
+    inset = (share if share < 0.5 else 1.0 - share) * size
+    if inset >= -ROUNDING:
+        x, y, z = x + share * ex, y + share * ey, z + share * ez
+        travel = dx * (x - qx) + dy * (y - qy) + dz * (z - qz)
+        size = -sqrt(nx * nx + ny * ny + nz * nz)
+        return travel, (x, y, z), (nx / size, ny / size, nz / size), EDGE if inset > BORDER else OUTLINE
+    corner = start if share < 0.5 else (x + ex, y + ey, z + ez)
+    met = shape.meet_point(corner, d)
+    if met is None:
+        return None
+    return met[0], corner, met[1], OUTLINE if shape.core.meet_point(corner, d) is None else EDGE
+
+
+def contact(shape: Shape, triangle: Triangle, reach: float) -> Contact | None:
+    """The gap to a triangle, if at most `reach`. A negative gap is the shortest move that frees the shape."""
+    found = shape.nearest(triangle)
+    if found is not None:
+        return found if found[0] <= reach else None
+    gap, normal = _widest_gap(shape, triangle, reach)
+    if gap > reach:
+        return None
+    # Coming back along the normal, the shape first touches the triangle at the point of contact.
+    entry = _enter(shape, triangle, scale(normal, -1.0))
+    if entry is None:  # rounding lost a touch between two outlines
+        x, y, z = shape.support(*normal)
+        return gap, sub(scale(normal, -gap), (x, y, z)), normal
+    return gap, entry[1], normal
+
+
+def _widest_gap(shape: Shape, triangle: Triangle, reach: float) -> tuple[float, Vec3]:
+    """The signed distance of convex bodies is their widest gap along any axis. Stops once past `reach`."""
+    ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz = triangle
+    a, b, c = (ax, ay, az), (bx, by, bz), (cx, cy, cz)
+    level = nx * ax + ny * ay + nz * az
+    widest = abs(level) - shape.extent(nx, ny, nz)
+    normal = (nx, ny, nz) if level <= 0.0 else (-nx, -ny, -nz)
+    for x, y, z in shape.separating_axes((a, b, c), (sub(b, a), sub(c, b), sub(a, c))):
+        if widest > reach:
+            return inf, normal
+        size = sqrt(x * x + y * y + z * z)
+        if size:
+            x, y, z = x / size, y / size, z / size
+            levels = (x * ax + y * ay + z * az, x * bx + y * by + z * bz, x * cx + y * cy + z * cz)
+            before, behind = min(levels), -max(levels)
+            gap = (before if before > behind else behind) - shape.extent(x, y, z)
+            if gap > widest + ROUNDING:  # in a tie the face's normal stands
+                widest, normal = gap, (-x, -y, -z) if before > behind else (x, y, z)
+    return widest, normal
