@@ -11,11 +11,11 @@ from math import cos, pi, sqrt
 
 import numpy as np
 
-from ...physics.vehicle import VehicleSpec
+from ...physics.vehicle import VehicleSpec, WheelSpec
 from .finishes import TRIM, Finish
 from .model import Model, Point, Span, X, Y, Z
 
-ARCH = 1.17  # radius of a wheel arch, in radii of its wheel
+ARCH_ROOM = 0.6  # share of a wheel's upward travel that shows as a gap under its arch
 ARCH_SEGMENTS = 12
 ARCH_LIP = 0.035  # m
 CORNER = 0.45  # m over which the nose and the tail round off, seen from above
@@ -92,7 +92,7 @@ class Coachwork:
         """Where along Y the sections stand: close together wherever the outline bends."""
         stations = []
         for wheel in self.wheels:
-            reach, hub = ARCH * wheel.radius, wheel.center[1]
+            reach, hub = _arch_radius(wheel), wheel.center[1]
             stations += [hub - reach * cos(pi * at / ARCH_SEGMENTS) for at in range(ARCH_SEGMENTS + 1)]
             stations += [hub - reach - ARCH_LIP, hub + reach + ARCH_LIP]
         for share in (0, 0.05, 0.15, 0.35, 0.65, 1):
@@ -112,7 +112,7 @@ class Coachwork:
         """The height of the wheel arches, grown by `extra`, or 0 away from them."""
         height = 0.0
         for wheel in self.wheels:
-            reach, offset = ARCH * wheel.radius + extra, abs(y - wheel.center[1])
+            reach, offset = _arch_radius(wheel) + extra, abs(y - wheel.center[1])
             if offset < reach + ARCH_LIP / 2:
                 height = max(height, wheel.center[2] + sqrt(max(0, reach**2 - offset**2)))
         return height
@@ -153,6 +153,10 @@ class Coachwork:
             (0, roof + CROWN),
         ]
         return [(x, y, z) for x, z in points]
+
+
+def _arch_radius(wheel: WheelSpec) -> float:
+    return wheel.radius + ARCH_ROOM * wheel.bump_travel
 
 
 def _lower_outline(points: np.ndarray) -> tuple[list[float], list[float]]:
