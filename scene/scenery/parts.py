@@ -1,0 +1,114 @@
+"""Reads placements into arrays that no longer depend on Blender's data, and makes colliders of them."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...physics.queries import Collider, World
+from ...physics.queries.limits import MAX_COORDINATE
+from .sources import Origin, Reference
+from .surfaces import Surface, read_faces, read_slots, read_surface
+from .survey import InstanceId, Placement
+from .tolerances import FLATTENED
+
+Array = NDArray[np.float64]
+PartKey = tuple[int, int, int]  # owner, source, and which of that pair's meshes it is
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One mesh, with its settings, at every place where one object puts it."""
+
+    surface: Surface
+    origin: Origin
+    friction: float | Array  # one number, or one for each triangle
+    solid: bool
+    matrices: Array  # (N, 4, 4), from the mesh's space to metres
+    ids: list[InstanceId]  # of each matrix; empty for what cannot change
+
+    def add_to(self, world: World, rows: list[int] | slice = slice(None)) -> list[Collider]:
+        matrices = self.matrices[rows]
+        first = world.add(self.surface.mesh, self.origin.owner.name, self.friction, matrices[0], self.solid)
+        first.data = self.origin
+        return [first, *world.add_instances(first, matrices[1:])] if len(matrices) > 1 else [first]
+
+
+class PartReader:
+    """Leaves out what cannot be collided with, and says so once in `warnings`."""
+
+    def __init__(self, metres_per_unit: float) -> None:
+        self.warnings: list[str] = []
+        self._to_metres = np.array([[metres_per_unit]] * 3 + [[1.0]])
+
+    def read(self, placements: list[Placement], known: dict[PartKey, Part]) -> dict[PartKey, Part]:
+        """`known` has parts whose meshes are sure not to have changed."""
+        parts = {}
+        seen: Counter[tuple[int, int]] = Counter()
+        shared: dict[object, Part | None] = {}
+        for placement in placements:
+            pair = (placement.owner.session_uid, placement.source.session_uid)
+            key = (*pair, seen[pair])
+            seen[pair] += 1
+            look = (placement.mesh.as_pointer(), placement.traits, *placement.materials)
+            shared[look] = shape = known.get(key) or shared.get(look) or self._shape(placement)
+            if shape and (part := self._placed(shape, placement)):
+                parts[key] = part
+        return parts
+
+    def _shape(self, placement: Placement) -> Part | None:
+        """The part, not yet placed anywhere."""
+        materials = placement.materials or [None]
+        collides = np.array([each is None or each.wheelcaster.collide for each in materials])
+        grips = np.array([each.wheelcaster.friction if each else 1.0 for each in materials])
+        grips *= placement.traits.friction
+        faces, slots, wanted = read_faces(placement.mesh), read_slots(placement.mesh), None
+        if slots is not None:
+            slots = slots.clip(0, len(materials) - 1)[faces]
+            if not collides.all():
+                wanted = collides[slots]
+                faces, slots = faces[wanted], slots[wanted]
+        if not (collides[0] if slots is None else len(slots)):
+            return None
+        try:
+            surface = read_surface(placement.mesh, wanted)
+        except ValueError:
+            self._warn(placement, "has vertices that are NaN or infinite")
+            return None
+        origin = Origin(
+            Reference.to(placement.owner),
+            Reference.to(placement.source),
+            faces,
+            slots,
+            tuple(Reference.to(each) if each else None for each in materials),
+        )
+        friction = float(grips[0]) if slots is None or not np.ptp(grips) else grips[slots]
+        return Part(surface, origin, friction, placement.traits.solid, np.empty((0, 4, 4)), [])
+
+    def _placed(self, shape: Part, placement: Placement) -> Part | None:
+        matrices = placement.matrices * self._to_metres
+        matrices[:, 3] = (0, 0, 0, 1)
+        finite = (np.abs(matrices) < MAX_COORDINATE).all(axis=(1, 2))
+        linear = np.where(finite[:, None, None], matrices[:, :3, :3], 0.0)
+        sound = np.abs(np.linalg.det(linear)) > FLATTENED * np.linalg.norm(linear, axis=1).prod(axis=1)
+        ids = placement.ids
+        if not sound.all():
+            fault = "zero scale" if finite.all() else "a transform that is NaN or infinite"
+            self._warn(placement, f"has {fault}" if placement.direct else f"has instances with {fault}")
+            matrices, ids = matrices[sound], list(compress(ids, sound))
+        if not len(matrices):
+            return None
+        origin = shape.origin._replace(
+            owner=Reference.to(placement.owner), source=Reference.to(placement.source)
+        )
+        return replace(shape, origin=origin, matrices=matrices, ids=ids)
+
+    def _warn(self, placement: Placement, fault: str) -> None:
+        source = (
+            "" if placement.source == placement.owner else f' (an instancer of "{placement.source.name}")'
+        )
+        warning = f'Left out of the scenery: "{placement.owner.name}"{source} {fault}.'
+        if warning not in self.warnings:
+            self.warnings.append(warning)

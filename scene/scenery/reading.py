@@ -1,0 +1,160 @@
+"""A scene as a `World`, at one frame or through time."""
+
+import warnings
+from math import floor
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene
+
+from ...physics import checks
+from ...physics.queries import World
+from ...physics.vectors import ZERO
+from . import surfaces
+from .changes import changing_data, may_appear
+from .parts import Part, PartKey, PartReader
+from .rules import Rules
+from .standins import view_of
+from .survey import Placement, check_triangles, place_directly, survey
+from .tracks import Track, as_rigid_motion
+
+Parts = dict[PartKey, Part]
+
+
+class Scenery:
+    """All that a scene has to collide with, as it stands at the current frame until `advance` is called.
+
+    `world` is in metres. `warnings` names what had to be left out, and may grow with `advance`. `animated` says
+    whether anything can move. With `follow=False` that is not looked into, and nothing ever moves.
+    """
+
+    def __init__(self, scene: Scene, depsgraph: Depsgraph, follow: bool = True) -> None:
+        self.world = World(scene.gravity if scene.use_gravity else ZERO)
+        self._scene, self._depsgraph, self._rules = scene, depsgraph, Rules(scene)
+        self._reader = PartReader(scene.unit_settings.scale_length)
+        self.warnings = self._reader.warnings
+        changing = changing_data() if follow else set()
+        with view_of(scene, depsgraph, self._rules.only) as view:
+            placements = survey(view, self._rules, changing)
+            check_triangles(placements)
+            parts = self._reader.read(placements, {})
+            self._movers = self._find_movers(changing, placements)
+        surfaces.keep(part.surface for part in parts.values())
+        self.animated = bool(self._movers)
+        self._all_plain = self._rules.only is None and all(map(_is_plain, self._movers))
+        self._rigid = {
+            obj.session_uid
+            for obj in self._movers
+            if _is_plain(obj) and not obj.modifiers and obj.data not in changing
+        }
+
+        self._latest: Parts = {key: part for key, part in parts.items() if part.ids}
+        self._tracks = {key: Track(self.world) for key in self._latest}
+        self._frame: int | None = None  # the tracks run from this frame to the next, which is `_latest`
+        for key, part in parts.items():
+            if part.ids:
+                self._tracks[key].begin(part, None, 0.0)
+            else:
+                part.add_to(self.world)
+
+    def advance(self, frame: float) -> None:
+        """Poses what moves, and gives it its velocity. This may change the scene's current frame."""
+        whole = floor(checks.number("frame", frame))
+        if not self.animated:
+            return
+        if whole != self._frame:
+            now = self._latest if whole - 1 == self._frame else self._sample(whole)
+            then = self._sample(whole + 1)
+            duration = self._scene.render.fps_base / self._scene.render.fps
+            self._tracks |= {key: Track(self.world) for key in now if key not in self._tracks}
+            for key, track in self._tracks.items():
+                track.begin(now.get(key), then.get(key), duration)
+            self._frame = whole
+        for track in self._tracks.values():
+            track.pose(frame - whole)
+
+    def _find_movers(self, changing: set[bpy.types.ID], placements: list[Placement]) -> list[Object]:
+        """The objects that may change, and that are scenery now or may come to be."""
+        placed = {placement.owner for placement in placements}
+        layer = self._depsgraph.view_layer
+        return [
+            obj
+            for obj in (self._scene.objects if changing else ())
+            if obj in changing
+            and not self._rules.why_not(obj)
+            and _may_have_faces(obj)
+            and (
+                obj in placed
+                or may_appear(obj)
+                or self._rules.only is not None
+                or obj.visible_get(view_layer=layer)
+            )
+        ]
+
+    def _sample(self, frame: int) -> Parts:
+        """Reads what moves, as it is at a frame."""
+        self._scene.frame_set(frame)
+        with view_of(self._scene, self._depsgraph, self._rules.only) as view:
+            if self._all_plain:
+                found = (place_directly(view, self._rules, obj) for obj in self._movers)
+                placements = [placement for placement in found if placement]
+            else:
+                placements = survey(view, self._rules, set(self._movers), skip_still=True)
+            check_triangles(placements)
+            parts = self._reader.read(
+                placements, {k: p for k, p in self._latest.items() if k[0] in self._rigid}
+            )
+        before = self._latest
+        self._latest = {
+            key: as_rigid_motion(before[key], part) if key in before else part for key, part in parts.items()
+        }
+        return self._latest
+
+
+def world_from_scene(scene: Scene | None = None) -> World:
+    """The scenery of a scene, by default the current one, as it stands at its current frame. It is in metres.
+
+    `hit_source` leads from a hit back to the object, face and material. What has to be left out is named in a
+    Python warning, and a scene past the limits raises `SceneError`.
+    """
+    scene = scene or bpy.context.scene
+    if not isinstance(scene, Scene):
+        raise ValueError(f"scene must be a Blender scene, not {scene!r}")
+    scenery = Scenery(scene, depsgraph_of(scene), follow=False)
+    for warning in scenery.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return scenery.world
+
+
+def depsgraph_of(scene: Scene) -> Depsgraph:
+    """The current view layer's evaluation, or for another scene that of its first layer, brought up to date."""
+    if scene == bpy.context.scene:
+        return bpy.context.evaluated_depsgraph_get()
+    layer = scene.view_layers[0]
+    layer.update()
+    return layer.depsgraph
+
+
+def _may_have_faces(obj: Object) -> bool:
+    if obj.instance_type != "NONE" or obj.modifiers:
+        return True
+    if obj.type == "CURVE":
+        curve = obj.data
+        return bool(
+            curve.bevel_depth
+            or curve.bevel_object
+            or curve.extrude
+            or curve.dimensions == "2D"
+            or curve.animation_data
+        )
+    return obj.type in {"MESH", "SURFACE", "FONT", "META"}
+
+
+def _is_plain(obj: Object) -> bool:
+    """Whether an object is one mesh, always shown, that can be read without going through the whole scene."""
+    return (
+        obj.type == "MESH"
+        and obj.instance_type == "NONE"
+        and not (obj.parent and obj.parent.instance_type in {"VERTS", "FACES"})
+        and not any(modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in obj.modifiers)
+        and not may_appear(obj)
+    )

@@ -1,0 +1,64 @@
+"""Which objects count as scenery, and with what settings."""
+
+from typing import NamedTuple
+
+from bpy.types import Collection, Object, Scene
+
+
+class Traits(NamedTuple):
+    friction: float
+    solid: bool
+
+
+def moves_with_rig(obj: Object | None) -> bool:
+    """Whether an object is a body or hangs under one."""
+    while obj and obj.wheelcaster.role != "BODY":
+        obj = obj.parent
+    return obj is not None
+
+
+def is_ours(obj: Object) -> bool:
+    """Whether an object is a caster, a probe or part of a rig."""
+    return obj.wheelcaster.role != "NONE" or moves_with_rig(obj)
+
+
+def _members(collection: Collection | None) -> set[Object]:
+    return set(collection.all_objects) if collection else set()
+
+
+class Rules:
+    """A scene's say on what collides. All objects given to it are originals, not evaluated copies."""
+
+    def __init__(self, scene: Scene) -> None:
+        settings = scene.wheelcaster
+        self._left_out = _members(settings.exclude_collection)
+        self.only = _members(settings.only_collection) if settings.only_collection else None
+
+    def why_not(self, obj: Object) -> str:
+        """What keeps an object of the scene from being scenery, or "" if nothing does."""
+        if reason := self._barred(obj):
+            return reason
+        if self.only is not None and obj not in self.only:
+            return "Not in the only collection that collides"
+        return "" if obj.wheelcaster.collide else "Collide is off"
+
+    def traits(self, owner: Object, source: Object) -> Traits | None:
+        """The settings for `source` where `owner` places it, or None if it is not scenery there.
+
+        An object that is no instance is its own owner. A setting made on the owner wins over the source's.
+        """
+        if self.why_not(owner):
+            return None
+        ours, theirs = owner.wheelcaster, source.wheelcaster
+        collide, friction, solid = (
+            getattr(ours if ours.is_property_set(name) else theirs, name)
+            for name in ("collide", "friction", "solid")
+        )
+        return Traits(friction, solid) if collide and not self._barred(source) else None
+
+    def _barred(self, obj: Object) -> str:
+        if is_ours(obj):
+            return "Part of a rig"
+        if obj.rigid_body and obj.rigid_body.type == "ACTIVE":
+            return "An active rigid body"
+        return "In the collection that is left out" if obj in self._left_out else ""

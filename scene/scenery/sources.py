@@ -1,0 +1,60 @@
+"""The way back from a hit to Blender's data."""
+
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import ID, Material, Object
+from numpy.typing import NDArray
+
+from ...physics.queries import Hit
+
+
+class Reference(NamedTuple):
+    """A data-block that can be found again after an undo or a change of name, which holding it is not safe for."""
+
+    name: str
+    uid: int
+
+    @classmethod
+    def to(cls, block: ID) -> "Reference":
+        return cls(block.name, block.session_uid)
+
+    def find(self, blocks: bpy.types.bpy_prop_collection) -> ID | None:
+        named = blocks.get(self.name)
+        if named and named.session_uid == self.uid:
+            return named
+        return next((block for block in blocks if block.session_uid == self.uid), None)
+
+
+class Origin(NamedTuple):
+    """Where a collider's triangles came from. It is kept in `collider.data`."""
+
+    owner: Reference
+    source: Reference
+    faces: NDArray[np.int32]  # of each triangle
+    slots: NDArray[np.int32] | None  # of each triangle; None if all have the first
+    materials: tuple[Reference | None, ...]  # of each slot
+
+
+class HitSource(NamedTuple):
+    """What a hit is on, in Blender's terms. Data that has been deleted since is None."""
+
+    object: Object | None  # the scene's object: for an instance, its instancer
+    source: Object | None  # the object that is instanced, or else `object` again
+    face: int  # index into the polygons of the evaluated mesh
+    material: Material | None
+
+
+def hit_source(hit: Hit) -> HitSource:
+    """The object, face and material of a hit on a world from `world_from_scene`."""
+    origin = hit.collider.data
+    if not isinstance(origin, Origin):
+        raise ValueError(f'hit is on "{hit.collider.name}", which was not read from a Blender scene')
+    material = origin.materials[0 if origin.slots is None else origin.slots[hit.triangle]]
+    return HitSource(
+        origin.owner.find(bpy.data.objects),
+        origin.source.find(bpy.data.objects),
+        int(origin.faces[hit.triangle]),
+        material.find(bpy.data.materials) if material else None,
+    )

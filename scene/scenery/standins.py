@@ -1,0 +1,45 @@
+"""Evaluates the objects of the only colliding collection while they are hidden."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene
+
+from .changes import may_appear
+
+
+class View(NamedTuple):
+    """An evaluated scene to read from."""
+
+    depsgraph: Depsgraph
+    copied: dict[Object, Object]  # the user's object for each temporary copy
+
+
+@contextmanager
+def view_of(scene: Scene, depsgraph: Depsgraph, needed: set[Object] | None) -> Iterator[View]:
+    """The scene's own evaluation if that has all the needed objects, or else that of a temporary scene.
+
+    Blender does not evaluate what is hidden, and showing it for a moment would write to the user's data.
+    """
+    if all(obj.visible_get(view_layer=depsgraph.view_layer) for obj in needed or ()):
+        yield View(depsgraph, {})
+        return
+    stage = bpy.data.scenes.new("Wheelcaster stand-ins")
+    copied: dict[Object, Object] = {}
+    try:
+        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
+        stage.frame_current, stage.frame_subframe = scene.frame_current, scene.frame_subframe
+        for obj in sorted(needed or (), key=lambda each: each.name_full):
+            shown = obj
+            if obj.hide_viewport and not may_appear(obj):
+                shown = obj.copy()
+                copied[shown] = obj
+                shown.hide_viewport = False
+            stage.collection.objects.link(shown)
+        layer = stage.view_layers[0]
+        layer.update()
+        yield View(layer.depsgraph, copied)
+    finally:
+        bpy.data.batch_remove([stage, *copied])

@@ -1,0 +1,123 @@
+"""Carries the colliders of one moving part from each frame to the next."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...physics.queries import Collider, World
+from .glide import Glide
+from .parts import Array, Part
+from .survey import InstanceId
+from .tolerances import RIGID
+
+MOST_BLENDED = (
+    8  # instances of a deforming mesh; each needs its own copy at every step, so more jump by frames
+)
+
+
+class Track:
+    """A collider stays the same object for as long as it can, since whatever stands on it knows it by that."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._part: Part | None = None
+        self._colliders: dict[InstanceId, Collider] = {}
+        self._glides: dict[Collider, Glide] = {}
+        self._blend: tuple[Array, Array] | None = None  # the vertices, and how far they go in this frame
+
+    def begin(self, now: Part | None, then: Part | None, duration: float) -> None:
+        """Sets the colliders to how they are `now`, bound for how they are `then`, `duration` seconds later."""
+        self._replace_colliders(now)
+        if now:
+            self._set_still(now)
+        self._part, self._glides, self._blend = now, {}, None
+        if now and then:
+            self._glides = {
+                self._colliders[name]: Glide(start, end, duration) for name, start, end in _moves(now, then)
+            }
+            if now.surface.digest != then.surface.digest and _blendable(now, then):
+                self._blend = (
+                    now.surface.mesh.vertices,
+                    then.surface.mesh.vertices - now.surface.mesh.vertices,
+                )
+
+    def pose(self, share: float) -> None:
+        """Moves the colliders a share of the way through the frame."""
+        for collider, glide in self._glides.items():
+            collider.set_pose(*glide.at(share))
+        if self._blend:
+            vertices = self._blend[0] + share * self._blend[1]
+            for collider in self._colliders.values():
+                collider.set_vertices(vertices)
+
+    def _replace_colliders(self, now: Part | None) -> None:
+        """Removes those that are gone or have other triangles now, and adds the new."""
+        before = self._part
+        lasting = set(now.ids) if before and now and _blendable(before, now) else set()
+        for name in [name for name in self._colliders if name not in lasting]:
+            self._world.remove(self._colliders.pop(name))
+        if now is None:
+            return
+        if before and (self._blend or before.surface.digest != now.surface.digest):
+            for collider in self._colliders.values():
+                collider.set_vertices(now.surface.mesh.vertices)
+        if before and not _same_settings(before, now):
+            for collider in self._colliders.values():
+                collider.friction, collider.solid, collider.data = now.friction, now.solid, now.origin
+        if rows := [row for row, name in enumerate(now.ids) if name not in self._colliders]:
+            self._colliders.update(
+                zip((now.ids[row] for row in rows), now.add_to(self._world, rows), strict=True)
+            )
+
+    def _set_still(self, now: Part) -> None:
+        colliders = [self._colliders[name] for name in now.ids]
+        moved = (np.array([collider.matrix for collider in colliders]) != now.matrices).any(axis=(1, 2))
+        for collider, matrix, has_moved in zip(colliders, now.matrices, moved.tolist(), strict=True):
+            if has_moved or collider in self._glides:
+                collider.set_pose(matrix)
+
+
+def as_rigid_motion(before: Part, now: Part) -> Part:
+    """`now` with the mesh of `before`, if its vertices have only moved as one; or else `now` as it is.
+
+    A platform that is carried by a bone, a shape key or a node then has a velocity like any other. The best
+    rotation is Kabsch's: the orthogonal factor of the covariance of the two sets of points.
+    """
+    if before.surface.digest == now.surface.digest or not _same_triangles(before, now):
+        return now
+    old, new = before.surface.mesh.vertices, now.surface.mesh.vertices
+    old_middle, new_middle = old.mean(axis=0), new.mean(axis=0)
+    left, _, right = np.linalg.svd((new - new_middle).T @ (old - old_middle))
+    motion = np.eye(4)
+    motion[:3, :3] = turn = (left * (1, 1, np.sign(np.linalg.det(left @ right)))) @ right
+    motion[:3, 3] = new_middle - turn @ old_middle
+    if np.abs(old @ turn.T + motion[:3, 3] - new).max() > RIGID * np.abs(new).max():
+        return now
+    return replace(now, surface=before.surface, matrices=now.matrices @ motion)
+
+
+def _same_triangles(one: Part, other: Part) -> bool:
+    a, b = one.surface.mesh, other.surface.mesh
+    return len(a.vertices) == len(b.vertices) and np.array_equal(a.triangles, b.triangles)
+
+
+def _blendable(one: Part, other: Part) -> bool:
+    if one.surface.digest == other.surface.digest:
+        return True
+    return len(other.ids) <= MOST_BLENDED and _same_triangles(one, other)
+
+
+def _same_settings(one: Part, other: Part) -> bool:
+    return one.solid == other.solid and (
+        one.friction is other.friction or np.array_equal(one.friction, other.friction)
+    )
+
+
+def _moves(now: Part, then: Part) -> list[tuple[InstanceId, Array, Array]]:
+    """The instances that are in both parts and move, with both matrices. One that is mirrored jumps instead."""
+    rows = {name: row for row, name in enumerate(then.ids)}
+    later = np.array([rows.get(name, -1) for name in now.ids])
+    ends = then.matrices[later]
+    moving = np.flatnonzero((later >= 0) & (ends != now.matrices).any(axis=(1, 2)))
+    moving = moving[np.linalg.det(now.matrices[moving]) * np.linalg.det(ends[moving]) > 0]
+    return [(now.ids[row], now.matrices[row], ends[row]) for row in moving.tolist()]
