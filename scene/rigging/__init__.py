@@ -1,0 +1,1 @@
+"""Turns a model of a vehicle, as it comes, into a rig, and back."""
