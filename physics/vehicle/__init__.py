@@ -3,5 +3,6 @@
 from .hull import hull_points
 from .presets import PRESETS
 from .spec import Controls, VehicleSpec, WheelSpec
+from .vehicle import SimulationError, Vehicle
 
-__all__ = ["PRESETS", "Controls", "VehicleSpec", "WheelSpec", "hull_points"]
+__all__ = ["PRESETS", "Controls", "SimulationError", "Vehicle", "VehicleSpec", "WheelSpec", "hull_points"]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .hull import Array, hull_points
-from .layout import axles
+from .layout import axles, tipping_arm
 from .presets import preset
 from .spec import VehicleSpec, WheelSpec, check_wheel_count
 
@@ -46,7 +46,7 @@ def fitted(
     if len(rows[0]) == 1 or len(rows[-1]) == 1:
         y = centers[:, 1].mean()
     height = base.center_of_mass[2] * hull[:, 2].max() / max(point[2] for point in base.hull)
-    height = min(height, _tipping_arm(centers, rows, y) / (ROLL_MARGIN * base.wheels[0].grip))
+    height = min(height, tipping_arm(bare, (x, y, height)) / (ROLL_MARGIN * base.wheels[0].grip))
 
     return replace(
         base,
@@ -71,13 +71,6 @@ def _hull(points: ArrayLike, clearance: float) -> Array:
     hull = np.array(hull_points(points)).reshape(-1, 3)
     hull[:, 2] = np.maximum(hull[:, 2], clearance)
     return np.array(hull_points(hull))
-
-
-def _tipping_arm(centers: Array, rows: list[list[int]], y: float) -> float:
-    """Half the track beside `y`, between that of the first axle and the last."""
-    ends = centers[rows[0]], centers[rows[-1]]
-    between = np.interp(y, [end[0, 1] for end in ends], [np.ptp(end[:, 0]) / 2 for end in ends])
-    return float(between or np.ptp(centers[:, 0]) / 2)
 
 
 def _equipped(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..vectors import Vec3
-from .tolerances import FLAT
+from .tolerances import FLAT, THIN
 
 Array = NDArray[np.float64]
 
@@ -32,7 +32,7 @@ def hull_points(points: ArrayLike) -> tuple[Vec3, ...]:
     if len(cloud) > MOST_POINTS:
         cloud = _outermost(cloud)
     spread = np.linalg.svd(cloud - cloud.mean(axis=0), compute_uv=False)
-    if len(cloud) < 4 or spread[2] <= spread[0] * FLAT * 100:
+    if len(cloud) < 4 or spread[2] <= spread[0] * THIN:
         return ()
     return tuple((x, y, z) for x, y, z in cloud.tolist())
 
@@ -77,7 +77,7 @@ class Hull:
         a, b, c = points[np.array(list(combinations(range(len(points)), 3))).T]
         normals = np.cross(b - a, c - a)
         areas = np.linalg.norm(normals, axis=1)
-        sound = areas > areas.max() * FLAT * 100
+        sound = areas > areas.max() * THIN
         normals = normals[sound] / areas[sound, None]
         heights = normals @ points.T - (normals * a[sound]).sum(axis=1, keepdims=True)
         normals, heights = np.concatenate([normals, -normals]), np.concatenate([heights, -heights])
@@ -91,3 +91,5 @@ class Hull:
         self.offsets: Array = (self.normals @ self.corners.T).max(axis=1)  # (F,)
         shared = on_face.T.astype(int) @ on_face.astype(int)
         self.edges = np.argwhere(np.triu(shared >= 2, 1))  # (E, 2) corners
+        along = self.corners[self.edges[:, 1]] - self.corners[self.edges[:, 0]]
+        self.directions: Array = along / np.linalg.norm(along, axis=1, keepdims=True)  # (E, 3)

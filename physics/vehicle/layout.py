@@ -54,3 +54,12 @@ def load_shares(wheels: Sequence["WheelSpec"], center_of_mass: Vec3) -> list[flo
         change = np.linalg.solve((offsets.T * shares) @ offsets, moment)
         tilt -= change / max(1.0, np.abs(offsets @ change).max() / 2)
     raise ValueError(f"center_of_mass must lie between the wheels, seen from above, not at {center_of_mass}")
+
+
+def tipping_arm(wheels: Sequence["WheelSpec"], center_of_mass: Vec3) -> float:
+    """How far it is sideways from the centre of mass to the nearer edge of the ground between the wheels."""
+    x, y, _ = center_of_mass
+    front = [wheel.center for wheel in wheels if wheel.center[1] <= y]
+    rear = [wheel.center for wheel in wheels if wheel.center[1] > y]
+    sides = [a[0] + (b[0] - a[0]) * (y - a[1]) / (b[1] - a[1]) for a in front for b in rear]
+    return min(max(sides, default=x) - x, x - min(sides, default=x))

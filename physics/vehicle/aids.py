@@ -1,0 +1,61 @@
+"""ABS, traction control and stability control. Each sees the tyres' true slip, so none has to pulse."""
+
+from collections.abc import Sequence
+from math import atan2, inf, sqrt
+
+from .tyre import Tyre
+from .wheel import Wheel
+
+TARGET = 0.72  # of the slip at peak grip; what the aids allow, which gives over 97% of the peak force
+LEAST_SHARE = 0.4  # of that, which is left for driving or braking however hard the tyre corners
+SLIPPERIEST = 0.2  # friction; on less, the aids allow as much slip as on this
+ABS_CUTOFF = 0.6  # of the tyre's crawling speed; below it wheels may lock, and so hold the vehicle
+SPIN_ONSET, SPIN_FULL = 0.55, 1.0  # rear slip angle, as a share of that at peak grip, over which it steps in
+RESUME_TIME = 1.0  # s for a car; how long stability control takes to return after the handbrake
+
+
+def _allowed_slide(tyre: Tyre) -> float:
+    """The speed between rim and road that uses what grip cornering has left."""
+    spec = tyre.spec
+    whole = TARGET * tyre.peak * max(tyre.grip, SLIPPERIEST) * max(abs(tyre.speed), tyre.crawl)
+    across = tyre.side_speed * spec.cornering_stiffness
+    return sqrt(max(whole * whole - across * across, (LEAST_SHARE * whole) ** 2)) / spec.slip_stiffness
+
+
+def spare_drive(tyre: Tyre, sense: float, dt: float) -> float:
+    """The drive, in newtons along `sense`, that would bring the wheel just to its allowed slip."""
+    margin = max(tyre.speed * sense, 0.0) + _allowed_slide(tyre) - tyre.roll * sense
+    return margin * tyre.mass / dt + tyre.traction * sense + tyre.brake
+
+
+def spare_brake(tyre: Tyre, dt: float) -> float:
+    """The braking, in newtons, that would bring the wheel just to its allowed slip."""
+    if abs(tyre.speed) < ABS_CUTOFF * tyre.crawl:
+        return inf
+    sense = 1.0 if tyre.speed > 0 else -1.0
+    margin = (tyre.roll - tyre.speed) * sense + _allowed_slide(tyre)
+    return max(margin * tyre.mass / dt - tyre.traction * sense, 0.0)
+
+
+def rear_slide(rear: Sequence[Wheel]) -> float:
+    """Radians by which the rearmost wheels on the ground slide to the left, when going forward."""
+    side = speed = 0.0
+    for wheel in rear:
+        if wheel.hit is not None and wheel.tyre.speed > 0:
+            side += wheel.tyre.side_speed
+            speed += max(wheel.tyre.speed, wheel.tyre.crawl)
+    return atan2(side, speed)
+
+
+class StabilityControl:
+    def __init__(self, pace: float) -> None:
+        self._resume_time = RESUME_TIME * pace
+        self._authority = 1.0
+
+    def urgency(self, slide: float, tyre: Tyre, handbrake: float, dt: float) -> float:
+        """From 0 to 1, how hard to act on a rear `tyre` that slides at this angle."""
+        self._authority = min(self._authority + dt / self._resume_time, 1 - handbrake)
+        peak = tyre.peak * max(tyre.grip, SLIPPERIEST) / tyre.spec.cornering_stiffness
+        return (
+            min(max((abs(slide) / peak - SPIN_ONSET) / (SPIN_FULL - SPIN_ONSET), 0.0), 1.0) * self._authority
+        )

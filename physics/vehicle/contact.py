@@ -1,0 +1,59 @@
+"""A rigid contact between the body and the scenery, with Coulomb friction."""
+
+from math import hypot, inf
+
+from ..vectors import ZERO, Vec3, add_scaled, cross, dot, scale, unit
+from .body import Body
+
+
+class Contact:
+    """Lets the body close `gap` in this step and no more. Vectors are in the body's frame."""
+
+    def __init__(
+        self, body: Body, lever: Vec3, normal: Vec3, gap: float, friction: float, surface: Vec3 = ZERO
+    ) -> None:
+        self.body, self.lever, self.normal, self.gap, self.friction = body, lever, normal, gap, friction
+        first = unit(cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else (0.0, 1.0, 0.0)))
+        self._directions = (normal, first, cross(normal, first))
+        self.rows = [body.row(lever, direction) for direction in self._directions]
+        self._surface = [dot(surface, direction) for direction in self._directions]
+        self.most = inf  # N that it can carry
+        self.load = self._along = self._across = 0.0  # N
+
+    def resume(self, earlier: "Contact", most: float, dt: float) -> None:
+        """Starts from the force that the same contact had a step ago, up to `most` newtons."""
+        share = most / earlier.load if earlier.load > most else 1.0
+        drag = add_scaled(
+            scale(earlier._directions[1], earlier._along), earlier._directions[2], earlier._across
+        )
+        self.load = earlier.load * share
+        self._along, self._across = (dot(drag, direction) * share for direction in self._directions[1:])
+        for row, force in zip(self.rows, (self.load, self._along, self._across), strict=True):
+            self.body.push(row, force * dt)
+
+    def solve(self, dt: float) -> float:
+        """Corrects its force for the body's present velocity, and returns by how many newtons."""
+        body, (normal, first, second), surface = self.body, self.rows, self._surface
+        closing = surface[0] - body.speed_along(normal) - max(self.gap, 0.0) / dt
+        load = min(max(self.load + closing / (normal[6] * dt), 0.0), self.most)
+        if not load and not self.load:
+            return 0.0
+        body.push(normal, (load - self.load) * dt)
+
+        # One mobility for both tangents makes sliding friction oppose the motion exactly.
+        mobility = (first[6] + second[6]) * dt
+        along = self._along + (surface[1] - body.speed_along(first)) / mobility
+        across = self._across + (surface[2] - body.speed_along(second)) / mobility
+        size, limit = hypot(along, across), self.friction * load
+        if size > limit:
+            along, across = along * limit / size, across * limit / size
+        body.push(first, (along - self._along) * dt)
+        body.push(second, (across - self._across) * dt)
+
+        change = abs(load - self.load) + abs(along - self._along) + abs(across - self._across)
+        self.load, self._along, self._across = load, along, across
+        return change
+
+    def depth_after(self, dt: float) -> float:
+        """How far it will overlap when the body has moved for `dt`."""
+        return (self._surface[0] - self.body.speed_along(self.rows[0])) * dt - self.gap

@@ -1,0 +1,70 @@
+"""Carries the controls to the wheels, through the steering, brakes, drivetrain and aids."""
+
+from collections.abc import Sequence
+
+from .aids import StabilityControl, rear_slide, spare_brake
+from .drivetrain import STANDARD_GRAVITY, Drivetrain
+from .layout import axles
+from .spec import Controls, VehicleSpec
+from .steering import Steering
+from .wheel import Wheel
+
+STANDSTILL = 0.5  # m/s for a car; below it, throttle against the motion stops braking and drives
+
+
+class Driveline:
+    def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], gravity: float, pace: float) -> None:
+        self.spec, self._wheels = spec, wheels
+        self.drivetrain = Drivetrain(spec, wheels)
+        self._steering = Steering(spec, wheels, gravity)
+        self._stability = StabilityControl(pace)
+        self._standstill = STANDSTILL * pace
+        self._rear = [wheels[index] for index in axles(spec.wheels)[-1]]
+
+        weight = spec.mass * STANDARD_GRAVITY
+        ahead = [wheel.rest_lever[1] < 0 for wheel in wheels]
+        front = _shared(wheels, ahead, spec.brake_strength * weight * spec.brake_balance)
+        rear = _shared(
+            wheels,
+            [not is_ahead for is_ahead in ahead],
+            spec.brake_strength * weight * (1 - spec.brake_balance),
+        )
+        hand = _shared(wheels, [wheel.spec.handbrake for wheel in wheels], spec.handbrake_strength * weight)
+        # N at each rim with the pedal or the lever at its end.
+        self._brakes = [
+            (wheel, a + b, lever) for wheel, a, b, lever in zip(wheels, front, rear, hand, strict=True)
+        ]
+
+    def steer(self, controls: Controls, speed: float, dt: float) -> None:
+        self._steering.apply(controls, speed, rear_slide(self._rear), dt)
+
+    def drive(self, controls: Controls, speed: float, dt: float) -> None:
+        """Sets each tyre's drive and brake for a step at this forward speed over the ground."""
+        spec = self.spec
+        throttle, brake, handbrake = controls.throttle, controls.brake, controls.handbrake
+        if throttle * speed < 0 and abs(speed) > self._standstill:
+            throttle, brake = 0.0, max(brake, abs(throttle))
+        slide = urgency = 0.0
+        if spec.stability_control:
+            slide = rear_slide(self._rear)
+            urgency = self._stability.urgency(slide, self._rear[0].tyre, handbrake, dt)
+
+        for wheel, pedal, lever in self._brakes:
+            tyre = wheel.tyre
+            force = brake * pedal
+            if urgency and wheel.side * slide > 0 and wheel.rest_lever[1] < 0:
+                # Braking the front wheel on the side that the tail swings to turns the nose after it.
+                force = max(force, urgency * wheel.load * tyre.grip)
+            if force and spec.abs:
+                force = min(force, spare_brake(tyre, dt))
+            tyre.brake = force + handbrake * lever + wheel.spec.rolling_resistance * wheel.load
+        self.drivetrain.apply(throttle * (1 - urgency), speed, handbrake, dt)
+
+
+def _shared(wheels: Sequence[Wheel], chosen: list[bool], force: float) -> list[float]:
+    """Divides `force` among the chosen wheels as they share the weight."""
+    total = sum(wheel.share for wheel, is_chosen in zip(wheels, chosen, strict=True) if is_chosen)
+    return [
+        force * wheel.share / total if is_chosen else 0.0
+        for wheel, is_chosen in zip(wheels, chosen, strict=True)
+    ]

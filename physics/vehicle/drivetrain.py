@@ -1,0 +1,123 @@
+"""Engine, automatic gearbox and differentials. Torques are forces at the wheels' rims."""
+
+from collections.abc import Sequence
+from math import inf
+
+from .aids import spare_drive
+from .spec import VehicleSpec
+from .tyre import Tyre
+from .wheel import Wheel
+
+STANDARD_GRAVITY = 9.81  # m/s²
+LAUNCH = 0.85  # of the tyres' grip; the pull that first gear is chosen to give
+STALL = 0.45  # of `max_rpm`; what the engine reaches at full throttle while the clutch slips
+CRUISING_SHIFT, RACING_SHIFT = 0.5, 0.88  # of `max_rpm`; where it changes up with no throttle and with full
+DOWNSHIFT = 0.82  # it changes down when the lower gear would be this far toward changing up again
+LOCK_CAPACITY = 1.5  # of a wheel's even share of the drive; what a fully locked differential can move
+
+
+class Drivetrain:
+    def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel]) -> None:
+        self.spec = spec
+        driven = [wheel for wheel in wheels if wheel.spec.driven]
+        total = sum(wheel.share for wheel in driven)
+        # Axles share the drive as they share the weight.
+        self._driven = [(wheel.tyre, wheel.share / total) for wheel in driven]
+        self._idle = spec.idle_rpm / spec.max_rpm
+        samples = (self._idle + (1 - self._idle) * index / 100 for index in range(101))
+        # Pull in newtons is this × the curve's torque ÷ the gear's top speed.
+        self._power = spec.power / max(revs * self._torque(revs) for revs in samples)
+        self._peak = self._power * max(spec.torque_curve)
+
+        grip = max(max(wheel.spec.grip for wheel in wheels), 0.5)
+        first = self._peak / (LAUNCH * grip * spec.mass * STANDARD_GRAVITY)
+        first = min(max(first, spec.top_speed / 10), spec.top_speed / 2)
+        steps = spec.gears - 1
+        # Road speed at `max_rpm` in each gear.
+        self._speeds = [first * (spec.top_speed / first) ** (i / steps) for i in range(steps)] + [
+            spec.top_speed
+        ]
+        self.restart(0.0)
+
+    def restart(self, speed: float) -> None:
+        fitting = (gear for gear, top in enumerate(self._speeds, 1) if speed < top * CRUISING_SHIFT)
+        self.gear = -1 if speed < 0 else next(fitting, self.spec.gears)  # -1 is reverse
+        self._shifting = 0.0  # s until the drive returns
+        self.rpm = (
+            min(max(abs(speed) / self._speeds[abs(self.gear) - 1], self._idle), 1.0) * self.spec.max_rpm
+        )
+
+    def _torque(self, revs: float) -> float:
+        curve = self.spec.torque_curve
+        place = (revs - self._idle) / (1 - self._idle) * (len(curve) - 1)
+        index = min(int(place), len(curve) - 2)
+        return curve[index] + (curve[index + 1] - curve[index]) * (place - index)
+
+    def _shift(self, throttle: float, speed: float, dt: float) -> None:
+        """Goes by road speed, so that wheelspin does not make it hunt."""
+        self._shifting = max(self._shifting - dt, 0.0)
+        if throttle * self.gear < 0:
+            self.gear, self._shifting = (1 if throttle > 0 else -1), 0.0
+        if self.gear < 0 or self._shifting:
+            return
+        point = CRUISING_SHIFT + (RACING_SHIFT - CRUISING_SHIFT) * throttle
+        gear, speeds = self.gear, self._speeds
+        if gear < len(speeds) and speed > speeds[gear - 1] * point:
+            self.gear, self._shifting = gear + 1, self.spec.shift_time
+        while self.gear > 1 and speed < speeds[self.gear - 2] * point * DOWNSHIFT:
+            self.gear -= 1
+
+    def apply(self, throttle: float, speed: float, handbrake: float, dt: float) -> None:
+        """Sets the driven tyres' drive, and adds engine braking to their brakes."""
+        self._shift(throttle, speed, dt)
+        spec, driven = self.spec, self._driven
+        sense, top = (1.0 if self.gear > 0 else -1.0), self._speeds[abs(self.gear) - 1]
+        throttle = abs(throttle)
+        roll = limiter = 0.0
+        for tyre, share in driven:
+            roll += tyre.roll * sense * share
+            limiter += (top - tyre.roll * sense) * tyre.mass / dt + tyre.traction * sense + tyre.brake
+        revs = min(max(roll / top, self._idle + max(STALL - self._idle, 0.0) * throttle), 1.0)
+        self.rpm = revs * spec.max_rpm
+
+        pull = drag = 0.0
+        if not self._shifting:
+            pull = throttle * self._power * self._torque(revs) / top
+            overrun = max(min(roll / top, 1.0) - self._idle, 0.0) / (1 - self._idle)
+            drag = (1 - throttle) * spec.engine_braking * overrun * self._peak / top
+        capacity = spec.differential_lock * LOCK_CAPACITY * pull * (1 - handbrake)
+        pull = min(pull, limiter)
+        if spec.traction_control and pull > 0:
+            pull = min(pull, self._usable_pull(sense, capacity, dt))
+        pull = max(pull, 0.0) * sense
+        for tyre, share in driven:
+            # Pulling the handbrake also frees its wheels from the engine, or they could not lock.
+            tyre.drive = pull * share * (1 - handbrake if tyre.spec.handbrake else 1.0)
+            tyre.brake += drag * share
+        if capacity:
+            _limit_slip(driven, capacity, dt)
+
+    def _usable_pull(self, sense: float, capacity: float, dt: float) -> float:
+        """The most that spins no wheel, given that the differentials can move `capacity` off the worst."""
+        total, worst = 0.0, inf
+        for tyre, share in self._driven:
+            spare = spare_drive(tyre, sense, dt)
+            total += spare
+            worst = min(worst, spare / share)
+        return min(total, worst + capacity)
+
+
+def _limit_slip(driven: list[tuple[Tyre, float]], capacity: float, dt: float) -> None:
+    """Clutches that move drive from the faster wheels to the slower, up to `capacity` × each one's share."""
+    rolls = [tyre.roll + (tyre.drive - tyre.traction) * dt / tyre.mass for tyre, _ in driven]
+    mean = sum(roll * share for roll, (_, share) in zip(rolls, driven, strict=True))
+    moves = [
+        min(max((mean - roll) * tyre.mass / dt, -capacity * share), capacity * share)
+        for roll, (tyre, share) in zip(rolls, driven, strict=True)
+    ]
+    given = sum(move for move in moves if move > 0)
+    taken = given - sum(moves)
+    if given > 0 and taken > 0:
+        moved = min(given, taken)
+        for move, (tyre, _) in zip(moves, driven, strict=True):
+            tyre.drive += move * moved / (given if move > 0 else taken)

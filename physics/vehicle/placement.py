@@ -1,0 +1,147 @@
+"""Finds the pose in which a vehicle stands still on its springs."""
+
+from collections.abc import Sequence
+from functools import reduce
+from math import atan2
+
+import numpy as np
+
+from ..queries import World
+from ..vectors import (
+    DOWN,
+    ZERO,
+    Quat,
+    Vec3,
+    add,
+    add_scaled,
+    cross,
+    dot,
+    from_rotation_vector,
+    length,
+    multiply,
+    rotate,
+    scale,
+    sub,
+    unit,
+)
+from .body import Body
+from .hull import Array
+from .layout import axles
+from .probe import STEEPEST
+from .tolerances import SETTLED, TINY
+from .wheel import Wheel
+
+NEWTON_STEPS = 40
+LARGEST_MOVE = 0.5  # wheel radii in one of them
+STEEPEST_GROUND = 0.5  # cosine; steeper faces are not stood on
+
+
+def up_of(world: World) -> Vec3:
+    return scale(unit(world.gravity) if any(world.gravity) else DOWN, -1)
+
+
+def turned_to(rotation: Quat, up: Vec3) -> Quat:
+    """The least further turn that points the Z axis of `rotation` along `up`."""
+    own = rotate(rotation, (0.0, 0.0, 1.0))
+    axis = cross(own, up)
+    size = length(axis)
+    axis = scale(axis, 1 / size) if size > TINY else rotate(rotation, (0.0, 1.0, 0.0))
+    return multiply(from_rotation_vector(scale(axis, atan2(size, dot(own, up)))), rotation)
+
+
+def upright(rotation: Quat, up: Vec3) -> Quat:
+    """Level, with the front pointing the same way as seen from above."""
+    level = turned_to(rotation, up)
+    old, new = rotate(rotation, (0.0, -1.0, 0.0)), rotate(level, (0.0, -1.0, 0.0))
+    return multiply(from_rotation_vector(scale(up, atan2(dot(cross(new, old), up), dot(new, old)))), level)
+
+
+class Placer:
+    """Moves the body up, down and about level axes, keeping its origin over the same spot."""
+
+    def __init__(self, world: World, body: Body, wheels: Sequence[Wheel], center_of_mass: Vec3) -> None:
+        self._world, self._body, self._wheels, self._center_of_mass = world, body, wheels, center_of_mass
+        self._radius = max(wheel.spec.radius for wheel in wheels)
+        self.headroom = 2 * self._radius  # m above its origin from which it looks for the ground
+        self.reach = max(wheel.spec.radius + wheel.spec.droop_travel for wheel in wheels)
+
+    def put(self, position: Vec3, rotation: Quat) -> None:
+        self._body.place(add(position, rotate(rotation, self._center_of_mass)), rotation)
+
+    @property
+    def position(self) -> Vec3:
+        return self._body.point(scale(self._center_of_mass, -1))
+
+    def stand(self, reach: float) -> bool:
+        """Rests it on ground that is at most `reach` below. Without such ground it stays as it is."""
+        body = self._body
+        center, rotation = body.center, body.rotation
+        if self._lay_on_ground(reach) and self._balance():
+            return True
+        body.place(center, rotation)
+        return False
+
+    def _lay_on_ground(self, reach: float) -> bool:
+        body, up, position = self._body, up_of(self._world), self.position
+        if dot(body.axes[2], up) < STEEPEST_GROUND:
+            return False
+        spots = [
+            position,
+            *(add(position, body.to_world((*wheel.spec.center[:2], 0.0))) for wheel in self._wheels),
+        ]
+        above = self.headroom
+        casts = (
+            self._world.raycast(add_scaled(spot, up, above), scale(up, -1), above + reach) for spot in spots
+        )
+        hits = [hit for hit in casts if hit is not None and dot(hit.face_normal, up) > STEEPEST_GROUND]
+        if not hits:
+            return False
+        normal = unit(_total([hit.face_normal for hit in hits]))
+        lift = max(dot(sub(hit.point, position), normal) for hit in hits) / dot(normal, up)
+        self.put(add_scaled(position, up, lift), turned_to(body.rotation, normal))
+        return True
+
+    def _balance(self) -> bool:
+        """Newton's method on heave, pitch and roll. The tyres hold whatever pulls along the ground."""
+        body, wheels, up = self._body, self._wheels, up_of(self._world)
+        # Travel that each wheel loses as the body rises, or turns about its X and Y axes.
+        arms = np.array([(1.0, wheel.spec.center[1], -wheel.spec.center[0]) for wheel in wheels])
+        springs = np.array([wheel.suspension.stiffness for wheel in wheels])
+        bars = _bars(wheels)
+        preloads = np.array([wheel.suspension.preload for wheel in wheels])
+        droops = np.array([wheel.spec.droop_travel for wheel in wheels])
+        stiffness = np.diag(springs) + bars
+        compliance = np.linalg.inv(arms.T @ stiffness @ arms)
+        for _ in range(NEWTON_STEPS):
+            found = [wheel.ground_travel(self._radius, self.reach) for wheel in wheels]
+            road = [rise if rise and dot(rise[1].normal, body.axes[2]) > STEEPEST else None for rise in found]
+            if sum(rise is not None for rise in road) < max(len(wheels) // 2 + 1, 3):
+                return False
+            travel = np.array([rise[0] if rise else -np.inf for rise in road])
+            forces = np.maximum(preloads + stiffness @ np.maximum(travel, -droops), 0.0) * (travel > -droops)
+            normal = body.to_local(unit(_total([rise[1].face_normal for rise in road if rise])))
+            weight = scale(body.to_local(self._world.gravity), body.mass)
+            moment = cross(self._center_of_mass, weight)
+            heave, pitch, roll = compliance @ (
+                arms.T @ forces + (dot(weight, normal) * normal[2], moment[0], moment[1])
+            )
+            move = float(np.abs(arms @ (heave, pitch, roll)).max())
+            if move < SETTLED * self._radius:
+                break
+            share = min(1.0, LARGEST_MOVE * self._radius / move)
+            turn = from_rotation_vector((float(pitch) * share, float(roll) * share, 0.0))
+            lift = float(heave) * share / max(dot(body.axes[2], up), STEEPEST_GROUND)
+            self.put(add_scaled(self.position, up, lift), multiply(body.rotation, turn))
+        return dot(body.axes[2], up) > STEEPEST_GROUND
+
+
+def _bars(wheels: Sequence[Wheel]) -> Array:
+    """The anti-roll bars' force on each wheel for a metre of each wheel's travel."""
+    bars = np.zeros((len(wheels), len(wheels)))
+    for row in axles([wheel.spec for wheel in wheels]):
+        bars[np.ix_(row, row)] = wheels[row[0]].suspension.bar * (np.eye(len(row)) - 1 / len(row))
+    return bars
+
+
+def _total(vectors: list[Vec3]) -> Vec3:
+    return reduce(add, vectors, ZERO)

@@ -1,0 +1,98 @@
+"""Finds the ground under one wheel, and the walls in its way."""
+
+from collections.abc import Iterable
+
+from ..queries import Cylinder, Hit, Sphere, World
+from ..queries.neighbourhood import Neighbourhood
+from ..vectors import Quat, Vec3, add_scaled, dot, length, scale, sub
+from .spec import WheelSpec
+from .tolerances import MOST_SLOP, REACH, SAME_SURFACE, SLOP
+
+# Cosine between a contact normal and the suspension. Steeper contacts cannot lift the wheel: they are walls.
+STEEPEST = 0.2
+# Radii above the hub from which it is cast. Being under STEEPEST, the top of a wall is not taken for road.
+HEADROOM = 0.15
+
+Rise = tuple[float, Hit]  # how far up the wheel must move to just touch, and what it touches there
+Gap = tuple[float, Hit]  # the distance along the hit's normal, below 0 for an overlap
+
+
+class Probe:
+    """Casts are made along the suspension, about a hub that is where the wheel is expected to be."""
+
+    def __init__(self, world: World, spec: WheelSpec, kind: str) -> None:
+        self._near = Neighbourhood(world)
+        self._radius = spec.radius
+        self._shape: Cylinder | Sphere = Sphere(spec.radius)
+        if kind == "CYLINDER":
+            self._shape = Cylinder(spec.radius, spec.width)
+        self._is_ray = kind == "RAY"
+        self.slop = min(SLOP * spec.radius, MOST_SLOP)
+
+    def first(self, hub: Vec3, rotation: Quat, up: Vec3, above: float, below: float) -> Rise | None:
+        """The first thing met on the way down from `above` the hub to `below` it."""
+        origin, down = add_scaled(hub, up, above), (-up[0], -up[1], -up[2])
+        if self._is_ray:
+            hit = self._near.raycast(origin, down, above + below + self._radius)
+            above += self._radius
+        else:
+            hit = self._near.sweep(self._shape, origin, down, above + below, rotation)
+        return None if hit is None else (above - hit.distance, hit)
+
+    def road(self, hub: Vec3, rotation: Quat, up: Vec3, below: float, wedged: bool) -> list[Rise] | None:
+        """The road, highest first, or None if the wheel is against something that needs a closer look.
+
+        With `wedged`, surfaces just under the first are listed too.
+        """
+        above = HEADROOM * self._radius
+        found = self.first(hub, rotation, up, above, below)
+        if found is None:
+            return []
+        hit = found[1]
+        steep = dot(hit.normal, up) < STEEPEST
+        if self._is_ray:
+            return [] if steep else [found]
+        if steep or not hit.distance:
+            return None
+        if not wedged:
+            return [found]
+        origin, within = add_scaled(hub, up, above), REACH * self._radius
+        hits = self._near.sweep_each(self._shape, origin, scale(up, -1), above + below, rotation, within)
+        return [(above - hit.distance, hit) for hit in self._exposed(hits)] or [found]
+
+    def road_among_walls(self, hub: Vec3, rotation: Quat, up: Vec3, below: float) -> list[Rise]:
+        """What is under the hub, highest first, past whatever is beside or above it."""
+        above = self._radius
+        origin, distance = add_scaled(hub, up, above), above + below
+        hits = self._near.sweep_each(self._shape, origin, scale(up, -1), distance, rotation, distance)
+        hits = [hit for hit in hits if not hit.distance or dot(sub(hit.point, hub), up) < 0]
+        return [(above - hit.distance, hit) for hit in self._exposed(hits) if hit.distance]
+
+    def walls_crossed(self, start: Vec3, hub: Vec3, rotation: Quat, up: Vec3) -> list[Gap]:
+        """The walls that the wheel ran into on its way from `start`, and how far past them it went."""
+        motion = sub(hub, start)
+        distance = length(motion)
+        if distance < self.slop:
+            return []
+        way = scale(motion, 1 / distance)
+        hits = self._exposed(self._near.sweep_each(self._shape, start, way, distance, rotation, distance))
+        walls = (hit for hit in hits if dot(hit.normal, up) < STEEPEST)
+        return [((distance - hit.distance) * dot(way, hit.normal) - hit.depth, hit) for hit in walls]
+
+    def walls(self, hub: Vec3, rotation: Quat, road: list[Hit]) -> list[Gap]:
+        """What the wheel touches, besides `road`."""
+        hits = self._near.contacts(self._shape, hub, rotation, REACH * self._radius)
+        return [(-hit.depth, hit) for hit in self._exposed(hits, road)]
+
+    def _exposed(self, hits: list[Hit], known: Iterable[Hit] = ()) -> list[Hit]:
+        """Leaves out hits on or behind the plane of an earlier one: the inner edges of the same surface."""
+        kept = list(known)
+        count = len(kept)
+        for hit in sorted(hits, key=lambda hit: (hit.distance if hit.depth >= 0 else 0.0, -hit.depth)):
+            if all(
+                dot(sub(hit.point, other.point), other.normal) > self.slop
+                and dot(hit.normal, other.normal) < SAME_SURFACE
+                for other in kept
+            ):
+                kept.append(hit)
+        return kept[count:]

@@ -1,0 +1,59 @@
+"""Turns the steering control into an angle for each wheel."""
+
+from collections.abc import Sequence
+from math import atan2, tan
+from statistics import fmean
+
+from .layout import tipping_arm
+from .spec import Controls, VehicleSpec
+from .tolerances import TINY
+from .wheel import Wheel
+
+GRIP_USED = 0.92  # share of the tyres' grip that full steering asks for, with the assist on
+TIP_USED = 0.7  # likewise, of the sideways acceleration that would tip a rigid vehicle over
+RETURN_RATE = 1.6  # how much faster the steering comes back to the middle than it leaves it
+
+
+class Steering:
+    def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], gravity: float) -> None:
+        self.spec = spec
+        self._amount = 0.0  # the eased control
+        fixed = [wheel.rest_lever[1] for wheel in wheels if not wheel.spec.steer]
+        pivot = fmean(fixed or [0.0])  # The vehicle turns about a point level with this.
+        steered = [(wheel, pivot - wheel.rest_lever[1]) for wheel in wheels if wheel.spec.steer]
+        # A wheel x to the left and d ahead of the pivot, on a turn of radius R, needs tan = d / (R - x).
+        self._steered = [
+            (wheel, spec.ackermann * wheel.rest_lever[0] / ahead if abs(ahead) > wheel.spec.radius else 0.0)
+            for wheel, ahead in steered
+        ]
+        self._wheelbase = min((abs(ahead / wheel.spec.steer) for wheel, ahead in steered), default=0.0)
+
+        front, rear = wheels[0].tyre, wheels[-1].tyre
+        grip = max(min(front.spec.grip, rear.spec.grip), TINY)
+        tipping = tipping_arm(spec.wheels, spec.center_of_mass) / max(spec.center_of_mass[2], TINY)
+        used = min(GRIP_USED * grip, TIP_USED * tipping)
+        self._acceleration = used * gravity
+        front_angle, rear_angle = (
+            tyre.slip_for(used / max(tyre.spec.grip, grip)) * tyre.spec.grip / tyre.spec.cornering_stiffness
+            for tyre in (front, rear)
+        )
+        self._understeer = max(front_angle - rear_angle, 0.0)
+
+    def apply(self, controls: Controls, speed: float, slide: float, dt: float) -> None:
+        """`slide` is the angle at which the rear slides to the left."""
+        spec = self.spec
+        lock = spec.max_steer
+        if controls.direct_steer or not spec.steering_assist:
+            self._amount = controls.steer
+        else:
+            change = controls.steer - self._amount
+            most = dt / max(spec.steer_time, TINY) * (RETURN_RATE if change * self._amount < 0 else 1.0)
+            self._amount += min(max(change, -most), most)
+            # A steady turn takes its geometric angle, plus what the front tyres slip more than the rear.
+            steady = atan2(self._wheelbase * self._acceleration, speed * speed + TINY) + self._understeer
+            catching = abs(slide) if slide * self._amount < 0 else 0.0
+            lock = min(lock, steady + catching + controls.handbrake * lock)
+        slope = tan(-self._amount * lock)
+        for wheel, inward in self._steered:
+            own = slope * wheel.spec.steer
+            wheel.steer(atan2(own, 1 - own * inward))
