@@ -1,7 +1,67 @@
 """What rigging remembers: `object.wheelcaster.rigging`."""
 
+from math import pi
+from typing import Any
+
 import bpy
+from bpy.props import BoolProperty, CollectionProperty, FloatVectorProperty, PointerProperty, StringProperty
+
+from .fields import number, switch
+from .records import MutedDriver
+
+
+def _matrix(name: str, description: str) -> Any:
+    return FloatVectorProperty(name=name, description=description, size=(4, 4), subtype="MATRIX", options=set())
+
+
+def _object(name: str, description: str) -> Any:
+    return PointerProperty(name=name, description=description, type=bpy.types.Object)
+
+
+class AppliedModifier(bpy.types.PropertyGroup):
+    show_render: BoolProperty(name="Render", description="The modifier was used in renders", options=set())
+
+
+class MutedConstraint(bpy.types.PropertyGroup):
+    """Holds only the constraint's name."""
+
+
+class OriginalState(bpy.types.PropertyGroup):
+    """What Rig Vehicle changed on one of the user's objects, for Remove Rig to put back."""
+
+    moved: switch("Moved", "Rigging gave the object another parent", False)
+    parent: _object("Parent", "The object's own parent")
+    parent_type: StringProperty(name="Parent Type", description="How it hung from that parent")
+    parent_inverse: _matrix("Parent Inverse", "Its own parent inverse matrix")
+
+    mesh: PointerProperty(name="Mesh", description="Its mesh before it was split", type=bpy.types.Mesh)
+    modifiers: CollectionProperty(
+        name="Applied Modifiers", description="Modifiers that are off, being in its mesh", type=AppliedModifier
+    )
+    instance_type: StringProperty(name="Instancing", description="What it instanced, if that was made real")
+    collided: switch("Collided", "Rigging turned Collide off", False)
+
+    action: PointerProperty(name="Action", description="The action that is set aside", type=bpy.types.Action)
+    slot: StringProperty(name="Slot", description="The slot of that action which the object used")
+    used_nla: switch("Used NLA", "Rigging turned its NLA tracks off", False)
+    drivers: CollectionProperty(name="Drivers", description="Drivers that rigging muted", type=MutedDriver)
+    constraints: CollectionProperty(
+        name="Constraints", description="Constraints that rigging turned off", type=MutedConstraint
+    )
 
 
 class RiggingSettings(bpy.types.PropertyGroup):
-    pass
+    is_wheel: switch("Marked as Wheel", "Rig Vehicle takes this object as a wheel, or as part of one", False)
+    modelled_steer: number(
+        "Modelled Steering",
+        "How far this wheel was already steered in the model. It is straightened when the vehicle drives",
+        0,
+        (-pi / 2, pi / 2),
+        unit="ROTATION",
+    )
+
+    original: PointerProperty(name="Original", description="The object before rigging", type=OriginalState)
+    piece_of: _object("Piece Of", "The object that rigging split this one from")
+    is_joint: switch("Joint", "Rigging made this empty to carry parts of the model", False)
+    home: _matrix("Home", "Where the body stood when the model was rigged")
+    ground: _object("Ground", "The empty that holds the ground which came with the model")
