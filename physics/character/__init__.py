@@ -1,0 +1,7 @@
+"""A kinematic character: a capsule or a stack of spheres that walks, jumps and rides platforms."""
+
+from .character import Character
+from .ground import Ground
+from .spec import CharacterSpec
+
+__all__ = ["Character", "CharacterSpec", "Ground"]

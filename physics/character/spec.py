@@ -1,0 +1,42 @@
+"""A character's settings."""
+
+from dataclasses import dataclass
+from math import pi, radians
+from numbers import Integral
+
+from .. import checks
+from .tolerances import MAX_SPEED, MAX_SPHERES, MIN_RADIUS
+
+CROUCH_SHARE = 0.6  # of the standing height
+
+
+@dataclass(frozen=True)
+class CharacterSpec:
+    """The size of a character and what it can climb."""
+
+    radius: float = 0.3  # m
+    height: float = 1.8  # m, from the feet to the top of the head
+    slope_limit: float = radians(45)  # rad, the steepest ground it stands on
+    step_height: float = 0.35  # m, the most it steps up or down
+    jump_speed: float = 5.0  # m/s
+    spheres: int = 0  # a stack of this many spheres; 0 for a capsule
+    crouch_height: float | None = None  # m; None follows `height`
+
+    def __post_init__(self) -> None:
+        checks.number("radius", self.radius, MIN_RADIUS)
+        if checks.number("height", self.height) < 2 * self.radius:
+            raise ValueError(
+                f"height must be at least twice the radius ({2 * self.radius:g}), not {self.height:g}"
+            )
+        checks.number("slope_limit", self.slope_limit, 0, pi / 2)
+        checks.number("step_height", self.step_height, 0)
+        checks.number("jump_speed", self.jump_speed, 0, MAX_SPEED)
+        if not isinstance(self.spheres, Integral) or not 0 <= self.spheres <= MAX_SPHERES:
+            raise ValueError(f"spheres must be a whole number from 0 to {MAX_SPHERES}, not {self.spheres!r}")
+        if self.crouch_height is not None:
+            checks.number("crouch_height", self.crouch_height, 2 * self.radius, self.height)
+
+    @property
+    def crouched_height(self) -> float:
+        """`crouch_height`, or without one a share of `height`."""
+        return self.crouch_height or max(CROUCH_SHARE * self.height, 2 * self.radius)
