@@ -1,5 +1,6 @@
 """Wheelcaster: cylinder-cast vehicles and capsule characters for Blender."""
 
+import atexit
 import importlib
 import pkgutil
 from collections.abc import Iterator
@@ -28,10 +29,16 @@ def register() -> None:
             bpy.utils.register_class(cls)
         if hasattr(module, "register"):
             module.register()
+        # The 4.2 wheel leaks property callbacks, whose globals then keep `bpy` from shutting down, and it
+        # crashes. Python clears the globals of a module that is still alive at exit, as this keeps it.
+        vars(module)["_module"] = module
+    if not bpy.app.binary_path:  # the wheel, which hangs at exit while classes are registered
+        atexit.register(unregister)
 
 
 def unregister() -> None:
     """Remove all that `register` added."""
+    atexit.unregister(unregister)
     for module in reversed(list(_modules())):
         if hasattr(module, "unregister"):
             module.unregister()

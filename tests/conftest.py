@@ -1,11 +1,12 @@
-import bpy
-import pytest
+"""Blender is imported inside the fixtures, since the window tests run in a Python that has none."""
 
-import wheelcaster
+import pytest
 
 
 @pytest.fixture(scope="session")
 def addon():
+    import wheelcaster
+
     wheelcaster.register()
     yield
     wheelcaster.unregister()
@@ -14,5 +15,7 @@ def addon():
 @pytest.fixture
 def scene(addon):
     """An empty scene, with Wheelcaster registered."""
+    import bpy
+
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene

@@ -5,7 +5,6 @@ import os
 from functools import cache
 from pathlib import Path
 
-import bpy
 import numpy as np
 import pytest
 
@@ -29,6 +28,8 @@ def inventory():
 
 def import_asset(relative):
     """Imports with default options into the current scene and returns the new objects."""
+    import bpy  # the window tests use this module from a Python without Blender
+
     path = asset(relative)
     importers = {
         ".glb": bpy.ops.import_scene.gltf,
@@ -44,6 +45,8 @@ def import_asset(relative):
 @cache
 def level_meshes(name):
     """A level as a list of (name, world-space vertices, triangles). Empties the current scene."""
+    import bpy
+
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     meshes = []
     for obj in import_asset(f"levels/{name}"):
