@@ -1,88 +1,40 @@
 """A character's build and gait: `object.wheelcaster.character`."""
 
-from math import radians
+from math import inf, radians
 
 import bpy
-from bpy.props import FloatProperty, IntProperty
+from bpy.props import IntProperty
+
+from .fields import number
 
 
 class CharacterSettings(bpy.types.PropertyGroup):
-    radius: FloatProperty(
-        name="Radius",
-        description="Half the width of the body",
-        unit="LENGTH",
-        default=0.3,
-        min=0.001,
-        soft_min=0.1,
-        soft_max=1.0,
-        options=set(),
+    radius: number("Radius", "Half the width of the body", 0.3, (0.001, inf), unit="LENGTH", soft_max=1)
+    height: number("Height", "Height of the body standing", 1.8, (0.002, inf), unit="LENGTH", soft_max=3)
+    step_height: number(
+        "Step Height", "The highest ledge that it walks up", 0.35, (0, inf), unit="LENGTH", soft_max=1
     )
-    height: FloatProperty(
-        name="Height",
-        description="Height of the body when it stands",
-        unit="LENGTH",
-        default=1.8,
-        min=0.002,
-        soft_min=0.5,
-        soft_max=3.0,
-        options=set(),
-    )
-    step_height: FloatProperty(
-        name="Step Height",
-        description="The highest ledge that it walks up without a jump",
-        unit="LENGTH",
-        default=0.35,
-        min=0.0,
-        soft_max=1.0,
-        options=set(),
-    )
-    slope_limit: FloatProperty(
-        name="Slope Limit",
-        description="The steepest ground that it can stand on",
+    slope_limit: number(
+        "Slope Limit",
+        "The steepest ground that it can stand on",
+        radians(45),
+        (0, radians(89)),
         subtype="ANGLE",
-        default=radians(45),
-        min=0.0,
-        max=radians(89),
-        options=set(),
     )
-    jump_speed: FloatProperty(
-        name="Jump (m/s)",
-        description="Upward speed at the start of a jump",
-        default=5.0,
-        min=0.0,
-        soft_max=15.0,
-        options=set(),
-    )
-    walk_speed: FloatProperty(
-        name="Walk (m/s)",
-        description="Speed of a live walk",
-        default=1.8,
-        min=0.0,
-        soft_max=10.0,
-        options=set(),
-    )
-    run_speed: FloatProperty(
-        name="Run (m/s)",
-        description="Speed of a live walk while the run key is held",
-        default=5.0,
-        min=0.0,
-        soft_max=20.0,
-        options=set(),
-    )
-    turn_time: FloatProperty(
-        name="Turn Time (s)",
-        description="How long the body takes to turn most of the way toward where it is going",
-        default=0.12,
-        min=0.0,
-        soft_max=1.0,
-        options=set(),
+    jump_speed: number("Jump (m/s)", "Upward speed at the start of a jump", 5, (0, inf), soft_max=15)
+    walk_speed: number("Walk (m/s)", "Speed of a live walk", 1.8, (0, inf), soft_max=10)
+    run_speed: number("Run (m/s)", "Speed of a live walk while the run key is held", 5, (0, inf), soft_max=20)
+    turn_time: number(
+        "Turn Time (s)",
+        "How long the body takes to turn toward where it is going",
+        0.12,
+        (0, inf),
+        soft_max=1,
     )
     spheres: IntProperty(
         name="Spheres",
         description="Use a stack of this many spheres as the body. Zero uses a true capsule",
-        default=0,
         min=0,
         soft_max=8,
-        max=64,
         options=set(),
     )

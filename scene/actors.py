@@ -1,0 +1,138 @@
+"""A rig while it is simulated: its physics, fed by its controls."""
+
+from abc import ABC, abstractmethod
+from math import atan2, exp, hypot, remainder, tau
+
+from bpy.types import Depsgraph, Scene
+
+from ..physics import Character, Controls, Vehicle, World, vectors
+from ..physics.vectors import Quat, Vec3
+from . import specs
+from .clock import STEP
+from .inputs import InputReader, Inputs
+from .poses import Pose, Puppet, WheelPose
+from .rigs import Rig
+
+
+class Actor(ABC):
+    puppet: Puppet
+
+    def __init__(self, scene: Scene, rig: Rig) -> None:
+        """Reads the rig as it stands, so the scene must be at its first frame."""
+        self.rig = rig
+        self.unit: float = scene.unit_settings.scale_length  # metres in a unit of the scene
+        self.size = specs.metres_per_unit(scene, rig)  # metres in a unit of the body's frame
+        self.controls = InputReader(scene, rig.start)
+        self.inputs = Inputs()  # of the last step
+        self.notes: list[str] = []  # for the user, once the run is over
+        self._resets = 0
+        home = rig.home()
+        self._home: Vec3 = vectors.scale(home.translation[:], self.unit)
+        self._home_rotation: Quat = vectors.normalized(home.to_quaternion()[:])
+
+    @abstractmethod
+    def enter(self, world: World) -> None:
+        """Take up the starting place."""
+
+    def step(self, inputs: Inputs) -> None:
+        if inputs.reset and not self.inputs.reset:
+            self._resets += 1
+            self._reset()
+        self.inputs = inputs
+        self._step(inputs)
+
+    @abstractmethod
+    def pose(self) -> Pose: ...
+
+    @abstractmethod
+    def _step(self, inputs: Inputs) -> None: ...
+
+    @abstractmethod
+    def _reset(self) -> None: ...
+
+
+class VehicleActor(Actor):
+    def __init__(self, scene: Scene, rig: Rig, depsgraph: Depsgraph) -> None:
+        super().__init__(scene, rig)
+        self.build = specs.read_vehicle(scene, rig, depsgraph)
+        self.puppet = Puppet(rig, self.unit, self.size, self.build.mounts, self.build.ground)
+        self._start_speed = rig.start.wheelcaster.start_speed
+
+    def enter(self, world: World) -> None:
+        lift = vectors.rotate(self._home_rotation, (0.0, 0.0, self.build.ground * self.size))
+        position = vectors.add(self._home, lift)
+        self.vehicle = Vehicle(world, self.build.spec, position, self._home_rotation, self._start_speed)
+        self.vehicle.settle()
+
+    def pose(self) -> Pose:
+        car = self.vehicle
+        wheels = tuple(
+            WheelPose(
+                wheel.local_center,
+                wheel.local_euler,
+                wheel.load,
+                wheel.slip_ratio,
+                wheel.slip_angle,
+                wheel.sliding,
+                (wheel.hit.point, wheel.hit.normal) if wheel.hit else None,
+                bool(wheel.hit and any(wheel.hit.collider.velocity_at(wheel.hit.point))),
+            )
+            for wheel in car.wheels
+        )
+        grounded = any(wheel.contact for wheel in wheels)
+        return Pose(car.position, car.rotation, car.speed, grounded, self._resets, wheels, car.rpm, car.gear)
+
+    def _step(self, inputs: Inputs) -> None:
+        self.vehicle.step(STEP, Controls(inputs.throttle, inputs.brake, inputs.steer, inputs.handbrake))
+
+    def _reset(self) -> None:
+        self.vehicle.reset()
+
+
+class CharacterActor(Actor):
+    def __init__(self, scene: Scene, rig: Rig) -> None:
+        super().__init__(scene, rig)
+        self.spec = specs.read_character(scene, rig)
+        self.puppet = Puppet(rig, self.unit, self.size)
+        # Without keys on `look`, the gaze goes with the body. A live walk sets this, since it will key them.
+        self.free_look = self.controls.is_animated("yaw")
+        self._start_heading = self._heading = _heading(vectors.rotate(self._home_rotation, (0.0, -1.0, 0.0)))
+        turn_time = rig.start.wheelcaster.character.turn_time
+        self._turn_share = 1 - exp(-STEP / turn_time) if turn_time else 1.0
+
+    def enter(self, world: World) -> None:
+        self.character = Character(world, self.spec, self._home)
+
+    def gaze(self, yaw: float) -> float:
+        """The heading about Z from -Y that a `look` of this yaw has now."""
+        return (self._start_heading if self.free_look else self._heading) + self.character.turn + yaw
+
+    def pose(self) -> Pose:
+        walker = self.character
+        return Pose(
+            walker.position,
+            vectors.from_rotation_vector((0.0, 0.0, self._heading + walker.turn)),
+            hypot(walker.velocity[0], walker.velocity[1]),
+            walker.grounded,
+            self._resets,
+            height=walker.height,
+            look=(self.gaze(self.inputs.yaw), self.inputs.pitch),
+        )
+
+    def _step(self, inputs: Inputs) -> None:
+        move = (inputs.move_x, inputs.move_y)
+        self.character.step(STEP, move, bool(inputs.jump), bool(inputs.crouch))
+        if any(move):
+            wanted = _heading((*move, 0.0)) - self.character.turn
+            self._heading += remainder(wanted - self._heading, tau) * self._turn_share
+
+    def _reset(self) -> None:
+        self.character.reset()
+
+
+def actor_for(scene: Scene, rig: Rig, depsgraph: Depsgraph) -> Actor:
+    return VehicleActor(scene, rig, depsgraph) if rig.is_vehicle else CharacterActor(scene, rig)
+
+
+def _heading(direction: Vec3) -> float:
+    return atan2(direction[0], -direction[1])

@@ -1,0 +1,194 @@
+"""`object.wheelcaster`."""
+
+from math import inf, pi
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+)
+from bpy.types import Context
+
+from ..casters import refresh_mesh
+from ..rigs import find_start
+from ..takes import switch_take
+from .character import CharacterSettings
+from .delivery import DeliverySettings
+from .fields import number, switch
+from .paths import FollowSettings
+from .probe import ProbeSettings
+from .records import RestRecord, Take
+from .rigging import RiggingSettings
+from .vehicle import VehicleSettings, WheelSettings
+
+FASTEST = 1000.0  # m/s; the limit on every speed that a user can ask for
+
+
+def _resized(self: "ObjectSettings", _context: Context) -> None:
+    refresh_mesh(self.id_data)
+
+
+def _take_chosen(self: "ObjectSettings", _context: Context) -> None:
+    switch_take(self.id_data)
+
+
+def _pedal(name: str, description: str, low: float = 0.0) -> Any:
+    return FloatProperty(name=name, description=description, min=low, max=1.0)
+
+
+def _size(name: str, description: str, default: float) -> Any:
+    return number(
+        name, description, default, (1e-5, inf), unit="LENGTH", soft_min=0.01, step=1, update=_resized
+    )
+
+
+class ObjectSettings(bpy.types.PropertyGroup):
+    role: EnumProperty(
+        name="Role",
+        description="What the object is to Wheelcaster",
+        items=[
+            ("NONE", "None", "Scenery, or a part of a model", 0),
+            ("WHEEL", "Wheel", "A wheel caster, with its origin at the hub and X along the axle", 1),
+            ("VEHICLE", "Vehicle", "Marks where a vehicle starts, and holds its settings and controls", 2),
+            (
+                "CHARACTER",
+                "Character",
+                "Marks where a character starts, and holds its settings and controls",
+                3,
+            ),
+            ("BODY", "Body", "The child of a vehicle or character that moves", 4),
+            ("PROBE", "Probe", "Shows what a ray or shape hits", 5),
+        ],
+        options=set(),
+    )
+
+    collide: switch("Collide", "Wheels, bodies and characters can touch this object", True)
+    friction: number("Friction", "Multiplies the grip of tyres on this object", 1, (0, 10), soft_max=2)
+    solid: switch("Solid", "Push out a character that is wholly inside. Leave it off for rooms", False)
+
+    radius: _size("Radius", "Radius of the tyre", 0.33)
+    width: _size("Width", "Width of the tyre", 0.22)
+    resolution: IntProperty(
+        name="Resolution",
+        description="Segments drawn round the caster. The cast is of a true cylinder whatever this is",
+        default=16,
+        min=8,
+        soft_max=64,
+        max=1024,
+        options=set(),
+        update=_resized,
+    )
+    steers_with: PointerProperty(
+        name="Steers With",
+        description="Travel and steer with this wheel without spinning, as a brake caliper does",
+        type=bpy.types.Object,
+        poll=lambda _self, obj: obj.wheelcaster.role == "WHEEL",
+    )
+
+    throttle: _pedal("Throttle", "Accelerate. Below 0 it brakes, then reverses", -1.0)
+    brake: _pedal("Brake", "Brake all wheels")
+    steer: _pedal("Steer", "Above 0 turns right", -1.0)
+    handbrake: _pedal("Handbrake", "Lock the rear wheels")
+    start_speed: number(
+        "Start Speed (m/s)",
+        "Forward speed at the first frame",
+        0,
+        (-FASTEST, FASTEST),
+        soft_min=-20,
+        soft_max=80,
+    )
+
+    move: FloatVectorProperty(
+        name="Move (m/s)",
+        description="Wanted velocity along the world's X and Y",
+        size=2,
+        subtype="XYZ",
+        min=-FASTEST,
+        max=FASTEST,
+    )
+    jump: BoolProperty(name="Jump", description="Jump, when on the ground")
+    crouch: BoolProperty(name="Crouch", description="Crouch. It stands up again only where there is room")
+    look: FloatVectorProperty(
+        name="Look",
+        description="Where the camera looks: to the left of the starting direction, and up",
+        size=2,
+        unit="ROTATION",
+        soft_min=-2 * pi,
+        soft_max=2 * pi,
+        step=100,
+    )
+
+    path: PointerProperty(
+        name="Path",
+        description="A curve to follow",
+        type=bpy.types.Object,
+        poll=lambda _self, obj: obj.type == "CURVE",
+    )
+    target_speed: FloatProperty(
+        name="Target Speed (m/s)",
+        description="Speed to hold along the path. Below 0 it goes backward",
+        default=10,
+        min=-FASTEST,
+        max=FASTEST,
+        soft_min=-20,
+        soft_max=80,
+    )
+    reset: BoolProperty(
+        name="Reset",
+        description="Turning this on sets a vehicle on its wheels, or a character on its last footing",
+    )
+
+    vehicle: PointerProperty(name="Vehicle", description="A vehicle's tuning", type=VehicleSettings)
+    wheel: PointerProperty(name="Wheel", description="What a wheel does in its vehicle", type=WheelSettings)
+    character: PointerProperty(name="Character", description="A character's build", type=CharacterSettings)
+    follow: PointerProperty(name="Follow", description="How the path is followed", type=FollowSettings)
+    probe: PointerProperty(name="Probe", description="What a probe casts", type=ProbeSettings)
+    rigging: PointerProperty(name="Rigging", description="What rigging remembers", type=RiggingSettings)
+    delivery: PointerProperty(name="Delivery", description="The extras of a bake", type=DeliverySettings)
+
+    takes: CollectionProperty(name="Takes", description="The kept takes", type=Take)
+    take_index: IntProperty(
+        name="Take", description="The take that plays", min=0, options=set(), update=_take_chosen
+    )
+    lock_bake: switch("Lock Bake", "Keep this rig's keys as they are when baking or clearing", False)
+    rest: PointerProperty(
+        name="Rest", description="How the object stood before it was baked", type=RestRecord
+    )
+    format_version: IntProperty(
+        name="Format Version",
+        description="The version of the settings that the rig was made with",
+        options={"HIDDEN"},
+    )
+
+    @property
+    def tuning(self) -> Any:
+        """The `vehicle` settings of the rig that this object is any part of. Saved presets call this."""
+        return (find_start(self.id_data) or self.id_data).wheelcaster.vehicle
+
+
+def _groups(group: type) -> list[type]:
+    """A property group, after all those that it holds."""
+    held = [field.keywords.get("type") for field in getattr(group, "__annotations__", {}).values()]
+    inner = [
+        each for kind in held if kind and issubclass(kind, bpy.types.PropertyGroup) for each in _groups(kind)
+    ]
+    return [*dict.fromkeys(inner), group]
+
+
+CLASSES = _groups(ObjectSettings)
+
+
+def register() -> None:
+    bpy.types.Object.wheelcaster = PointerProperty(
+        name="Wheelcaster", description="Wheelcaster's settings", type=ObjectSettings
+    )
+
+
+def unregister() -> None:
+    del bpy.types.Object.wheelcaster
