@@ -1,1 +1,38 @@
 """Operators: each reads the context, calls `scene` and reports."""
+
+from collections.abc import Iterable
+
+import bpy
+from bpy.types import Context, Object
+
+from ..scene.errors import SceneError
+
+
+class SceneOperator(bpy.types.Operator):
+    """An operator that does its work in `run`, as one undo step, and reports a `SceneError` to the user."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: Context) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            self.run(context)
+        except SceneError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def warn(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            self.report({"WARNING"}, note)
+
+
+def select_only(context: Context, obj: Object) -> None:
+    """Make a new object the active one and the only one selected."""
+    context.view_layer.update()
+    for selected in context.selected_objects:
+        selected.select_set(False)
+    obj.select_set(True)
+    context.view_layer.objects.active = obj

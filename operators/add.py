@@ -1,0 +1,128 @@
+"""The Add > Wheelcaster menu's operators."""
+
+from math import isfinite
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
+from bpy.types import Context, Object
+from mathutils import Matrix
+
+from ..scene import models, stock
+from ..scene.casters import new_caster
+from ..scene.errors import SceneError
+from ..scene.settings.vehicle import PRESET_ITEMS
+from . import SceneOperator, select_only
+
+
+class Placed:
+    """Blender's usual placement of a new object."""
+
+    location: FloatVectorProperty(
+        name="Location", description="Where to add it", subtype="TRANSLATION", options={"SKIP_SAVE"}
+    )
+    rotation: FloatVectorProperty(
+        name="Rotation", description="How to turn it", subtype="EULER", options={"SKIP_SAVE"}
+    )
+
+
+class AddOperator(SceneOperator, Placed):
+    def add(self, context: Context) -> Object:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+    def run(self, context: Context) -> None:
+        if not self.properties.is_property_set("location"):
+            self.location = context.scene.cursor.location
+        if not all(map(isfinite, (*self.location, *self.rotation))):
+            raise SceneError("The location and rotation must be finite numbers.")
+        if context.collection.library or context.collection.override_library:
+            raise SceneError(
+                f'The active collection "{context.collection.name}" is linked. Choose a local one.'
+            )
+        select_only(context, self.add(context))
+
+    def standing(self, context: Context, tilt: bool) -> Matrix:
+        depsgraph = context.evaluated_depsgraph_get()
+        return stock.standing_matrix(context.scene, depsgraph, self.location, self.rotation, tilt)
+
+
+class WHEELCASTER_OT_add_wheel(AddOperator):
+    """Add a wheel caster. Parent it to a vehicle's body to make it one of its wheels"""
+
+    bl_idname = "wheelcaster.add_wheel"
+    bl_label = "Add Wheel Caster"
+
+    radius: FloatProperty(
+        name="Radius", description="Radius of the tyre", default=0.33, min=1e-5, soft_min=0.01, unit="LENGTH"
+    )
+    width: FloatProperty(
+        name="Width", description="Width of the tyre", default=0.22, min=1e-5, soft_min=0.01, unit="LENGTH"
+    )
+    resolution: IntProperty(
+        name="Resolution",
+        description="Segments drawn round the caster",
+        default=16,
+        min=8,
+        soft_max=64,
+        max=1024,
+    )
+
+    def add(self, context: Context) -> Object:
+        for name in ("radius", "width"):
+            if not self.properties.is_property_set(name):
+                setattr(self, name, getattr(self, name) / context.scene.unit_settings.scale_length)
+        try:
+            caster = new_caster(context.collection, "Wheel Caster", self.radius, self.width, self.resolution)
+        except ValueError as error:
+            raise SceneError(f"The wheel caster's {error}.") from error
+        caster.location, caster.rotation_euler = self.location, self.rotation
+        return caster
+
+
+class WHEELCASTER_OT_add_vehicle(AddOperator):
+    """Add a vehicle that is ready to drive, on the ground below the 3D cursor"""
+
+    bl_idname = "wheelcaster.add_vehicle"
+    bl_label = "Add Vehicle"
+
+    preset: EnumProperty(name="Preset", description="The kind of vehicle", items=PRESET_ITEMS)
+
+    def add(self, context: Context) -> Object:
+        return stock.add_vehicle(context.collection, self.preset, self.standing(context, tilt=True)).start
+
+
+class WHEELCASTER_OT_add_character(AddOperator):
+    """Add a character that is ready to walk, on the ground below the 3D cursor"""
+
+    bl_idname = "wheelcaster.add_character"
+    bl_label = "Add Character"
+
+    figure: BoolProperty(
+        name="Figure", description="Give it a simple figure to stand in for a model", default=True
+    )
+
+    def add(self, context: Context) -> Object:
+        return stock.add_character(context.collection, self.standing(context, tilt=False), self.figure).start
+
+
+class WHEELCASTER_OT_add_proving_ground(AddOperator):
+    """Add a course of kerbs, gaps, ramps, stairs, rough ground and a jump"""
+
+    bl_idname = "wheelcaster.add_proving_ground"
+    bl_label = "Add Proving Ground"
+
+    def add(self, context: Context) -> Object:
+        root = models.proving_ground(context.collection)
+        root.location, root.rotation_euler = self.location, self.rotation
+        root.scale *= 1 / context.scene.unit_settings.scale_length
+        return root
+
+
+CLASSES = (
+    WHEELCASTER_OT_add_wheel,
+    WHEELCASTER_OT_add_vehicle,
+    WHEELCASTER_OT_add_character,
+    WHEELCASTER_OT_add_proving_ground,
+)

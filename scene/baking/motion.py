@@ -1,0 +1,50 @@
+"""Samples a simulation at the frames that will be keyed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import ceil
+
+from ..actors import Actor
+from ..poses import Pose, between
+from ..simulation import Simulation
+
+_SAME_MOMENT = 1e-6  # steps; a frame this near to the end of a step is sampled there
+
+
+@dataclass
+class Motion:
+    """One rig's pose at each of `frames`."""
+
+    actor: Actor
+    frames: Sequence[float]
+    poses: list[Pose] = field(default_factory=list)
+
+    def jumps(self) -> list[bool]:
+        """For each pose, whether a reset lies between it and the next, so that keys must not blend them."""
+        return [
+            a.resets != b.resets for a, b in zip(self.poses, [*self.poses[1:], self.poses[-1]], strict=True)
+        ]
+
+
+def sample(simulation: Simulation, frames: Sequence[float]) -> Iterator[list[Pose]]:
+    """Steps a new simulation through rising `frames`, and gives the pose of every actor at each."""
+
+    def poses() -> list[Pose]:
+        return [actor.pose() for actor in simulation.actors]
+
+    before = after = poses()
+    for frame in frames:
+        moment = simulation.clock.steps_at(frame)
+        last = ceil(moment - _SAME_MOMENT)
+        if simulation.steps < last:
+            while simulation.steps < last - 1:
+                simulation.step()
+            before = poses()
+            simulation.step()
+            after = poses()
+        share = moment - (last - 1)
+        yield (
+            after
+            if share > 1 - _SAME_MOMENT
+            else [between(a, b, share) for a, b in zip(before, after, strict=True)]
+        )

@@ -1,0 +1,49 @@
+"""Scenes with rigs in them, built as a user's script would."""
+
+import bpy
+import numpy as np
+
+from wheelcaster.scene import animation
+from wheelcaster.scene.rigs import Rig
+
+
+def add_floor(size=2000.0, location=(0, 0, 0)):
+    bpy.ops.mesh.primitive_plane_add(size=size, location=location)
+    return bpy.context.object
+
+
+def add_vehicle(preset="sedan", **placement):
+    bpy.ops.wheelcaster.add_vehicle(preset=preset, **placement)
+    return Rig.of(bpy.context.object)
+
+
+def add_character(**placement):
+    bpy.ops.wheelcaster.add_character(**placement)
+    return Rig.of(bpy.context.object)
+
+
+def key(start, name, values):
+    """Keys a control with {frame: value}, as pressing I over its field does."""
+    for frame, value in values.items():
+        setattr(start.wheelcaster, name, value)
+        start.keyframe_insert(f"wheelcaster.{name}", frame=frame)
+
+
+def matrix_at(obj, frame):
+    bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
+    return obj.matrix_world.copy()
+
+
+def position_at(obj, frame):
+    return np.array(matrix_at(obj, frame).translation, np.float64)
+
+
+def keys_of(*objects):
+    """Every key of the objects, in a form that can be compared."""
+    return [
+        {
+            (curve.data_path, curve.array_index): [tuple(point.co) for point in curve.keyframe_points]
+            for curve in animation.curves(obj)
+        }
+        for obj in objects
+    ]
