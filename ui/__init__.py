@@ -1,1 +1,42 @@
 """Menus, panels, gizmos, the overlay and the preferences."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Context, Object, UILayout
+
+from ..scene.rigs import START_ROLES, find_start
+
+
+class SidebarPanel(bpy.types.Panel):
+    """A panel in the viewport's Wheelcaster tab."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Wheelcaster"
+
+
+class RigPanel(SidebarPanel):
+    """A panel about the rig that the active object is any part of."""
+
+    roles: tuple[str, ...] = START_ROLES
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        start = find_start(context.object)
+        return start is not None and start.wheelcaster.role in cls.roles
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
+        self.draw_rig(context, find_start(context.object))
+
+    def draw_rig(self, context: Context, start: Object) -> None:
+        raise NotImplementedError
+
+
+def draw_group(layout: UILayout, settings: Any, *names: str) -> None:
+    """Related settings, close together."""
+    column = layout.column(align=True)
+    for name in names:
+        column.prop(settings, name)

@@ -1,0 +1,75 @@
+"""Panels cannot be shown in background mode, so they draw into a layout that checks what they name."""
+
+from types import SimpleNamespace
+
+import bpy
+import pytest
+
+from support.rigs import add_character, add_floor, add_vehicle
+from wheelcaster.scene.settings.objects import CLASSES as SETTINGS_GROUPS
+
+
+class CheckingLayout:
+    def __init__(self):
+        self.shown = set()
+
+    def __getattr__(self, _name):
+        return lambda *_, **__: self
+
+    def prop(self, data, name, **_):
+        assert name in data.bl_rna.properties, f"{data.bl_rna.identifier} has no {name}"
+        self.shown.add((data.bl_rna.identifier, name))
+
+    def operator(self, idname, *_, **__):
+        module, name = idname.split(".")
+        getattr(getattr(bpy.ops, module), name).get_rna_type()
+        self.shown.add(idname)
+        return SimpleNamespace()
+
+    operator_menu_enum = operator_enum = operator
+
+
+def draw(cls, layout):
+    """Draws with a plain object that has the class's methods: Blender makes no panel without a window."""
+    members = {}
+    for base in reversed(cls.__mro__):
+        if base.__module__.startswith("wheelcaster"):
+            members |= {name: value for name, value in vars(base).items() if not name.startswith("__")}
+    type("Drawn", (), members | {"layout": layout})().draw(bpy.context)
+
+
+def our(kind):
+    return [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith(f"WHEELCASTER_{kind}_")]
+
+
+def test_every_panel_draws_for_every_kind_of_object_and_no_tuning_is_out_of_reach(scene):
+    scene.frame_end = 3
+    floor, car, walker = add_floor(), add_vehicle(), add_character()
+    car.wheels[0].wheelcaster.wheel.steered = "ON"
+    bpy.ops.wheelcaster.bake()
+    layout = CheckingLayout()
+    for active in (None, floor, car.start, car.body.children[0], car.wheels[0], walker.start):
+        bpy.context.view_layer.objects.active = active
+        for panel in our("PT"):
+            parent = getattr(bpy.types, getattr(panel, "bl_parent_id", ""), panel)
+            visible = all(each.poll(bpy.context) for each in (parent, panel) if hasattr(each, "poll"))
+            if visible and panel.bl_space_type == "VIEW_3D":
+                draw(panel, layout)
+    tuning = {
+        (group.__name__, name)
+        for group in SETTINGS_GROUPS
+        if group.__name__ in ("VehicleSettings", "AxleSettings", "WheelSettings", "CharacterSettings")
+        for name in group.__annotations__.keys() - {"front", "rear", "stated_scale", "stated_size"}
+    }
+    assert tuning <= layout.shown
+
+
+def test_the_add_menu_names_real_operators(scene):
+    layout = CheckingLayout()
+    draw(bpy.types.WHEELCASTER_MT_add, layout)
+    assert {"wheelcaster.add_wheel", "wheelcaster.add_vehicle", "wheelcaster.add_probe"} <= layout.shown
+
+
+@pytest.mark.parametrize("group", SETTINGS_GROUPS)
+def test_every_setting_has_a_tooltip(addon, group):
+    assert not [name for name in group.__annotations__ if not group.bl_rna.properties[name].description]

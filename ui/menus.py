@@ -1,0 +1,32 @@
+"""Add > Wheelcaster."""
+
+import bpy
+from bpy.types import Context, Menu
+
+
+class WHEELCASTER_MT_add(Menu):
+    bl_label = "Wheelcaster"
+
+    def draw(self, _context: Context) -> None:
+        layout = self.layout
+        layout.operator("wheelcaster.add_vehicle", text="Vehicle", icon="AUTO")
+        layout.operator("wheelcaster.add_character", text="Character", icon="ARMATURE_DATA")
+        layout.operator("wheelcaster.add_wheel", text="Wheel Caster", icon="MESH_CYLINDER")
+        layout.separator()
+        layout.operator("wheelcaster.add_proving_ground", text="Proving Ground", icon="MESH_GRID")
+        layout.operator("wheelcaster.add_probe", text="Probe", icon="EMPTY_SINGLE_ARROW")
+
+
+def _draw_in_add_menu(menu: Menu, _context: Context) -> None:
+    menu.layout.menu(WHEELCASTER_MT_add.__name__, icon="AUTO")
+
+
+CLASSES = (WHEELCASTER_MT_add,)
+
+
+def register() -> None:
+    bpy.types.VIEW3D_MT_add.append(_draw_in_add_menu)
+
+
+def unregister() -> None:
+    bpy.types.VIEW3D_MT_add.remove(_draw_in_add_menu)

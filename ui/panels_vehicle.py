@@ -1,0 +1,156 @@
+"""The sidebar's panels for tuning a vehicle and its wheels."""
+
+from math import isclose
+from typing import Any
+
+import bpy
+from bl_ui.utils import PresetPanel
+from bpy.types import Context, Object, UILayout
+
+from ..scene.rigs import find_start
+from ..scene.settings.vehicle import PRESET_FOLDER
+from . import RigPanel, SidebarPanel, draw_group
+
+
+class WHEELCASTER_PT_presets(PresetPanel, bpy.types.Panel):
+    bl_label = "Vehicle Presets"
+    preset_subdir = PRESET_FOLDER
+    preset_operator = "script.execute_preset"
+    preset_add_operator = "wheelcaster.save_preset"
+
+    def draw(self, context: Context) -> None:
+        self.layout.emboss = "PULLDOWN_MENU"
+        self.layout.column(align=True).operator_enum("wheelcaster.apply_preset", "preset")
+        self.layout.separator()
+        PresetPanel.draw(self, context)
+
+
+class WHEELCASTER_PT_vehicle(RigPanel):
+    bl_label = "Vehicle"
+    bl_order = 10
+    roles = ("VEHICLE",)
+
+    def draw_header_preset(self, _context: Context) -> None:
+        WHEELCASTER_PT_presets.draw_panel_header(self.layout)
+
+    def draw_rig(self, context: Context, start: Object) -> None:
+        settings = start.wheelcaster.vehicle
+        draw_group(self.layout, settings, "mass", "kilowatts", "grip", "softness")
+        size = (
+            start.matrix_world.median_scale * context.scene.unit_settings.scale_length / settings.stated_scale
+        )
+        if not isclose(size, 1, rel_tol=0.01):
+            self.layout.label(
+                text=f"Resized ×{size:.3g}: weighs {settings.mass * size**3:,.4g} kg", icon="INFO"
+            )
+
+
+class TuningPanel(RigPanel):
+    bl_parent_id = "WHEELCASTER_PT_vehicle"
+    bl_options = {"DEFAULT_CLOSED"}
+    groups: tuple[tuple[str, ...], ...] = ()  # of vehicle settings
+    per_axle: tuple[str, ...] = ()
+
+    def draw_rig(self, _context: Context, start: Object) -> None:
+        settings = start.wheelcaster.vehicle
+        if self.per_axle:
+            _draw_axles(self.layout, settings, self.per_axle)
+        for names in self.groups:
+            draw_group(self.layout, settings, *names)
+
+
+def _draw_axles(layout: UILayout, settings: Any, names: tuple[str, ...]) -> None:
+    """A table with a column for the front and one for the rear."""
+    split = layout.split(factor=0.4)
+    split.use_property_split = False
+    labels, values = split.column(align=True), split.row(align=True)
+    labels.alignment = "RIGHT"
+    labels.label(text="")
+    for name in names:
+        labels.label(text=settings.front.bl_rna.properties[name].name)
+    for title, axle in (("Front", settings.front), ("Rear", settings.rear)):
+        column = values.column(align=True)
+        column.label(text=title)
+        for name in names:
+            column.prop(axle, name, text="")
+
+
+class WHEELCASTER_PT_suspension(TuningPanel):
+    bl_label = "Suspension"
+    per_axle = ("frequency", "bump_damping", "rebound_damping", "anti_roll", "camber", "toe")
+    groups = (("bump_travel", "droop_travel"),)
+
+
+class WHEELCASTER_PT_tyres(TuningPanel):
+    bl_label = "Tyres"
+    per_axle = ("grip_factor", "slide_grip", "cornering_stiffness", "slip_stiffness", "rolling_resistance")
+    groups = (("probe",),)
+
+
+class WHEELCASTER_PT_drivetrain(TuningPanel):
+    bl_label = "Drivetrain"
+    groups = (
+        ("drive", "differential_lock"),
+        ("top_speed", "gears", "shift_time"),
+        ("idle_rpm", "max_rpm", "engine_braking"),
+        ("torque_curve",),
+    )
+
+
+class WHEELCASTER_PT_steering(TuningPanel):
+    bl_label = "Steering and Brakes"
+    groups = (
+        ("max_steer", "ackermann", "steer_time"),
+        ("brake_strength", "brake_balance", "handbrake_strength"),
+    )
+
+
+class WHEELCASTER_PT_body(TuningPanel):
+    bl_label = "Body"
+    groups = (("center_of_mass",), ("clearance", "body_friction"), ("drag_area", "downforce_area"))
+
+
+class WHEELCASTER_PT_aids(TuningPanel):
+    bl_label = "Driving Aids"
+    groups = (("abs", "traction_control", "stability_control", "steering_assist"),)
+
+
+def _caster_of(obj: Any) -> Any:
+    while obj is not None and obj.wheelcaster.role != "WHEEL":
+        obj = obj.parent
+    return obj
+
+
+class WHEELCASTER_PT_wheel(SidebarPanel):
+    bl_label = "Wheel"
+    bl_order = 5
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _caster_of(context.object) is not None
+
+    def draw(self, context: Context) -> None:
+        layout, caster = self.layout, _caster_of(context.object)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        settings = caster.wheelcaster
+        draw_group(layout, settings, "radius", "width", "resolution")
+        if find_start(caster) is None:
+            layout.label(text="Parent it to a vehicle's body", icon="INFO")
+            return
+        draw_group(layout, settings.wheel, "steered", *["steer_share"] * (settings.wheel.steered == "ON"))
+        draw_group(layout, settings.wheel, "driven", "handbrake")
+        if settings.rest.held:
+            layout.prop(settings.rest, "location")
+
+
+CLASSES = (
+    WHEELCASTER_PT_wheel,
+    WHEELCASTER_PT_presets,
+    WHEELCASTER_PT_vehicle,
+    WHEELCASTER_PT_suspension,
+    WHEELCASTER_PT_tyres,
+    WHEELCASTER_PT_drivetrain,
+    WHEELCASTER_PT_steering,
+    WHEELCASTER_PT_body,
+    WHEELCASTER_PT_aids,
+)
