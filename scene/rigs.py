@@ -48,6 +48,14 @@ class Rig:
     def is_baked(self) -> bool:
         return self.body.wheelcaster.rest.held
 
+    def left_behind(self) -> list[str]:
+        """Notes on models and casters that hang under the start, where the user will have meant the body."""
+        return [
+            f'"{child.name}" stays where it is. To take it along, parent it to "{self.body.name}".'
+            for child in self.start.children
+            if child != self.body and child.type in ("MESH", "ARMATURE")
+        ]
+
     def home(self) -> Matrix:
         """The body's world matrix at rest, in Blender units."""
         return self.start.matrix_world @ self.body.matrix_parent_inverse @ rest_basis(self.body)

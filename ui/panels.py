@@ -40,7 +40,11 @@ class WHEELCASTER_PT_main(SidebarPanel):
     def _draw_drive(layout: UILayout, context: Context, start: Object) -> None:
         vehicle = start.wheelcaster.role == "VEHICLE"
         verb = "Drive" if vehicle else "Walk"
-        layout.label(text=start.name, icon="AUTO" if vehicle else "ARMATURE_DATA", translate=False)
+        row = layout.split(factor=0.5)
+        row.label(text=start.name, icon="AUTO" if vehicle else "ARMATURE_DATA", translate=False)
+        parts = row.row(align=True)
+        for part in ("START", "BODY"):
+            parts.operator("wheelcaster.select_part", text=part.title()).part = part
         column = layout.column(align=True)
         large = column.row(align=True)
         large.scale_y = 1.6
@@ -77,7 +81,7 @@ class WHEELCASTER_PT_controls(RigPanel):
             column = layout.column(align=True)
             for name in ("throttle", "brake", "steer", "handbrake"):
                 column.prop(settings, name, slider=True)
-            layout.prop(settings, "start_speed")
+            layout.prop(settings, "start_speed", text="Start (m/s)")
             layout.prop(settings, "reset")
         else:
             layout.prop(settings, "move")

@@ -72,6 +72,14 @@ def test_without_ground_a_vehicle_stays_where_it_was_asked_for(scene):
     assert (rig.start.matrix_world.to_3x3() @ Vector((0, -1, 0)))[:] == approx((1, 0, 0), abs=1e-6)
 
 
+def test_the_start_and_the_body_can_be_selected_from_any_part(scene):
+    rig = add_vehicle()
+    for part, expected in (("BODY", rig.body), ("START", rig.start)):
+        bpy.context.view_layer.objects.active = rig.wheels[0].children[0]
+        bpy.ops.wheelcaster.select_part(part=part)
+        assert bpy.context.selected_objects == [bpy.context.object] == [expected]
+
+
 def test_a_location_that_is_not_a_number_adds_nothing(scene):
     with pytest.raises(RuntimeError, match="location"):
         bpy.ops.wheelcaster.add_vehicle(location=(float("nan"), 0, 0))
