@@ -17,9 +17,9 @@ _IDENTITY = np.eye(3)
 class Glide:
     """A screw motion from one affine matrix to another, with any change of scale spread evenly over it.
 
-    A screw is an even turn about some fixed line with an even slide along it, so whatever rides a turntable stays
-    on its circle. Moving the origin in a straight line would cut the corner: by 8 cm at a radius of 9 m and 15°
-    a frame.
+    A screw is an even turn about some fixed line with an even slide along it, so whatever rides a turntable
+    stays on its circle. Moving the origin in a straight line would cut the corner: by 8 cm at a radius of 9 m
+    and 15° a frame.
     """
 
     def __init__(self, start: Array, end: Array, duration: float) -> None:

@@ -12,7 +12,7 @@ from ...physics.vectors import ZERO
 from . import surfaces
 from .changes import changing_data, may_appear
 from .parts import Part, PartKey, PartReader
-from .rules import Rules
+from .rules import Rules, may_have_faces
 from .standins import view_of
 from .survey import Placement, check_triangles, place_directly, survey
 from .tracks import Track, as_rigid_motion
@@ -23,8 +23,8 @@ Parts = dict[PartKey, Part]
 class Scenery:
     """All that a scene has to collide with, as it stands at the current frame until `advance` is called.
 
-    `world` is in metres. `warnings` names what had to be left out, and may grow with `advance`. `animated` says
-    whether anything can move. With `follow=False` that is not looked into, and nothing ever moves.
+    `world` is in metres. `warnings` names what had to be left out, and may grow with `advance`. `animated`
+    says whether anything can move. With `follow=False` that is not looked into, and nothing ever moves.
     """
 
     def __init__(self, scene: Scene, depsgraph: Depsgraph, follow: bool = True) -> None:
@@ -81,7 +81,7 @@ class Scenery:
             for obj in (self._scene.objects if changing else ())
             if obj in changing
             and not self._rules.why_not(obj)
-            and _may_have_faces(obj)
+            and may_have_faces(obj)
             and (
                 obj in placed
                 or may_appear(obj)
@@ -134,23 +134,8 @@ def depsgraph_of(scene: Scene) -> Depsgraph:
     return layer.depsgraph
 
 
-def _may_have_faces(obj: Object) -> bool:
-    if obj.instance_type != "NONE" or obj.modifiers:
-        return True
-    if obj.type == "CURVE":
-        curve = obj.data
-        return bool(
-            curve.bevel_depth
-            or curve.bevel_object
-            or curve.extrude
-            or curve.dimensions == "2D"
-            or curve.animation_data
-        )
-    return obj.type in {"MESH", "SURFACE", "FONT", "META"}
-
-
 def _is_plain(obj: Object) -> bool:
-    """Whether an object is one mesh, always shown, that can be read without going through the whole scene."""
+    """Whether an object is one mesh, always shown, that can be read apart from the rest of the scene."""
     return (
         obj.type == "MESH"
         and obj.instance_type == "NONE"

@@ -22,6 +22,21 @@ def is_ours(obj: Object) -> bool:
     return obj.wheelcaster.role != "NONE" or moves_with_rig(obj)
 
 
+def may_have_faces(obj: Object) -> bool:
+    if obj.instance_type != "NONE" or obj.modifiers:
+        return True
+    if obj.type == "CURVE":
+        curve = obj.data
+        return bool(
+            curve.bevel_depth
+            or curve.bevel_object
+            or curve.extrude
+            or curve.dimensions == "2D"
+            or curve.animation_data
+        )
+    return obj.type in {"MESH", "SURFACE", "FONT", "META"}
+
+
 def _members(collection: Collection | None) -> set[Object]:
     return set(collection.all_objects) if collection else set()
 
@@ -31,7 +46,7 @@ class Rules:
 
     def __init__(self, scene: Scene) -> None:
         settings = scene.wheelcaster
-        self._left_out = _members(settings.exclude_collection)
+        self.left_out = _members(settings.exclude_collection)
         self.only = _members(settings.only_collection) if settings.only_collection else None
 
     def why_not(self, obj: Object) -> str:
@@ -39,8 +54,8 @@ class Rules:
         if reason := self._barred(obj):
             return reason
         if self.only is not None and obj not in self.only:
-            return "Not in the only collection that collides"
-        return "" if obj.wheelcaster.collide else "Collide is off"
+            return "not in the Only collection"
+        return "" if obj.wheelcaster.collide else "set not to collide"
 
     def traits(self, owner: Object, source: Object) -> Traits | None:
         """The settings for `source` where `owner` places it, or None if it is not scenery there.
@@ -58,7 +73,7 @@ class Rules:
 
     def _barred(self, obj: Object) -> str:
         if is_ours(obj):
-            return "Part of a rig"
+            return "part of a rig"
         if obj.rigid_body and obj.rigid_body.type == "ACTIVE":
-            return "An active rigid body"
-        return "In the collection that is left out" if obj in self._left_out else ""
+            return "an active rigid body"
+        return "in the Leave Out collection" if obj in self.left_out else ""

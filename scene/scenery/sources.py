@@ -11,7 +11,7 @@ from ...physics.queries import Hit
 
 
 class Reference(NamedTuple):
-    """A data-block that can be found again after an undo or a change of name, which holding it is not safe for."""
+    """Finds a data-block again, even after a change of name. Holding the block is not safe across an undo."""
 
     name: str
     uid: int

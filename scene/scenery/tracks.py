@@ -1,18 +1,18 @@
 """Carries the colliders of one moving part from each frame to the next."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
 
 from ...physics.queries import Collider, World
+from ...physics.queries.arrays import Floats
 from .glide import Glide
 from .parts import Array, Part
 from .survey import InstanceId
 from .tolerances import RIGID
 
-MOST_BLENDED = (
-    8  # instances of a deforming mesh; each needs its own copy at every step, so more jump by frames
-)
+MOST_BLENDED = 8  # instances of a deforming mesh; each needs a copy at every step, so more jump by frames
 
 
 class Track:
@@ -23,23 +23,20 @@ class Track:
         self._part: Part | None = None
         self._colliders: dict[InstanceId, Collider] = {}
         self._glides: dict[Collider, Glide] = {}
-        self._blend: tuple[Array, Array] | None = None  # the vertices, and how far they go in this frame
+        self._blend: tuple[Floats, Floats] | None = None  # the vertices, and how far they go in this frame
 
     def begin(self, now: Part | None, then: Part | None, duration: float) -> None:
-        """Sets the colliders to how they are `now`, bound for how they are `then`, `duration` seconds later."""
+        """Sets the colliders as they are `now`, bound for how they are `then`, `duration` seconds later."""
         self._replace_colliders(now)
-        if now:
-            self._set_still(now)
-        self._part, self._glides, self._blend = now, {}, None
+        moving, glides, blend = self._glides, {}, None
         if now and then:
-            self._glides = {
-                self._colliders[name]: Glide(start, end, duration) for name, start, end in _moves(now, then)
-            }
+            glides = {self._colliders[name]: Glide(a, b, duration) for name, a, b in _moves(now, then)}
             if now.surface.digest != then.surface.digest and _blendable(now, then):
-                self._blend = (
-                    now.surface.mesh.vertices,
-                    then.surface.mesh.vertices - now.surface.mesh.vertices,
-                )
+                blend = now.surface.mesh.vertices, then.surface.mesh.vertices - now.surface.mesh.vertices
+        deformed = self._blend or (self._part and now and self._part.surface.digest != now.surface.digest)
+        self._part, self._glides, self._blend = now, glides, blend
+        if now:
+            self._settle(now, moving, bool(deformed and not blend))
 
     def pose(self, share: float) -> None:
         """Moves the colliders a share of the way through the frame."""
@@ -58,9 +55,6 @@ class Track:
             self._world.remove(self._colliders.pop(name))
         if now is None:
             return
-        if before and (self._blend or before.surface.digest != now.surface.digest):
-            for collider in self._colliders.values():
-                collider.set_vertices(now.surface.mesh.vertices)
         if before and not _same_settings(before, now):
             for collider in self._colliders.values():
                 collider.friction, collider.solid, collider.data = now.friction, now.solid, now.origin
@@ -69,12 +63,15 @@ class Track:
                 zip((now.ids[row] for row in rows), now.add_to(self._world, rows), strict=True)
             )
 
-    def _set_still(self, now: Part) -> None:
+    def _settle(self, now: Part, were_moving: Container[Collider], reshape: bool) -> None:
+        """Does what `pose` will not. A collider is posed once a step, for riders to see how far it went."""
         colliders = [self._colliders[name] for name in now.ids]
         moved = (np.array([collider.matrix for collider in colliders]) != now.matrices).any(axis=(1, 2))
         for collider, matrix, has_moved in zip(colliders, now.matrices, moved.tolist(), strict=True):
-            if has_moved or collider in self._glides:
+            if (has_moved or collider in were_moving) and collider not in self._glides:
                 collider.set_pose(matrix)
+            if reshape and collider.mesh is not now.surface.mesh:
+                collider.set_vertices(now.surface.mesh.vertices)
 
 
 def as_rigid_motion(before: Part, now: Part) -> Part:
@@ -114,7 +111,7 @@ def _same_settings(one: Part, other: Part) -> bool:
 
 
 def _moves(now: Part, then: Part) -> list[tuple[InstanceId, Array, Array]]:
-    """The instances that are in both parts and move, with both matrices. One that is mirrored jumps instead."""
+    """The instances in both parts that move, with both matrices. One that gets mirrored jumps instead."""
     rows = {name: row for row, name in enumerate(then.ids)}
     later = np.array([rows.get(name, -1) for name in now.ids])
     ends = then.matrices[later]

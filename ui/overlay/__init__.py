@@ -41,6 +41,18 @@ def redraw() -> None:
                 area.tag_redraw()
 
 
+def is_idle(context: Context) -> bool:
+    """False while a live drive or a bake runs, and has the viewport to itself."""
+    running = context.window.modal_operators if context.window else ()
+    return not any(operator.bl_idname.startswith("WHEELCASTER_OT_") for operator in running)
+
+
+def shows_extras(context: Context) -> bool:
+    """Whether to draw aids round objects. They go with Blender's own, such as empties and cameras."""
+    space = context.space_data
+    return is_idle(context) and (space is None or space.overlay.show_extras)
+
+
 def _draw_geometry() -> None:
     context = bpy.context
     if context.space_data.overlay.show_overlays:

@@ -7,15 +7,17 @@ from weakref import WeakKeyDictionary
 import blf
 import bpy
 import gpu
-from bpy.types import Context
+from bpy.types import Context, RegionView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix
 
 from ...physics import vectors
 from ..preferences import color as role_color
 from .sketch import Color, Rgba, Sketch
 
 HIDDEN_ALPHA = 0.35  # opacity of what the scene hides
+LIFT = 0.002  # of the distance from the viewer
 LABEL_SIZE = 12  # pixels
 CAPTION_SIZE = 20  # pixels
 LINE_SPACING = 1.35  # of the text's size
@@ -30,8 +32,8 @@ class _Stroke(NamedTuple):
     shader: Any
     batch: Any
     color: Color | None  # None where each vertex has its own
-    size: float
-    is_line: bool
+    width: float = 0.0  # of wide lines
+    size: float = 0.0  # of points
 
 
 _strokes: WeakKeyDictionary[Sketch, list[_Stroke]] = WeakKeyDictionary()
@@ -42,7 +44,8 @@ def draw_geometry(context: Context, sketch: Sketch) -> None:
     if sketch not in _strokes:
         _strokes[sketch] = list(_upload(sketch))
     gpu.state.blend_set("ALPHA")
-    with gpu.matrix.push_pop():
+    with gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+        gpu.matrix.load_projection_matrix(_lifted(context.region_data))
         gpu.matrix.scale_uniform(1 / sketch.unit)
         for stroke in _strokes[sketch]:
             _draw_stroke(stroke, context.preferences.system.pixel_size)
@@ -75,6 +78,16 @@ def draw_text(context: Context, sketch: Sketch) -> None:
     blf.disable(FONT, blf.SHADOW)
 
 
+def _lifted(view: RegionView3D) -> Matrix:
+    """The view's projection with all depths a little nearer, so that lines on a surface show."""
+    projection = view.window_matrix.copy()
+    if view.is_perspective:
+        projection[2][3] *= 1 + LIFT
+    else:
+        projection[2][3] += projection[2][2] * view.view_distance * LIFT
+    return projection
+
+
 def _rgba(color: Color) -> Rgba:
     return role_color(color) if isinstance(color, str) else color
 
@@ -86,28 +99,31 @@ def _write(text: str, x: float, y: float, color: Color) -> None:
 
 
 def _upload(sketch: Sketch) -> Iterator[_Stroke]:
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    for vertices, edges, color in sketch.wires:
+        yield _Stroke(shader, batch_for_shader(shader, "LINES", {"pos": vertices}, indices=edges), color)
     shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
     for width, ends in sketch.gradients.items():
         content = dict(zip(("pos", "color"), zip(*ends, strict=True), strict=True))
-        yield _Stroke(shader, batch_for_shader(shader, "LINES", content), None, width, True)
+        yield _Stroke(shader, batch_for_shader(shader, "LINES", content), None, width)
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     for (color, width), points in sketch.lines.items():
-        yield _Stroke(shader, batch_for_shader(shader, "LINES", {"pos": points}), color, width, True)
+        yield _Stroke(shader, batch_for_shader(shader, "LINES", {"pos": points}), color, width)
     shader = gpu.shader.from_builtin(POINT_SHADER)
     for (color, size), points in sketch.points.items():
-        yield _Stroke(shader, batch_for_shader(shader, "POINTS", {"pos": points}), color, size, False)
+        yield _Stroke(shader, batch_for_shader(shader, "POINTS", {"pos": points}), color, size=size)
 
 
 def _draw_stroke(stroke: _Stroke, pixel: float) -> None:
     shader = stroke.shader
     shader.bind()
-    if stroke.is_line:
+    if stroke.width:
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        shader.uniform_float("lineWidth", stroke.size * pixel)
-    else:
+        shader.uniform_float("lineWidth", stroke.width * pixel)
+    if stroke.size:
         gpu.state.point_size_set(stroke.size * pixel)
     # Points and gradients lie on surfaces, where a depth test would make them flicker.
-    faded = stroke.is_line and stroke.color is not None
+    faded = not stroke.size and stroke.color is not None
     for test, opacity in (("NONE", HIDDEN_ALPHA), ("LESS_EQUAL", 1.0)) if faded else (("NONE", 1.0),):
         gpu.state.depth_test_set(test)
         if stroke.color is not None:

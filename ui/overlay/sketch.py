@@ -6,6 +6,9 @@ from itertools import pairwise, product
 from math import cos, pi, sin
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...physics import vectors
 from ...physics.vectors import IDENTITY, Quat, Vec3
 
@@ -26,6 +29,12 @@ class Label(NamedTuple):
     color: Color
 
 
+class Wires(NamedTuple):
+    vertices: NDArray[np.float32]  # (N, 3)
+    edges: NDArray[np.int32]  # (M, 2)
+    color: Color
+
+
 class Sketch:
     """What one painter wants shown, in world space.
 
@@ -38,6 +47,7 @@ class Sketch:
         self.lines: dict[tuple[Color, float], list[Vec3]] = defaultdict(list)  # pairs of ends, by width
         self.gradients: dict[float, list[tuple[Vec3, Rgba]]] = defaultdict(list)  # the same
         self.points: dict[tuple[Color, float], list[Vec3]] = defaultdict(list)  # by size
+        self.wires: list[Wires] = []  # hairlines in bulk
         self.labels: list[Label] = []
         self.captions: list[tuple[str, Color]] = []
 

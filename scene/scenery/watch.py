@@ -1,0 +1,155 @@
+"""Keeps a reading of the scenery up to date while the user works, for the overlay to query at every redraw.
+
+Moving a caster, a probe or a rig costs no new reading. A heavy scene is read again only once it has been left
+alone for a moment. Simulations never use this: they read the scene afresh.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from time import perf_counter
+
+import bpy
+from bpy.app import handlers
+from bpy.types import Context, Depsgraph, Material, Object, Scene
+
+from ...physics.queries import World
+from ..errors import SceneError
+from . import surfaces
+from .reading import Scenery
+from .rules import Rules, is_ours, may_have_faces
+from .sources import Reference
+
+QUICK = 0.04  # s; a reading that takes less is made again at every change
+PATIENCE = 0.4  # s without a change before a slower one is
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    world: World = field(default_factory=World)
+    problems: tuple[str, ...] = ()
+    animated: bool = False
+    outline: object = None  # see `_outline`
+    cost: float = 0.0  # s
+
+    @cached_property
+    def colliders(self) -> int:
+        return len(self.world.colliders)
+
+
+class Watch:
+    def __init__(self, on_read: Callable[[], None]) -> None:
+        self.latest = Reading()
+        self._on_read = on_read
+        self._stale = True
+        self._doubtful = False  # something changed that may or may not matter
+        self._changed_at = 0.0
+        self._probes: list[Reference] | None = None
+        self._busy = False
+        self._timer = self._read_when_due  # Blender knows a timer by identity, and a bound method has none
+        self._handlers = [
+            (handlers.depsgraph_update_post, _lasting(self._updated)),
+            (handlers.frame_change_post, _lasting(self._frame_changed)),
+            (handlers.undo_post, _lasting(self._invalidate)),
+            (handlers.redo_post, _lasting(self._invalidate)),
+            (handlers.load_post, _lasting(self._clear)),
+        ]
+
+    def start(self) -> None:
+        for event, handler in self._handlers:
+            event.append(handler)
+
+    def stop(self) -> None:
+        for event, handler in self._handlers:
+            event.remove(handler)
+        if bpy.app.timers.is_registered(self._timer):
+            bpy.app.timers.unregister(self._timer)
+        self._clear()
+        surfaces.forget()
+
+    def reading(self, context: Context) -> Reading:
+        """The latest reading. If it is stale, a new one follows from a timer, as drawing may not write."""
+        if self.is_stale(context) and not bpy.app.timers.is_registered(self._timer):
+            bpy.app.timers.register(self._timer)
+        return self.latest
+
+    def is_stale(self, context: Context) -> bool:
+        if self._doubtful and not self._stale and _outline(context) != self.latest.outline:
+            self._invalidate()
+        self._doubtful = False
+        return self._stale
+
+    def read(self, context: Context) -> Reading:
+        depsgraph = context.evaluated_depsgraph_get()
+        began, self._busy = perf_counter(), True
+        try:
+            scenery = Scenery(context.scene, depsgraph)
+            found = (scenery.world, tuple(scenery.warnings), scenery.animated)
+            depsgraph.update()  # now, so that the traces of hidden stand-ins do not count as a change
+        except SceneError as error:
+            found = (World(), (str(error),), False)
+        finally:
+            self._stale = self._busy = False
+        self.latest = Reading(*found, _outline(context), perf_counter() - began)
+        self._on_read()
+        return self.latest
+
+    def probes(self, scene: Scene) -> list[Object]:
+        """Without going through all objects at every redraw."""
+        if self._probes is None:
+            self._probes = [Reference.to(obj) for obj in scene.objects if obj.wheelcaster.role == "PROBE"]
+        return [obj for probe in self._probes if (obj := probe.find(scene.objects))]
+
+    def _read_when_due(self) -> float | None:
+        wait = self._changed_at + PATIENCE - perf_counter()
+        if wait > 0 and self.latest.cost > QUICK:
+            return wait
+        self.read(bpy.context)
+        return None
+
+    def _updated(self, _scene: Scene, depsgraph: Depsgraph) -> None:
+        if self._busy:
+            return
+        only_dragged = False
+        for update in depsgraph.updates:
+            block = update.id.original
+            if isinstance(block, Material):
+                self._invalidate()
+            elif isinstance(block, Object) and (update.is_updated_transform or update.is_updated_geometry):
+                if is_ours(block):
+                    only_dragged = True
+                elif may_have_faces(block):
+                    self._invalidate()
+                    return
+        if not only_dragged or depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("SCENE"):
+            self._doubtful, self._probes = True, None
+
+    def _frame_changed(self, *_: object) -> None:
+        if self.latest.animated:
+            self._invalidate()
+
+    def _invalidate(self, *_: object) -> None:
+        self._stale, self._changed_at, self._probes = True, perf_counter(), None
+
+    def _clear(self, *_: object) -> None:
+        self.latest = Reading()
+        self._invalidate()
+
+
+def _outline(context: Context) -> object:
+    """Differs when scenery has been added, deleted, hidden or left out, which no object reports of itself."""
+    scene, layer, rules = context.scene, context.view_layer, Rules(context.scene)
+    shown = (obj for obj in layer.objects if obj.visible_get(view_layer=layer))
+    members = shown if rules.only is None else rules.only
+    counted = {obj.session_uid for obj in members if not rules.why_not(obj)}
+    return (
+        scene.session_uid,
+        scene.unit_settings.scale_length,
+        counted,
+        {obj.session_uid for obj in rules.left_out},
+    )
+
+
+def _lasting(method: Callable[..., None]) -> Callable[..., None]:
+    """A handler that outlives loading a file. Only a plain function can be marked so."""
+    return handlers.persistent(lambda first, second: method(first, second))

@@ -1,0 +1,77 @@
+"""Small pieces of Blender scenery for tests."""
+
+import bpy
+
+from wheelcaster.scene import animation
+
+DOWN = (0, 0, -1)
+
+
+def link(name, data=None, location=(0, 0, 0), collection=None):
+    obj = bpy.data.objects.new(name, data)
+    obj.location = location
+    (collection or bpy.context.scene.collection).objects.link(obj)
+    return obj
+
+
+def strip_mesh(faces=1):
+    """Level squares of side 2, centred at x = 0, 2, 4 and so on."""
+    mesh = bpy.data.meshes.new("Strip")
+    vertices = [(2 * i - 1, y, 0) for i in range(faces + 1) for y in (-1, 1)]
+    mesh.from_pydata(vertices, [], [(2 * i, 2 * i + 2, 2 * i + 3, 2 * i + 1) for i in range(faces)])
+    return mesh
+
+
+def square(name="Square", location=(0, 0, 0), collection=None):
+    return link(name, strip_mesh(), location, collection)
+
+
+def new_collection(name, in_scene=True):
+    collection = bpy.data.collections.new(name)
+    if in_scene:
+        bpy.context.scene.collection.children.link(collection)
+    return collection
+
+
+def instancer(name, collection, location=(0, 0, 0), into=None):
+    obj = link(name, None, location, into)
+    obj.instance_type, obj.instance_collection = "COLLECTION", collection
+    return obj
+
+
+def key(owner, data_path, index, keys):
+    """Linear keys from {frame: value}."""
+    animation.write_curve(owner, data_path, index, list(keys), list(keys.values()))
+
+
+def geometry_nodes(obj):
+    """Gives an object an empty node tree. Returns the tree, and the sockets of its input and output."""
+    tree = bpy.data.node_groups.new("Nodes", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    obj.modifiers.new("Nodes", "NODES").node_group = tree
+    return tree, tree.nodes.new("NodeGroupInput").outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0]
+
+
+def scatter(name, source, points, as_instance=True):
+    """An object whose nodes put `source` on each point."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(points, [], [])
+    obj = link(name, mesh)
+    tree, given, result = geometry_nodes(obj)
+    info, place = tree.nodes.new("GeometryNodeObjectInfo"), tree.nodes.new("GeometryNodeInstanceOnPoints")
+    info.inputs["Object"].default_value, info.inputs["As Instance"].default_value = source, as_instance
+    tree.links.new(given, place.inputs["Points"])
+    tree.links.new(info.outputs["Geometry"], place.inputs["Instance"])
+    tree.links.new(place.outputs[0], result)
+    return obj
+
+
+def under(world, x=0.0, y=0.0):
+    return world.raycast((x, y, 100), DOWN)
+
+
+def height(world, x=0.0, y=0.0):
+    """Of the highest surface over a point, or None."""
+    hit = under(world, x, y)
+    return hit and hit.point[2]

@@ -1,0 +1,153 @@
+"""Where each kind of object has its handles, and what dragging them does. It needs no window."""
+
+from collections.abc import Callable
+from math import inf
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import Object
+from mathutils import Matrix, Vector
+
+from ..scene.errors import SceneError
+from ..scene.probes import aim_of, length_text, size_of
+from ..scene.rigs import Rig
+
+MOST_HANDLES = 8
+STANDOFF = 1.5  # handle sizes between a cone and the point where another handle sits
+
+X, Y, Z = (Vector(row).freeze() for row in Matrix.Identity(3))
+
+
+class Handle(NamedTuple):
+    label: str
+    position: Vector  # in world space
+    axis: Vector | None  # the unit direction that it slides in, or None if it moves freely
+    color: str
+    move: Callable[[Vector], None]  # takes how far it has been dragged from `position`
+    describe: Callable[[], str]
+    standoff: float = 0.0
+
+
+def handles_of(obj: Object) -> list[Handle]:
+    """None for a rig that is broken or an object of no size: the panels say what is wrong."""
+    makers = {"WHEEL": _caster, "PROBE": _probe, "CHARACTER": _character, "VEHICLE": _vehicle, "BODY": _body}
+    if obj.wheelcaster.role not in makers or not obj.matrix_world.determinant():
+        return []
+    try:
+        return makers[obj.wheelcaster.role](obj)
+    except SceneError:
+        return []
+
+
+def _slider(
+    settings: Any,
+    name: str,
+    frame: Matrix,
+    base: Vector,
+    pace: Vector,
+    color: str = "shape",
+    index: int | None = None,
+    limits: tuple[float, float] = (-inf, inf),
+) -> Handle:
+    """A handle at `base + value * pace` in a frame, for one length setting or one component of it."""
+    start = getattr(settings, name) if index is None else getattr(settings, name)[index]
+    label = settings.bl_rna.properties[name].name + ("" if index is None else f" {'XYZ'[index]}")
+    step = frame.to_3x3() @ pace
+
+    def move(offset: Vector) -> None:
+        value = start + offset.dot(step) / step.length_squared
+        value = min(max(value, min(limits[0], start)), max(limits[1], start))
+        if index is None:
+            setattr(settings, name, value)
+        else:
+            getattr(settings, name)[index] = value
+        settings.id_data.update_tag()
+
+    def describe() -> str:
+        value = getattr(settings, name) if index is None else getattr(settings, name)[index]
+        scene = bpy.context.scene
+        return f"{label}: {length_text(scene, value * scene.unit_settings.scale_length)}"
+
+    return Handle(label, frame @ (base + pace * start), step.normalized(), color, move, describe)
+
+
+def _caster(obj: Object) -> list[Handle]:
+    """The radius is at the top whichever way the wheel has spun, and the width on both sides."""
+    settings, frame = obj.wheelcaster, obj.matrix_world
+    up = frame.to_3x3().inverted() @ Z
+    up = Vector((0, up.y, up.z)).normalized() if up.yz.length > abs(up.x) / 10 else Z
+    return [
+        _slider(settings, "radius", frame, Vector(), up),
+        *(_slider(settings, "width", frame, Vector(), side / 2) for side in (X, -X)),
+    ]
+
+
+def _probe(obj: Object) -> list[Handle]:
+    settings = obj.wheelcaster.probe
+    location, rotation, _ = obj.matrix_world.decompose()
+    frame, aim = Matrix.LocRotScale(location, rotation, Vector.Fill(3, size_of(obj))), Vector(aim_of(obj))
+    sizes: dict[str, list[tuple[str, Vector, int | None]]] = {
+        "RAY": [],
+        "SPHERE": [("radius", X, None)],
+        "CAPSULE": [("radius", X, None), ("height", Z / 2, None)],
+        "CYLINDER": [("radius", Z, None), ("width", X / 2, None)],
+        "BOX": [("size", axis / 2, index) for index, axis in enumerate((X, Y, Z))],
+    }
+    handles = [
+        _slider(settings, name, frame, Vector(), pace, index=index)
+        for name, pace, index in sizes[settings.shape]
+    ]
+    reach = _slider(settings, "distance", frame, Vector(), aim, "travel")._replace(standoff=STANDOFF)
+    direction = settings.direction.copy()
+
+    def turn(offset: Vector) -> None:
+        toward = frame.inverted() @ (reach.position + offset)
+        settings.direction = toward.normalized() if offset.length and toward.length else direction
+        obj.update_tag()
+
+    def describe() -> str:
+        return "Direction: {:.3f}, {:.3f}, {:.3f}".format(*settings.direction)
+
+    return [*handles, reach, Handle("Aim Probe", reach.position, None, "contact", turn, describe)]
+
+
+def _body(body: Object) -> list[Handle]:
+    start = body.parent
+    return handles_of(start) if start and start.is_editable and start.wheelcaster.role != "BODY" else []
+
+
+def _character(start: Object) -> list[Handle]:
+    build, frame = start.wheelcaster.character, Rig.of(start).body.matrix_world
+    radius, height, step = build.radius, build.height, build.step_height
+    return [
+        _slider(build, "radius", frame, Z * height / 2, X, limits=(0, height / 2)),
+        _slider(build, "height", frame, Vector(), Z, limits=(max(2 * radius, step), inf)),
+        _slider(build, "step_height", frame, -Y * radius, Z, "travel", limits=(0, height)),
+    ]
+
+
+def _vehicle(start: Object) -> list[Handle]:
+    rig, tuning = Rig.of(start), start.wheelcaster.vehicle
+    frame, handles = rig.body.matrix_world, []
+    for index, axis in enumerate((X, Y, Z)):
+        base = tuning.center_of_mass.copy()
+        base[index] = 0
+        handle = _slider(tuning, "center_of_mass", frame, base, axis, "force", index)
+        handles.append(handle._replace(standoff=STANDOFF))
+    for side in (1, -1) if rig.wheels else ():
+        foremost = min(rig.wheels, key=lambda wheel: _corner_order(rig.in_body(wheel).translation, side))
+        base = beside_hub(rig, foremost)
+        handles.append(_slider(tuning, "bump_travel", frame, base, Z, "travel"))
+        handles.append(_slider(tuning, "droop_travel", frame, base, -Z, "travel"))
+    return handles
+
+
+def _corner_order(hub: Vector, side: int) -> tuple[bool, float]:
+    return hub.x * side < 0, hub.y
+
+
+def beside_hub(rig: Rig, wheel: Object) -> Vector:
+    """The middle of a wheel's outer face at rest, in the body's frame."""
+    matrix = rig.in_body(wheel)
+    faces = (matrix @ (side * wheel.wheelcaster.width / 2) for side in (X, -X))
+    return max(faces, key=lambda face: abs(face.x))

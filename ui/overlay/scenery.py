@@ -1,0 +1,68 @@
+"""Shows what counts as scenery, as wires."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from bpy.types import Context
+from numpy.typing import NDArray
+
+from ...physics.queries import Collider, TriangleMesh, World
+from ...physics.queries.arrays import Floats, Integers
+from ...scene.scenery.watch import Reading
+from . import is_idle
+from .queries import watch
+from .sketch import Sketch, Wires
+
+MOST_TRIANGLES = 1_500_000  # drawn in full; the meshes with the most are drawn as boxes past this
+MOST_BOXES = 200_000  # for one mesh
+
+_BOX_CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
+_BOX_EDGES = np.array([(i, i | bit) for i, bit in product(range(8), (1, 2, 4)) if not i & bit])
+
+_sketches: WeakKeyDictionary[Reading, Sketch] = WeakKeyDictionary()
+
+
+def paint(context: Context) -> Sketch | None:
+    if not (context.scene.wheelcaster.show_scenery and is_idle(context)):
+        return None
+    reading = watch.reading(context)
+    if reading not in _sketches:
+        _sketches[reading] = sketch_world(reading.world, context.scene.unit_settings.scale_length)
+    return _sketches[reading]
+
+
+def sketch_world(world: World, unit: float) -> Sketch:
+    sketch, vertices, edges, count = Sketch(unit), [], [], 0
+    for points, lines in _pieces(world):
+        vertices.append(points)
+        edges.append(lines + np.int32(count))
+        count += len(points)
+    if count:
+        sketch.wires.append(Wires(np.concatenate(vertices), np.concatenate(edges), "scenery"))
+    return sketch
+
+
+def _pieces(world: World) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int32]]]:
+    users: dict[TriangleMesh, list[Collider]] = defaultdict(list)
+    for collider in world.colliders:
+        users[collider.mesh].append(collider)
+    room = MOST_TRIANGLES
+    for mesh in sorted(users, key=lambda mesh: len(mesh.triangles) * len(users[mesh])):
+        room -= len(mesh.triangles) * len(users[mesh])
+        if room >= 0:
+            yield _copies(mesh.vertices, mesh.triangles[:, (0, 1, 1, 2, 2, 0)], users[mesh])
+        else:
+            yield _copies(_BOX_CORNERS * mesh.extent + mesh.center, _BOX_EDGES, users[mesh][:MOST_BOXES])
+
+
+def _copies(
+    vertices: Floats, edges: Integers, colliders: list[Collider]
+) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    """The vertices and edges of a wire model, placed at each collider."""
+    matrices = np.array([collider.matrix for collider in colliders])
+    points = vertices @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    lines = np.add.outer(np.arange(len(colliders)) * len(vertices), edges)
+    return points.reshape(-1, 3).astype(np.float32), lines.reshape(-1, 2).astype(np.int32)

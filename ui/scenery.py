@@ -1,0 +1,170 @@
+"""The sidebar's panels for probes and scenery, and the material's in the Properties editor."""
+
+import textwrap
+
+import bpy
+from bpy.types import Context, Material, UILayout
+
+from ..scene.probes import length_text, probe_query
+from ..scene.scenery import hit_source
+from ..scene.scenery.rules import Rules, is_ours, may_have_faces
+from . import SidebarPanel
+from .overlay.queries import watch
+
+MOST_LISTED = 4  # hits or problems
+LETTER_WIDTH = 7  # pixels
+
+_SIZES = {
+    "RAY": (),
+    "SPHERE": ("radius",),
+    "CAPSULE": ("radius", "height"),
+    "CYLINDER": ("radius", "width"),
+    "BOX": ("size",),
+}
+
+
+def _split(layout: UILayout) -> UILayout:
+    layout.use_property_split, layout.use_property_decorate = True, False
+    return layout
+
+
+def _fact(layout: UILayout, name: str, value: str) -> None:
+    row = layout.split(factor=0.4)
+    left = row.row()
+    left.alignment = "RIGHT"
+    left.label(text=name)
+    row.label(text=value, translate=False)
+
+
+def _note(context: Context, layout: UILayout, text: str, icon: str) -> None:
+    column = layout.column(align=True)
+    letters = int(context.region.width / context.preferences.system.ui_scale / LETTER_WIDTH) - 8
+    for row, line in enumerate(textwrap.wrap(text, max(letters, 12))):
+        column.label(text=line, icon="BLANK1" if row else icon, translate=False)
+
+
+def _draw_material(layout: UILayout, material: Material) -> None:
+    layout.prop(material.wheelcaster, "collide")
+    row = layout.row()
+    row.active = material.wheelcaster.collide
+    row.prop(material.wheelcaster, "friction")
+
+
+class WHEELCASTER_PT_probe(SidebarPanel):
+    bl_label = "Probe"
+    bl_order = 5
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.object and context.object.wheelcaster.role == "PROBE")
+
+    def draw(self, context: Context) -> None:
+        layout, settings = _split(self.layout), context.object.wheelcaster.probe
+        for name in ("shape", *_SIZES[settings.shape], "direction", "distance", "all_hits"):
+            layout.prop(settings, name)
+
+
+class WHEELCASTER_PT_probe_hits(SidebarPanel):
+    bl_label = "Hits"
+    bl_parent_id = "WHEELCASTER_PT_probe"
+
+    def draw(self, context: Context) -> None:
+        scene = context.scene
+        query = probe_query(context.object, scene.unit_settings.scale_length)
+        hits = query.hits(watch.reading(context).world) if query else []
+        for hit in hits[:MOST_LISTED]:
+            column, source = self.layout.box().column(align=True), hit_source(hit)
+            column.label(text=hit.collider.name, icon="OBJECT_DATA", translate=False)
+            _fact(column, "Depth" if hit.depth else "Distance", length_text(scene, hit.depth or hit.distance))
+            _fact(column, "Face", str(source.face))
+            if source.material:
+                _fact(column, "Material", source.material.name)
+            _fact(column, "Friction", f"{hit.friction:.3g}")
+        if not hits:
+            self.layout.label(text="Nothing in reach")
+        elif len(hits) > MOST_LISTED:
+            self.layout.label(text=f"And {len(hits) - MOST_LISTED} more")
+
+
+class WHEELCASTER_PT_scenery(SidebarPanel):
+    bl_label = "Scenery"
+    bl_order = 70
+
+    def draw(self, context: Context) -> None:
+        layout, settings = _split(self.layout), context.scene.wheelcaster
+        for name in ("show_scenery", "exclude_collection", "only_collection"):
+            layout.prop(settings, name)
+        if settings.show_scenery:
+            reading = watch.reading(context)
+            _fact(layout, "Colliders", f"{reading.colliders:,}")
+            for problem in reading.problems[:MOST_LISTED]:
+                _note(context, layout, problem, "ERROR")
+
+
+class WHEELCASTER_PT_scenery_object(SidebarPanel):
+    bl_label = "Object"
+    bl_parent_id = "WHEELCASTER_PT_scenery"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        obj = context.object
+        return bool(obj and obj.wheelcaster.role == "NONE" and may_have_faces(obj))
+
+    def draw(self, context: Context) -> None:
+        layout, obj = _split(self.layout), context.object
+        settings = obj.wheelcaster
+        layout.prop(settings, "collide")
+        if is_ours(obj):
+            _note(context, layout, "Part of a rig. Collide counts it in the body's shape.", "INFO")
+            return
+        column = layout.column()
+        column.active = settings.collide
+        column.prop(settings, "friction")
+        column.prop(settings, "solid")
+        if not obj.is_editable:
+            _note(context, layout, "Linked. To pass through it, put it in the Leave Out collection.", "INFO")
+        if settings.collide and (reason := Rules(context.scene).why_not(obj)):
+            _note(context, layout, f"Not scenery: it is {reason}.", "INFO")
+
+
+class WHEELCASTER_PT_scenery_material(SidebarPanel):
+    bl_label = "Material"
+    bl_parent_id = "WHEELCASTER_PT_scenery"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        obj = context.object
+        return bool(obj and obj.material_slots and not is_ours(obj))
+
+    def draw(self, context: Context) -> None:
+        layout, obj = _split(self.layout), context.object
+        layout.template_list(
+            "MATERIAL_UL_matslots", "wheelcaster", obj, "material_slots", obj, "active_material_index", rows=2
+        )
+        if obj.active_material:
+            _draw_material(layout, obj.active_material)
+
+
+class WHEELCASTER_PT_material(bpy.types.Panel):
+    bl_label = "Wheelcaster"
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_context = "material"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.material is not None
+
+    def draw(self, context: Context) -> None:
+        _draw_material(_split(self.layout), context.material)
+
+
+CLASSES = (
+    WHEELCASTER_PT_probe,
+    WHEELCASTER_PT_probe_hits,
+    WHEELCASTER_PT_scenery,
+    WHEELCASTER_PT_scenery_object,
+    WHEELCASTER_PT_scenery_material,
+    WHEELCASTER_PT_material,
+)
