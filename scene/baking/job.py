@@ -7,6 +7,7 @@ from mathutils import Matrix
 
 from .. import animation
 from ..clock import Clock, frame_range
+from ..delivery import Shot, deliver, withdraw
 from ..errors import SceneError
 from ..ownership import hand_back
 from ..rigs import Rig, descendants, uniform_scale
@@ -53,7 +54,7 @@ class Bake:
                     motion.poses.append(pose)
                 yield done / len(frames)
             self._start_matrices = [self._track(start, frames) for start in self._starts]
-        self.motions = motions
+        self.motions, self._world = motions, simulation.scenery.world
         self.notes += simulation.scenery.warnings
         self.notes += [note for motion in motions for note in motion.actor.notes]
 
@@ -64,6 +65,9 @@ class Bake:
                 if part not in rig.moving and part.wheelcaster.rest.held:
                     self.notes += hand_back(part)
             self.notes += write_keys(motion, start_matrices)
+            self.notes += deliver(
+                Shot(self._scene, self._world, motion.actor, motion.frames, motion.poses, start_matrices)
+            )
         self._scene.frame_set(self._scene.frame_current, subframe=self._scene.frame_subframe)
 
     def _track(self, start: Object, frames: Sequence[float]) -> list[Matrix]:
@@ -91,6 +95,7 @@ def clear_bake(starts: Sequence[Object]) -> list[str]:
     for rig in rigs:
         check_editable(rig)
     for rig in rigs:
+        notes += withdraw(rig)
         for part in (rig.body, *descendants(rig.body)):
             notes += hand_back(part)
     return notes

@@ -118,7 +118,7 @@ class Coachwork:
         return height
 
     def _section(self, y: float) -> list[Point]:
-        """From the middle of the floor, out through the wheel well and up the side, to the middle of the top."""
+        """From the middle of the floor, through the wheel well and up the side, to the middle of the top."""
         lines = self._lines
         side = self.side
         for taper, gap in zip(lines.taper, (y - self.nose, self._end - y), strict=True):
@@ -162,7 +162,7 @@ def _arch_radius(wheel: WheelSpec) -> float:
 def _lower_outline(points: np.ndarray) -> tuple[list[float], list[float]]:
     """The Y and Z of the convex outline under (y, z) points: the hull's floor with its rising overhangs."""
     chain: list[Span] = []
-    lowest = {y: z for y, z in sorted(map(tuple, points), reverse=True)}
+    lowest = dict(sorted(points.tolist(), reverse=True))
     for y, z in sorted(lowest.items()):
         while len(chain) > 1:
             (ay, az), (by, bz) = chain[-2:]

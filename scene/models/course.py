@@ -49,7 +49,7 @@ def proving_ground(collection: Collection) -> Object:
 
 
 def _mound(model: Model, x: Span, top: list[Span], finish: Finish) -> None:
-    """A solid on the floor, from the (y, z) points of its top in the order that a car from the start meets."""
+    """A solid on the floor, from the (y, z) points of its top in the order that a car meets them."""
     outline = dict.fromkeys([(top[0][0], 0.0), *top, (top[-1][0], 0.0)])
     model.prism(x, list(outline), finish, CONCRETE)
 
@@ -154,7 +154,9 @@ def _walls() -> Model:
 def _cones() -> Model:
     model = Model()
     profile = [(0.22, 0), (0.22, 0.04), (0.16, 0.04), (0.115, 0.26), (0.08, 0.42), (0.035, 0.62), (0, 0.62)]
-    places = [(side * (LANE + 1.2), y) for side in (-1, 1) for y in (-6, -28, -46, -76, -84, -92, -124)]
+    places: list[Span] = [
+        (side * (LANE + 1.2), y) for side in (-1, 1) for y in (-6, -28, -46, -76, -84, -92, -124)
+    ]
     places += [(x, y) for x in ICE_X for y in ICE_Y]
     places += [(PAD[0] + 6 * cos(pi * at / 4), PAD[1] + 6 * sin(pi * at / 4)) for at in range(8)]
     for x, y in places:

@@ -11,7 +11,16 @@ from .model import Model, Point
 # The figure is drawn for this capsule, then stretched to the one asked for.
 RADIUS, HEIGHT = 0.3, 1.8
 SUIT = Finish("Suit", (0.04, 0.09, 0.2))
-TORSO = [(0, 0.84), (0.13, 0.86), (0.175, 0.94), (0.16, 1.1), (0.19, 1.34), (0.17, 1.44), (0.06, 1.5), (0, 1.5)]
+TORSO = [
+    (0, 0.84),
+    (0.13, 0.86),
+    (0.175, 0.94),
+    (0.16, 1.1),
+    (0.19, 1.34),
+    (0.17, 1.44),
+    (0.06, 1.5),
+    (0, 1.5),
+]
 HELMET = [(0.135 * sin(pi * step / 10), 1.65 - 0.15 * cos(pi * step / 10)) for step in range(11)]
 
 

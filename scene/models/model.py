@@ -71,7 +71,9 @@ class Model:
             edges = list(dict.fromkeys(edge for corner in corners for edge in corner.link_edges))
             bmesh.ops.bevel(self.mesh, geom=edges, offset=bevel, affect="EDGES", material=-1)
 
-    def paint(self, axis: int, outline: Sequence[Span], finish: Finish, where: Callable[[BMFace], bool]) -> None:
+    def paint(
+        self, axis: int, outline: Sequence[Span], finish: Finish, where: Callable[[BMFace], bool]
+    ) -> None:
         """Cuts a convex outline, seen along `axis`, into the faces that `where` accepts, and refinishes it.
 
         The outline's coordinates are the two other axes, in order. Unlike a decal, a cut cannot flicker.

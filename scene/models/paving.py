@@ -53,8 +53,8 @@ def _lane() -> Iterator[Patch]:
         yield rectangle((-0.08, 0.08), (y, y + 2)), WHITE
     for column, row in product(range(16), range(3)):
         if (column + row) % 2:
-            x, y = column / 2 - LANE, row / 2 - 7
-            yield rectangle((x, x + 0.5), (y, y + 0.5)), WHITE
+            left, far = column / 2 - LANE, row / 2 - 7
+            yield rectangle((left, left + 0.5), (far, far + 0.5)), WHITE
 
 
 def _pad() -> Iterator[Patch]:

@@ -13,7 +13,7 @@ FRONT, BACK = (0.0, 0.08), (1.0, 0.92)
 
 
 def vehicle_shell(preset: str) -> Mesh:
-    """A body in the vehicle's frame, with arches round the preset's wheels and within the bounds of its hull."""
+    """A body in the vehicle's frame, with arches round the preset's wheels, within its hull's bounds."""
     spec = VehicleSpec.preset(preset)
     model = _DESIGNS[preset](spec).model
     model.mirror()
@@ -93,8 +93,8 @@ def _offroad(spec: VehicleSpec) -> Coachwork:
     for end in (FRONT, BACK):
         car.on_end(rectangle((-1, 1), (0, 0.41)), TRIM, end)
     car.box((0.62, 0.67), (0.43, 0.93), (0.975, 1), TRIM)
-    for along in (0.46, 0.67, 0.88):
-        car.box((0, 0.64), (along, along + 0.014), (0.94, 0.99), TRIM, bevel=0)
+    for bar in (0.46, 0.67, 0.88):
+        car.box((0, 0.64), (bar, bar + 0.014), (0.94, 0.99), TRIM, bevel=0)
     car.box((0.87, 1), (0.335, 0.35), (0.67, 0.75), TRIM)
     return car
 

@@ -11,7 +11,16 @@ from .model import Model
 SEGMENTS = 40
 SPOKES = 5
 # (radius, distance from the middle plane), as shares of the radius and of half the width.
-TYRE = [(0.66, 0.86), (0.74, 0.98), (0.79, 1.0), (0.87, 1.0), (0.95, 0.92), (0.99, 0.76), (1.0, 0.55), (1.0, 0.0)]
+TYRE = [
+    (0.66, 0.86),
+    (0.74, 0.98),
+    (0.79, 1.0),
+    (0.87, 1.0),
+    (0.95, 0.92),
+    (0.99, 0.76),
+    (1.0, 0.55),
+    (1.0, 0.0),
+]
 LETTERING = 2  # the band of the sidewall that carries a mark
 RIM = [(0.6, 0.3), (0.6, 0.84), (0.63, 0.92), (0.66, 0.86)]
 WELL = [(0.0, 0.3), (0.6, 0.3)]

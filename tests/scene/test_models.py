@@ -72,9 +72,14 @@ def test_proving_ground_is_one_flat_sheet_under_its_obstacles(scene):
         sheet.from_mesh(obj.data)
     assert all(vertex.co.z == 0 for vertex in sheet.verts)
     assert all(face.normal.z > 0 for face in sheet.faces)
-    assert sum(face.calc_area() for face in sheet.faces) == approx(np.ptp(points(root.data), axis=0)[:2].prod())
+    assert sum(face.calc_area() for face in sheet.faces) == approx(
+        np.ptp(points(root.data), axis=0)[:2].prod()
+    )
     for obj in root.children:
         if obj.name != "Ice":
             assert tree(obj.data).find_nearest((0, 0, 0))[3] > 6
-            normals = [tree(obj.data).ray_cast(f.center + Vector((0, 0, 9)), (0, 0, -1))[1] for f in obj.data.polygons[:20]]
+            normals = [
+                tree(obj.data).ray_cast(f.center + Vector((0, 0, 9)), (0, 0, -1))[1]
+                for f in obj.data.polygons[:20]
+            ]
             assert all(normal.z > -1e-6 for normal in normals if normal)

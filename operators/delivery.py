@@ -1,0 +1,108 @@
+"""Export Rig and Export Telemetry."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context, Object
+from bpy_extras.io_utils import ExportHelper
+
+from ..scene import baking, delivery
+from ..scene.clock import Clock
+from ..scene.delivery.export import SUFFIXES
+from ..scene.delivery.files import staged
+from ..scene.errors import SceneError
+from ..scene.rigs import Rig, find_start, starts_in
+from . import SceneOperator
+
+
+class _RigExport(SceneOperator, ExportHelper):
+    bl_options = {"REGISTER"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Leave Edit or Pose Mode first")
+        return context.mode == "OBJECT"
+
+    @staticmethod
+    def start(context: Context) -> Object:
+        """The active object's rig, or else the scene's only one."""
+        starts = starts_in(context.scene)
+        start = find_start(context.object) or (starts[0] if len(starts) == 1 else None)
+        if start is None:
+            raise SceneError("No vehicle or character is active. Click any part of one.")
+        return start
+
+    def path(self, suffixes: tuple[str, ...]) -> Path:
+        """The chosen file, with the usual suffix added unless it has one of these."""
+        if not self.filepath:
+            raise SceneError("No file was named. Give a file path.")
+        path = Path(bpy.path.abspath(self.filepath))
+        return (
+            path if path.is_dir() or path.suffix.lower() in suffixes else Path(f"{path}{self.filename_ext}")
+        )
+
+
+class WHEELCASTER_OT_export_rig(_RigExport):
+    """Write the active rig's model and baked motion as one clip, for a game engine"""
+
+    bl_idname = "wheelcaster.export_rig"
+    bl_label = "Export Rig"
+
+    filter_glob: StringProperty(
+        description="The files to list", default="*.glb;*.gltf;*.fbx", options={"HIDDEN"}
+    )
+    file_format: EnumProperty(
+        name="Format",
+        description="The kind of file to write",
+        items=[
+            ("GLB", "glTF Binary (.glb)", "One file, with its textures inside"),
+            ("GLTF", "glTF Separate (.gltf)", "A text file, with data and textures beside it"),
+            ("FBX", "FBX (.fbx)", "One file, with its textures inside"),
+        ],
+    )
+
+    @property
+    def filename_ext(self) -> str:
+        return f".{self.file_format.lower()}"
+
+    def check(self, _context: Context) -> bool:
+        """The file browser calls this to keep the name's suffix in step with the format."""
+        before = self.properties.filepath
+        path = Path(before)
+        if bpy.path.basename(before):
+            stem = path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
+            self.properties.filepath = f"{stem}{self.filename_ext}"
+        return self.properties.filepath != before
+
+    def run(self, context: Context) -> None:
+        start, path = self.start(context), self.path(SUFFIXES)
+        delivery.export_rig(context.scene, Rig.of(start), path)
+        self.report({"INFO"}, f"Exported {start.name} to {path.name}")
+
+
+class WHEELCASTER_OT_export_telemetry(_RigExport):
+    """Simulate the active rig and write its speed, revs, and each wheel's slip and load to a CSV file"""
+
+    bl_idname = "wheelcaster.export_telemetry"
+    bl_label = "Export Telemetry"
+
+    filename_ext = ".csv"
+    filter_glob: StringProperty(description="The files to list", default="*.csv", options={"HIDDEN"})
+
+    def run(self, context: Context) -> None:
+        start, path = self.start(context), self.path((".csv",))
+        job = baking.Bake(context.scene, context.view_layer, [start])
+        if job.notes:
+            raise SceneError(
+                f'"{start.name}" has Lock Bake on, so a new simulation may not match it. Turn that off.'
+            )
+        with staged(path) as target:
+            for _ in job.simulate():
+                pass
+            delivery.write_telemetry(target, Clock.of(context.scene), job.motions)
+        self.warn(job.notes)
+        self.report({"INFO"}, f"Wrote the telemetry of {start.name} to {path.name}")
+
+
+CLASSES = (WHEELCASTER_OT_export_rig, WHEELCASTER_OT_export_telemetry)
