@@ -1,20 +1,131 @@
-"""The add-on's preferences."""
+"""The add-on's preferences: the keys of a live drive, the mouse, and the overlay's colours."""
+
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
+from bpy.types import Context
 
 Color = tuple[float, float, float, float]
 
-_COLORS: dict[str, Color] = {
-    "shape": (0.3, 0.7, 1.0, 1.0),
-    "contact": (1.0, 0.85, 0.2, 1.0),
-    "normal": (0.3, 1.0, 0.4, 1.0),
-    "face_normal": (0.8, 0.5, 1.0, 1.0),
-    "miss": (0.6, 0.6, 0.6, 0.6),
-    "warning": (1.0, 0.25, 0.2, 1.0),
-    "travel": (1.0, 0.55, 0.15, 1.0),
-    "force": (1.0, 0.3, 0.7, 1.0),
-    "scenery": (0.2, 0.9, 0.8, 0.5),
-    "text": (1.0, 1.0, 1.0, 1.0),
+
+class Action(NamedTuple):
+    label: str
+    key: str
+    other_key: str = "NONE"
+
+
+ACTIONS = {
+    "forward": Action("Forward", "W", "UP_ARROW"),
+    "back": Action("Back", "S", "DOWN_ARROW"),
+    "left": Action("Left", "A", "LEFT_ARROW"),
+    "right": Action("Right", "D", "RIGHT_ARROW"),
+    "handbrake": Action("Handbrake", "SPACE"),
+    "run": Action("Run", "LEFT_SHIFT", "RIGHT_SHIFT"),
+    "jump": Action("Jump", "SPACE"),
+    "crouch": Action("Crouch", "C", "LEFT_CTRL"),
+    "reset": Action("Reset", "R"),
+    "view": Action("View", "V"),
+    "overlay": Action("Overlay", "O"),
 }
+
+_COLORS: dict[str, tuple[str, Color]] = {
+    "shape": ("shapes that are cast", (0.3, 0.7, 1.0, 1.0)),
+    "contact": ("points of contact", (1.0, 0.85, 0.2, 1.0)),
+    "normal": ("contact normals and walkable ground", (0.3, 1.0, 0.4, 1.0)),
+    "face_normal": ("the normals of faces", (0.8, 0.5, 1.0, 1.0)),
+    "miss": ("casts that meet nothing", (0.6, 0.6, 0.6, 0.6)),
+    "warning": ("overlaps, sliding tyres and ground that is too steep", (1.0, 0.25, 0.2, 1.0)),
+    "travel": ("suspension travel", (1.0, 0.55, 0.15, 1.0)),
+    "force": ("tyre forces and pushback", (1.0, 0.3, 0.7, 1.0)),
+    "scenery": ("what counts as scenery", (0.2, 0.9, 0.8, 0.5)),
+    "text": ("labels and the readout", (1.0, 1.0, 1.0, 1.0)),
+}
+
+# With Blender's own numbers, which a button needs in order to take a key by having it pressed.
+_EVENTS = [
+    (item.identifier, item.name, "", item.value)
+    for item in bpy.types.Event.bl_rna.properties["type"].enum_items
+]
+
+
+def _properties() -> dict[str, Any]:
+    properties = {
+        "mouse_sensitivity": FloatProperty(
+            name="Mouse Sensitivity",
+            description="How far the view turns as the mouse moves",
+            default=1.0,
+            min=0.01,
+            soft_min=0.2,
+            soft_max=5.0,
+            max=100.0,
+        ),
+        "invert_mouse": BoolProperty(
+            name="Invert Mouse", description="Look down when the mouse moves up", default=False
+        ),
+    }
+    for name, action in ACTIONS.items():
+        for slot, which in (("key", "The key"), ("other_key", "A second key")):
+            properties[f"{name}_{slot}"] = EnumProperty(
+                name=action.label,
+                description=f"{which} for {action.label} in a live drive or walk",
+                items=_EVENTS,
+                default=getattr(action, slot),
+            )
+    for name, (use, default) in _COLORS.items():
+        properties[f"{name}_color"] = FloatVectorProperty(
+            name=name.replace("_", " ").title(),
+            description=f"The overlay's colour for {use}",
+            subtype="COLOR_GAMMA",
+            size=4,
+            min=0.0,
+            max=1.0,
+            default=default,
+        )
+    return properties
+
+
+class Preferences(bpy.types.AddonPreferences):
+    bl_idname = __package__.rpartition(".")[0]
+    __annotations__ = _properties()
+
+    def draw(self, _context: Context) -> None:
+        layout = self.layout
+        layout.use_property_split = True
+        layout.prop(self, "mouse_sensitivity")
+        layout.prop(self, "invert_mouse")
+        layout.label(text="Keys")
+        column = layout.column(align=True)
+        for name in ACTIONS:
+            row = column.row(align=True)
+            row.prop(self, f"{name}_key", event=True)
+            row.prop(self, f"{name}_other_key", text="", event=True)
+        layout.label(text="Overlay Colours")
+        column = layout.column(align=True)
+        for name in _COLORS:
+            column.prop(self, f"{name}_color")
+
+
+def setting(name: str) -> Any:
+    """A preference. After a plain `wheelcaster.register()` Blender stores none, and it is the default."""
+    addon = bpy.context.preferences.addons.get(Preferences.bl_idname)
+    if addon and addon.preferences:
+        return getattr(addon.preferences, name)
+    return Preferences.__annotations__[name].keywords["default"]
 
 
 def color(name: str) -> Color:
-    return _COLORS[name]
+    red, green, blue, alpha = setting(f"{name}_color")
+    return red, green, blue, alpha
+
+
+def keys(action: str) -> list[str]:
+    """The event types that do an action, the main one first."""
+    return [key for slot in ("key", "other_key") if (key := setting(f"{action}_{slot}")) != "NONE"]
+
+
+def key_name(key: str) -> str:
+    return next(name for identifier, name, _, _ in _EVENTS if identifier == key)
+
+
+CLASSES = (Preferences,)

@@ -129,7 +129,7 @@ class Window:
         self.settle()
 
     def click_button(self, command):
-        """Clicks the button in the sidebar's left half that makes a call, such as `bpy.ops.wheelcaster.bake()`."""
+        """Clicks the button at the left of the sidebar that calls `command`: "bpy.ops.wheelcaster.bake()"."""
         self.show_sidebar()
         x, y, width, height = self.region("UI")
         for row in range(y + height - 2 * BUTTON_HEIGHT, y, -BUTTON_HEIGHT):

@@ -1,0 +1,200 @@
+"""Drive and Walk From Here: the modal operator that runs a live session in a viewport."""
+
+import time
+from contextlib import ExitStack
+
+import bpy
+from bpy.props import BoolProperty
+from bpy.types import Area, Context, Event
+
+from ..scene.errors import SceneError
+from ..scene.live import Session, start_to_drive
+from ..scene.live_visitor import add_visitor, remove_visitor
+from ..ui import overlay
+from ..ui.overlay.live import sketch_of
+from ..ui.overlay.sketch import Sketch
+from . import select_only
+from .drive_input import KEEP_KEYS, Listener
+from .drive_view import borrowing, eye_of, find_viewport, look_through
+
+TICK = 1 / 60  # s between redraws, at best
+BUDGET = 0.25  # s of stepping between two looks at the keyboard
+# Each of these frees the objects that a drive holds, or would store them where the drive has moved them.
+_INTERRUPTIONS = ("undo_pre", "redo_pre", "load_pre", "save_pre")
+
+
+class Run:
+    """All that a drive holds of Blender's. It outlives the operator, which disabling the add-on frees."""
+
+    session: Session
+
+    def __init__(self) -> None:
+        self.scene_changes = ExitStack()  # undone while the scene's data is still there
+        self._hooks = ExitStack()
+
+    def attach(self, context: Context, area: Area) -> None:
+        session, window, manager = self.session, context.window, context.window_manager
+        self._space, self._imperial = area.spaces.active, context.scene.unit_settings.system == "IMPERIAL"
+        self.listener = Listener(session)
+        self.scene_changes.enter_context(borrowing(self._space, session.view, session.actor.unit))
+        self._last_tick: float | None = None
+        self.tick()
+        self._last_tick = None  # the first redraw can be slow, and should not cost the drive's first second
+
+        running.append(self)
+        self._hooks.callback(running.remove, self)
+        self._hooks.callback(manager.event_timer_remove, manager.event_timer_add(TICK, window=window))
+        for name in _INTERRUPTIONS:
+            getattr(bpy.app.handlers, name).append(self._interrupt)
+            self._hooks.callback(getattr(bpy.app.handlers, name).remove, self._interrupt)
+        overlay.add_painter(self._paint)
+        self._hooks.callback(overlay.remove_painter, self._paint)
+        context.workspace.status_text_set(self.listener.hints())
+        self._hooks.callback(context.workspace.status_text_set, None)
+        window.cursor_modal_set("NONE")
+        self._hooks.callback(window.cursor_modal_restore)
+        self._hooks.callback(area.tag_redraw)
+
+    def tick(self) -> None:
+        session, now = self.session, time.monotonic()
+        session.advance(now - (self._last_tick or now), BUDGET)
+        self._last_tick = now
+        look_through(self._space, session.view, session.actor.unit)
+        self._sketch = sketch_of(session, self.listener.detailed, self._imperial)
+
+    def end(self) -> None:
+        """Ending again does nothing."""
+        with self._hooks:
+            self.scene_changes.close()
+
+    def _interrupt(self, *_arguments: object) -> None:
+        """The hooks stay until the next event, since Blender is going through the list that this is in."""
+        self.scene_changes.close()
+
+    def _paint(self, context: Context) -> Sketch | None:
+        return self._sketch if context.space_data == self._space else None
+
+
+running: list[Run] = []  # one at most
+
+
+class LiveOperator(bpy.types.Operator):
+    bl_options = {"UNDO", "BLOCKING", "GRAB_CURSOR"}
+
+    def open(self, context: Context, area: Area, run: Run) -> None:
+        """Gives the run its session."""
+        raise NotImplementedError
+
+    def keep(self, context: Context, run: Run) -> None:
+        session = run.session
+        self._report_all("WARNING", session.keep())
+        self.report({"INFO"}, f'Kept and baked "{session.take.name}", to frame {session.last_frame}')
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("A drive is running already" if running else "Switch to Object Mode first")
+        return context.mode == "OBJECT" and not running
+
+    def execute(self, context: Context) -> set[str]:
+        self._run = run = Run()
+        with ExitStack() as on_failure:
+            on_failure.callback(run.end)
+            try:
+                if bpy.app.background:
+                    raise SceneError(
+                        "A live drive needs a window. In background mode, key the controls and bake."
+                    )
+                area = find_viewport(context)
+                if context.screen.is_animation_playing:
+                    bpy.ops.screen.animation_cancel(restore_frame=False)
+                self.open(context, area, run)
+                run.attach(context, area)
+            except SceneError as error:
+                self.report({"ERROR"}, str(error))
+                return {"CANCELLED"}
+            on_failure.pop_all()
+        self._report_all("WARNING", run.session.simulation.scenery.warnings)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        """Keys and clicks are all swallowed, so that no edit or undo can change the scene under the drive."""
+        result = {"CANCELLED"}
+        try:
+            result = self._handle(context, event)
+        except SceneError as error:
+            self.report({"ERROR"}, str(error))
+        except ReferenceError:
+            self.report({"ERROR"}, "An object that the drive needs was deleted. The drive is cancelled.")
+        finally:
+            if "RUNNING_MODAL" not in result:
+                self._run.end()
+        return result
+
+    def cancel(self, _context: Context) -> None:
+        self._run.end()
+
+    def _handle(self, context: Context, event: Event) -> set[str]:
+        run, pressed = self._run, event.value == "PRESS" and not event.is_repeat
+        if not run.session.is_open or (pressed and event.type == "ESC"):
+            return {"CANCELLED"}
+        if pressed and event.type in KEEP_KEYS:
+            context.window.cursor_modal_set("WAIT")
+            self.keep(context, run)
+            return {"FINISHED"}
+        if event.type == "TIMER":
+            run.tick()
+        run.listener.hear(event)
+        return {"RUNNING_MODAL", "PASS_THROUGH"} if event.type.startswith("TIMER") else {"RUNNING_MODAL"}
+
+    def _report_all(self, kind: str, notes: list[str]) -> None:
+        for note in notes:
+            self.report({kind}, note)
+
+
+class WHEELCASTER_OT_drive(LiveOperator):
+    """Drive the vehicle or walk the character with the keyboard. Enter keeps it as a take, and Esc cancels"""
+
+    bl_idname = "wheelcaster.drive"
+    bl_label = "Drive"
+
+    from_current_frame: BoolProperty(
+        name="From Current Frame",
+        description="Play the current take up to this frame, and take over from there",
+        options={"SKIP_SAVE"},
+    )
+
+    def open(self, context: Context, _area: Area, run: Run) -> None:
+        start = start_to_drive(context.scene, context.view_layer.objects.active)
+        run.session = Session(context.scene, context.view_layer, start, self.from_current_frame)
+        run.scene_changes.callback(run.session.close)
+
+
+class WHEELCASTER_OT_walk_from_here(LiveOperator):
+    """Walk the scene from this view. Enter keeps the walk and its character, and Esc leaves nothing"""
+
+    bl_idname = "wheelcaster.walk_from_here"
+    bl_label = "Walk From Here"
+
+    def open(self, context: Context, area: Area, run: Run) -> None:
+        space, depsgraph = area.spaces.active, context.evaluated_depsgraph_get()
+        flat = not space.region_3d.is_perspective
+        start = add_visitor(context.scene, depsgraph, context.collection, *eye_of(space), flat)
+        self._visitor = run.scene_changes.enter_context(ExitStack())
+        self._visitor.callback(remove_visitor, start)
+        run.session = Session(context.scene, context.view_layer, start)
+        run.scene_changes.callback(run.session.close)
+        run.session.pilot.first_person = True
+
+    def keep(self, context: Context, run: Run) -> None:
+        self._visitor.pop_all()
+        super().keep(context, run)
+        select_only(context, run.session.actor.rig.start)
+
+
+CLASSES = (WHEELCASTER_OT_drive, WHEELCASTER_OT_walk_from_here)
+
+
+def unregister() -> None:
+    for run in running[:]:
+        run.end()

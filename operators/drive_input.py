@@ -1,0 +1,61 @@
+"""Passes Blender's key and mouse events on to a live session."""
+
+from math import radians
+
+from bpy.types import Event
+
+from ..scene.live import Session
+from ..ui import preferences
+
+KEEP_KEYS = ("RET", "NUMPAD_ENTER")
+TURN = radians(0.15)  # for each pixel that the mouse moves
+ZOOM = {"WHEELUPMOUSE": 1 / 1.15, "WHEELDOWNMOUSE": 1.15}
+_STEERING = ("forward", "left", "back", "right")
+
+
+class Listener:
+    def __init__(self, session: Session) -> None:
+        self._session, self._is_vehicle = session, session.actor.rig.is_vehicle
+        own = ("handbrake",) if self._is_vehicle else ("run", "jump", "crouch")
+        self._keys = {
+            action: preferences.keys(action) for action in (*_STEERING, *own, "reset", "view", "overlay")
+        }
+        self._turn = TURN * preferences.setting("mouse_sensitivity")
+        self._up = -1.0 if preferences.setting("invert_mouse") else 1.0
+        self._mouse: tuple[int, int] | None = None
+        self.detailed = True  # whether the overlay shows more than the readout
+
+    def hints(self) -> str:
+        """The keys, for the status bar."""
+        names = {action: preferences.key_name(keys[0]) for action, keys in self._keys.items() if keys}
+        steering = " ".join(names.pop(action, "") for action in _STEERING)
+        hints = [f"{steering}: {'Drive' if self._is_vehicle else 'Walk'}", "Mouse: Look"]
+        hints += [f"{name}: {preferences.ACTIONS[action].label}" for action, name in names.items()]
+        return "     ".join(["Enter: Keep", "Esc: Cancel", *hints])
+
+    def hear(self, event: Event) -> None:
+        if event.type == "WINDOW_DEACTIVATE":
+            self._session.keys.release_all()
+            self._mouse = None
+        elif event.type == "MOUSEMOVE":
+            x, y = self._mouse or (event.mouse_x, event.mouse_y)
+            self._mouse = event.mouse_x, event.mouse_y
+            self._session.pilot.turn(
+                (x - event.mouse_x) * self._turn, (event.mouse_y - y) * self._turn * self._up
+            )
+        elif event.type in ZOOM:
+            self._session.pilot.zoom(ZOOM[event.type])
+        for action, keys in self._keys.items():
+            if event.type in keys:
+                self._key(action, event)
+
+    def _key(self, action: str, event: Event) -> None:
+        pilot, keys = self._session.pilot, self._session.keys
+        if event.value == "RELEASE":
+            keys.release(action, event.type)
+        elif action == "view":
+            pilot.first_person ^= not event.is_repeat
+        elif action == "overlay":
+            self.detailed ^= not event.is_repeat
+        else:
+            keys.press(action, event.type)

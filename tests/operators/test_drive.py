@@ -1,0 +1,52 @@
+"""What can be told of the live operators without a window. The rest is in tests/window."""
+
+from types import SimpleNamespace
+
+import bpy
+import pytest
+from pytest import approx
+
+from support.rigs import add_character, add_floor, add_vehicle
+from wheelcaster.operators.drive_input import TURN, Listener
+from wheelcaster.scene.live import Session
+
+
+def listen(scene, add):
+    add_floor()
+    session = Session(scene, bpy.context.view_layer, add().start)
+    return session, Listener(session)
+
+
+def event(kind, value="PRESS", is_repeat=False, mouse=(0, 0)):
+    return SimpleNamespace(type=kind, value=value, is_repeat=is_repeat, mouse_x=mouse[0], mouse_y=mouse[1])
+
+
+@pytest.mark.parametrize("name", ["drive", "walk_from_here"])
+@pytest.mark.parametrize("how", ["EXEC_DEFAULT", "INVOKE_DEFAULT"])
+def test_background_mode_is_refused(scene, name, how):
+    add_vehicle()
+    with pytest.raises(RuntimeError, match="needs a window"):
+        getattr(bpy.ops.wheelcaster, name)(how)
+
+
+@pytest.mark.parametrize(("add", "control"), [(add_vehicle, "handbrake"), (add_character, "jump")])
+def test_space_depends_on_the_kind_of_rig(scene, add, control):
+    session, listener = listen(scene, add)
+    listener.hear(event("SPACE"))
+    session.advance(0.1)
+    assert getattr(session.steps[-1], control) == 1
+    assert f": {control.title()}" in listener.hints()
+
+
+def test_a_held_key_switches_the_view_once(scene):
+    session, listener = listen(scene, add_character)
+    for heard in (event("V"), event("V", is_repeat=True), event("V", "RELEASE")):
+        listener.hear(heard)
+    assert session.pilot.first_person
+
+
+def test_the_view_does_not_jump_when_the_pointer_comes_back_from_another_window(scene):
+    session, listener = listen(scene, add_character)
+    for mouse in ((500, 300), (490, 305), None, (20, 20)):
+        listener.hear(event("MOUSEMOVE", "NOTHING", mouse=mouse) if mouse else event("WINDOW_DEACTIVATE"))
+    assert (session.pilot.yaw, session.pilot.pitch) == approx((10 * TURN, 5 * TURN))

@@ -1,0 +1,104 @@
+"""What a live drive or walk shows over the viewport."""
+
+from math import acos, degrees
+
+from ...physics import Character, Vehicle, vectors
+from ...physics.vectors import IDENTITY, UP, Vec3
+from ...physics.vehicle.wheel import Wheel
+from ...scene.actors import CharacterActor, VehicleActor
+from ...scene.live import Session
+from .sketch import Sketch
+
+FORCE_LENGTH = 2.0  # radii of a wheel, for a force as large as its share of the weight
+LONGEST_FORCE = 3.0  # such shares; a hard landing would reach out of sight
+PUSHBACK_LENGTH = 20.0  # times the true length, which is seldom more than millimetres
+STANDARD_GRAVITY = 9.81  # m/s²
+KMH, MPH = 3.6, 3600 / 1609.344  # in one m/s
+FIGURE_SPACE = "\u2007"  # as wide as a digit, so that the readout stands still as its numbers change
+
+
+def sketch_of(session: Session, detailed: bool, imperial: bool) -> Sketch:
+    """The readout, and if `detailed` all that the physics has found."""
+    actor, pose = session.actor, session.pose
+    sketch = Sketch(actor.unit)
+    if actor.rig.start.wheelcaster.path:
+        sketch.caption(f"Following {actor.rig.start.wheelcaster.path.name}", "text")
+    # The scene shows a moment within the last step, so all that the step found is shifted back to there.
+    if isinstance(actor, VehicleActor):
+        sketch.caption(_dashboard(actor.vehicle, imperial), "text")
+        shift = vectors.sub(pose.position, actor.vehicle.position)
+        for wheel in actor.vehicle.wheels if detailed else ():
+            _wheel(sketch, actor.vehicle, wheel, shift)
+    elif isinstance(actor, CharacterActor):
+        walker = actor.character
+        speed = f"{pose.speed * MPH:.1f} mph" if imperial else f"{pose.speed:.1f} m/s"
+        state = "In the air" if not walker.grounded else "Crouching" if walker.crouching else "On the ground"
+        sketch.caption(f"{speed}     {state}", "text")
+        if detailed:
+            shift = vectors.sub(pose.position, walker.position)
+            _character(sketch, walker, shift, with_body=not session.pilot.hides_body(session.view))
+    return sketch
+
+
+def _dashboard(car: Vehicle, imperial: bool) -> str:
+    factor, unit = (MPH, "mph") if imperial else (KMH, "km/h")
+    gear = "R" if car.gear < 0 else car.gear or "N"
+    speed, revs = round(abs(car.speed) * factor), round(car.rpm / 50) * 50
+    return f"{speed:{FIGURE_SPACE}>3} {unit}     Gear {gear}     {revs:{FIGURE_SPACE}>4} rpm"
+
+
+def _wheel(sketch: Sketch, car: Vehicle, wheel: Wheel, shift: Vec3) -> None:
+    spec, hub = wheel.spec, vectors.add(wheel.center, shift)
+    up, axle = vectors.axes(car.rotation)[2], vectors.axes(wheel.rotation)[0]
+    color = "miss" if wheel.hit is None else "warning" if wheel.sliding else "shape"
+    sketch.cylinder(hub, wheel.rotation, spec.radius, spec.width, color)
+
+    # The sweep runs down from the bump stop. Its travel is drawn beside the wheel, where it can be seen.
+    outward = spec.width * (1.0 if spec.center[0] >= 0 else -1.0)
+    top = vectors.add_scaled(hub, up, spec.bump_travel - wheel.travel)
+    sketch.circle(vectors.add_scaled(top, axle, outward / 2), axle, spec.radius, "miss", width=1.0)
+    top, now = (vectors.add_scaled(point, axle, outward) for point in (top, hub))
+    sketch.line(top, vectors.add_scaled(top, up, -spec.bump_travel - spec.droop_travel), "travel", width=3.0)
+    sketch.point(now, "travel")
+
+    if wheel.hit:
+        point = vectors.add(wheel.hit.point, shift)
+        sketch.point(point, "contact")
+        sketch.arrow(point, vectors.scale(wheel.hit.normal, spec.radius), "normal")
+        weight = car.spec.mass * STANDARD_GRAVITY / len(car.wheels)
+        weight = max(weight, vectors.length(wheel.force) / LONGEST_FORCE)
+        sketch.arrow(point, vectors.scale(wheel.force, FORCE_LENGTH * spec.radius / weight), "force")
+        if wheel.sliding:
+            sketch.label(
+                point, f"Slip {wheel.slip_ratio:+.0%}, {abs(degrees(wheel.slip_angle)):.0f}°", "text"
+            )
+
+
+def _character(sketch: Sketch, walker: Character, shift: Vec3, with_body: bool) -> None:
+    feet, radius = vectors.add(walker.position, shift), walker.spec.radius
+    if with_body:
+        _body(sketch, walker, feet)
+    for hit in walker.contacts:
+        point = vectors.add(hit.point, shift)
+        sketch.point(point, "contact")
+        sketch.arrow(point, vectors.scale(hit.normal, radius / 2), "contact")
+    for point, push in walker.pushbacks:
+        stretch = min(PUSHBACK_LENGTH, radius / (vectors.length(push) or radius))
+        sketch.arrow(vectors.add(point, shift), vectors.scale(push, max(stretch, 1.0)), "force")
+    if ground := walker.probe_ground():
+        point, color = vectors.add(ground.point, shift), "normal" if ground.walkable else "warning"
+        sketch.line(feet, vectors.add_scaled(feet, UP, -ground.distance), color)
+        sketch.circle(point, ground.face_normal, radius, color)
+        sketch.arrow(point, vectors.scale(ground.normal, radius), color)
+        sketch.point(point, color)
+        slope = degrees(acos(min(ground.face_normal[2], 1.0)))
+        sketch.label(point, f"{slope:.0f}°{'' if ground.walkable else ', too steep'}", "text")
+
+
+def _body(sketch: Sketch, walker: Character, feet: Vec3) -> None:
+    radius, height, count = walker.spec.radius, walker.height, walker.spec.spheres
+    if not count:
+        sketch.capsule(vectors.add_scaled(feet, UP, height / 2), IDENTITY, radius, height, "shape")
+    for index in range(count):
+        rise = radius + (height - 2 * radius) * index / max(count - 1, 1)
+        sketch.sphere(vectors.add_scaled(feet, UP, rise), radius, "shape")
