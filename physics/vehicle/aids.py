@@ -41,7 +41,7 @@ def rear_slide(rear: Sequence[Wheel]) -> float:
     """Radians by which the rearmost wheels on the ground slide to the left, when going forward."""
     side = speed = 0.0
     for wheel in rear:
-        if wheel.hit is not None and wheel.tyre.speed > 0:
+        if wheel.load and wheel.tyre.speed > 0:
             side += wheel.tyre.side_speed
             speed += max(wheel.tyre.speed, wheel.tyre.crawl)
     return atan2(side, speed)

@@ -7,7 +7,6 @@ from ..vectors import (
     ZERO,
     Quat,
     Vec3,
-    add,
     add_scaled,
     axes,
     cross,
@@ -20,6 +19,7 @@ from ..vectors import (
 # One way that a point of the body can be pushed: the direction, its moment about the centre of mass, and
 # the speed that a unit impulse gives the point that way.
 Row = tuple[float, float, float, float, float, float, float]
+Overlap = tuple[Row, float]  # and how far along it the point must move to be free
 
 
 class Body:
@@ -46,7 +46,8 @@ class Body:
         return (xx * x + yx * y + zx * z, xy * x + yy * y + zy * z, xz * x + yz * y + zz * z)
 
     def point(self, lever: Vec3) -> Vec3:
-        return add(self.center, self.to_world(lever))
+        (x, y, z), (u, v, w) = self.center, self.to_world(lever)
+        return (x + u, y + v, z + w)
 
     @property
     def velocity(self) -> Vec3:
@@ -69,14 +70,14 @@ class Body:
         wx, wy, wz = self.wx, self.wy, self.wz
         return (self.vx + wy * z - wz * y, self.vy + wz * x - wx * z, self.vz + wx * y - wy * x)
 
-    def surface_velocity(self, collider: Collider, point: Vec3, dt: float) -> Vec3:
-        """How scenery moves at a world `point` during a step, in the body's frame."""
+    def surface_velocity(self, collider: Collider, lever: Vec3, dt: float) -> Vec3:
+        """How scenery moves at `lever` during a step, in the body's frame."""
         spin = collider.angular_velocity
         if spin == ZERO:
             return ZERO if collider.velocity == ZERO else self.to_local(collider.velocity)
         # The body moves in a straight line each step. The chord keeps it on a turntable's circle.
         swing = sub(collider.velocity_at(self.center), collider.velocity)
-        return self.to_local(add_scaled(collider.velocity_at(point), cross(spin, swing), dt / 2))
+        return self.to_local(add_scaled(collider.velocity_at(self.point(lever)), cross(spin, swing), dt / 2))
 
     def row(self, lever: Vec3, direction: Vec3) -> Row:
         px, py, pz = lever
@@ -99,6 +100,16 @@ class Body:
         self.wx += mx * ix * impulse
         self.wy += my * iy * impulse
         self.wz += mz * iz * impulse
+
+    def push_three(self, rows: tuple[Row, Row, Row], a: float, b: float, c: float) -> None:
+        (ax, ay, az, amx, amy, amz, _), (bx, by, bz, bmx, bmy, bmz, _), (cx, cy, cz, cmx, cmy, cmz, _) = rows
+        linear, ix, iy, iz = self._inverse
+        self.vx += (ax * a + bx * b + cx * c) * linear
+        self.vy += (ay * a + by * b + cy * c) * linear
+        self.vz += (az * a + bz * b + cz * c) * linear
+        self.wx += (amx * a + bmx * b + cmx * c) * ix
+        self.wy += (amy * a + bmy * b + cmy * c) * iy
+        self.wz += (amz * a + bmz * b + cmz * c) * iz
 
     def accelerate(self, change: Vec3) -> None:
         self.vx += change[0]
@@ -127,7 +138,7 @@ class Body:
         self.place(self.point(offset), normalized(multiply(self.rotation, from_rotation_vector(turn))))
         self.velocity = velocity
 
-    def separate(self, overlaps: list[tuple[Row, float]], passes: int = 12) -> list[tuple[Row, float]]:
+    def separate(self, overlaps: list[Overlap], passes: int = 12) -> list[Overlap]:
         """Moves each row's point by at least its depth, with the least motion and no change of speed.
 
         Returns the depths that are left.

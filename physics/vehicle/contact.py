@@ -15,7 +15,7 @@ class Contact:
         self.body, self.lever, self.normal, self.gap, self.friction = body, lever, normal, gap, friction
         first = unit(cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else (0.0, 1.0, 0.0)))
         self._directions = (normal, first, cross(normal, first))
-        self.rows = [body.row(lever, direction) for direction in self._directions]
+        self.rows = (body.row(lever, normal), body.row(lever, first), body.row(lever, self._directions[2]))
         self._surface = [dot(surface, direction) for direction in self._directions]
         self.most = inf  # N that it can carry
         self.load = self._along = self._across = 0.0  # N
@@ -28,8 +28,7 @@ class Contact:
         )
         self.load = earlier.load * share
         self._along, self._across = (dot(drag, direction) * share for direction in self._directions[1:])
-        for row, force in zip(self.rows, (self.load, self._along, self._across), strict=True):
-            self.body.push(row, force * dt)
+        self.body.push_three(self.rows, self.load * dt, self._along * dt, self._across * dt)
 
     def solve(self, dt: float) -> float:
         """Corrects its force for the body's present velocity, and returns by how many newtons."""

@@ -13,16 +13,19 @@ STANDSTILL = 0.5  # m/s for a car; below it, throttle against the motion stops b
 
 
 class Driveline:
-    def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], gravity: float, pace: float) -> None:
+    def __init__(
+        self, spec: VehicleSpec, wheels: Sequence[Wheel], gravity: float, pace: float, speed: float
+    ) -> None:
         self.spec, self._wheels = spec, wheels
-        self.drivetrain = Drivetrain(spec, wheels)
+        self.drivetrain = Drivetrain(spec, wheels, speed)
         self._steering = Steering(spec, wheels, gravity)
         self._stability = StabilityControl(pace)
+        self._slide = 0.0
         self._standstill = STANDSTILL * pace
         self._rear = [wheels[index] for index in axles(spec.wheels)[-1]]
 
         weight = spec.mass * STANDARD_GRAVITY
-        ahead = [wheel.rest_lever[1] < 0 for wheel in wheels]
+        ahead = [wheel.mount.lever[1] < 0 for wheel in wheels]
         front = _shared(wheels, ahead, spec.brake_strength * weight * spec.brake_balance)
         rear = _shared(
             wheels,
@@ -36,7 +39,8 @@ class Driveline:
         ]
 
     def steer(self, controls: Controls, speed: float, dt: float) -> None:
-        self._steering.apply(controls, speed, rear_slide(self._rear), dt)
+        self._slide = rear_slide(self._rear)
+        self._steering.apply(controls, speed, self._slide, dt)
 
     def drive(self, controls: Controls, speed: float, dt: float) -> None:
         """Sets each tyre's drive and brake for a step at this forward speed over the ground."""
@@ -44,15 +48,14 @@ class Driveline:
         throttle, brake, handbrake = controls.throttle, controls.brake, controls.handbrake
         if throttle * speed < 0 and abs(speed) > self._standstill:
             throttle, brake = 0.0, max(brake, abs(throttle))
-        slide = urgency = 0.0
+        slide, urgency = self._slide, 0.0
         if spec.stability_control:
-            slide = rear_slide(self._rear)
             urgency = self._stability.urgency(slide, self._rear[0].tyre, handbrake, dt)
 
         for wheel, pedal, lever in self._brakes:
             tyre = wheel.tyre
             force = brake * pedal
-            if urgency and wheel.side * slide > 0 and wheel.rest_lever[1] < 0:
+            if urgency and wheel.mount.side * slide > 0 and wheel.mount.lever[1] < 0:
                 # Braking the front wheel on the side that the tail swings to turns the nose after it.
                 force = max(force, urgency * wheel.load * tyre.grip)
             if force and spec.abs:

@@ -17,7 +17,7 @@ LOCK_CAPACITY = 1.5  # of a wheel's even share of the drive; what a fully locked
 
 
 class Drivetrain:
-    def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel]) -> None:
+    def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], speed: float) -> None:
         self.spec = spec
         driven = [wheel for wheel in wheels if wheel.spec.driven]
         total = sum(wheel.share for wheel in driven)
@@ -37,9 +37,7 @@ class Drivetrain:
         self._speeds = [first * (spec.top_speed / first) ** (i / steps) for i in range(steps)] + [
             spec.top_speed
         ]
-        self.restart(0.0)
 
-    def restart(self, speed: float) -> None:
         fitting = (gear for gear, top in enumerate(self._speeds, 1) if speed < top * CRUISING_SHIFT)
         self.gear = -1 if speed < 0 else next(fitting, self.spec.gears)  # -1 is reverse
         self._shifting = 0.0  # s until the drive returns
@@ -81,10 +79,11 @@ class Drivetrain:
         self.rpm = revs * spec.max_rpm
 
         pull = drag = 0.0
-        if not self._shifting:
-            pull = throttle * self._power * self._torque(revs) / top
+        if self._shifting < dt:
+            engaged = 1 - self._shifting / dt
+            pull = engaged * throttle * self._power * self._torque(revs) / top
             overrun = max(min(roll / top, 1.0) - self._idle, 0.0) / (1 - self._idle)
-            drag = (1 - throttle) * spec.engine_braking * overrun * self._peak / top
+            drag = engaged * (1 - throttle) * spec.engine_braking * overrun * self._peak / top
         capacity = spec.differential_lock * LOCK_CAPACITY * pull * (1 - handbrake)
         pull = min(pull, limiter)
         if spec.traction_control and pull > 0:
@@ -108,15 +107,23 @@ class Drivetrain:
 
 
 def _limit_slip(driven: list[tuple[Tyre, float]], capacity: float, dt: float) -> None:
-    """Clutches that move drive from the faster wheels to the slower, up to `capacity` × each one's share."""
-    rolls = [tyre.roll + (tyre.drive - tyre.traction) * dt / tyre.mass for tyre, _ in driven]
-    mean = sum(roll * share for roll, (_, share) in zip(rolls, driven, strict=True))
-    moves = [
-        min(max((mean - roll) * tyre.mass / dt, -capacity * share), capacity * share)
-        for roll, (tyre, share) in zip(rolls, driven, strict=True)
-    ]
-    given = sum(move for move in moves if move > 0)
-    taken = given - sum(moves)
+    """Clutches that move drive from the faster wheels to the slower, up to `capacity` × each one's share.
+
+    A wheel that is faster only because it has further to go, as on the outside of a bend, is left alone.
+    """
+    mean_roll = mean_speed = 0.0
+    for tyre, share in driven:
+        mean_roll += (tyre.roll + (tyre.drive - tyre.traction) * dt / tyre.mass) * share
+        mean_speed += tyre.speed * share
+    moves, given, taken = [], 0.0, 0.0
+    for tyre, share in driven:
+        lag = mean_roll - tyre.roll - (tyre.drive - tyre.traction) * dt / tyre.mass
+        natural = mean_speed - tyre.speed
+        if lag * natural > 0:
+            lag = lag - natural if abs(lag) > abs(natural) else 0.0
+        move = min(max(lag * tyre.mass / dt, -capacity * share), capacity * share)
+        given, taken = (given + move, taken) if move > 0 else (given, taken - move)
+        moves.append(move)
     if given > 0 and taken > 0:
         moved = min(given, taken)
         for move, (tyre, _) in zip(moves, driven, strict=True):

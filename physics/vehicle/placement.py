@@ -27,7 +27,6 @@ from ..vectors import (
 from .body import Body
 from .hull import Array
 from .layout import axles
-from .probe import STEEPEST
 from .tolerances import SETTLED, TINY
 from .wheel import Wheel
 
@@ -113,8 +112,7 @@ class Placer:
         stiffness = np.diag(springs) + bars
         compliance = np.linalg.inv(arms.T @ stiffness @ arms)
         for _ in range(NEWTON_STEPS):
-            found = [wheel.ground_travel(self._radius, self.reach) for wheel in wheels]
-            road = [rise if rise and dot(rise[1].normal, body.axes[2]) > STEEPEST else None for rise in found]
+            road = [wheel.footing.ground(self.reach) for wheel in wheels]
             if sum(rise is not None for rise in road) < max(len(wheels) // 2 + 1, 3):
                 return False
             travel = np.array([rise[0] if rise else -np.inf for rise in road])

@@ -29,7 +29,7 @@ class Probe:
         self._is_ray = kind == "RAY"
         self.slop = min(SLOP * spec.radius, MOST_SLOP)
 
-    def first(self, hub: Vec3, rotation: Quat, up: Vec3, above: float, below: float) -> Rise | None:
+    def _first(self, hub: Vec3, rotation: Quat, up: Vec3, above: float, below: float) -> Rise | None:
         """The first thing met on the way down from `above` the hub to `below` it."""
         origin, down = add_scaled(hub, up, above), (-up[0], -up[1], -up[2])
         if self._is_ray:
@@ -45,7 +45,7 @@ class Probe:
         With `wedged`, surfaces just under the first are listed too.
         """
         above = HEADROOM * self._radius
-        found = self.first(hub, rotation, up, above, below)
+        found = self._first(hub, rotation, up, above, below)
         if found is None:
             return []
         hit = found[1]
@@ -63,6 +63,9 @@ class Probe:
     def road_among_walls(self, hub: Vec3, rotation: Quat, up: Vec3, below: float) -> list[Rise]:
         """What is under the hub, highest first, past whatever is beside or above it."""
         above = self._radius
+        found = self._first(hub, rotation, up, above, below)
+        if found is None or self._is_ray or (found[1].distance and dot(sub(found[1].point, hub), up) < 0):
+            return [found] if found else []
         origin, distance = add_scaled(hub, up, above), above + below
         hits = self._near.sweep_each(self._shape, origin, scale(up, -1), distance, rotation, distance)
         hits = [hit for hit in hits if not hit.distance or dot(sub(hit.point, hub), up) < 0]

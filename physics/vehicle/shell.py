@@ -183,7 +183,7 @@ class Shell:
     def _contact(self, key: int, point: Array, normal: Array, final_gap: float, dt: float) -> Contact:
         body, (collider, triangle) = self._body, self._near.owner(key)
         lever, direction = tuple(point.tolist()), tuple(normal.tolist())
-        surface = body.surface_velocity(collider, body.point(lever), dt)
+        surface = body.surface_velocity(collider, lever, dt)
         gap = final_gap - dot(sub(body.velocity_at(lever), surface), direction) * dt
         friction = (
             collider.friction if isinstance(collider.friction, float) else float(collider.friction[triangle])

@@ -142,7 +142,7 @@ class VehicleSpec:
 
     abs: bool = True  # keeps braked wheels from locking; the handbrake bypasses it
     traction_control: bool = True  # keeps driven wheels from spinning
-    steering_assist: bool = True  # eases the steering, and limits it to what the speed allows
+    steering_assist: bool = True  # eases the steering, limits it by speed, and steers into a slide
     stability_control: bool = True  # brakes single wheels against a spin; the handbrake suspends it
     probe: str = "CYLINDER"  # the shape that wheels are cast as: CYLINDER, SPHERE or RAY
 

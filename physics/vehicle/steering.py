@@ -1,7 +1,7 @@
 """Turns the steering control into an angle for each wheel."""
 
 from collections.abc import Sequence
-from math import atan2, tan
+from math import atan2, copysign, tan
 from statistics import fmean
 
 from .layout import tipping_arm
@@ -11,6 +11,7 @@ from .wheel import Wheel
 
 GRIP_USED = 0.92  # share of the tyres' grip that full steering asks for, with the assist on
 TIP_USED = 0.7  # likewise, of the sideways acceleration that would tip a rigid vehicle over
+COUNTER_STEER = 1.2  # rad of steering for each that the rear slides past its grip
 RETURN_RATE = 1.6  # how much faster the steering comes back to the middle than it leaves it
 
 
@@ -18,12 +19,12 @@ class Steering:
     def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], gravity: float) -> None:
         self.spec = spec
         self._amount = 0.0  # the eased control
-        fixed = [wheel.rest_lever[1] for wheel in wheels if not wheel.spec.steer]
+        fixed = [wheel.mount.lever[1] for wheel in wheels if not wheel.spec.steer]
         pivot = fmean(fixed or [0.0])  # The vehicle turns about a point level with this.
-        steered = [(wheel, pivot - wheel.rest_lever[1]) for wheel in wheels if wheel.spec.steer]
+        steered = [(wheel, pivot - wheel.mount.lever[1]) for wheel in wheels if wheel.spec.steer]
         # A wheel x to the left and d ahead of the pivot, on a turn of radius R, needs tan = d / (R - x).
         self._steered = [
-            (wheel, spec.ackermann * wheel.rest_lever[0] / ahead if abs(ahead) > wheel.spec.radius else 0.0)
+            (wheel, spec.ackermann * wheel.mount.lever[0] / ahead if abs(ahead) > wheel.spec.radius else 0.0)
             for wheel, ahead in steered
         ]
         self._wheelbase = min((abs(ahead / wheel.spec.steer) for wheel, ahead in steered), default=0.0)
@@ -38,11 +39,13 @@ class Steering:
             for tyre in (front, rear)
         )
         self._understeer = max(front_angle - rear_angle, 0.0)
+        self._gripping = rear_angle
+        self._counter = COUNTER_STEER if wheels[0].spec.steer > 0 and fixed else 0.0
 
     def apply(self, controls: Controls, speed: float, slide: float, dt: float) -> None:
         """`slide` is the angle at which the rear slides to the left."""
         spec = self.spec
-        lock = spec.max_steer
+        lock, caught = spec.max_steer, 0.0
         if controls.direct_steer or not spec.steering_assist:
             self._amount = controls.steer
         else:
@@ -51,9 +54,14 @@ class Steering:
             self._amount += min(max(change, -most), most)
             # A steady turn takes its geometric angle, plus what the front tyres slip more than the rear.
             steady = atan2(self._wheelbase * self._acceleration, speed * speed + TINY) + self._understeer
-            catching = abs(slide) if slide * self._amount < 0 else 0.0
-            lock = min(lock, steady + catching + controls.handbrake * lock)
-        slope = tan(-self._amount * lock)
+            lock = min(lock, steady + controls.handbrake * lock)
+            # Let go, a real steering wheel follows a slide. That is what lets fixed controls hold a drift.
+            caught = (
+                copysign(max(abs(slide) - self._gripping, 0.0), slide)
+                * self._counter
+                * (1 - controls.handbrake)
+            )
+        slope = tan(min(max(caught - self._amount * lock, -spec.max_steer), spec.max_steer))
         for wheel, inward in self._steered:
             own = slope * wheel.spec.steer
-            wheel.steer(atan2(own, 1 - own * inward))
+            wheel.mount.aim(atan2(own, 1 - own * inward))

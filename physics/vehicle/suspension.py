@@ -20,10 +20,19 @@ class Suspension:
         self.travel = 0.0
         self.surprise = 0.0  # m of the last step's travel that was not foreseen, and so not yet damped
         self.bottomed = False
-        self.begin(0.0, 1.0)
+
+    def tie(self, bar: float, longest_step: float) -> None:
+        """Joins it to an anti-roll bar. Springs are explicit, and need some damping to stay stable."""
+        self.bar = bar
+        least = (self.stiffness + bar) * longest_step
+        self._bump, self._rebound = max(self._bump, least), max(self._rebound, least)
 
     def spring_force(self) -> float:
         return self.preload + self.stiffness * self.travel + self.bar_force
+
+    def late_damping(self, dt: float) -> float:
+        """The force that damps the surprise over a step."""
+        return (self._bump if self.surprise > 0 else self._rebound) * self.surprise / dt
 
     def hang(self) -> float:
         """How far below rest the wheel hangs with nothing under it."""
@@ -31,17 +40,14 @@ class Suspension:
 
     def begin(self, rate: float, dt: float) -> None:
         """Readies a step in which the ground asks for about this rate."""
-        spring, spec = self.spring_force(), self.spec
-        # The spring is explicit, which keeps its frequency. This much damping makes that stable.
-        least = (self.stiffness + self.bar) * dt
-        self.damping = max(self._bump if rate > 0 else self._rebound, least)
-        self.force = (
-            spring + max(self._bump if self.surprise > 0 else self._rebound, least) * self.surprise / dt
-        )
-        self.slowest = (-spec.droop_travel - self.travel) / dt
-        self.fastest = (spec.bump_travel - self.travel) / dt
+        spring = self.spring_force()
+        self._damping = self._bump if rate > 0 else self._rebound
+        self._force = spring + self.late_damping(dt)
+        self._slowest = slowest = (-self.spec.droop_travel - self.travel) / dt
+        self.fastest = fastest = (self.spec.bump_travel - self.travel) / dt
         # Off the ground, the spring works against the damper alone.
-        self.free_rate = min(max(-spring / max(self._rebound, least), self.slowest), self.fastest)
+        free = -spring / self._rebound
+        self.free_rate = slowest if free < slowest else fastest if free > fastest else free
 
     def load(self, closing: float, lift: float, give: float) -> float:
         """The force along a contact normal whose share along the suspension is `lift`.
@@ -50,9 +56,9 @@ class Suspension:
         The rest is taken up by travel: closing - give × load = lift × rate, and along the suspension
         lift × load = force + damping × rate, unless a stop limits the rate.
         """
-        ease = lift / self.damping
-        load = (closing + ease * self.force) / (give + ease * lift)
-        load = min(load, (closing - lift * self.slowest) / give)
-        stop = (closing - lift * self.fastest) / give
-        self.bottomed = stop > load and stop > 0
-        return max(load, stop, 0.0)
+        ease = lift / self._damping
+        load = (closing + ease * self._force) / (give + ease * lift)
+        extended, stopped = (closing - lift * self._slowest) / give, (closing - lift * self.fastest) / give
+        load = 0.0 if load < 0 or extended < 0 else extended if extended < load else load
+        self.bottomed = stopped > load
+        return stopped if self.bottomed else load

@@ -31,9 +31,8 @@ class Tyre:
         self.drive = self.brake = 0.0  # N at the rim; the brake's is the most it can hold
         self.traction = self.side_force = 0.0  # N from the ground, forward and to the left
         self.slip = 0.0  # the size of s
-        self.stiffness = 0.0  # 0..1; how much of a change in force goes straight into holding the body
 
-    def stop(self, roll: float) -> None:
+    def restart(self, roll: float) -> None:
         """Lets go of the ground and rolls at this speed."""
         self.speed = self.roll = self.next_roll = roll
         self.side_speed = self.drive = self.brake = self.traction = self.side_force = self.slip = 0.0
@@ -85,7 +84,6 @@ class Tyre:
         slide_x = (along + self.traction * yield_x - roll) * spec.slip_stiffness
         slide_y = (across + self.side_force * yield_y) * spec.cornering_stiffness
         self.slip = hypot(slide_x, slide_y) / (max(speed, self.crawl) * self.grip + TINY)
-        self.stiffness = yield_y / (yield_y + softness / spec.cornering_stiffness)
 
     def _grip(
         self, x: float, y: float, yield_x: float, yield_y: float, softness: float, limit: float

@@ -1,0 +1,150 @@
+"""Puts one wheel on the ground after the body has moved, and keeps it out of walls."""
+
+from ..queries import Hit
+from ..vectors import ZERO, Quat, Vec3, add_scaled, dot, length, multiply, scale, sub
+from .body import Body, Overlap
+from .contact import Contact
+from .mount import Mount
+from .probe import STEEPEST, Gap, Probe, Rise
+from .suspension import Suspension
+from .tolerances import SAME_SURFACE, TINY
+
+
+class Footing:
+    def __init__(
+        self, body: Body, mount: Mount, suspension: Suspension, probe: Probe, friction: float
+    ) -> None:
+        self._body, self._mount, self._suspension, self._probe = body, mount, suspension, probe
+        self._spec, self._wall_friction = suspension.spec, friction
+        self.restart()
+
+    def restart(self) -> None:
+        self.hit: Hit | None = None  # what it stands on
+        self.road: list[Rise] = []  # with the travel at which each is touched; first the one that carries it
+        self.center = self._start = self._body.point(self._mount.lever)
+        self.slow = False  # whether it could come to rest between two surfaces
+        # Travel at the end of the step: as foreseen, and with no ground.
+        self._expected, self._lowest = 0.0, -self._suspension.hang()
+        self._walls: list[Gap] = []
+        self._wedge: Contact | None = None
+        self._favoured = ZERO
+
+    def foresee(self, expected: float, lowest: float) -> None:
+        """Takes the travel that the step's forces lead to, before the body moves."""
+        self._expected, self._lowest, self._start = expected, lowest, self.center
+        if self.road:
+            moved = self._wedge is not None and self._wedge.load >= self._wedge.most
+            self._favoured = self.road[moved][1].normal
+
+    def ground(self, below: float) -> Rise | None:
+        """The travel at which it would stand on the ground, stops aside."""
+        body, mount = self._body, self._mount
+        up, rotation = body.axes[2], multiply(body.rotation, mount.turn)
+        road = self._probe.road_among_walls(body.point(mount.lever), rotation, up, below)
+        return next((rise for rise in road if dot(rise[1].normal, up) > STEEPEST), None)
+
+    def cast(self, dt: float, early: float) -> list[Overlap]:
+        """Sets its travel for the body's new pose, and returns what it still overlaps.
+
+        Scenery stands where it will be in `early` seconds, so the cast moves along with what it stood on.
+        """
+        body, spec, probe, expected = self._body, self._spec, self._probe, self._expected
+        up, rotation = body.axes[2], multiply(body.rotation, self._mount.turn)
+        hub = ahead = body.point(self._mount.hub(expected))
+        carried = ZERO if self.hit is None else self.hit.collider.velocity_at(hub)
+        if carried != ZERO:
+            ahead = add_scaled(hub, carried, early)
+        below = expected - self._lowest + (abs(body.vz) + spec.radius) * dt + probe.slop
+
+        road = probe.road(ahead, rotation, up, below, self.slow)
+        if road is None:
+            start = add_scaled(self._start, carried, early + dt)
+            self._walls = _as_of_now(probe.walls_crossed(start, ahead, rotation, up), carried, early)
+            if overlaps := self._overlaps(self._walls, expected):
+                self._suspension.travel, self.center = expected, hub
+                return overlaps
+            travel = self._stand_among_walls(ahead, rotation, below)
+            walls = probe.walls(add_scaled(ahead, up, travel - expected), rotation, [h for _, h in self.road])
+            self._walls = _as_of_now(walls, carried, early)
+            overlaps = self._overlaps(self._walls, travel)
+        else:
+            self.road, self._walls, overlaps = [(expected + rise, hit) for rise, hit in road], [], []
+            travel = max(self.road[0][0], self._lowest) if road else self._lowest
+        if travel > spec.bump_travel:
+            travel = spec.bump_travel
+            overlaps += self._overlaps(
+                [((travel - at) * dot(h.normal, up), h) for at, h in self.road], travel
+            )
+
+        self._suspension.travel, self._suspension.surprise = travel, travel - expected
+        self.center = add_scaled(hub, up, travel - expected)
+        if len(self.road) > 1:
+            self._keep_footing()
+        self.hit = self.road[0][1] if self.road and self.road[0][0] >= travel - probe.slop else None
+        return overlaps
+
+    def _stand_among_walls(self, hub: Vec3, rotation: Quat, below: float) -> float:
+        """Sets the road and returns the travel. Steep faces stop the wheel dropping, but never lift it."""
+        up, travel, self.road = self._body.axes[2], self._lowest, []
+        for rise, hit in self._probe.road_among_walls(hub, rotation, up, below):
+            if dot(hit.normal, up) < STEEPEST:
+                rise = min(rise, 0.0)
+            else:
+                self.road.append((self._expected + rise, hit))
+            travel = max(travel, self._expected + rise)
+        return travel
+
+    def _overlaps(self, gaps: list[Gap], travel: float) -> list[Overlap]:
+        body, slop, hub = self._body, self._probe.slop, self._mount.hub(travel)
+        return [(body.row(hub, body.to_local(h.normal)), -gap - slop) for gap, h in gaps if gap < -2 * slop]
+
+    def _keep_footing(self) -> None:
+        """Of two surfaces that it touches, it stays on the one that bore its weight."""
+        (high, first), (low, second) = self.road[:2]
+        nearer = dot(second.normal, self._favoured) > dot(first.normal, self._favoured)
+        if nearer and high - low < self._probe.slop:
+            self.road[:2] = (high, second), (high, first)
+
+    def contacts(self, dt: float) -> list[Contact]:
+        """What holds it rigidly in this step: walls, and a second surface under it."""
+        contacts = [self._against_wall(gap, hit, dt) for gap, hit in self._walls] if self._walls else []
+        earlier, self._wedge = self._wedge, self._between_surfaces(dt) if len(self.road) > 1 else None
+        if self._wedge is not None:
+            if earlier is not None and dot(earlier.normal, self._wedge.normal) > SAME_SURFACE:
+                self._wedge.resume(earlier, self._wedge.most, dt)
+            contacts.append(self._wedge)
+        return contacts
+
+    def _against_wall(self, gap: float, hit: Hit, dt: float) -> Contact:
+        body, mount = self._body, self._mount
+        normal = body.to_local(hit.normal)
+        # The tread touches along a line, and the sidewall over a disc. Their middles do not twist the body.
+        lean = dot(normal, mount.axle)
+        lever = add_scaled(mount.hub(self._suspension.travel), mount.axle, -lean * mount.half_width)
+        lever = add_scaled(lever, add_scaled(normal, mount.axle, -lean), -self._spec.radius)
+        surface = body.surface_velocity(hit.collider, lever, dt)
+        return Contact(body, lever, normal, gap, self._wall_friction * hit.friction, surface)
+
+    def _between_surfaces(self, dt: float) -> Contact | None:
+        """Shares the load between two surfaces, such as road and kerb.
+
+        Moving one newton of the spring's force from the first to the second adds n₂/lift₂ - n₁/lift₁ to
+        the force on the body. That is a level push, which can hold until all the load has moved.
+        """
+        body, (first, one), (second, other) = self._body, *self.road[:2]
+        a, b = body.to_local(one.normal), body.to_local(other.normal)
+        push = (b[0] / b[2] - a[0] / a[2], b[1] / b[2] - a[1] / a[2], 0.0)
+        size, hub = length(push), self._mount.hub(first)
+        if size < TINY:
+            return None
+        surface = body.surface_velocity(other.collider, hub, dt)
+        wedge = Contact(body, hub, scale(push, 1 / size), (first - second) / size, 0.0, surface)
+        wedge.most = max(self._suspension.spring_force(), 0.0) * size
+        return wedge
+
+
+def _as_of_now(walls: list[Gap], carried: Vec3, early: float) -> list[Gap]:
+    """Takes back the way that moving walls have yet to come."""
+    return [
+        (gap + dot(sub(h.collider.velocity_at(h.point), carried), h.normal) * early, h) for gap, h in walls
+    ]
