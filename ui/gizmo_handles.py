@@ -12,7 +12,7 @@ from ..scene.errors import SceneError
 from ..scene.probes import aim_of, length_text, size_of
 from ..scene.rigs import Rig
 
-MOST_HANDLES = 8
+MOST_HANDLES = 5
 STANDOFF = 1.5  # handle sizes between a cone and the point where another handle sits
 
 X, Y, Z = (Vector(row).freeze() for row in Matrix.Identity(3))
@@ -134,16 +134,12 @@ def _vehicle(start: Object) -> list[Handle]:
         base[index] = 0
         handle = _slider(tuning, "center_of_mass", frame, base, axis, "force", index)
         handles.append(handle._replace(standoff=STANDOFF))
-    for side in (1, -1) if rig.wheels else ():
-        foremost = min(rig.wheels, key=lambda wheel: _corner_order(rig.in_body(wheel).translation, side))
-        base = beside_hub(rig, foremost)
-        handles.append(_slider(tuning, "bump_travel", frame, base, Z, "travel"))
-        handles.append(_slider(tuning, "droop_travel", frame, base, -Z, "travel"))
+    if rig.wheels:
+        hubs = [beside_hub(rig, wheel) for wheel in rig.wheels]
+        front_left = min(hubs, key=lambda hub: hub.y - hub.x)
+        handles.append(_slider(tuning, "bump_travel", frame, front_left, Z, "travel"))
+        handles.append(_slider(tuning, "droop_travel", frame, front_left, -Z, "travel"))
     return handles
-
-
-def _corner_order(hub: Vector, side: int) -> tuple[bool, float]:
-    return hub.x * side < 0, hub.y
 
 
 def beside_hub(rig: Rig, wheel: Object) -> Vector:

@@ -10,6 +10,7 @@ from mathutils import Matrix, Vector
 from mathutils.geometry import intersect_line_line
 
 from .gizmo_handles import MOST_HANDLES, Handle, handles_of
+from .overlay import redraw
 from .preferences import color
 
 HANDLE_SIZE = 0.16  # of the size of Blender's own gizmos
@@ -64,12 +65,14 @@ class WHEELCASTER_GT_handle(bpy.types.Gizmo):
             self.mouse = mouse
             self.dragged.move(self.travelled)
             context.area.header_text_set(self.dragged.describe())
+            redraw()
         return {"RUNNING_MODAL"}
 
     def exit(self, context: Context, cancel: bool) -> None:
         context.area.header_text_set(None)
         if cancel:
             self.dragged.move(Vector())
+            redraw()
         elif self.travelled.length:
             bpy.ops.ed.undo_push(message=self.dragged.label)
 

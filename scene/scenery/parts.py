@@ -1,8 +1,9 @@
 """Reads placements into arrays that no longer depend on Blender's data, and makes colliders of them."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
-from itertools import compress
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,11 +30,24 @@ class Part:
     matrices: Array  # (N, 4, 4), from the mesh's space to metres
     ids: list[InstanceId]  # of each matrix; empty for what cannot change
 
-    def add_to(self, world: World, rows: list[int] | slice = slice(None)) -> list[Collider]:
-        matrices = self.matrices[rows]
-        first = world.add(self.surface.mesh, self.origin.owner.name, self.friction, matrices[0], self.solid)
-        first.data = self.origin
-        return [first, *world.add_instances(first, matrices[1:])] if len(matrices) > 1 else [first]
+
+def add_parts(world: World, parts: Iterable[Part]) -> list[Collider]:
+    """Parts that are alike go in together, as instances, which is many times faster than one by one."""
+    groups: dict[object, list[Part]] = defaultdict(list)
+    for part in parts:
+        friction = part.friction if isinstance(part.friction, float) else (id(part.friction),)
+        groups[part.surface.digest, friction, part.solid].append(part)
+    added = []
+    for group in groups.values():
+        model, matrices = group[0], np.concatenate([part.matrices for part in group])
+        colliders = [world.add(model.surface.mesh, "", model.friction, matrices[0], model.solid)]
+        if len(matrices) > 1:
+            colliders += world.add_instances(colliders[0], matrices[1:])
+        origins = (part.origin for part in group for _ in range(len(part.matrices)))
+        for collider, origin in zip(colliders, origins, strict=True):
+            collider.name, collider.data = origin.owner.name, origin
+        added += colliders
+    return added
 
 
 class PartReader:
@@ -48,13 +62,13 @@ class PartReader:
         parts = {}
         seen: Counter[tuple[int, int]] = Counter()
         shared: dict[object, Part | None] = {}
-        for placement in placements:
+        for placement, matrices, sound in zip(placements, *self._poses(placements), strict=True):
             pair = (placement.owner.session_uid, placement.source.session_uid)
             key = (*pair, seen[pair])
             seen[pair] += 1
             look = (placement.mesh.as_pointer(), placement.traits, *placement.materials)
             shared[look] = shape = known.get(key) or shared.get(look) or self._shape(placement)
-            if shape and (part := self._placed(shape, placement)):
+            if shape and (part := self._placed(shape, placement, matrices, sound)):
                 parts[key] = part
         return parts
 
@@ -87,15 +101,28 @@ class PartReader:
         friction = float(grips[0]) if slots is None or not np.ptp(grips) else grips[slots]
         return Part(surface, origin, friction, placement.traits.solid, np.empty((0, 4, 4)), [])
 
-    def _placed(self, shape: Part, placement: Placement) -> Part | None:
-        matrices = placement.matrices * self._to_metres
+    def _poses(self, placements: list[Placement]) -> tuple[list[Array], list[NDArray[np.bool_]]]:
+        """Each placement's matrices in metres, and which of them are finite and have no zero scale."""
+        if not placements:
+            return [], []
+        matrices = np.concatenate([placement.matrices for placement in placements]) * self._to_metres
         matrices[:, 3] = (0, 0, 0, 1)
         finite = (np.abs(matrices) < MAX_COORDINATE).all(axis=(1, 2))
         linear = np.where(finite[:, None, None], matrices[:, :3, :3], 0.0)
         sound = np.abs(np.linalg.det(linear)) > FLATTENED * np.linalg.norm(linear, axis=1).prod(axis=1)
+        ends = list(pairwise(accumulate((len(placement.matrices) for placement in placements), initial=0)))
+        return [matrices[a:b] for a, b in ends], [sound[a:b] for a, b in ends]
+
+    def _placed(
+        self, shape: Part, placement: Placement, matrices: Array, sound: NDArray[np.bool_]
+    ) -> Part | None:
         ids = placement.ids
         if not sound.all():
-            fault = "zero scale" if finite.all() else "a transform that is NaN or infinite"
+            fault = (
+                "zero scale"
+                if (np.abs(matrices) < MAX_COORDINATE).all()
+                else "a transform that is NaN or infinite"
+            )
             self._warn(placement, f"has {fault}" if placement.direct else f"has instances with {fault}")
             matrices, ids = matrices[sound], list(compress(ids, sound))
         if not len(matrices):
@@ -103,7 +130,7 @@ class PartReader:
         origin = shape.origin._replace(
             owner=Reference.to(placement.owner), source=Reference.to(placement.source)
         )
-        return replace(shape, origin=origin, matrices=matrices, ids=ids)
+        return Part(shape.surface, origin, shape.friction, shape.solid, matrices, ids)
 
     def _warn(self, placement: Placement, fault: str) -> None:
         source = (

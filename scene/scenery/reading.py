@@ -11,7 +11,7 @@ from ...physics.queries import World
 from ...physics.vectors import ZERO
 from . import surfaces
 from .changes import changing_data, may_appear
-from .parts import Part, PartKey, PartReader
+from .parts import Part, PartKey, PartReader, add_parts
 from .rules import Rules, may_have_faces
 from .standins import view_of
 from .survey import Placement, check_triangles, place_directly, survey
@@ -50,11 +50,9 @@ class Scenery:
         self._latest: Parts = {key: part for key, part in parts.items() if part.ids}
         self._tracks = {key: Track(self.world) for key in self._latest}
         self._frame: int | None = None  # the tracks run from this frame to the next, which is `_latest`
-        for key, part in parts.items():
-            if part.ids:
-                self._tracks[key].begin(part, None, 0.0)
-            else:
-                part.add_to(self.world)
+        add_parts(self.world, (part for part in parts.values() if not part.ids))
+        for key, part in self._latest.items():
+            self._tracks[key].begin(part, None, 0.0)
 
     def advance(self, frame: float) -> None:
         """Poses what moves, and gives it its velocity. This may change the scene's current frame."""
@@ -126,7 +124,7 @@ def world_from_scene(scene: Scene | None = None) -> World:
 
 
 def depsgraph_of(scene: Scene) -> Depsgraph:
-    """The current view layer's evaluation, or for another scene that of its first layer, brought up to date."""
+    """The current view layer, or another scene's first, evaluated and up to date."""
     if scene == bpy.context.scene:
         return bpy.context.evaluated_depsgraph_get()
     layer = scene.view_layers[0]

@@ -8,7 +8,7 @@ import numpy as np
 from ...physics.queries import Collider, World
 from ...physics.queries.arrays import Floats
 from .glide import Glide
-from .parts import Array, Part
+from .parts import Array, Part, add_parts
 from .survey import InstanceId
 from .tolerances import RIGID
 
@@ -59,9 +59,8 @@ class Track:
             for collider in self._colliders.values():
                 collider.friction, collider.solid, collider.data = now.friction, now.solid, now.origin
         if rows := [row for row, name in enumerate(now.ids) if name not in self._colliders]:
-            self._colliders.update(
-                zip((now.ids[row] for row in rows), now.add_to(self._world, rows), strict=True)
-            )
+            added = add_parts(self._world, [replace(now, matrices=now.matrices[rows])])
+            self._colliders.update(zip((now.ids[row] for row in rows), added, strict=True))
 
     def _settle(self, now: Part, were_moving: Container[Collider], reshape: bool) -> None:
         """Does what `pose` will not. A collider is posed once a step, for riders to see how far it went."""

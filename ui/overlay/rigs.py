@@ -89,11 +89,11 @@ def _paint_vehicle(sketch: Sketch, context: Context, rig: Rig) -> None:
 
 def _hull_edges(context: Context, rig: Rig) -> list[list[Vector]]:
     """In the body's frame. They are kept until the model changes, since it may have millions of vertices."""
-    parts = [rig.body, *rig.body.children_recursive]
-    spinning = {part for top in (*rig.wheels, *rig.followers) for part in top.children_recursive}
+    keyed = {*rig.wheels, *rig.followers}
+    parts = [part for part in (rig.body, *rig.body.children_recursive) if part.parent not in keyed]
     inputs = (
         rig.start.wheelcaster.vehicle.clearance,
-        [(p.session_uid, p.wheelcaster.collide, rig.in_body(p)) for p in parts if p not in spinning],
+        [(p.session_uid, p.wheelcaster.collide, rig.in_body(p)) for p in parts],
     )
     key = rig.start.session_uid
     if key not in _hulls or _hulls[key][0] != inputs:
