@@ -12,11 +12,12 @@ from .parts import Array, Part, add_parts
 from .survey import InstanceId
 from .tolerances import RIGID
 
-MOST_BLENDED = 8  # instances of a deforming mesh; each needs a copy at every step, so more jump by frames
+# A deforming mesh with more instances jumps from frame to frame, since each needs a copy at every step.
+MOST_BLENDED = 8
 
 
 class Track:
-    """A collider stays the same object for as long as it can, since whatever stands on it knows it by that."""
+    """A collider stays the same object for as long as it can, since what stands on it knows it by that."""
 
     def __init__(self, world: World) -> None:
         self._world = world

@@ -11,7 +11,7 @@ from time import perf_counter
 
 import bpy
 from bpy.app import handlers
-from bpy.types import Context, Depsgraph, Material, Object, Scene
+from bpy.types import Context, Depsgraph, Material, Object, Scene, ViewLayer
 
 from ...physics.queries import World
 from ..errors import SceneError
@@ -22,6 +22,8 @@ from .sources import Reference
 
 QUICK = 0.04  # s; a reading that takes less is made again at every change
 PATIENCE = 0.4  # s without a change before a slower one is
+
+LayerKey = tuple[int, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +41,11 @@ class Reading:
 
 class Watch:
     def __init__(self, on_read: Callable[[], None]) -> None:
-        self.latest = Reading()
         self._on_read = on_read
-        self._stale = True
-        self._doubtful = False  # something changed that may or may not matter
+        self._readings: dict[LayerKey, Reading] = {}  # each window may show another scene or view layer
+        self._fresh: set[LayerKey] = set()
+        self._doubtful: set[LayerKey] = set()  # something changed that may or may not matter
+        self._wanted: set[LayerKey] = set()
         self._changed_at = 0.0
         self._probes: list[Reference] | None = None
         self._busy = False
@@ -69,42 +72,51 @@ class Watch:
 
     def reading(self, context: Context) -> Reading:
         """The latest reading. If it is stale, a new one follows from a timer, as drawing may not write."""
-        if self.is_stale(context) and not bpy.app.timers.is_registered(self._timer):
-            bpy.app.timers.register(self._timer)
-        return self.latest
+        key = _key(context.view_layer)
+        if self.is_stale(context.view_layer):
+            self._wanted.add(key)
+            if not bpy.app.timers.is_registered(self._timer):
+                bpy.app.timers.register(self._timer)
+        return self._readings.get(key) or Reading()
 
-    def is_stale(self, context: Context) -> bool:
-        if self._doubtful and not self._stale and _outline(context) != self.latest.outline:
+    def is_stale(self, layer: ViewLayer) -> bool:
+        key = _key(layer)
+        if key in self._doubtful and key in self._fresh and _outline(layer) != self._readings[key].outline:
             self._invalidate()
-        self._doubtful = False
-        return self._stale
+        self._doubtful.discard(key)
+        return key not in self._fresh
 
-    def read(self, context: Context) -> Reading:
-        depsgraph = context.evaluated_depsgraph_get()
+    def read(self, layer: ViewLayer) -> Reading:
+        layer.update()
         began, self._busy = perf_counter(), True
         try:
-            scenery = Scenery(context.scene, depsgraph)
+            scenery = Scenery(layer.id_data, layer.depsgraph)
             found = (scenery.world, tuple(scenery.warnings), scenery.animated)
-            depsgraph.update()  # now, so that the traces of hidden stand-ins do not count as a change
+            layer.update()  # now, so that the traces of hidden stand-ins do not count as a change
         except SceneError as error:
             found = (World(), (str(error),), False)
         finally:
-            self._stale = self._busy = False
-        self.latest = Reading(*found, _outline(context), perf_counter() - began)
+            self._busy = False
+        reading = Reading(*found, _outline(layer), perf_counter() - began)
+        self._readings = {key: self._readings[key] for key in self._fresh} | {_key(layer): reading}
+        self._fresh.add(_key(layer))
         self._on_read()
-        return self.latest
+        return reading
 
-    def probes(self, scene: Scene) -> list[Object]:
+    def visible_probes(self) -> list[Object]:
         """Without going through all objects at every redraw."""
         if self._probes is None:
-            self._probes = [Reference.to(obj) for obj in scene.objects if obj.wheelcaster.role == "PROBE"]
-        return [obj for probe in self._probes if (obj := probe.find(scene.objects))]
+            self._probes = [Reference.to(obj) for obj in bpy.data.objects if obj.wheelcaster.role == "PROBE"]
+        return [obj for probe in self._probes if (obj := probe.find(bpy.data.objects)) and obj.visible_get()]
 
     def _read_when_due(self) -> float | None:
         wait = self._changed_at + PATIENCE - perf_counter()
-        if wait > 0 and self.latest.cost > QUICK:
+        if wait > 0 and any(reading.cost > QUICK for reading in self._readings.values()):
             return wait
-        self.read(bpy.context)
+        wanted, self._wanted = self._wanted, set()
+        for window in bpy.context.window_manager.windows:
+            if _key(window.view_layer) in wanted - self._fresh:
+                self.read(window.view_layer)
         return None
 
     def _updated(self, _scene: Scene, depsgraph: Depsgraph) -> None:
@@ -122,28 +134,31 @@ class Watch:
                     self._invalidate()
                     return
         if not only_dragged or depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("SCENE"):
-            self._doubtful, self._probes = True, None
+            self._doubtful, self._probes = set(self._fresh), None
 
     def _frame_changed(self, *_: object) -> None:
-        if self.latest.animated:
+        if any(reading.animated for reading in self._readings.values()):
             self._invalidate()
 
     def _invalidate(self, *_: object) -> None:
-        self._stale, self._changed_at, self._probes = True, perf_counter(), None
+        self._fresh, self._changed_at, self._probes = set(), perf_counter(), None
 
     def _clear(self, *_: object) -> None:
-        self.latest = Reading()
+        self._readings = {}
         self._invalidate()
 
 
-def _outline(context: Context) -> object:
+def _key(layer: ViewLayer) -> LayerKey:
+    return layer.id_data.session_uid, layer.name
+
+
+def _outline(layer: ViewLayer) -> object:
     """Differs when scenery has been added, deleted, hidden or left out, which no object reports of itself."""
-    scene, layer, rules = context.scene, context.view_layer, Rules(context.scene)
+    scene, rules = layer.id_data, Rules(layer.id_data)
     shown = (obj for obj in layer.objects if obj.visible_get(view_layer=layer))
     members = shown if rules.only is None else rules.only
     counted = {obj.session_uid for obj in members if not rules.why_not(obj)}
     return (
-        scene.session_uid,
         scene.unit_settings.scale_length,
         counted,
         {obj.session_uid for obj in rules.left_out},

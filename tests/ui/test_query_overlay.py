@@ -20,7 +20,7 @@ def add_probe(shape, location, **settings):
 
 
 def painted():
-    watch.read(bpy.context)
+    watch.read(bpy.context.view_layer)
     return queries.paint(bpy.context)
 
 
@@ -30,7 +30,7 @@ def lines(sketch, role):
 
 def is_stale():
     bpy.context.view_layer.update()
-    return watch.is_stale(bpy.context)
+    return watch.is_stale(bpy.context.view_layer)
 
 
 @pytest.mark.parametrize("unit", [1, 0.01])
@@ -95,7 +95,7 @@ def test_moving_casters_probes_and_cameras_costs_no_new_reading(scene):
     ground, camera = square(), link("Camera", bpy.data.cameras.new("Camera"))
     probe = add_probe("RAY", (0, 0, 1))
     bpy.ops.wheelcaster.add_wheel()
-    watch.read(bpy.context)
+    watch.read(bpy.context.view_layer)
     for obj in (probe, camera, bpy.context.object):
         obj.location.x += 1
     bpy.context.object.wheelcaster.radius = 0.5
@@ -117,32 +117,41 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_the_overlay_reads_again_after_scenery_changes(scene, change):
     ground, scene.wheelcaster.exclude_collection = square(), new_collection("Out")
-    watch.read(bpy.context)
+    watch.read(bpy.context.view_layer)
     assert not is_stale()
     CHANGES[change](ground)
     assert is_stale()
 
 
+def test_each_scene_has_its_own_reading(scene):
+    other = bpy.data.scenes.new("Other").view_layers[0]
+    square()
+    watch.read(bpy.context.view_layer)
+    assert watch.is_stale(other)
+    assert watch.read(other).colliders == 0
+    assert watch.reading(bpy.context).colliders == 1
+
+
 def test_the_overlay_follows_animated_scenery(scene):
     key(square(), "location", 2, {1: 0, 3: 2})
-    watch.read(bpy.context)
+    watch.read(bpy.context.view_layer)
     scene.frame_set(2)
     assert is_stale()
-    assert height(watch.read(bpy.context).world) == approx(1)
+    assert height(watch.read(bpy.context.view_layer).world) == approx(1)
 
 
 def test_reading_hidden_stand_ins_does_not_call_for_another_reading(scene):
     scene.wheelcaster.only_collection = new_collection("Stand-ins")
     square(collection=scene.wheelcaster.only_collection).hide_viewport = True
     square("Detailed").modifiers.new("Array", "ARRAY")
-    assert watch.read(bpy.context).colliders == 1
+    assert watch.read(bpy.context.view_layer).colliders == 1
     assert not is_stale()
 
 
 def test_a_scene_past_the_limits_gives_the_overlay_a_message(scene, monkeypatch):
     monkeypatch.setattr(survey, "MAX_TRIANGLES", 1)
     square()
-    [problem] = watch.read(bpy.context).problems
+    [problem] = watch.read(bpy.context.view_layer).problems
     assert "over the limit" in problem
 
 

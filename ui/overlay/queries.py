@@ -24,7 +24,7 @@ def paint(context: Context) -> Sketch | None:
     if not shows_extras(context):
         return None
     scene = context.scene
-    probes = [obj for obj in watch.probes(scene) if obj.visible_get()]
+    probes = watch.visible_probes()
     casters = [obj for obj in context.selected_objects if obj.wheelcaster.role == "WHEEL"]
     if not (probes or casters):
         return None

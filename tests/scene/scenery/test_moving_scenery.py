@@ -251,6 +251,21 @@ def test_a_baked_character_rides_a_turntable_round_its_circle(scene):
         assert position_at(rig.body, frame) == approx((9 * cos(angle), 9 * sin(angle), 0), abs=1e-3)
 
 
+def test_a_scene_built_100_times_larger_in_centimetres_bakes_the_same_motion(scene):
+    ends = []
+    for unit in (1, 0.01):
+        bpy.data.batch_remove(bpy.data.objects)
+        scene.unit_settings.scale_length, scene.frame_end = unit, 36
+        hill = square()
+        hill.scale, hill.rotation_euler.x = [50 / unit] * 3, 0.1
+        rig = add_vehicle()
+        rig.start.wheelcaster.throttle, rig.start.wheelcaster.steer = 0.5, 0.3
+        bpy.ops.wheelcaster.bake()
+        ends.append(position_at(rig.body, 36) * unit)
+    assert np.linalg.norm(ends[0]) > 1
+    assert ends[1] == approx(ends[0], abs=1e-3)
+
+
 def test_a_baked_vehicle_rides_a_lift(scene):
     lift = square("Lift")
     lift.scale *= 5

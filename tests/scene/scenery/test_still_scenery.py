@@ -1,3 +1,4 @@
+import re
 from math import nan
 
 import bpy
@@ -6,7 +7,19 @@ import pytest
 from mathutils import Vector
 from pytest import approx
 
-from support.scenes import DOWN, height, instancer, link, new_collection, scatter, square, strip_mesh, under
+from support.assets import CHECKOUT
+from support.scenes import (
+    DOWN,
+    geometry_nodes,
+    height,
+    instancer,
+    link,
+    new_collection,
+    scatter,
+    square,
+    strip_mesh,
+    under,
+)
 from wheelcaster.physics.queries import World
 from wheelcaster.scene.errors import SceneError
 from wheelcaster.scene.scenery import hit_source, surfaces, survey, world_from_scene
@@ -116,6 +129,30 @@ def test_node_instances_share_one_mesh_and_name_their_instancer(scene, as_instan
     assert names(world) == ["Field"] * 2000
     assert len({collider.mesh for collider in world.colliders}) == 1
     assert height(world, 3 * 1234) == approx(12.34)
+
+
+def test_particle_instances_are_hit_without_their_hidden_emitter(scene):
+    field, rock = square("Field"), square("Rock", (50, 0, 0))
+    settings = field.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings
+    settings.type, settings.count, settings.render_type, settings.instance_object = "HAIR", 7, "OBJECT", rock
+    field.show_instancer_for_viewport = False
+    assert names(world_from_scene()) == ["Field"] * 7 + ["Rock"]
+
+
+def test_a_material_that_nodes_assign_gives_its_friction(scene):
+    tree, given, result = geometry_nodes(square())
+    node = tree.nodes.new("GeometryNodeSetMaterial")
+    node.inputs["Material"].default_value = ice = material("Ice", friction=0.1)
+    tree.links.new(given, node.inputs["Geometry"])
+    tree.links.new(node.outputs[0], result)
+    hit = under(world_from_scene())
+    assert (hit.friction, hit_source(hit).material) == (approx(0.1), ice)
+
+
+def test_the_documented_example_runs(scene):
+    page = (CHECKOUT / "docs" / "scenery.md").read_text(encoding="utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(example, {})
 
 
 def test_the_world_is_in_metres_with_the_scenes_gravity(scene):
