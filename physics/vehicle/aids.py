@@ -1,10 +1,11 @@
 """ABS, traction control and stability control. Each sees the tyres' true slip, so none has to pulse."""
 
 from collections.abc import Sequence
-from math import atan2, inf, sqrt
+from math import atan2, hypot, inf, sqrt
 
+from .tolerances import TINY
 from .tyre import Tyre
-from .wheel import Wheel
+from .wheel import SPIN_INERTIA, Wheel
 
 TARGET = 0.72  # of the slip at peak grip; what the aids allow, which gives over 97% of the peak force
 LEAST_SHARE = 0.4  # of that, which is left for driving or braking however hard the tyre corners
@@ -14,27 +15,33 @@ SPIN_ONSET, SPIN_FULL = 0.55, 1.0  # rear slip angle, as a share of that at peak
 RESUME_TIME = 1.0  # s for a car; how long stability control takes to return after the handbrake
 
 
-def _allowed_slide(tyre: Tyre) -> float:
-    """The speed between rim and road that uses what grip cornering has left."""
-    spec = tyre.spec
-    whole = TARGET * tyre.peak * max(tyre.grip, SLIPPERIEST) * max(abs(tyre.speed), tyre.crawl)
+def _allowance(wheel: Wheel) -> tuple[float, float]:
+    """The speed between rim and road that uses what grip cornering has left, and the force that it gives."""
+    tyre = wheel.tyre
+    spec, speed = tyre.spec, max(abs(tyre.speed), tyre.crawl)
+    whole = TARGET * tyre.peak * max(tyre.grip, SLIPPERIEST) * speed
     across = tyre.side_speed * spec.cornering_stiffness
-    return sqrt(max(whole * whole - across * across, (LEAST_SHARE * whole) ** 2)) / spec.slip_stiffness
+    along = sqrt(max(whole * whole - across * across, (LEAST_SHARE * whole) ** 2))
+    slide = hypot(along, across)
+    force = tyre.grip * wheel.load * tyre.curve(slide / (tyre.grip * speed + TINY)) * along / slide
+    # The wheel's own speed has to change along with the vehicle's.
+    return along / spec.slip_stiffness, force * (1 + SPIN_INERTIA)
 
 
-def spare_drive(tyre: Tyre, sense: float, dt: float) -> float:
+def spare_drive(wheel: Wheel, sense: float, dt: float) -> float:
     """The drive, in newtons along `sense`, that would bring the wheel just to its allowed slip."""
-    margin = max(tyre.speed * sense, 0.0) + _allowed_slide(tyre) - tyre.roll * sense
-    return margin * tyre.mass / dt + tyre.traction * sense + tyre.brake
+    tyre, (slide, force) = wheel.tyre, _allowance(wheel)
+    return (max(tyre.speed * sense, 0.0) + slide - tyre.roll * sense) * tyre.mass / dt + force + tyre.brake
 
 
-def spare_brake(tyre: Tyre, dt: float) -> float:
+def spare_brake(wheel: Wheel, dt: float) -> float:
     """The braking, in newtons, that would bring the wheel just to its allowed slip."""
+    tyre = wheel.tyre
     if abs(tyre.speed) < ABS_CUTOFF * tyre.crawl:
         return inf
-    sense = 1.0 if tyre.speed > 0 else -1.0
-    margin = (tyre.roll - tyre.speed) * sense + _allowed_slide(tyre)
-    return max(margin * tyre.mass / dt - tyre.traction * sense, 0.0)
+    slide, force = _allowance(wheel)
+    ahead = tyre.roll - tyre.speed if tyre.speed > 0 else tyre.speed - tyre.roll
+    return max((ahead + slide) * tyre.mass / dt + force, 0.0)
 
 
 def rear_slide(rear: Sequence[Wheel]) -> float:

@@ -59,7 +59,7 @@ class Driveline:
                 # Braking the front wheel on the side that the tail swings to turns the nose after it.
                 force = max(force, urgency * wheel.load * tyre.grip)
             if force and spec.abs:
-                force = min(force, spare_brake(tyre, dt))
+                force = min(force, spare_brake(wheel, dt))
             tyre.brake = force + handbrake * lever + wheel.spec.rolling_resistance * wheel.load
         self.drivetrain.apply(throttle * (1 - urgency), speed, handbrake, dt)
 

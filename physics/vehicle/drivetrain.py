@@ -19,7 +19,7 @@ LOCK_CAPACITY = 1.5  # of a wheel's even share of the drive; what a fully locked
 class Drivetrain:
     def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], speed: float) -> None:
         self.spec = spec
-        driven = [wheel for wheel in wheels if wheel.spec.driven]
+        self._wheels = driven = [wheel for wheel in wheels if wheel.spec.driven]
         total = sum(wheel.share for wheel in driven)
         # Axles share the drive as they share the weight.
         self._driven = [(wheel.tyre, wheel.share / total) for wheel in driven]
@@ -99,8 +99,8 @@ class Drivetrain:
     def _usable_pull(self, sense: float, capacity: float, dt: float) -> float:
         """The most that spins no wheel, given that the differentials can move `capacity` off the worst."""
         total, worst = 0.0, inf
-        for tyre, share in self._driven:
-            spare = spare_drive(tyre, sense, dt)
+        for wheel, (_, share) in zip(self._wheels, self._driven, strict=True):
+            spare = spare_drive(wheel, sense, dt)
             total += spare
             worst = min(worst, spare / share)
         return min(total, worst + capacity)

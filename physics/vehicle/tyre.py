@@ -37,6 +37,10 @@ class Tyre:
         self.speed = self.roll = self.next_roll = roll
         self.side_speed = self.drive = self.brake = self.traction = self.side_force = self.slip = 0.0
 
+    def curve(self, slip: float) -> float:
+        """The share of its peak force that it gives at a normalised slip."""
+        return sin(self.shape * atan(slip / self.shape))
+
     def slip_for(self, share: float) -> float:
         """The normalised slip at which it gives this share of its peak force."""
         return self.shape * tan(asin(share) / self.shape)
@@ -54,14 +58,14 @@ class Tyre:
         `along` and `across` are the speeds over the ground that the wheel would have without these forces,
         and the yields are how much one newton changes them.
         """
-        spec, peak, shape = self.spec, self.peak, self.shape
+        spec, peak = self.spec, self.peak
         speed = abs(self.speed)
         # The curve is taken as its chord to the last slip. Each solve moves that nearer the true slip.
         slip = self.slip
         if slip > peak:
-            chord, limit = 1 / peak, self.grip * load * sin(shape * atan(slip / shape))
+            chord, limit = 1 / peak, self.grip * load * self.curve(slip)
         else:
-            chord, limit = sin(shape * atan(slip / shape)) / slip if slip > TINY else 1.0, self.grip * load
+            chord, limit = self.curve(slip) / slip if slip > TINY else 1.0, self.grip * load
         softness = speed / (load * chord)
         rim = dt / self.mass
         free = self.roll + self.drive * rim

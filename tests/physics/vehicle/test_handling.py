@@ -162,9 +162,9 @@ def test_handbrake_turns_it_round():
 
 
 def test_fixed_controls_hold_a_drift():
-    spec = replace(VehicleSpec.preset("sports"), traction_control=False, stability_control=False)
-    car = drive(on_plain(spec, 12, friction=0.7), 0.5, steer=-1, handbrake=1)
-    angles = [degrees(drift_angle(car)) for _ in steps(car, 6, 24, throttle=0.7, steer=-1)]
+    spec = replace(SEDAN, traction_control=False, stability_control=False)
+    car = drive(on_plain(spec, 13, friction=0.85), 0.35, steer=-1, handbrake=1)
+    angles = [degrees(drift_angle(car)) for _ in steps(car, 6, 24, throttle=0.8, steer=-1)]
     assert -45 < min(angles) < max(angles[12:]) < -15
     assert car.speed > 10
 
