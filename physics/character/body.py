@@ -78,7 +78,9 @@ class Body:
             for hit in _exposed(part.near.contacts(part.shape, part.center(feet), reach=reach))
         ]
 
-    def advance(self, feet: Vec3, move: Vec3, among: Among | None = None) -> tuple[Vec3, float, Contact | None]:
+    def advance(
+        self, feet: Vec3, move: Vec3, among: Among | None = None
+    ) -> tuple[Vec3, float, Contact | None]:
         """Sweeps along `move`. Returns where the body stops, the share of the move made, and what it met."""
         distance = length(move)
         if distance < NEGLIGIBLE:
@@ -99,10 +101,16 @@ class Body:
         reached = max(reached - SKIN / closing, 0.0)
         return add_scaled(feet, direction, reached), reached / distance, self._contact(part, hit, rest)
 
-    def _sweep(self, part: Part, feet: Vec3, direction: Vec3, distance: float, among: Among | None) -> Hit | None:
+    def _sweep(
+        self, part: Part, feet: Vec3, direction: Vec3, distance: float, among: Among | None
+    ) -> Hit | None:
         center = part.center(feet)
         if among:
-            hits = [hit for hit in self.world.sweep_all(part.core, center, direction, distance) if among(hit.collider)]
+            hits = [
+                hit
+                for hit in self.world.sweep_all(part.core, center, direction, distance)
+                if among(hit.collider)
+            ]
         else:
             first = part.near.sweep(part.core, center, direction, distance)
             if first is None or dot(first.normal, direction) < -PARALLEL:

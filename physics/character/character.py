@@ -103,27 +103,28 @@ class Character:
 
     def _fly(self, velocity: Vec3, dt: float) -> None:
         gravity = self.world.gravity[2]
-        wish = scale(add(velocity, self._drift), dt)
+        wish = scale(velocity, dt)
         # 1. Movement, along the exact parabola
         self._feet, met = movement.fly(self._body, self._feet, wish, (self._rise + gravity * dt / 2) * dt)
         self._rise += gravity * dt
         # 2. Pushback
         self._push_out()
         # 3. Resolution, with no clamping: it lands only on what it touches, and not while leaving it
-        if any(contact.normal[2] < CEILING for contact in met):
-            self._rise = min(self._rise, 0.0)
-        footing = find_footing(self._body, self._feet) if met or self._body.touching(self._feet) else None
-        if footing and self._rise + self._carried[2] <= _surface_velocity(footing)[2]:
-            self._footing, self._rise, self._drift = footing, 0.0, ZERO
+        for contact in met:
+            if contact.normal[2] < CEILING:
+                self._rise = min(self._rise, _surface_velocity(contact)[2] - self._carried[2])
+        if footing := find_footing(self._body, self._feet):
+            ground = _surface_velocity(footing.contact)
+            if self._rise + self._carried[2] <= ground[2]:
+                self._footing, self._rise, self._carried = footing, 0.0, ground
         self._note(met)
 
     def _place(self, feet: Vec3) -> None:
         self.contacts: list[Hit] = []  # what it met in the last step
         self.pushbacks: list[Pushback] = []  # (point, vector) of each push in the last step
         self._feet = feet
-        self._rise = 0.0  # m/s upward, in the air
-        self._drift = ZERO  # m/s kept in the air from the platform that it left
-        self._carried = ZERO  # m/s that the ground has carried it in this step
+        self._carried = ZERO  # m/s, from the platform that it is on or last left
+        self._rise = 0.0  # m/s upward besides that, in the air
         self._push_out(placed=True)
         self._footing = find_footing(self._body, self._feet)
         if not self._footing:
@@ -133,14 +134,10 @@ class Character:
 
     def _follow_scenery(self, dt: float) -> Vec3:
         """Catches up with what the caller has moved. Returns the velocity that shoves have given it."""
-        self._carried = ZERO
+        body, before = self._body, self._feet
+        self._carry(dt)
         if self.world.revision == self._revision:
             return ZERO
-        body, before = self._body, self._feet
-        if self._ground and self._ground.has_moved:
-            self._feet, turn = platforms.carry(body, self._ground)
-            self._carried = scale(sub(self._feet, before), 1 / dt)
-            self.turn += turn
         carried = self._feet
         self._feet, met = platforms.shove(body, before, carried, self._poses)
         shoved = sub(self._feet, carried)
@@ -152,6 +149,23 @@ class Character:
             stance = resolution.clamp_to_ground(body, self._feet, self._feet, self._footing, length(shoved))
             self._feet, self._footing = stance or (self._feet, None)
         return scale(shoved, 1 / dt)
+
+    def _carry(self, dt: float) -> None:
+        """The ground takes it along by its change of pose. In the air it keeps the velocity that gave it."""
+        start, ground = self._feet, self._ground
+        if ground and ground.has_moved:
+            goal, turn = ground.follow(self.spec.radius)
+            self._feet, _ = platforms.drag(self._body, start, sub(goal, start), ground.collider)
+            self._carried = scale(sub(self._feet, start), 1 / dt)
+            self.turn += turn
+        elif ground:
+            self._carried = ZERO
+        elif self._carried != ZERO:
+            self._feet, met = platforms.drag(self._body, start, scale(self._carried, dt), None)
+            if met:
+                x, y, z = scale(sub(self._feet, start), 1 / dt)
+                self._rise += min(z, self._carried[2])
+                self._carried = (x, y, 0.0)
 
     def _set_crouch(self, crouch: bool) -> None:
         if crouch:
@@ -170,7 +184,7 @@ class Character:
 
     def _finish(self, moved: Vec3, shoved: Vec3) -> None:
         """Sets the velocity, and remembers the scenery as it is now."""
-        footing, carried = self._footing, self._carried
+        footing = self._footing
         self._ground: Anchor | None = None
         if footing:
             rise = _climb(footing, moved)
@@ -179,11 +193,11 @@ class Character:
             if footing.contact.is_floor and footing.contact.on_face:
                 self._refuge = (self._ground, self._body)
         else:
-            sliding = self._rise < 0 and any(contact.normal[2] > 0 for contact in self._body.touching(self._feet))
+            sliding = self._rise < 0 and any(
+                contact.normal[2] > 0 for contact in self._body.touching(self._feet)
+            )
             rise = max(moved[2], self._rise) if sliding else self._rise
-            self._drift = add(self._drift, (carried[0], carried[1], 0.0))
-            self._rise += carried[2]
-        self._velocity = add((moved[0] + shoved[0], moved[1] + shoved[1], rise), carried)
+        self._velocity = add((moved[0] + shoved[0], moved[1] + shoved[1], rise), self._carried)
         self._revision = self.world.revision
         self._poses: dict[Collider, Matrix] = {collider: collider.matrix for collider in self.world.moving}
 
@@ -196,6 +210,5 @@ def _climb(footing: Footing, velocity: Vec3) -> float:
     return -(x * velocity[0] + y * velocity[1]) / z
 
 
-def _surface_velocity(footing: Footing) -> Vec3:
-    hit = footing.contact.hit
-    return hit.collider.velocity_at(hit.point)
+def _surface_velocity(contact: Contact) -> Vec3:
+    return contact.hit.collider.velocity_at(contact.hit.point)

@@ -40,10 +40,10 @@ class Anchor(NamedTuple):
         return add_scaled((x, y, z), DOWN, radius), turn
 
 
-def carry(body: Body, ground: Anchor) -> tuple[Vec3, float]:
-    """Takes the body along with the ground, as far as scenery at rest allows. Returns the feet and the turn."""
-    goal, turn = ground.follow(body.radius)
-    return _drag(body, ground.feet, goal, ground.collider), turn
+def drag(body: Body, feet: Vec3, move: Vec3, by: Collider | None) -> tuple[Vec3, list[Contact]]:
+    """Moves the body as far as scenery at rest allows. What moves has its turn in `shove`."""
+    moving = {by, *body.world.moving}
+    return glide(body, feet, move, lambda other: other not in moving)
 
 
 def shove(
@@ -56,21 +56,20 @@ def shove(
     """
     contacts = []
     for collider in body.world.moving:
-        carried, _ = Anchor(collider, poses.get(collider, collider.previous_matrix), before).follow(body.radius)
+        carried, _ = Anchor(collider, poses.get(collider, collider.previous_matrix), before).follow(
+            body.radius
+        )
         move = sub(feet, carried)
         if length(move) > FLUSH and _is_near(body, collider, feet, length(move)):
             goal, met = glide(body, carried, move, lambda other: other is collider)  # noqa: B023
             if met:
-                feet = _drag(body, feet, goal, collider)
+                feet, _ = drag(body, feet, sub(goal, feet), collider)
                 contacts += met
     return feet, contacts
 
 
-def _drag(body: Body, feet: Vec3, goal: Vec3, by: Collider) -> Vec3:
-    moving = body.world.moving
-    return glide(body, feet, sub(goal, feet), lambda other: other is not by and other not in moving)[0]
-
-
 def _is_near(body: Body, collider: Collider, feet: Vec3, reach: float) -> bool:
     reach += body.height
-    return all(low - reach <= at <= high + reach for low, high, at in zip(*collider.bounds, feet, strict=True))
+    return all(
+        low - reach <= at <= high + reach for low, high, at in zip(*collider.bounds, feet, strict=True)
+    )

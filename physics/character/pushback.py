@@ -67,7 +67,9 @@ def _push(body: Body, feet: Vec3, contacts: list[Contact], overlaps: list[Contac
     # Where not all can be met, floors come first, and scenery at rest before scenery that moves.
     planes: list[Plane] = []
     moving = body.world.moving
-    for contact in sorted(contacts, key=lambda contact: (not contact.is_floor, contact.hit.collider in moving)):
+    for contact in sorted(
+        contacts, key=lambda contact: (not contact.is_floor, contact.hit.collider in moving)
+    ):
         plane = (contact.normal, contact.hit.depth)
         if solved := solve(wish, [*planes, plane]):
             planes.append(plane)
@@ -76,16 +78,14 @@ def _push(body: Body, feet: Vec3, contacts: list[Contact], overlaps: list[Contac
 
 
 def _solids_round(body: Body, feet: Vec3) -> list[Collider]:
-    return [
-        collider for part in body.parts for collider in body.world.contains(part.center(feet)) if collider.solid
-    ]
+    return [solid for part in body.parts for solid in body.world.contains(part.center(feet), solid_only=True)]
 
 
 def _skewered(body: Body, feet: Vec3) -> list[Collider]:
     """What the body's axis passes through. Contacts with these cannot tell which way is out."""
-    axis = body.height - 2 * body.radius
-    origin = add_scaled(feet, UP, body.radius)
-    return [hit.collider for hit in body.world.raycast_all(origin, UP, axis)] if axis > 0 else []
+    end = body.radius - TOUCH
+    hits = body.world.raycast_all(add_scaled(feet, UP, end), UP, body.height - 2 * end)
+    return [hit.collider for hit in hits]
 
 
 def _is_buried(body: Body, feet: Vec3) -> bool:
