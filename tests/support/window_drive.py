@@ -38,14 +38,14 @@ def hooks(window):
         lists = [each for each in bpy.app.handlers if isinstance(each, list)]
         (
             [hook.__qualname__ for each in lists for hook in each if "drive" in hook.__module__],
-            [operator.bl_idname for operator in bpy.context.window.modal_operators if operator],
+            len(bpy.context.window.modal_operators),
             len(wheelcaster.operators.drive.running),
         )
         """
     )
 
 
-NO_HOOKS = [[], [], 0]
+NO_HOOKS = [[], 0, 0]
 
 
 def begin(window, operator="drive", **properties):
@@ -58,7 +58,7 @@ def wait_until_driving(window):
 
 
 def wait_until_ended(window):
-    window.wait_for("not any(bpy.context.window.modal_operators)")
+    window.wait_for("not len(bpy.context.window.modal_operators)")
 
 
 def end(window, key):

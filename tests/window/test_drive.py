@@ -138,7 +138,7 @@ def test_no_key_sticks_when_the_window_loses_focus(window):
         "bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)",
         "bpy.ops.wm.save_mainfile(); bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath, load_ui=False)",
         "bpy.data.objects.remove(bpy.data.objects['Sedan Wheel 1.L'])",
-        f"import addon_utils; addon_utils.disable({PACKAGE!r}); addon_utils.enable({PACKAGE!r})",
+        f"import addon_utils; addon_utils.disable({PACKAGE!r})",
     ],
     ids=["undo", "load", "save", "delete", "disable"],
 )
@@ -149,12 +149,15 @@ def test_an_interruption_ends_the_drive_cleanly(window, interruption, tmp_path):
     with at_full_throttle(window):
         wait_seconds(window, 0.5)
         window.run(interruption, in_viewport=False)
-        wait_until_ended(window)
+    wait_until_ended(window)
     after = state(window)
     assert hooks(window) == NO_HOOKS
+    if "disable" in interruption:
+        window.run(f"wheelcaster = addon_utils.enable({PACKAGE!r})")
     assert (after["frames"], after["view"]) == (before["frames"], before["view"])
     assert after["objects"]["Sedan Body"] == before["objects"]["Sedan Body"]
 
+    window.run("bpy.ops.wheelcaster.add_vehicle()")
     begin(window)
     assert window.run(f"{SESSION}.steps[-1].throttle") == 0
     end(window, "Escape")

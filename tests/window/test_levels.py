@@ -1,6 +1,7 @@
 """From the installed zip to keyframes, on levels that others made."""
 
 import json
+import shutil
 from math import dist, pi, radians
 from pathlib import Path
 from statistics import median
@@ -12,11 +13,12 @@ from support.window import run_blender
 from support.window_drive import SESSION, begin, end, position_at
 
 
-def load_level(window, name):
-    """Shown as boxes, since software GL takes seconds to draw a whole level."""
+def load_level(window, name, folder):
+    """Shown as boxes, which software GL draws quickly. A sandboxed Blender can only read a copy."""
+    path = shutil.copy(asset(f"levels/{name}"), folder)
     window.run(
         f"""
-        bpy.ops.import_scene.gltf(filepath={str(asset(f"levels/{name}"))!r})
+        bpy.ops.import_scene.gltf(filepath={str(path)!r})
         for obj in bpy.context.scene.objects:
             obj.display_type = "BOUNDS"
         bpy.context.scene.frame_end = 2
@@ -25,7 +27,7 @@ def load_level(window, name):
 
 
 def test_fifty_metres_of_desert_road_bake_with_no_tyre_in_it(window, resources, tmp_path):
-    load_level(window, "desert_track.glb")
+    load_level(window, "desert_track.glb", tmp_path)
     spawn = inventory()["levels"]["desert_track.glb"]["spawn"]
     window.run(f"bpy.ops.wheelcaster.add_vehicle(location={spawn}, rotation=(0, 0, {radians(90 + 20)}))")
     begin(window)
@@ -42,6 +44,7 @@ def test_fifty_metres_of_desert_road_bake_with_no_tyre_in_it(window, resources, 
     check = Path(__file__).with_name("tyre_depth.py")
     printed = run_blender(resources, "--background", baked, "--python-exit-code", 1, "--python", check)
     depths = [depth for row in json.loads(printed.split("depths:")[1].splitlines()[0]) for depth in row]
+    print(max(depths), median(depths), min(depths), last, driven)
     assert len(depths) == 4 * last
     assert max(depths) < 0.002
     assert median(depths) > -0.002  # nor do they hover
@@ -50,8 +53,8 @@ def test_fifty_metres_of_desert_road_bake_with_no_tyre_in_it(window, resources, 
     assert dist(position_at(window, "Sedan Body", last), driven) < 1e-3
 
 
-def test_the_stairs_of_the_inn_are_walked_up(window):
-    load_level(window, "fantasy_inn.glb")
+def test_the_stairs_of_the_inn_are_walked_up(window, tmp_path):
+    load_level(window, "fantasy_inn.glb", tmp_path)
     window.run(f"bpy.ops.wheelcaster.add_character(location=(33, -1.5, 5), rotation=(0, 0, {pi}))")
     begin(window)
     with window.holding("w"):
