@@ -86,8 +86,12 @@ class LiveOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def keep(self, context: Context, run: Run) -> None:
-        session = run.session
-        self._report_all("WARNING", session.keep())
+        session, manager = run.session, context.window_manager
+        manager.progress_begin(0, 1)
+        try:
+            self._warn(session.keep(manager.progress_update))
+        finally:
+            manager.progress_end()
         self.report({"INFO"}, f'Kept and baked "{session.take.name}", to frame {session.last_frame}')
 
     @classmethod
@@ -113,7 +117,7 @@ class LiveOperator(bpy.types.Operator):
                 self.report({"ERROR"}, str(error))
                 return {"CANCELLED"}
             on_failure.pop_all()
-        self._report_all("WARNING", run.session.simulation.scenery.warnings)
+        self._warn(run.session.simulation.scenery.warnings)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -139,7 +143,6 @@ class LiveOperator(bpy.types.Operator):
         if not run.session.is_open or (pressed and event.type == "ESC"):
             return {"CANCELLED"}
         if pressed and event.type in KEEP_KEYS:
-            context.window.cursor_modal_set("WAIT")
             self.keep(context, run)
             return {"FINISHED"}
         if event.type == "TIMER":
@@ -147,9 +150,9 @@ class LiveOperator(bpy.types.Operator):
         run.listener.hear(event)
         return {"RUNNING_MODAL", "PASS_THROUGH"} if event.type.startswith("TIMER") else {"RUNNING_MODAL"}
 
-    def _report_all(self, kind: str, notes: list[str]) -> None:
+    def _warn(self, notes: list[str]) -> None:
         for note in notes:
-            self.report({kind}, note)
+            self.report({"WARNING"}, note)
 
 
 class WHEELCASTER_OT_drive(LiveOperator):

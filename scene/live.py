@@ -1,13 +1,14 @@
 """A live drive or walk: fixed steps against the wall clock, shown as they happen and kept as a take."""
 
 import time
+from collections.abc import Callable
 from math import ceil, floor, inf
 
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from . import takes
-from .baking.job import LONGEST_BAKE, bake, check_editable
+from .baking.job import LONGEST_BAKE, Bake, check_editable
 from .clock import STEP, STEPS_PER_SECOND, Clock, frame_range
 from .errors import SceneError
 from .inputs import Inputs
@@ -76,7 +77,7 @@ class Session:
                 break
         self._show(seconds)
 
-    def keep(self) -> list[str]:
+    def keep(self, progress: Callable[[float], None] = lambda _share: None) -> list[str]:
         """Make the drive a take, make the frame range hold it, and bake it. Returns notes for the user."""
         scene, clock, start = self._scene, self.simulation.clock, self.actor.rig.start
         self.close()
@@ -89,9 +90,13 @@ class Session:
             scene.frame_preview_end = max(scene.frame_preview_end, self.last_frame)
         scene.frame_set(self._opening_frame)
         try:
-            return bake(scene, self._view_layer, [start]).notes
+            job = Bake(scene, self._view_layer, [start])
+            for share in job.simulate():
+                progress(share)
+            job.write()
         except SceneError as error:
             return [f"The take is kept, but is not baked. {error}"]
+        return job.notes
 
     def close(self) -> None:
         """Put the scene back as it was. Closing again does nothing."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..physics import World, vectors
 from .actors import Actor, CharacterActor, VehicleActor
+from .delivery.cameras import EYE_DROP
 from .inputs import Inputs
 from .live_camera import Boom, View, direction, trail
 from .poses import Pose
@@ -23,8 +24,7 @@ GLANCE_TIME = 1.0  # s of driving for the chase camera to swing most of the way 
 PARKED = 0.2  # lengths of the vehicle a second; below it the camera stays where the mouse left it
 PARKING_BRAKE = 0.5  # stops a vehicle firmly after its take, and holds it on a hill
 
-EYE_DROP = 0.5  # from the top of the head to the eyes, in radii
-FOLLOW_LENGTH = 1.9  # heights of the character
+FOLLOW_LENGTH = 2.4  # heights of the character
 FOLLOW_PITCH = radians(-12)
 IN_THE_WAY = 2.0  # radii; with a shorter boom, the figure would fill the view
 CROUCH_PACE = 0.5  # of the walking speed

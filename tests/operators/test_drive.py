@@ -4,9 +4,11 @@ from types import SimpleNamespace
 
 import bpy
 import pytest
+from mathutils import Vector
 from pytest import approx
 
 from support.rigs import add_character, add_floor, add_vehicle
+from wheelcaster.operators import drive
 from wheelcaster.operators.drive_input import TURN, Listener
 from wheelcaster.scene.live import Session
 
@@ -27,6 +29,29 @@ def test_background_mode_is_refused(scene, name, how):
     add_vehicle()
     with pytest.raises(RuntimeError, match="needs a window"):
         getattr(bpy.ops.wheelcaster, name)(how)
+
+
+@pytest.mark.parametrize("add", [add_vehicle, add_character])
+def test_a_run_borrows_the_viewport_and_gives_it_back(scene, add):
+    window = bpy.context.window_manager.windows[0]
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    space, run = area.spaces.active, drive.Run()
+    region = space.region_3d
+    region.view_perspective, space.lock_object = "ORTHO", add().start
+
+    def view():
+        return region.view_perspective, region.view_location[:], space.lens, space.lock_object
+
+    before = view()
+    with bpy.context.temp_override(window=window, area=area):
+        run.session = Session(scene, bpy.context.view_layer, space.lock_object)
+        run.attach(bpy.context, area)
+        eye = region.view_location + region.view_rotation @ Vector((0, 0, region.view_distance))
+        assert eye[:] == approx(run.session.view.eye, abs=1e-4)
+        assert not bpy.ops.wheelcaster.drive.poll()
+        run.end()
+    assert view() == before
+    assert bpy.ops.wheelcaster.drive.poll()
 
 
 @pytest.mark.parametrize(("add", "control"), [(add_vehicle, "handbrake"), (add_character, "jump")])

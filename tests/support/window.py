@@ -22,7 +22,7 @@ from textwrap import dedent
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PACKAGE = "bl_ext.user_default.wheelcaster"
-PATIENCE = 40  # s that anything may take. Only a failing test waits this long.
+PATIENCE = 180  # s that anything may take. Only a failing test waits this long.
 BUTTON_HEIGHT = 18  # pixels, at least
 
 

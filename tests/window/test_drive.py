@@ -93,6 +93,31 @@ def test_escape_leaves_the_scene_and_the_view_as_they_were(window, view):
     assert hooks(window) == NO_HOOKS
 
 
+def test_a_take_is_driven_on_from_a_frame_in_a_scene_of_centimetres(window):
+    window.run(
+        """
+        bpy.context.scene.unit_settings.scale_length = 0.01
+        for name in ("Plane", "Sedan"):
+            bpy.data.objects[name].scale *= 100
+        bpy.data.objects["Sedan"].wheelcaster.throttle = 1
+        bpy.context.view_layer.objects.active = bpy.data.objects["Sedan Tyre 1.L"]
+        bpy.context.scene.frame_set(49)
+        """
+    )
+    window.click_button("bpy.ops.wheelcaster.drive(from_current_frame=True)")
+    wait_until_driving(window)
+    wait_seconds(window, 0.1)
+    assert window.run(f"[step.throttle for step in {SESSION}.steps[:241]]") == [1] * 240 + [0]
+    with window.holding("w", "s"):
+        window.wait_for(f"abs({SESSION}.pose.speed) < 1e-4")
+        frame, position = moment(window)
+        eye = window.run("bpy.context.region_data.view_matrix.inverted().translation")
+        end(window, "Return")
+    centimetres = [100 * value for value in position]
+    assert 400 < dist(eye, centimetres) < 1200
+    assert dist(position_at(window, "Sedan Body", frame), centimetres) < 0.1
+
+
 def test_a_tap_between_two_redraws_counts(window):
     begin(window)
     window.xdotool("key", "--delay", 0, "d")

@@ -43,7 +43,7 @@ def sketch_of(session: Session, detailed: bool, imperial: bool) -> Sketch:
 def _dashboard(car: Vehicle, imperial: bool) -> str:
     factor, unit = (MPH, "mph") if imperial else (KMH, "km/h")
     gear = "R" if car.gear < 0 else car.gear or "N"
-    speed, revs = round(abs(car.speed) * factor), round(car.rpm / 50) * 50
+    speed, revs = round(vectors.length(car.velocity) * factor), round(car.rpm / 50) * 50
     return f"{speed:{FIGURE_SPACE}>3} {unit}     Gear {gear}     {revs:{FIGURE_SPACE}>4} rpm"
 
 
