@@ -1,39 +1,24 @@
 """The sidebar's Deliver panel, and the entry in File > Export."""
 
 import bpy
-from bpy.types import Context, Menu
+from bpy.types import Context, Menu, Object
 
-from ..scene.rigs import find_start
+from . import RigPanel, draw_group
 
 
-class WHEELCASTER_PT_delivery(bpy.types.Panel):
+class WHEELCASTER_PT_delivery(RigPanel):
     bl_label = "Deliver"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Wheelcaster"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 60
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return find_start(context.object) is not None
-
-    def draw(self, context: Context) -> None:
-        start = find_start(context.object)
-        assert start
+    def draw_rig(self, context: Context, start: Object) -> None:
         settings, is_vehicle = start.wheelcaster.delivery, start.wheelcaster.role == "VEHICLE"
-        column = self.layout.column()
-        column.label(text="With the next bake:")
-        column.prop(settings, "onboard_camera" if is_vehicle else "eye_camera")
-        column.prop(settings, "chase_camera")
+        self.layout.use_property_split = False  # the switches' names need the whole width
+        self.layout.label(text="With the next bake:")
+        draw_group(self.layout, settings, "onboard_camera" if is_vehicle else "eye_camera", "chase_camera")
         if settings.chase_camera:
-            row = column.row(align=True)
-            row.prop(settings, "chase_distance")
-            row.prop(settings, "chase_height")
-        if is_vehicle:
-            column.prop(settings, "skid_marks")
-        column.prop(settings, "channels")
-        column.prop(settings, "collider")
+            draw_group(self.layout, settings, "chase_distance", "chase_height")
+        draw_group(self.layout, settings, *["skid_marks"] * is_vehicle, "channels", "collider")
 
         column = self.layout.column(align=True)
         column.operator("wheelcaster.export_rig", text="Export Rig...", icon="EXPORT")

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Collection, Object
 from mathutils import Matrix
 
-from .finishes import BLUE, ORANGE, RED, TRIM, WHITE, YELLOW, Finish
+from .finishes import BLUE, ORANGE, RED, WHITE, YELLOW, Finish
 from .model import Model, Span
 from .paving import EXTENT_X, EXTENT_Y, ICE_X, ICE_Y, LANE, PAD, paving
 
@@ -61,7 +61,7 @@ def _kerbs() -> Model:
     kerbs += [((9.0, 15.0), -12.0 - 10 * at, height) for at, height in enumerate((0.05, 0.1, 0.15, 0.2, 0.3))]
     for (left, right), y, height in kerbs:
         for x in range(int(left), int(right)):
-            model.box((x, x + 1), (y - 1.5, y), (0, height), YELLOW if x % 2 else TRIM)
+            model.box((x, x + 1), (y - 1.5, y), (0, height), YELLOW if x % 2 else WHITE)
     return model
 
 
