@@ -1,1 +1,9 @@
 """Turns a model of a vehicle, as it comes, into a rig, and back."""
+
+from .duplication import duplicate_rig
+from .flipping import flip_front
+from .marks import mark_wheels
+from .removal import remove_rig
+from .vehicle import Rigged, rig_vehicle
+
+__all__ = ["Rigged", "duplicate_rig", "flip_front", "mark_wheels", "remove_rig", "rig_vehicle"]

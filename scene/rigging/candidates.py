@@ -1,4 +1,4 @@
-"""Everything in a model that could be a wheel: round islands, tyres welded to more, and what the user marked."""
+"""All that could be a wheel: round islands, tyres welded to more, and what the user marked."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,17 +19,18 @@ from .rounds import (
     widest_gap,
 )
 
-_FEWEST_TRIANGLES = 4  # a flat hexagon
 _CUT_HEIGHTS = (0.02, 0.05, 0.1, 0.17, 0.27, 0.4)  # of an island's height: where to look for feet under it
 _MOST_FEET = 2 * tol.MOST_WHEELS
 
 
 def round_islands(model: Islands) -> list[Round]:
-    tallest = np.argsort(model.low[:, 2] - model.high[:, 2], kind="stable")[: tol.MOST_ISLANDS]
+    """Tries the tallest islands, and those that are tallest for how low they stand."""
+    heights, tops = model.high[:, 2] - model.low[:, 2], model.high[:, 2] - model.low[:, 2].min()
+    ranks = (heights, heights**2 / (tops + tol.TINY))
+    tallest = np.union1d(*(np.argsort(-rank, kind="stable")[: tol.MOST_ISLANDS] for rank in ranks))
     return [
         replace(found, islands=frozenset({island}))
         for island in tallest.tolist()
-        if len(model.members(island)) >= _FEWEST_TRIANGLES
         for found in fit_rounds(*model.mesh(island))
     ]
 
@@ -75,7 +76,7 @@ def _tyre_over(foot: Array, axis: Array, vertices: Array, triangles: Array) -> l
     inside = (along > reach.min() - seam) & (along < reach.max() + seam)
     inside &= radial < (1 + tol.OUT_OF_ROUND) * guess.radius
     vertices, triangles = compact(vertices, triangles[inside[triangles].all(axis=1)])
-    if len(triangles) < _FEWEST_TRIANGLES or not _has_tread(guess, vertices, triangles):
+    if len(vertices) < tol.FEWEST_CORNERS or not _has_tread(guess, vertices, triangles):
         return []
     return fit_about(vertices, triangles, axis)
 
@@ -112,7 +113,9 @@ def _touching(vertices: Array, patch: Array) -> Array:
     sizes = lengths(high - low)
     large = np.argsort(-sizes)[: tol.MOST_ISLANDS]
     slack = tol.SEAM * sizes[large, None, None]
-    first, second = np.nonzero(((low[large, None] <= high + slack) & (high[large, None] >= low - slack)).all(2))
+    first, second = np.nonzero(
+        ((low[large, None] <= high + slack) & (high[large, None] >= low - slack)).all(2)
+    )
     return components(count, large[first], second)
 
 
@@ -135,6 +138,8 @@ def merge_coaxial(rounds: list[Round]) -> list[Round]:
             gap = abs(along) - (wheel.width + part.width) / 2
             if max(radial, gap) > tol.COAXIAL * wheel.radius or abs(wheel.axis @ part.axis) < tol.PARALLEL:
                 continue
+            if part.radius < tol.THINNEST * wheel.radius:
+                continue  # under a sky dome
             if part.radius > (1 + tol.OUT_OF_ROUND) * wheel.radius:
                 wheels[index] = replace(part, islands=wheel.islands | part.islands, marked=True)
             elif part.radius > (1 - tol.OUT_OF_ROUND) * wheel.radius:

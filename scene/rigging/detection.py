@@ -1,20 +1,21 @@
 """From the triangles of a model to its wheels, its front and what moves with what. Needs no Blender data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from . import tolerances as tol
 from .candidates import marked_wheels, merge_coaxial, round_islands, welded_tyres, with_tread
-from .front import Label, front_votes, words
+from .front import Label, front_votes, tail_light_vote, words
 from .islands import Array, Islands
 from .layout import Layout, find_layout, stands_with
 from .parts import BODY, assign_carriers, backdrop
 from .rounds import Round, is_upright
 
 _BRAKE_WORDS = re.compile(r"\b(call?ipers?|brakes?)\b")
+_CLEAR_VOTE = 2.0  # for the front: more than any one sign of the outline gives
 _MOST_WELDED = 24  # islands searched for welded tyres
 _MARK = "Select a wheel's objects or faces, use Mark as Wheel, and rig again"
 
@@ -38,8 +39,12 @@ def detect(
     labels: Sequence[Label] = (),
     marked: Array | None = None,
     forward: Sequence[float] | None = None,
+    red: Callable[[], Array] | None = None,
 ) -> Detection:
-    """`vertices` (N, 3) have Z up and any unit. `marked` tells the triangles that the user calls wheels."""
+    """`vertices` (N, 3) have Z up and any unit. `marked` tells the triangles that the user calls wheels.
+
+    `red` tells the red ones. It is slow, so it is only asked when the front is in doubt.
+    """
     model = Islands(vertices, triangles)
     marked = np.zeros(len(triangles), bool) if marked is None else marked
     rounds = round_islands(model) + (marked_wheels(model, marked) if marked.any() else [])
@@ -51,6 +56,8 @@ def detect(
     carriers = assign_carriers(model, layout, scenery, marked, _named_brakes(model, labels))
     if forward is None:
         vote = sum(front_votes(model, layout, carriers == BODY, others, labels).values())
+        if red and abs(vote) < _CLEAR_VOTE:
+            vote += tail_light_vote(model, layout, carriers == BODY, red())
     else:
         vote = _asked(layout, forward)
     if vote < 0:
@@ -59,7 +66,7 @@ def detect(
         layout = turned
 
     moving, body = (_points(model, layout, which) for which in (carriers >= BODY, carriers == BODY))
-    return Detection(layout, carriers, body, float(np.ptp(moving[:, 1])), abs(vote) >= 1)
+    return Detection(layout, carriers, body, float(np.ptp(moving[:, 1])), abs(vote) >= _CLEAR_VOTE)
 
 
 def _points(model: Islands, layout: Layout, triangles: Array) -> Array:
@@ -72,7 +79,9 @@ def _road_wheels(model: Islands, rounds: list[Round]) -> tuple[Layout, list[Roun
     """The layout, and the round things that are no part of it."""
     found, wheels = _candidates(model, rounds)
     layout = find_layout(wheels)
-    if welded := [tyre for island in _reaching_down(model, layout, found) for tyre in welded_tyres(model, island)]:
+    if welded := [
+        tyre for island in _reaching_down(model, layout, found) for tyre in welded_tyres(model, island)
+    ]:
         found, wheels = _candidates(model, rounds + welded)
         layout = find_layout(wheels)
     if layout is None:
@@ -152,7 +161,7 @@ def _asked(layout: Layout, forward: Sequence[float]) -> float:
     agreement = -float(layout.axes[1] @ forward)
     if abs(agreement) < 1 - tol.TREAD:
         raise DetectionError("has its axles along the direction given as forward. Choose another, or Auto")
-    return float(np.sign(agreement))
+    return _CLEAR_VOTE * float(np.sign(agreement))
 
 
 def _ordered(layout: Layout) -> Layout:

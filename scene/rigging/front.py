@@ -33,7 +33,6 @@ class Label:
 
     name: str
     triangles: Array
-    red: bool = False
 
 
 def words(name: str) -> str:
@@ -49,14 +48,13 @@ def front_votes(
         "steered wheels": 3.0 * _steered(layout),
         "big rear wheels": 2.5 * _wheel_sizes(layout),
         "rear axles": 1.5 * _axle_spacing(layout),
-        "convention": 0.15 * float(layout.axes[1] @ [-0.5, 1.0, 0.0]),
+        "convention": 0.3 * float(layout.axes[1] @ [-0.5, 1.0, 0.0]),
     }
     if body.any():
         points = layout.local(_scatter(model, np.flatnonzero(body)))
         heights, widths = _outline(points)
         votes |= {
             "names": 6.0 * _names(model, layout, labels, points),
-            "tail lights": 1.5 * _red_lights(model, layout, labels, points),
             "steering wheel": 2.5 * _steering_wheel(layout, spare_rounds, points),
             "spare wheel": 1.5 * _spare(layout, spare_rounds),
             "mirrors": 1.5 * _mirrors(points),
@@ -194,6 +192,11 @@ def _names(model: Islands, layout: Layout, labels: Sequence[Label], points: Arra
     return sum(votes) / max(len(votes), 2)
 
 
-def _red_lights(model: Islands, layout: Layout, labels: Sequence[Label], points: Array) -> float:
-    places = [_place(model, layout, label, points) for label in labels if label.red]
-    return _clip(sum(place for place in places if abs(place) > 0.75))
+def tail_light_vote(model: Islands, layout: Layout, body: Array, red: Array) -> float:
+    """Red at one end only, on a body that is not itself red. Both masks are of triangles."""
+    y = (model.triangle_middles[body] - layout.origin) @ layout.axes[1]
+    areas = model.triangle_areas[body] * red[body]
+    if not 0 < areas.sum() < 0.1 * model.triangle_areas[body].sum():
+        return 0.0
+    end = 0.12 * np.ptp(y)
+    return 2.0 * _lean(areas[y > y.max() - end].sum(), areas[y < y.min() + end].sum(), 0.8)

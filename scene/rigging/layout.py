@@ -86,7 +86,8 @@ def _axles(
     axles: list[tuple[Round, ...]] = []
     for a, b in pairs:
         (ax, ay, az), (bx, by, bz) = place[a], place[b]
-        if max(abs(ax + bx) / 2, abs(ay - by), abs(az - bz)) <= tol.ABREAST * a.radius:
+        askew = tol.ASKEW * (abs(ay) + abs(ax - bx))
+        if max(abs(ax + bx) / 2, abs(ay - by), abs(az - bz)) <= tol.ABREAST * a.radius + askew:
             axles.append((a, b))
     for wheel in wheels:
         if abs(place[wheel][0]) <= tol.ABREAST * wheel.radius and abs(wheel.axis @ axes[0]) >= tol.MOST_STEER:
@@ -99,16 +100,21 @@ def _standing(axles: list[tuple[Round, ...]], axes: Array) -> tuple[float, list[
     y = np.array([sum(wheel.center @ axes[1] for wheel in axle) / len(axle) for axle in axles])
     z = np.array([sum(wheel.bottom(axes[2]) for wheel in axle) / len(axle) for axle in axles])
     radii, counts = np.array([axle[0].radius for axle in axles]), np.array([len(axle) for axle in axles])
-    weights = radii * counts * [1 + axle[0].marked for axle in axles]
+    # Steered wheels count for less, or a diagonal of a square vehicle could pass for an axle.
+    weights = radii * counts * [(1 + axle[0].marked) * (axle[0].axis @ axes[0]) ** 4 for axle in axles]
     best: tuple[float, list[tuple[Round, ...]]] = (0.0, [])
     for i, j in combinations(range(len(axles)), 2):
         run, (small, large) = y[j] - y[i], sorted((radii[i], radii[j]))
-        if abs(run) < large or small < tol.SMALLEST_WHEEL * large or counts[i] + counts[j] < tol.FEWEST_WHEELS:
+        if (
+            abs(run) < large
+            or small < tol.SMALLEST_WHEEL * large
+            or counts[i] + counts[j] < tol.FEWEST_WHEELS
+        ):
             continue
         slope = (z[j] - z[i]) / run
         steepness = abs(slope) / tan(tol.STEEPEST)
         gaps = (z - z[i] - slope * (y - y[i])) / radii
-        sizeable = radii >= tol.SMALLEST_WHEEL * large
+        sizeable = (radii >= tol.SMALLEST_WHEEL * large) & (radii * tol.SMALLEST_WHEEL <= small)
         if steepness > 1 or (sizeable & (gaps < -tol.ON_GROUND)).any():
             continue
         down = sizeable & (gaps <= tol.ON_GROUND)
@@ -121,7 +127,10 @@ def _standing(axles: list[tuple[Round, ...]], axes: Array) -> tuple[float, list[
 def _fit_frame(axles: list[tuple[Round, ...]]) -> Layout:
     lines = np.array([axle[0].center - axle[1].center for axle in axles if len(axle) == 2])
     wheels = list(dict.fromkeys(wheel for axle in axles for wheel in axle))
-    return _stand(wheels, np.sign(lines @ lines[0]) @ lines)
+    lines = (np.sign(lines @ lines[0]) / lengths(lines))[:, None] * lines
+    if lengths(lines - lines[0]).max() > tol.LEVEL:  # carelessly placed, so the wheels' own axes have a say
+        lines = np.vstack([lines, [wheel.axis * np.sign(wheel.axis @ lines[0]) for wheel in wheels]])
+    return _stand(wheels, np.median(lines, axis=0))
 
 
 def _stand(wheels: list[Round], left: Array) -> Layout:

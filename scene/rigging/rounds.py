@@ -146,11 +146,9 @@ def circle_through(points: Array) -> tuple[Array, float] | None:
     return origin + center, float(lengths(points[near] - center).max())
 
 
-def fit_circle(points: Array, axis: Array) -> Round | None:
-    """The cylinder about this axis, as yet of no width, if the points have a round outline."""
-    plane, origin = plane_of(axis), points.mean(axis=0)
-    flat = (points - origin) @ plane.T
-    circle = circle_through(outline(flat))
+def _round_outline(flat: Array, rim: Array) -> tuple[Array, float] | None:
+    """The circle, if few points lie outside it and those on it go all the way round."""
+    circle = circle_through(rim)
     if circle is None:
         return None
     center, radius = circle
@@ -159,11 +157,32 @@ def fit_circle(points: Array, axis: Array) -> Round | None:
     on_circle = np.abs(excess) <= tol.OUT_OF_ROUND
     if strays > 1 + on_circle.sum() // 16 or widest_gap(flat[on_circle] - center) > tol.WIDEST_GAP:
         return None
-    return Round(origin + center @ plane, axis, radius, 0.0)
+    return center, radius
+
+
+def _oval_outline(flat: Array, rim: Array) -> tuple[Array, float] | None:
+    """The wheel of a model that was stretched a little is round again once that is undone."""
+    if len(rim) < tol.FEWEST_CORNERS:
+        return None
+    spread, axes = np.linalg.eigh(np.cov(rim.T))
+    if spread[0] <= tol.EVEN_SPREAD * spread[1]:
+        return None
+    squeeze = axes * np.sqrt(spread[1] / spread)
+    circle = _round_outline(flat @ squeeze, rim @ squeeze)
+    return None if circle is None else (circle[0] @ np.linalg.inv(squeeze), circle[1])
+
+
+def fit_circle(points: Array, axis: Array) -> Round | None:
+    """The cylinder about this axis, as yet of no width, if the points have a round outline."""
+    plane, origin = plane_of(axis), points.mean(axis=0)
+    flat = (points - origin) @ plane.T
+    rim = outline(flat)
+    circle = _round_outline(flat, rim) or _oval_outline(flat, rim)
+    return None if circle is None else Round(origin + circle[0] @ plane, axis, circle[1], 0.0)
 
 
 def sides(wheel: Round, points: Array) -> tuple[float, float]:
-    """How far points reach each way along the axis, leaving out what only one quarter of the wheel reaches."""
+    """How far points reach each way along the axis, leaving out what only one quarter of them reaches."""
     along, flat = wheel.cylindrical(points)[0], wheel.flatten(points)
     quarter = (flat[:, 0] > 0) + 2 * (flat[:, 1] > 0)
     quarters = [along[quarter == index] for index in np.unique(quarter)]
@@ -195,8 +214,24 @@ def fit_about(vertices: Array, triangles: Array, guess: Array) -> list[Round]:
     return [] if whole is None else list(_tyres(whole, vertices, edges))
 
 
+def _without_spikes(vertices: Array, triangles: Array) -> Array:
+    """On anything round, a whole ring is farthest from the middle. A vertex beyond it is drawn back in."""
+    reach = lengths(vertices - vertices.mean(axis=0))
+    ring = np.partition(reach, -3)[-3]
+    spikes = np.flatnonzero(reach > (1 + tol.BULGE) * ring)
+    vertices = vertices.copy() if len(spikes) else vertices
+    for spike in spikes:
+        neighbours = np.setdiff1d(triangles[(triangles == spike).any(axis=1)], spikes)
+        if len(neighbours):
+            vertices[spike] = vertices[neighbours].mean(axis=0)
+    return vertices
+
+
 def fit_rounds(vertices: Array, triangles: Array) -> list[Round]:
     """The tyres of a surface that is round about any axis."""
+    if len(vertices) < tol.FEWEST_CORNERS:
+        return []
+    vertices = _without_spikes(vertices, triangles)
     for guess in sorted(symmetry_axes(vertices, triangles), key=lambda axis: abs(axis[2])):
         if found := fit_about(vertices, triangles, guess):
             return found

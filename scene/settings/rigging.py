@@ -11,7 +11,9 @@ from .records import MutedDriver
 
 
 def _matrix(name: str, description: str) -> Any:
-    return FloatVectorProperty(name=name, description=description, size=(4, 4), subtype="MATRIX", options=set())
+    return FloatVectorProperty(
+        name=name, description=description, size=(4, 4), subtype="MATRIX", options=set()
+    )
 
 
 def _object(name: str, description: str) -> Any:
@@ -36,7 +38,9 @@ class OriginalState(bpy.types.PropertyGroup):
 
     mesh: PointerProperty(name="Mesh", description="Its mesh before it was split", type=bpy.types.Mesh)
     modifiers: CollectionProperty(
-        name="Applied Modifiers", description="Modifiers that are off, being in its mesh", type=AppliedModifier
+        name="Applied Modifiers",
+        description="Modifiers that are off, being in its mesh",
+        type=AppliedModifier,
     )
     instance_type: StringProperty(name="Instancing", description="What it instanced, if that was made real")
     collided: switch("Collided", "Rigging turned Collide off", False)

@@ -1,0 +1,123 @@
+"""Rig Vehicle, and the operators that correct, copy and remove a rig."""
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.types import Context
+
+from ..scene import rigging
+from ..scene.rigs import START_ROLES, find_start
+from . import SceneOperator, select_only
+
+
+class WHEELCASTER_OT_rig_vehicle(SceneOperator):
+    """Find the wheels of the selected model, and make it a vehicle that can be driven"""
+
+    bl_idname = "wheelcaster.rig_vehicle"
+    bl_label = "Rig Vehicle"
+
+    forward: EnumProperty(
+        name="Forward",
+        description="The way that the model faces",
+        items=[
+            ("AUTO", "Auto", "Guess the front from the model's names and shape"),
+            ("X", "+X", "The front is the end toward +X"),
+            ("NEG_X", "-X", "The front is the end toward -X"),
+            ("Y", "+Y", "The front is the end toward +Y"),
+            ("NEG_Y", "-Y", "The front is the end toward -Y"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    length: FloatProperty(
+        name="Length (m)",
+        description="Scale the model to this many metres from nose to tail. At 0 it keeps its size",
+        min=0,
+        max=1000,
+        soft_max=25,
+        step=10,
+        options={"SKIP_SAVE"},
+    )
+
+    def run(self, context: Context) -> None:
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        done = rigging.rig_vehicle(
+            context.scene, context.view_layer, context.selected_objects, self.forward, self.length
+        )
+        select_only(context, done.rig.start)
+        doubt = "" if done.sure_of_front else ". If the arrow points backward, use Flip Front"
+        wheels = len(done.rig.wheels)
+        self.report({"INFO"}, f"Rigged {wheels} wheels, {done.length:.3g} m long, as {done.preset}{doubt}")
+        self.warn(done.notes)
+
+
+class WHEELCASTER_OT_mark_wheel(SceneOperator):
+    """Tell Rig Vehicle that the selected objects, or in Edit Mode the selected faces, are wheels"""
+
+    bl_idname = "wheelcaster.mark_wheel"
+    bl_label = "Mark as Wheel"
+
+    clear: BoolProperty(name="Clear", description="Take the mark off instead", options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        objects = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects
+        rigging.mark_wheels(objects, not self.clear)
+        self.report(
+            {"INFO"}, "Marks cleared" if self.clear else "Marked. Select the whole vehicle and rig it"
+        )
+
+
+class _RigOperator(SceneOperator):
+    """Works on the rig that the active object is any part of."""
+
+    roles: tuple[str, ...] = START_ROLES
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        start = find_start(context.object)
+        cls.poll_message_set(f"Select a {' or '.join(cls.roles).lower()} in Object Mode")
+        return context.mode == "OBJECT" and start is not None and start.wheelcaster.role in cls.roles
+
+
+class WHEELCASTER_OT_flip_front(_RigOperator):
+    """Make the other end of the vehicle its front. The model stays where it is, and its bake is cleared"""
+
+    bl_idname = "wheelcaster.flip_front"
+    bl_label = "Flip Front"
+    roles = ("VEHICLE",)
+
+    def run(self, context: Context) -> None:
+        self.warn(rigging.flip_front(find_start(context.object), context.view_layer))
+
+
+class WHEELCASTER_OT_remove_rig(_RigOperator):
+    """Delete the rig and its bake, and give the model back as it was before rigging"""
+
+    bl_idname = "wheelcaster.remove_rig"
+    bl_label = "Remove Rig"
+
+    def run(self, context: Context) -> None:
+        model, notes = rigging.remove_rig(find_start(context.object), context.view_layer)
+        if shown := [obj for obj in model if obj.visible_get()]:
+            select_only(context, shown[0])
+            for obj in shown:
+                obj.select_set(True)
+        self.warn(notes)
+
+
+class WHEELCASTER_OT_duplicate_rig(_RigOperator):
+    """Copy the rig with its model, settings and takes. The copy stands beside it and shares no keys"""
+
+    bl_idname = "wheelcaster.duplicate_rig"
+    bl_label = "Duplicate Rig"
+
+    def run(self, context: Context) -> None:
+        select_only(context, rigging.duplicate_rig(find_start(context.object), context.view_layer))
+
+
+CLASSES = (
+    WHEELCASTER_OT_rig_vehicle,
+    WHEELCASTER_OT_mark_wheel,
+    WHEELCASTER_OT_flip_front,
+    WHEELCASTER_OT_remove_rig,
+    WHEELCASTER_OT_duplicate_rig,
+)
