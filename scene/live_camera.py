@@ -1,12 +1,13 @@
 """The view of a live drive: a camera on a boom that scenery shortens."""
 
-from math import cos, exp, expm1, inf, pi, sin
+from math import cos, exp, expm1, inf, pi, radians, sin
 from typing import NamedTuple
 
 from ..physics import Sphere, World, vectors
 from ..physics.vectors import Quat, Vec3
 
 HEIGHT_LAG = 0.1  # s by which the camera trails a change of height
+DIP = radians(6)  # by which a camera on a boom aims below its pivot, to lift the body off the readout
 RETURN_TIME = 0.4  # s for the boom to grow most of the way back, once scenery lets it
 
 
@@ -65,7 +66,7 @@ class Boom:
         self._length = free - max(free - self._length, 0.0) * exp(-seconds / RETURN_TIME)
         rotation = vectors.multiply(
             vectors.from_rotation_vector((0.0, 0.0, pi + heading)),
-            vectors.from_rotation_vector((pi / 2 + pitch, 0.0, 0.0)),
+            vectors.from_rotation_vector((pi / 2 + pitch - (DIP if length else 0.0), 0.0, 0.0)),
         )
         return View(
             vectors.add_scaled(pivot, backward, self._length), rotation, self._length, self._ball.radius

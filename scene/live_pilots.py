@@ -18,14 +18,14 @@ CLEARANCE = 0.3  # between the eye and scenery, as a share of the body's least h
 
 CHASE_LENGTH = 1.5  # lengths of the vehicle
 CHASE_HEIGHT = 1.2  # of the pivot, in heights of the vehicle
-CHASE_PITCH = radians(-11)
+CHASE_PITCH = radians(-9)
 TURN_LAG = 0.3  # s by which the chase camera trails a turn, so that a drift is seen from the side
 GLANCE_TIME = 1.0  # s of driving for the chase camera to swing most of the way back behind the vehicle
 PARKED = 0.2  # lengths of the vehicle a second; below it the camera stays where the mouse left it
 PARKING_BRAKE = 0.5  # stops a vehicle firmly after its take, and holds it on a hill
 
 FOLLOW_LENGTH = 2.4  # heights of the character
-FOLLOW_PITCH = radians(-12)
+FOLLOW_PITCH = radians(-9)
 IN_THE_WAY = 2.0  # radii; with a shorter boom, the figure would fill the view
 CROUCH_PACE = 0.5  # of the walking speed
 

@@ -34,7 +34,7 @@ _COLORS: dict[str, tuple[str, Color]] = {
     "contact": ("points of contact", (1.0, 0.85, 0.2, 1.0)),
     "normal": ("contact normals and walkable ground", (0.3, 1.0, 0.4, 1.0)),
     "face_normal": ("the normals of faces", (0.8, 0.5, 1.0, 1.0)),
-    "miss": ("casts that meet nothing", (0.6, 0.6, 0.6, 0.6)),
+    "miss": ("casts that meet nothing", (0.95, 0.95, 0.95, 0.6)),
     "warning": ("overlaps, sliding tyres and ground that is too steep", (1.0, 0.25, 0.2, 1.0)),
     "travel": ("suspension travel", (1.0, 0.55, 0.15, 1.0)),
     "force": ("tyre forces and pushback", (1.0, 0.3, 0.7, 1.0)),
