@@ -43,9 +43,10 @@ def test_fifty_metres_of_desert_road_bake_with_no_tyre_in_it(window, resources, 
     run_blender(resources, "--command", "wheelcaster", "bake", kept, "-o", baked)
     check = Path(__file__).with_name("tyre_depth.py")
     printed = run_blender(resources, "--background", baked, "--python-exit-code", 1, "--python", check)
-    depths = [depth for row in json.loads(printed.split("depths:")[1].splitlines()[0]) for depth in row]
-    print(max(depths), median(depths), min(depths), last, driven)
-    assert len(depths) == 4 * last
+    rows = json.loads(printed.split("depths:")[1].splitlines()[0])
+    assert len(rows) == 4 * last
+    # How far it runs on before Enter is heard, and so whether it leaves the road, depends on the machine.
+    depths = [depth for distance, depth in rows if distance <= 50]
     assert max(depths) < 0.002
     assert median(depths) > -0.002  # nor do they hover
 

@@ -1,6 +1,6 @@
-"""Run inside Blender on a baked file: prints how deep the tyres go into the level, by Blender's rays alone.
+"""Run inside Blender on a baked file: prints (distance driven, depth in the level) for each tyre and frame.
 
-Rays run from the axle out to points of the tread. One that meets the level first has its end inside it.
+Blender's own rays run from the axle out to the tread. One that meets the level first has its end inside it.
 """
 
 import json
@@ -40,8 +40,10 @@ def depth(caster):
     return max(depths)
 
 
+start, body = bpy.data.objects["Sedan"], bpy.data.objects["Sedan Body"]
 rows = []
 for frame in range(scene.frame_start, scene.frame_end + 1):
     scene.frame_set(frame)
-    rows.append([depth(caster) for caster in casters])
+    driven = (body.matrix_world.translation - start.location).length
+    rows += [(driven, depth(caster)) for caster in casters]
 print("depths:", json.dumps(rows))
