@@ -26,6 +26,7 @@ class Footing:
         # Travel at the end of the step: as foreseen, and with no ground.
         self._expected, self._lowest = 0.0, -self._suspension.hang()
         self._walls: list[Gap] = []
+        self._struck: list[Gap] = []  # walls that the body was moved back from, and has yet to be stopped by
         self._wedge: Contact | None = None
         self._favoured = ZERO
 
@@ -59,8 +60,9 @@ class Footing:
         road = probe.road(ahead, rotation, up, below, self.slow)
         if road is None:
             start = add_scaled(self._start, carried, early + dt)
-            self._walls = _as_of_now(probe.walls_crossed(start, ahead, rotation, up), carried, early)
-            if overlaps := self._overlaps(self._walls, expected):
+            crossed = _as_of_now(probe.walls_crossed(start, ahead, rotation, up), carried, early)
+            if overlaps := self._overlaps(crossed, expected):
+                self._struck += [(0.0, hit) for gap, hit in crossed if gap < 0]
                 self._suspension.travel, self.center = expected, hub
                 return overlaps
             travel = self._stand_among_walls(ahead, rotation, below)
@@ -95,8 +97,11 @@ class Footing:
         return travel
 
     def _overlaps(self, gaps: list[Gap], travel: float) -> list[Overlap]:
-        body, slop, hub = self._body, self._probe.slop, self._mount.hub(travel)
-        return [(body.row(hub, body.to_local(h.normal)), -gap - slop) for gap, h in gaps if gap < -2 * slop]
+        body, slop = self._body, self._probe.slop
+        deep = ((gap, hit) for gap, hit in gaps if gap < -2 * slop)
+        return [
+            (body.row(self._lever(hit, travel), body.to_local(hit.normal)), -gap - slop) for gap, hit in deep
+        ]
 
     def _keep_footing(self) -> None:
         """Of two surfaces that it touches, it stays on the one that bore its weight."""
@@ -107,7 +112,10 @@ class Footing:
 
     def contacts(self, dt: float) -> list[Contact]:
         """What holds it rigidly in this step: walls, and a second surface under it."""
-        contacts = [self._against_wall(gap, hit, dt) for gap, hit in self._walls] if self._walls else []
+        contacts = []
+        if self._walls or self._struck:
+            contacts = [self._against_wall(gap, hit, dt) for gap, hit in self._walls + self._struck]
+            self._struck = []
         earlier, self._wedge = self._wedge, self._between_surfaces(dt) if len(self.road) > 1 else None
         if self._wedge is not None:
             if earlier is not None and dot(earlier.normal, self._wedge.normal) > SAME_SURFACE:
@@ -116,14 +124,22 @@ class Footing:
         return contacts
 
     def _against_wall(self, gap: float, hit: Hit, dt: float) -> Contact:
+        body, lever = self._body, self._lever(hit, self._suspension.travel)
+        surface = body.surface_velocity(hit.collider, lever, dt)
+        return Contact(
+            body, lever, body.to_local(hit.normal), gap, self._wall_friction * hit.friction, surface
+        )
+
+    def _lever(self, hit: Hit, travel: float) -> Vec3:
+        """The tread touches along a line, the sidewall over a disc. Their middles do not twist the body."""
         body, mount = self._body, self._mount
         normal = body.to_local(hit.normal)
-        # The tread touches along a line, and the sidewall over a disc. Their middles do not twist the body.
         lean = dot(normal, mount.axle)
-        lever = add_scaled(mount.hub(self._suspension.travel), mount.axle, -lean * mount.half_width)
-        lever = add_scaled(lever, add_scaled(normal, mount.axle, -lean), -self._spec.radius)
-        surface = body.surface_velocity(hit.collider, lever, dt)
-        return Contact(body, lever, normal, gap, self._wall_friction * hit.friction, surface)
+        lever = add_scaled(mount.hub(travel), mount.axle, -lean * mount.half_width)
+        x, y, z = add_scaled(lever, add_scaled(normal, mount.axle, -lean), -self._spec.radius)
+        if abs(lean) > SAME_SURFACE:  # A kerb beside it does trip it, low down.
+            z = min(z, dot(sub(hit.point, body.center), body.axes[2]))
+        return (x, y, z)
 
     def _between_surfaces(self, dt: float) -> Contact | None:
         """Shares the load between two surfaces, such as road and kerb.

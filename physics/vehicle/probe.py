@@ -1,12 +1,12 @@
 """Finds the ground under one wheel, and the walls in its way."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from ..queries import Cylinder, Hit, Sphere, World
 from ..queries.neighbourhood import Neighbourhood
 from ..vectors import Quat, Vec3, add_scaled, dot, length, scale, sub
 from .spec import WheelSpec
-from .tolerances import MOST_SLOP, REACH, SAME_SURFACE, SLOP
+from .tolerances import MOST_SLOP, REACH, SAME_DIRECTION, SAME_SURFACE, SLOP
 
 # Cosine between a contact normal and the suspension. Steeper contacts cannot lift the wheel: they are walls.
 STEEPEST = 0.2
@@ -61,15 +61,26 @@ class Probe:
         return [(above - hit.distance, hit) for hit in self._exposed(hits)] or [found]
 
     def road_among_walls(self, hub: Vec3, rotation: Quat, up: Vec3, below: float) -> list[Rise]:
-        """What is under the hub, highest first, past whatever is beside or above it."""
-        above = self._radius
-        found = self._first(hub, rotation, up, above, below)
-        if found is None or self._is_ray or (found[1].distance and dot(sub(found[1].point, hub), up) < 0):
+        """The road, highest first, past whatever is beside or above the wheel.
+
+        It is cast from just high enough to free it of what it has sunk into, so it never hops onto a ledge.
+        """
+        reach = REACH * self._radius
+        if self._is_ray:
+            found = self._first(hub, rotation, up, self._radius, below)
             return [found] if found else []
+        above, walls = 0.0, []
+        for hit in self._exposed(self._near.contacts(self._shape, hub, rotation, reach)):
+            lift = dot(hit.normal, up)
+            if lift < STEEPEST and hit.depth < reach:
+                walls.append(hit)
+            else:
+                above = max(above, 2 * hit.depth / max(lift, STEEPEST))
+        above = min(above + reach, self._radius)
         origin, distance = add_scaled(hub, up, above), above + below
         hits = self._near.sweep_each(self._shape, origin, scale(up, -1), distance, rotation, distance)
         hits = [hit for hit in hits if not hit.distance or dot(sub(hit.point, hub), up) < 0]
-        return [(above - hit.distance, hit) for hit in self._exposed(hits) if hit.distance]
+        return [(above - hit.distance, hit) for hit in self._exposed(hits, walls) if hit.distance]
 
     def walls_crossed(self, start: Vec3, hub: Vec3, rotation: Quat, up: Vec3) -> list[Gap]:
         """The walls that the wheel ran into on its way from `start`, and how far past them it went."""
@@ -87,15 +98,23 @@ class Probe:
         hits = self._near.contacts(self._shape, hub, rotation, REACH * self._radius)
         return [(-hit.depth, hit) for hit in self._exposed(hits, road)]
 
-    def _exposed(self, hits: list[Hit], known: Iterable[Hit] = ()) -> list[Hit]:
+    def _exposed(self, hits: list[Hit], known: Sequence[Hit] = ()) -> list[Hit]:
         """Leaves out hits on or behind the plane of an earlier one: the inner edges of the same surface."""
         kept = list(known)
         count = len(kept)
         for hit in sorted(hits, key=lambda hit: (hit.distance if hit.depth >= 0 else 0.0, -hit.depth)):
-            if all(
-                dot(sub(hit.point, other.point), other.normal) > self.slop
-                and dot(hit.normal, other.normal) < SAME_SURFACE
-                for other in kept
-            ):
+            if not any(self._hides(other, hit) for other in kept):
                 kept.append(hit)
         return kept[count:]
+
+    def _hides(self, front: Hit, hit: Hit) -> bool:
+        if dot(hit.normal, front.normal) > SAME_SURFACE:
+            return True
+        if dot(sub(hit.point, front.point), front.normal) > self.slop:
+            return False
+        if dot(hit.normal, hit.face_normal) < SAME_DIRECTION:
+            return True
+        # A wall may be touched at its very foot. Unlike the side of a tile in the floor, it rises from there.
+        mesh, matrix = hit.collider.mesh, hit.collider.matrix
+        corners = mesh.vertices[mesh.triangles[hit.triangle]] @ matrix[:3, :3].T + matrix[:3, 3]
+        return bool(((corners - front.point) @ front.normal).max() <= self.slop)

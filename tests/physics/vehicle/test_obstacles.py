@@ -84,6 +84,17 @@ def test_a_kerb_at_speed_does_not_launch_it(speed):
     assert max(car.position[2] for _ in steps(car, 1)) < 0.3
 
 
+@pytest.mark.parametrize("speed", [0.3, 1.0, 4.0])
+def test_sliding_sideways_into_a_kerb_stops_it(speed):
+    world = world_of(floor(), box((0.9, -9, 0), (9, 9, 0.12)), friction=0)
+    car = Vehicle(world, SEDAN, (0, 0, 0))
+    car.velocity = (speed, 0, 0)
+    for _ in steps(car, 1):
+        assert tyre_depth(car) < 0.002
+        assert car.position[0] < 0.015
+        assert car.wheels[0].center[2] < 0.36
+
+
 def test_rests_against_a_kerb_without_chatter():
     car = Vehicle(world_of(floor(), kerb()), SEDAN, (0, 1.65, 0))
     drive(car, 3, throttle=0.2)
