@@ -45,13 +45,16 @@ def spare_brake(wheel: Wheel, dt: float) -> float:
 
 
 def rear_slide(rear: Sequence[Wheel]) -> float:
-    """Radians by which the rearmost wheels on the ground slide to the left, when going forward."""
-    side = speed = 0.0
+    """Radians by which the rearmost wheels on the ground slide left. Fades out at a crawl and in reverse."""
+    side = speed = crawl = 0.0
     for wheel in rear:
-        if wheel.load and wheel.tyre.speed > 0:
-            side += wheel.tyre.side_speed
-            speed += max(wheel.tyre.speed, wheel.tyre.crawl)
-    return atan2(side, speed)
+        if wheel.load:
+            side, speed, crawl = (
+                side + wheel.tyre.side_speed,
+                speed + wheel.tyre.speed,
+                crawl + wheel.tyre.crawl,
+            )
+    return atan2(side, max(speed, crawl)) * min(speed / crawl, 1.0) if speed > 0 else 0.0
 
 
 class StabilityControl:

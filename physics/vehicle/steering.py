@@ -1,7 +1,7 @@
 """Turns the steering control into an angle for each wheel."""
 
 from collections.abc import Sequence
-from math import atan2, copysign, tan
+from math import atan2, tan
 from statistics import fmean
 
 from .layout import tipping_arm
@@ -19,6 +19,7 @@ class Steering:
     def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], gravity: float) -> None:
         self.spec = spec
         self._amount = 0.0  # the eased control
+        self._caught = 0.0  # rad of steering into a slide
         fixed = [wheel.mount.lever[1] for wheel in wheels if not wheel.spec.steer]
         pivot = fmean(fixed or [0.0])  # The vehicle turns about a point level with this.
         steered = [(wheel, pivot - wheel.mount.lever[1]) for wheel in wheels if wheel.spec.steer]
@@ -44,24 +45,27 @@ class Steering:
 
     def apply(self, controls: Controls, speed: float, slide: float, dt: float) -> None:
         """`slide` is the angle at which the rear slides to the left."""
-        spec = self.spec
-        lock, caught = spec.max_steer, 0.0
-        if controls.direct_steer or not spec.steering_assist:
-            self._amount = controls.steer
+        if controls.direct_steer or not self.spec.steering_assist:
+            self._amount, self._caught = controls.steer, 0.0
+            angle = -controls.steer * self.spec.max_steer
         else:
-            change = controls.steer - self._amount
-            most = dt / max(spec.steer_time, TINY) * (RETURN_RATE if change * self._amount < 0 else 1.0)
-            self._amount += min(max(change, -most), most)
-            # A steady turn takes its geometric angle, plus what the front tyres slip more than the rear.
-            steady = atan2(self._wheelbase * self._acceleration, speed * speed + TINY) + self._understeer
-            lock = min(lock, steady + controls.handbrake * lock)
-            # Let go, a real steering wheel follows a slide. That is what lets fixed controls hold a drift.
-            caught = (
-                copysign(max(abs(slide) - self._gripping, 0.0), slide)
-                * self._counter
-                * (1 - controls.handbrake)
-            )
-        slope = tan(min(max(caught - self._amount * lock, -spec.max_steer), spec.max_steer))
+            angle = self._assisted(controls, speed, slide, dt)
+        slope = tan(angle)
         for wheel, inward in self._steered:
             own = slope * wheel.spec.steer
             wheel.mount.aim(atan2(own, 1 - own * inward))
+
+    def _assisted(self, controls: Controls, speed: float, slide: float, dt: float) -> float:
+        full, ease = self.spec.max_steer, dt / (self.spec.steer_time + TINY)
+        change = controls.steer - self._amount
+        self._amount += _within(change, ease * RETURN_RATE if change * self._amount < 0 else ease)
+        # Let go, a real steering wheel follows a slide. That is what lets fixed controls hold a drift.
+        follow = (slide - _within(slide, self._gripping)) * self._counter * (1 - controls.handbrake)
+        self._caught += _within(follow - self._caught, full * ease * RETURN_RATE)
+        # A steady turn takes its geometric angle, plus what the front tyres slip more than the rear.
+        steady = atan2(self._wheelbase * self._acceleration, speed * speed + TINY) + self._understeer
+        return _within(self._caught - self._amount * min(full, steady + controls.handbrake * full), full)
+
+
+def _within(value: float, limit: float) -> float:
+    return limit if value > limit else -limit if value < -limit else value
