@@ -9,7 +9,7 @@ from ..queries.neighbourhood import Neighbourhood
 from ..vectors import Vec3, add, add_scaled, dot, length, scale, sub
 from .planes import Plane
 from .spec import CharacterSpec
-from .tolerances import FLUSH, NEGLIGIBLE, ON_FACE, PARALLEL, SKIN, SLOPE_SLACK, STEEPEST, TOUCH
+from .tolerances import FLUSH, MAX_HIDERS, NEGLIGIBLE, ON_FACE, PARALLEL, SKIN, SLOPE_SLACK, STEEPEST, TOUCH
 
 Among = Callable[[Collider], bool]
 
@@ -127,6 +127,6 @@ def _exposed(hits: Iterable[Hit]) -> list[Hit]:
     """Drops each hit that lies in or behind the plane of a deeper one, such as a flat floor's inner edges."""
     kept: list[Hit] = []
     for hit in hits:
-        if all(dot(sub(hit.point, deeper.point), deeper.normal) > FLUSH for deeper in reversed(kept)):
+        if all(dot(sub(hit.point, deeper.point), deeper.normal) > FLUSH for deeper in kept[:MAX_HIDERS]):
             kept.append(hit)
     return kept

@@ -5,6 +5,7 @@ from math import ceil, hypot
 from .. import checks
 from ..checks import Numbers
 from ..queries import Collider, Hit, World
+from ..queries.limits import MAX_COORDINATE
 from ..vectors import UP, ZERO, Vec3, add, length, scale, sub
 from . import movement, platforms, resolution
 from .body import Body, Contact
@@ -24,7 +25,7 @@ class Character:
         self.turn = 0.0  # rad about Z that platforms have turned it, summed
         self._standing = self._body = Body(world, spec, spec.height)
         self._crouched = Body(world, spec, spec.crouched_height)
-        self._start = checks.vector("position", position)
+        self._start = _checked(position)
         self._refuge: tuple[Anchor, Body] | None = None  # the last sound footing
         self._place(self._start)
 
@@ -35,7 +36,7 @@ class Character:
 
     @position.setter
     def position(self, position: Numbers) -> None:
-        self._place(checks.vector("position", position))
+        self._place(_checked(position))
 
     @property
     def velocity(self) -> Vec3:
@@ -200,6 +201,12 @@ class Character:
         self._velocity = add((moved[0] + shoved[0], moved[1] + shoved[1], rise), self._carried)
         self._revision = self.world.revision
         self._poses: dict[Collider, Matrix] = {collider: collider.matrix for collider in self.world.moving}
+
+
+def _checked(position: Numbers) -> Vec3:
+    feet = checks.vector("position", position)
+    checks.number("the distance of position from the origin", length(feet), 0, MAX_COORDINATE)
+    return feet
 
 
 def _climb(footing: Footing, velocity: Vec3) -> float:

@@ -84,7 +84,7 @@ def _slide(
         if sweeps == LOOK_AROUND and not among:
             # A finely curved hollow would take one sweep for each facet, so take all in reach at once.
             reach = min(length(move) * (1 - share), body.radius)
-            met += [near for near in body.contacts(feet, reach) if near.on_face]
+            met += body.contacts(feet, reach)
     return feet, met
 
 

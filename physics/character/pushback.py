@@ -23,7 +23,8 @@ def push_out(body: Body, feet: Vec3, placed: bool = False) -> tuple[Vec3, list[P
     round it.
     """
     deepest = _deepest(body, feet)
-    if not (placed and _is_buried(body, feet)):
+    walls = _thick_walls(body, feet) if placed else []
+    if not (placed and (_solids_round(body, feet, walls) or (deepest > TOUCH and _skewered(body, feet)))):
         if deepest <= FLUSH:
             return feet, []
         free, pushbacks = _relax(body, feet)
@@ -33,7 +34,7 @@ def push_out(body: Body, feet: Vec3, placed: bool = False) -> tuple[Vec3, list[P
             return feet, []
         if any(contact.hit.collider in body.world.moving for contact in body.touching(free)):
             return free, pushbacks  # squeezed, until the scenery lets go or buries it
-    free = _escape(body, feet)
+    free = _escape(body, feet, walls)
     return free, [(body.parts[0].center(feet), sub(free, feet))]
 
 
@@ -77,8 +78,37 @@ def _push(body: Body, feet: Vec3, contacts: list[Contact], overlaps: list[Contac
     return push
 
 
-def _solids_round(body: Body, feet: Vec3) -> list[Collider]:
-    return [solid for part in body.parts for solid in body.world.contains(part.center(feet), solid_only=True)]
+def _thick_walls(body: Body, feet: Vec3) -> list[Collider]:
+    """Closed meshes that the body is half out of, and that are too narrow inside to be rooms.
+
+    The short way would seal it in, so they count as solid. Faces that look inward always make a room.
+    """
+    walls = []
+    center = add_scaled(feet, UP, body.height / 2)
+    for hit, normal, _, _ in body.touching(feet):
+        if hit.depth < body.radius / 2 or abs(normal[2]) > body.flatness:
+            continue
+        from_behind = any(
+            near.collider is hit.collider and near.triangle == hit.triangle and dot(near.normal, normal) < 0
+            for near in body.parts[0].near.triangles(*_box_round(hit.point))
+        )
+        across = body.raycast(center, normal, body.height)
+        if from_behind and across and across.collider is hit.collider:
+            walls.append(hit.collider)
+    return walls
+
+
+def _box_round(point: Vec3) -> tuple[Vec3, Vec3]:
+    return sub(point, (TOUCH, TOUCH, TOUCH)), add(point, (TOUCH, TOUCH, TOUCH))
+
+
+def _solids_round(body: Body, feet: Vec3, walls: list[Collider]) -> list[Collider]:
+    return [
+        collider
+        for part in body.parts
+        for collider in body.world.contains(part.center(feet), solid_only=not walls)
+        if collider.solid or collider in walls
+    ]
 
 
 def _skewered(body: Body, feet: Vec3) -> list[Collider]:
@@ -88,13 +118,9 @@ def _skewered(body: Body, feet: Vec3) -> list[Collider]:
     return [hit.collider for hit in hits]
 
 
-def _is_buried(body: Body, feet: Vec3) -> bool:
-    return bool(_solids_round(body, feet) or _skewered(body, feet))
-
-
-def _escape(body: Body, feet: Vec3) -> Vec3:
+def _escape(body: Body, feet: Vec3, walls: list[Collider]) -> Vec3:
     """The nearest free place along a few likely directions, or `feet` if there is none."""
-    solids = _solids_round(body, feet)
+    solids = _solids_round(body, feet, walls)
     overlapped = [contact.hit.collider for contact in body.touching(feet) if contact.hit.depth > TOUCH]
     holding = solids + overlapped + _skewered(body, feet)
     center = add_scaled(feet, UP, body.height / 2)
@@ -104,7 +130,7 @@ def _escape(body: Body, feet: Vec3) -> Vec3:
         # It may pass through what holds it, and nothing else.
         barrier = body.world.raycast(center, direction, exclude=holding)
         reach = min(barrier.distance if barrier else inf, best_cost / weight)
-        free = _first_free(body, feet, direction, reach)
+        free = _first_free(body, feet, direction, reach, walls)
         if free and (cost := weight * length(sub(free, feet))) < best_cost - TOUCH:
             best, best_cost = free, cost
     return best
@@ -122,7 +148,7 @@ def _ways_out(body: Body, feet: Vec3, solids: list[Collider]) -> Iterator[Vec3]:
             yield direction
 
 
-def _first_free(body: Body, feet: Vec3, direction: Vec3, reach: float) -> Vec3 | None:
+def _first_free(body: Body, feet: Vec3, direction: Vec3, reach: float, walls: list[Collider]) -> Vec3 | None:
     stride = STRIDE * body.radius
     distance = 0.0
     for _ in range(ceil(2 * body.height / stride)):
@@ -130,7 +156,7 @@ def _first_free(body: Body, feet: Vec3, direction: Vec3, reach: float) -> Vec3 |
         if distance > reach:
             break
         place = add_scaled(feet, direction, distance)
-        if solids := _solids_round(body, place):
+        if solids := _solids_round(body, place, walls):
             exits = body.world.raycast_all(add_scaled(place, UP, body.height / 2), direction)
             distance += next((hit.distance for hit in exits if hit.collider in solids), 0.0)
         elif not _skewered(body, place):

@@ -34,8 +34,9 @@ TREAD = 0.25
 
 MAX_STRIDES = 128  # in a step; past this they grow longer, and are still swept
 MAX_SLIDES = 6  # sweeps in a stride
-LOOK_AROUND = 3  # sweeps, after which a stride gathers all the faces in reach
+LOOK_AROUND = 3  # sweeps, after which a stride gathers all contacts in reach
 MAX_PUSHES = 8  # rounds of pushback in a stride
+MAX_HIDERS = 16  # deepest contacts, which are tried for hiding the others
 MAX_SPEED = 1e4  # m/s, of `move` and of a jump
 MAX_SPHERES = 100
 MIN_RADIUS = 100 * TOUCH  # m
