@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count
-from math import cos, radians, sin
+from math import radians
 from pathlib import Path
 
 import bpy
@@ -15,16 +15,21 @@ from .assemble import attach
 from .baking import Motion
 from .delivery.files import staged
 from .headless import Say, bake_aloud, save
-from .models import course, paving, proving_ground
+from .models import course, proving_ground
 from .stock import add_vehicle
 
 NAME = "wheelcaster-demo"
-FPS, SECONDS = 24, 20
-TARGET_SPEED = ((0, 11), (6.6, 11), (7.0, 19), (10.3, 19), (10.8, 13))  # (s, m/s)
-HANDBRAKE = ((0, 0), (12.6, 1), (13.2, 0))  # (s, pull)
+FPS, SECONDS = 24, 17
+# (s, value): each holds until the next. Over the obstacles, off the jump, a handbrake turn and a doughnut.
+CONTROLS: dict[str, Sequence[tuple[float, float]]] = {
+    "throttle": ((0, 0.75), (2.6, 0.15), (7.4, 1), (9.2, 0), (11.9, 1), (15.5, 0)),
+    "brake": ((0, 0), (10.6, 0.35), (11.1, 0), (15.5, 1)),
+    "steer": ((0, 0), (11.1, -1), (15.5, 0)),
+    "handbrake": ((0, 0), (11.3, 1), (12.2, 0)),
+}
 PANEL = (480, 400)  # pixels
 GUTTER = 6  # pixels between panels
-SAMPLES = 8
+SAMPLES = 6
 SKY = (0.42, 0.62, 0.95, 1)
 
 
@@ -48,28 +53,18 @@ def stage_demo() -> tuple[Scene, Object]:
     proving_ground(scene.collection)
     start = add_vehicle(scene.collection, "sedan", Matrix()).start
     settings = start.wheelcaster
-    settings.path = _route(scene)
+    settings.vehicle.traction_control = settings.vehicle.stability_control = False
     settings.delivery.chase_camera = settings.delivery.skid_marks = settings.delivery.channels = True
-    for name, keys in (("target_speed", TARGET_SPEED), ("handbrake", HANDBRAKE)):
+    for name, keys in CONTROLS.items():
         times, values = np.transpose(keys)
-        animation.write_curve(start, f"wheelcaster.{name}", 0, 1 + times * FPS, values, name == "handbrake")
+        animation.write_curve(start, f"wheelcaster.{name}", 0, 1 + times * FPS, values, held=True)
     _light(scene)
     bpy.context.view_layer.objects.active = start
+    start.select_set(True)
+    for area in bpy.data.screens["Layout"].areas:
+        if area.type == "VIEW_3D":
+            area.spaces.active.region_3d.view_perspective = "CAMERA"
     return scene, start
-
-
-def _route(scene: Scene) -> Object:
-    """Down the main lane and round the circle at its end."""
-    (x, y), radius = paving.PAD, 14.0
-    points = [(0.0, float(along)) for along in range(0, -141, -20)]
-    points += [(x + radius * cos(radians(a)), y + radius * sin(radians(a))) for a in range(145, 720, 35)]
-    curve = bpy.data.curves.new("Route", "CURVE")
-    curve.dimensions = "3D"
-    spline = curve.splines.new("NURBS")
-    spline.points.add(len(points) - 1)
-    spline.points.foreach_set("co", [each for point in points for each in (*point, 0, 1)])
-    spline.order_u, spline.use_endpoint_u = 4, True
-    return attach(scene.collection, "Route", curve, None)
 
 
 def _light(scene: Scene) -> None:
@@ -89,7 +84,7 @@ def use_quick_renderer(scene: Scene, size: Sequence[int]) -> None:
     scene.render.engine, scene.render.use_persistent_data = "CYCLES", True
     scene.render.resolution_x, scene.render.resolution_y = size
     scene.cycles.samples, scene.cycles.max_bounces = SAMPLES, 2
-    scene.cycles.denoising_prefilter = "FAST"
+    scene.cycles.denoising_prefilter, scene.cycles.denoising_quality = "FAST", "BALANCED"
 
 
 def _views(motion: Motion) -> list[tuple[int, Vector]]:
@@ -100,13 +95,12 @@ def _views(motion: Motion) -> list[tuple[int, Vector]]:
         return next(at for at, pose in enumerate(poses) if pose.position[1] < y)
 
     highest = max(range(len(poses)), key=lambda at: poses[at].position[2])
-    sliding = np.array([sum(wheel.sliding for wheel in pose.wheels) for pose in poses])
-    skidding = int(np.convolve(sliding, np.ones(FPS))[: len(poses)].argmax())  # the end of the wildest second
+    skidding = int((CONTROLS["handbrake"][-1][0] + 0.5) * FPS)
     return [
         (passing(course.KERBS_AT + 0.9), Vector((4.2, -5.6, 0.5))),
         (passing(course.ROUGH_AT - 8), Vector((4.6, 4.6, 2.0))),
         (highest, Vector((7.5, -4.5, -0.7))),
-        (skidding, Vector((3.5, -7.5, 4.5))),
+        (skidding, Vector((6.0, -5.5, 2.8))),
     ]
 
 
