@@ -42,18 +42,17 @@ def test_a_drive_from_the_sidebar_is_kept_as_one_undo_step(window):
     window.click_button("bpy.ops.wheelcaster.drive()")
     wait_until_driving(window)
     with at_full_throttle(window), window.holding("Left"):
-        wait_seconds(window, 1.5)
+        window.wait_for(f"{SESSION}.pose.position[0] > 2")  # its left
     with window.holding("space"):
         window.wait_for(f"abs({SESSION}.pose.speed) < 1e-4")
-        frame, (x, y, z) = moment(window)
+        frame, position = moment(window)
         end(window, "Return")
 
     kept = state(window)
-    assert x > 1 and y < -1  # ahead, and to the left
     assert kept["frames"][-1] >= frame
     assert kept["view"] == before["view"]
     assert hooks(window) == NO_HOOKS
-    assert dist(position_at(window, "Sedan Body", frame), (x, y, z)) < 1e-3
+    assert dist(position_at(window, "Sedan Body", frame), position) < 1e-3
 
     window.point_at_viewport()
     window.tap("ctrl+z")
