@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...physics.vehicle.spec import MOST_WHEELS
 from . import tolerances as tol
 from .islands import Array, Islands, area_vectors, compact, components, lengths, middles, patches
 from .rounds import (
@@ -20,7 +21,7 @@ from .rounds import (
 )
 
 _CUT_HEIGHTS = (0.02, 0.05, 0.1, 0.17, 0.27, 0.4)  # of an island's height: where to look for feet under it
-_MOST_FEET = 2 * tol.MOST_WHEELS
+_MOST_FEET = 2 * MOST_WHEELS
 
 
 def round_islands(model: Islands) -> list[Round]:

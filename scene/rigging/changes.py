@@ -26,6 +26,14 @@ def hang(obj: Object, parent: Object, parent_inverse: Matrix) -> None:
     obj.matrix_parent_inverse = parent_inverse
 
 
+def copy_object(source: Object) -> Object:
+    """A copy in the same collections. Blender itself puts it in that of the rigid-body world."""
+    obj = source.copy()
+    for collection in set(source.users_collection) - set(obj.users_collection):
+        collection.objects.link(obj)
+    return obj
+
+
 def reparent(obj: Object, parent: Object, parent_inverse: Matrix) -> None:
     original = obj.wheelcaster.rigging.original
     original.moved, original.parent, original.parent_type = True, obj.parent, obj.parent_type
@@ -56,7 +64,11 @@ def stop_colliding(obj: Object) -> None:
 
 
 def is_constrained(obj: Object) -> bool:
-    return any(constraint.enabled for constraint in obj.constraints)
+    return _is_simulated(obj) or any(constraint.enabled for constraint in obj.constraints)
+
+
+def _is_simulated(obj: Object) -> bool:
+    return bool(obj.rigid_body) and not obj.rigid_body.kinematic
 
 
 def set_motion_aside(obj: Object) -> bool:
@@ -66,6 +78,8 @@ def set_motion_aside(obj: Object) -> bool:
         if constraint.enabled:
             original.constraints.add().name = constraint.name
             constraint.enabled = False
+    if _is_simulated(obj):
+        original.simulated = obj.rigid_body.kinematic = True
     if data:
         if data.action:
             original.action, original.slot = data.action, animation.slot_of(obj)
@@ -76,7 +90,9 @@ def set_motion_aside(obj: Object) -> bool:
             if not driver.mute and driver.data_path.rpartition(".")[2] in _MOVING_PATHS:
                 record = original.drivers.add()
                 record.data_path, record.index, driver.mute = driver.data_path, driver.array_index, True
-    return bool(original.constraints or original.action or original.used_nla or original.drivers)
+    return any(
+        (original.constraints, original.simulated, original.action, original.used_nla, original.drivers)
+    )
 
 
 def restore(obj: Object) -> None:
@@ -102,6 +118,8 @@ def _restore_motion(obj: Object) -> None:
     for record in original.constraints:
         if constraint := obj.constraints.get(record.name):
             constraint.enabled = True
+    if original.simulated and obj.rigid_body:
+        obj.rigid_body.kinematic = False
     if original.action:
         if newer := animation.action_of(obj):
             newer.use_fake_user = True

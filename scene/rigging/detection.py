@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...physics.vehicle.spec import FEWEST_WHEELS, MOST_WHEELS
 from . import tolerances as tol
 from .candidates import marked_wheels, merge_coaxial, round_islands, welded_tyres, with_tread
 from .front import Label, front_votes, tail_light_vote, words
@@ -118,22 +119,22 @@ def _shortfall(found: list[Round], upright: list[Round]) -> str:
         return f"has no round parts that could be wheels. Select the whole vehicle. Or: {_MARK}"
     return (
         f"has {_count(len(found), 'round part')}, {len(upright) or 'none'} of them upright, but no "
-        f"{tol.FEWEST_WHEELS} or more that pair left and right and stand on one plane. "
+        f"{FEWEST_WHEELS} or more that pair left and right and stand on one plane. "
         f"Select the whole vehicle and stand it on its wheels, with Z up. Or: {_MARK}"
     )
 
 
 def _check(model: Islands, layout: Layout, others: list[Round], scenery: Array) -> None:
     count = len(layout.wheels)
-    if count > tol.MOST_WHEELS:
+    if count > MOST_WHEELS:
         raise DetectionError(
-            f"has {count} road wheels, and a rig takes at most {tol.MOST_WHEELS}. Select one vehicle, or "
+            f"has {count} road wheels, and a rig takes at most {MOST_WHEELS}. Select one vehicle, or "
             "leave some wheels out of the selection"
         )
     if all(wheel.marked for wheel in layout.wheels):
         return
-    if count < tol.FEWEST_WHEELS:
-        raise DetectionError(f"has {_count(count, 'road wheel')}, and needs {tol.FEWEST_WHEELS}. {_MARK}")
+    if count < FEWEST_WHEELS:
+        raise DetectionError(f"has {_count(count, 'road wheel')}, and needs {FEWEST_WHEELS}. {_MARK}")
     beside = [other for other in others if is_upright(other) and stands_with(other, layout)]
     if find_layout(beside) is not None:
         raise DetectionError(

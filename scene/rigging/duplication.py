@@ -11,6 +11,7 @@ from mathutils import Matrix
 from .. import animation
 from ..baking import clear_bake
 from ..rigs import Rig
+from .changes import copy_object
 from .marks import check_local
 
 _SPACING = 1.6  # in widths of the rig
@@ -29,11 +30,9 @@ def duplicate_rig(start: Object, view_layer: ViewLayer) -> Object:
     originals = [start, *start.children_recursive]
     for obj in originals:
         check_local(obj)
-    copies = _Copies()
-    objects = [copies[obj] for obj in originals]
-    for original, obj in zip(originals, objects, strict=True):
-        for collection in original.users_collection:
-            collection.objects.link(obj)
+    objects = [copy_object(obj) for obj in originals]
+    copies = _Copies(zip(originals, objects, strict=True))
+    for obj in objects:
         if obj.data:
             obj.data = copies[obj.data]
     for original, obj in zip(originals, objects, strict=True):

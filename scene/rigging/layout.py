@@ -6,6 +6,7 @@ from math import cos, sin, tan
 
 import numpy as np
 
+from ...physics.vehicle.spec import FEWEST_WHEELS
 from . import tolerances as tol
 from .islands import Array, lengths
 from .rounds import UP, Round, unit
@@ -105,11 +106,7 @@ def _standing(axles: list[tuple[Round, ...]], axes: Array) -> tuple[float, list[
     best: tuple[float, list[tuple[Round, ...]]] = (0.0, [])
     for i, j in combinations(range(len(axles)), 2):
         run, (small, large) = y[j] - y[i], sorted((radii[i], radii[j]))
-        if (
-            abs(run) < large
-            or small < tol.SMALLEST_WHEEL * large
-            or counts[i] + counts[j] < tol.FEWEST_WHEELS
-        ):
+        if abs(run) < large or small < tol.SMALLEST_WHEEL * large or counts[i] + counts[j] < FEWEST_WHEELS:
             continue
         slope = (z[j] - z[i]) / run
         steepness = abs(slope) / tan(tol.STEEPEST)
@@ -154,7 +151,7 @@ def _stand(wheels: list[Round], left: Array) -> Layout:
 
 def _marked_layout(marked: list[Round]) -> Layout | None:
     """What the user marked is taken on trust, as for a sidecar, which has no pair."""
-    if len(marked) < tol.FEWEST_WHEELS:
+    if len(marked) < FEWEST_WHEELS:
         return None
     axes = np.array([wheel.axis for wheel in marked])
     return _stand(marked, np.sign(axes @ axes[0]) @ axes)

@@ -78,17 +78,17 @@ def mount_model(plan: Plan, mounts: Mounts) -> list[Object]:
 
 
 def _add_piece(source: Object, piece: Piece, frame: Matrix, mounts: Mounts) -> None:
-    obj = source.copy()
+    obj = changes.copy_object(source)
     obj.data = piece.mesh
     obj.name = piece.mesh.name = source.name + mounts.suffix(piece.carrier)
     obj.wheelcaster.property_unset("rigging")
     obj.animation_data_clear()
     obj.constraints.clear()
+    if obj.rigid_body:
+        obj.rigid_body.kinematic = True
     obj.instance_type = "NONE"
     for name in piece.applied:
         obj.modifiers.remove(obj.modifiers[name])
-    for collection in source.users_collection:
-        collection.objects.link(obj)
     _adopt(obj, source, piece.carrier, frame, mounts)
 
 

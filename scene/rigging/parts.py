@@ -1,7 +1,5 @@
 """Says what carries each triangle of a model: the body, a wheel, a wheel's knuckle, or nothing."""
 
-from math import pi
-
 import numpy as np
 
 from . import tolerances as tol
@@ -138,5 +136,4 @@ def _in_a_ring(areas: Array, flat: Array, depth: Array) -> Array:
         fresh = (np.diff(family[order]) != 0) | (np.diff(measure[order]) > tol.ALIKE)
         family[order] = np.cumsum(np.r_[0, fresh])
     moment = np.hypot(*(np.bincount(family, column) for column in flat.T))
-    # The nearest miss is a ring of n with one gone, whose mean is 1/(n − 1) of its radius off the axis.
-    return (moment <= np.bincount(family, offset) / pi)[family]
+    return (moment <= tol.BALANCED * np.bincount(family, offset))[family]

@@ -2,9 +2,6 @@
 
 from math import cos, radians
 
-FEWEST_WHEELS = 3
-MOST_WHEELS = 16
-
 WELD = 2e-5  # of the model's size: vertices nearer than this are one
 TINY = 1e-12  # of any unit: keeps a divisor off zero
 SAME_MATRIX = 1e-6  # per entry: float32 matrices this close are equal

@@ -47,6 +47,7 @@ class OriginalState(bpy.types.PropertyGroup):
 
     action: PointerProperty(name="Action", description="The action that is set aside", type=bpy.types.Action)
     slot: StringProperty(name="Slot", description="The slot of that action which the object used")
+    simulated: switch("Simulated", "Rigging made its rigid body follow its parent", False)
     used_nla: switch("Used NLA", "Rigging turned its NLA tracks off", False)
     drivers: CollectionProperty(name="Drivers", description="Drivers that rigging muted", type=MutedDriver)
     constraints: CollectionProperty(

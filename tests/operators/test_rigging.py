@@ -296,3 +296,21 @@ def test_eight_cars_each_work_after_duplicating_reopening_and_appending(scene, t
         ops.remove_rig()
     meshes = [obj.data for obj in scene.objects if obj.name.startswith("Car")]
     assert len(meshes) == 8 and len({len(mesh.polygons) for mesh in meshes}) == 1
+
+
+def test_the_extras_of_a_bake_stay_with_the_original_and_go_with_its_rig(scene):
+    add_floor()
+    add_model(cars.car())
+    names = set(bpy.data.objects.keys())
+    first = rig(bpy.data.objects["Model"])
+    extras = first.start.wheelcaster.delivery
+    extras.skid_marks = extras.onboard_camera = extras.collider = True
+    drive(first, frames=8, handbrake=1.0)
+    baked = set(bpy.data.objects.keys())
+    ops.duplicate_rig()
+    select(bpy.context.object)
+    ops.remove_rig()
+    assert baked <= set(bpy.data.objects.keys()) and extras.made.skid_marks and extras.made.collider
+    select(first.start)
+    ops.remove_rig()
+    assert not (baked - names) & {obj.name for obj in bpy.data.objects if obj.type != "CAMERA"}

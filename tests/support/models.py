@@ -96,6 +96,7 @@ def file_state():
             np.array([obj.matrix_basis, obj.matrix_parent_inverse]).tolist(),
             [(each.name, each.show_viewport, each.show_render) for each in obj.modifiers],
             [each.enabled for each in obj.constraints],
+            obj.rigid_body and obj.rigid_body.kinematic,
             [each.mute for each in obj.animation_data.drivers] if obj.animation_data else [],
         )
         for obj in bpy.data.objects

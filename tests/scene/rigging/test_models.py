@@ -163,6 +163,11 @@ def animated():
     constrained.constraints.new("COPY_ROTATION").target = driven
 
 
+def a_rigid_body():
+    select(one_mesh())
+    bpy.ops.rigidbody.object_add()
+
+
 def with_shape_keys():
     obj = one_mesh()
     obj.shape_key_add(name="Basis")
@@ -197,6 +202,7 @@ BUILDS = [
     instanced_by_nodes,
     sheared_parents,
     animated,
+    a_rigid_body,
     with_shape_keys,
     in_a_studio,
 ]
