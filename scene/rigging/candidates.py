@@ -133,8 +133,12 @@ def _enclosing(points: Array) -> Round:
 def merge_coaxial(rounds: list[Round]) -> list[Round]:
     """One for each wheel: a tyre takes in its rim, its disc and the other half of itself."""
     wheels: list[Round] = []
+    centers, reaches = np.empty((len(rounds), 3)), np.empty(len(rounds))
     for part in sorted(rounds, key=lambda found: (not found.marked, -found.radius)):
-        for index, wheel in enumerate(wheels):
+        count = len(wheels)
+        near = lengths(centers[:count] - part.center) < reaches[:count] + part.width
+        for index in np.flatnonzero(near).tolist():
+            wheel = wheels[index]
             along, radial = wheel.cylindrical(part.center)
             gap = abs(along) - (wheel.width + part.width) / 2
             if max(radial, gap) > tol.COAXIAL * wheel.radius or abs(wheel.axis @ part.axis) < tol.PARALLEL:
@@ -151,6 +155,7 @@ def merge_coaxial(rounds: list[Round]) -> list[Round]:
                 continue  # an axle
             break
         else:
+            centers[count], reaches[count] = part.center, part.radius + 2 * part.width
             wheels.append(part)
     return wheels
 

@@ -45,7 +45,7 @@ def find_layout(candidates: list[Round]) -> Layout | None:
     pairs = _pairs(wheels)
     seen: set[tuple[Round, ...]] = set()
     for pair in pairs:
-        if pair in seen:
+        if pair in seen or (best and pair[0].radius < tol.SMALLEST_WHEEL * best[0][0].radius):
             continue
         axles = _axles(pair, pairs, wheels)
         seen.update(axles)
@@ -66,7 +66,7 @@ def _frame(left: Array) -> Array:
 
 
 def _pairs(wheels: list[Round]) -> list[tuple[Round, ...]]:
-    """Wheels of a size that face each other, the squarest first."""
+    """Wheels of a size that face each other, the largest and squarest first."""
     found = []
     for a, b in combinations(wheels, 2):
         if abs(a.radius - b.radius) > tol.SAME_SIZE * a.radius:
@@ -74,7 +74,7 @@ def _pairs(wheels: list[Round]) -> list[tuple[Round, ...]]:
         line = unit(a.center - b.center)
         square = min(abs(line @ a.axis), abs(line @ b.axis))
         if square >= tol.MOST_STEER and abs(line[2]) <= sin(tol.STEEPEST):
-            found.append((square, (a, b)))
+            found.append((square * a.radius, (a, b)))
     return [pair for _, pair in sorted(found, key=lambda item: -item[0])]
 
 
