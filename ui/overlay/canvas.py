@@ -16,7 +16,6 @@ from ...physics import vectors
 from ..preferences import color as role_color
 from .sketch import Color, Rgba, Sketch
 
-HIDDEN_ALPHA = 0.35  # opacity of what the scene hides
 LIFT = 0.002  # of the distance from the viewer
 LABEL_SIZE = 12  # pixels
 CAPTION_SIZE = 20  # pixels
@@ -24,6 +23,13 @@ LINE_SPACING = 1.35  # of the text's size
 FONT = 0
 # Vulkan and Metal take a point's size only through a shader that Blender has had since 4.5.
 POINT_SHADER = "POINT_UNIFORM_COLOR" if bpy.app.version >= (4, 5) else "UNIFORM_COLOR"
+
+
+Passes = tuple[tuple[str, float], ...]  # a depth test and an opacity each
+
+_FADED: Passes = (("NONE", 0.35), ("LESS_EQUAL", 1.0))  # faint where the scene hides it
+_ON_TOP: Passes = (("NONE", 1.0),)
+_TINT: Passes = (("LESS_EQUAL", 0.3),)
 
 
 class _Stroke(NamedTuple):
@@ -34,6 +40,7 @@ class _Stroke(NamedTuple):
     color: Color | None  # None where each vertex has its own
     width: float = 0.0  # of wide lines
     size: float = 0.0  # of points
+    passes: Passes = _FADED
 
 
 _strokes: WeakKeyDictionary[Sketch, list[_Stroke]] = WeakKeyDictionary()
@@ -62,12 +69,8 @@ def draw_text(context: Context, sketch: Sketch) -> None:
 
     size = LABEL_SIZE * ui_scale
     blf.size(FONT, size)
-    for position, text, color in sketch.labels:
-        place = location_3d_to_region_2d(
-            context.region, context.region_data, vectors.scale(position, 1 / sketch.unit)
-        )
-        for row, line in enumerate(text.splitlines() if place else (), 1):
-            _write(line, place.x + size, place.y - row * size * LINE_SPACING, color)
+    for line, x, y, color in _laid_out(context, sketch, size):
+        _write(line, x, y, color)
 
     size = CAPTION_SIZE * ui_scale
     blf.size(FONT, size)
@@ -76,6 +79,24 @@ def draw_text(context: Context, sketch: Sketch) -> None:
             text, (context.region.width - blf.dimensions(FONT, text)[0]) / 2, row * size * LINE_SPACING, color
         )
     blf.disable(FONT, blf.SHADOW)
+
+
+def _laid_out(context: Context, sketch: Sketch, size: float) -> Iterator[tuple[str, float, float, Color]]:
+    """Each line of each label in view. A label moves down until it is clear of those above it."""
+    view, spacing = (context.region, context.region_data), size * LINE_SPACING
+    places = [
+        location_3d_to_region_2d(*view, vectors.scale(each.position, 1 / sketch.unit))
+        for each in sketch.labels
+    ]
+    shown = [(place, label) for place, label in zip(places, sketch.labels, strict=True) if place]
+    taken: list[tuple[float, float, float]] = []  # left, right and bottom
+    for place, label in sorted(shown, key=lambda pair: -pair[0].y):
+        lines, left = label.text.splitlines(), place.x + size
+        right = left + max((blf.dimensions(FONT, line)[0] for line in lines), default=0.0)
+        top = min([place.y, *(bottom for start, end, bottom in taken if start < right and left < end)])
+        taken.append((left, right, top - (len(lines) + 0.3) * spacing))
+        for row, line in enumerate(lines, 1):
+            yield line, left, top - row * spacing, label.color
 
 
 def _lifted(view: RegionView3D) -> Matrix:
@@ -100,18 +121,23 @@ def _write(text: str, x: float, y: float, color: Color) -> None:
 
 def _upload(sketch: Sketch) -> Iterator[_Stroke]:
     shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    for vertices, edges, color in sketch.wires:
+    for vertices, edges, triangles, color in sketch.wires:
+        if len(triangles):
+            faces = batch_for_shader(shader, "TRIS", {"pos": vertices}, indices=triangles)
+            yield _Stroke(shader, faces, color, passes=_TINT)
         yield _Stroke(shader, batch_for_shader(shader, "LINES", {"pos": vertices}, indices=edges), color)
     shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
     for width, ends in sketch.gradients.items():
         content = dict(zip(("pos", "color"), zip(*ends, strict=True), strict=True))
-        yield _Stroke(shader, batch_for_shader(shader, "LINES", content), None, width)
+        yield _Stroke(shader, batch_for_shader(shader, "LINES", content), None, width, passes=_ON_TOP)
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     for (color, width), points in sketch.lines.items():
         yield _Stroke(shader, batch_for_shader(shader, "LINES", {"pos": points}), color, width)
     shader = gpu.shader.from_builtin(POINT_SHADER)
     for (color, size), points in sketch.points.items():
-        yield _Stroke(shader, batch_for_shader(shader, "POINTS", {"pos": points}), color, size=size)
+        yield _Stroke(
+            shader, batch_for_shader(shader, "POINTS", {"pos": points}), color, size=size, passes=_ON_TOP
+        )
 
 
 def _draw_stroke(stroke: _Stroke, pixel: float) -> None:
@@ -122,9 +148,7 @@ def _draw_stroke(stroke: _Stroke, pixel: float) -> None:
         shader.uniform_float("lineWidth", stroke.width * pixel)
     if stroke.size:
         gpu.state.point_size_set(stroke.size * pixel)
-    # Points and gradients lie on surfaces, where a depth test would make them flicker.
-    faded = not stroke.size and stroke.color is not None
-    for test, opacity in (("NONE", HIDDEN_ALPHA), ("LESS_EQUAL", 1.0)) if faded else (("NONE", 1.0),):
+    for test, opacity in stroke.passes:
         gpu.state.depth_test_set(test)
         if stroke.color is not None:
             red, green, blue, alpha = _rgba(stroke.color)

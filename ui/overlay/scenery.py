@@ -1,4 +1,4 @@
-"""Shows what counts as scenery, as wires."""
+"""Shows what counts as scenery, as tinted wires."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from bpy.types import Context
-from numpy.typing import NDArray
 
 from ...physics.queries import Collider, TriangleMesh, World
 from ...physics.queries.arrays import Floats, Integers
@@ -35,17 +34,23 @@ def paint(context: Context) -> Sketch | None:
 
 
 def sketch_world(world: World, unit: float) -> Sketch:
-    sketch, vertices, edges, count = Sketch(unit), [], [], 0
-    for points, lines in _pieces(world):
-        vertices.append(points)
-        edges.append(lines + np.int32(count))
-        count += len(points)
+    sketch, vertices, edges, triangles, count = Sketch(unit), [], [], [], 0
+    for points, lines, faces, colliders in _models(world):
+        matrices = np.array([collider.matrix for collider in colliders])
+        placed = points @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+        firsts = count + len(points) * np.arange(len(colliders), dtype=np.int32)
+        vertices.append(placed.reshape(-1, 3).astype(np.float32))
+        edges.append(np.add.outer(firsts, lines).reshape(-1, 2).astype(np.int32, copy=False))
+        triangles.append(np.add.outer(firsts, faces).reshape(-1, 3).astype(np.int32, copy=False))
+        count += len(vertices[-1])
     if count:
-        sketch.wires.append(Wires(np.concatenate(vertices), np.concatenate(edges), "scenery"))
+        joined = np.concatenate(vertices), np.concatenate(edges), np.concatenate(triangles)
+        sketch.wires.append(Wires(*joined, "scenery"))
     return sketch
 
 
-def _pieces(world: World) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int32]]]:
+def _models(world: World) -> Iterator[tuple[Floats, Integers, Integers, list[Collider]]]:
+    """The vertices, edges and triangles to draw for each mesh, and the colliders to draw them at."""
     users: dict[TriangleMesh, list[Collider]] = defaultdict(list)
     for collider in world.colliders:
         users[collider.mesh].append(collider)
@@ -53,16 +58,7 @@ def _pieces(world: World) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int3
     for mesh in sorted(users, key=lambda mesh: len(mesh.triangles) * len(users[mesh])):
         room -= len(mesh.triangles) * len(users[mesh])
         if room >= 0:
-            yield _copies(mesh.vertices, mesh.triangles[:, (0, 1, 1, 2, 2, 0)], users[mesh])
+            yield mesh.vertices, mesh.triangles[:, (0, 1, 1, 2, 2, 0)], mesh.triangles, users[mesh]
         else:
-            yield _copies(_BOX_CORNERS * mesh.extent + mesh.center, _BOX_EDGES, users[mesh][:MOST_BOXES])
-
-
-def _copies(
-    vertices: Floats, edges: Integers, colliders: list[Collider]
-) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-    """The vertices and edges of a wire model, placed at each collider."""
-    matrices = np.array([collider.matrix for collider in colliders])
-    points = vertices @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
-    lines = np.add.outer(np.arange(len(colliders)) * len(vertices), edges)
-    return points.reshape(-1, 3).astype(np.float32), lines.reshape(-1, 2).astype(np.int32)
+            corners = _BOX_CORNERS * mesh.extent + mesh.center
+            yield corners, _BOX_EDGES, mesh.triangles[:0], users[mesh][:MOST_BOXES]

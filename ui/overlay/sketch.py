@@ -31,7 +31,8 @@ class Label(NamedTuple):
 
 class Wires(NamedTuple):
     vertices: NDArray[np.float32]  # (N, 3)
-    edges: NDArray[np.int32]  # (M, 2)
+    edges: NDArray[np.int32]  # (E, 2)
+    triangles: NDArray[np.int32]  # (T, 3), tinted
     color: Color
 
 
