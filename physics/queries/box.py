@@ -34,6 +34,10 @@ class Box(Shape):
     def extents(self, directions: Floats) -> Floats:
         return np.dot(self._half, np.abs(directions))
 
+    def away(self, points: Floats) -> Floats:
+        half = np.array(self._half)[:, None]
+        return points - np.minimum(np.maximum(points, -half), half)
+
     def support(self, x: float, y: float, z: float) -> Vec3:
         hx, hy, hz = self._half
         return (

@@ -35,6 +35,10 @@ class Capsule(Shape):
     def extents(self, directions: Floats) -> Floats:
         return self.radius + self._half * np.abs(directions[2])
 
+    def away(self, points: Floats) -> Floats:
+        x, y, z = points
+        return np.array((x, y, z - np.minimum(np.maximum(z, -self._half), self._half)))
+
     def support(self, x: float, y: float, z: float) -> Vec3:
         radius = self.radius
         end = self._half if z > PARALLEL else -self._half if z < -PARALLEL else 0.0

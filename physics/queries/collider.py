@@ -13,7 +13,7 @@ from ..vectors import ZERO, Vec3, add, cross, dot, sub
 from . import arrays
 from .arrays import Floats
 from .mesh import TriangleMesh
-from .tile import KEY_STRIDE, Tile, make_tile
+from .tile import Tile, make_tile
 from .tree import Bounds, Node, Path, around
 
 if TYPE_CHECKING:
@@ -138,15 +138,15 @@ class Collider:
             return [self._tile(leaf) for leaf in root.leaves_in(local)]
         return [self._tile(root)]
 
-    def _tiles_along(self, path: Path) -> Iterator[Tile]:
-        """Nearest first. The caller may shorten the path meanwhile."""
+    def _tiles_along(self, path: Path) -> Iterator[tuple[Tile, float, float]]:
+        """Nearest first, each with the travels at which it is entered and left. The path may be shortened."""
         origin, extent = self._to_tree(path.origin, path.extent)
         a, b, c, d, e, f, g, h, i = self._inverted()[:9]
         x, y, z = path.direction
         direction = (a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z)
         local = Path(origin, direction, extent, path.length)
-        for _, leaf in self._mesh.tree.leaves_along(local):
-            yield self._tile(leaf)
+        for first, last, leaf in self._mesh.tree.leaves_along(local):
+            yield self._tile(leaf), first, last
             local.length = path.length
 
     def _inverted(self) -> list[float]:
@@ -189,8 +189,7 @@ class Collider:
                 corners = x * corners[:, :1] + y * corners[:, 1:2] + z * corners[:, 2:] + origin
                 if np.linalg.det(matrix) < 0:  # a mirror must not turn the faces inside out
                     corners = corners[::-1]
-            keys = leaf.items.astype(np.int64) + self._serial * KEY_STRIDE
-            tile = make_tile(np.ascontiguousarray(corners), keys)
+            tile = make_tile(np.ascontiguousarray(corners), self._serial, leaf.items)
             assert self._index is not None
             self._index.keep(self, leaf, tile)
         return tile

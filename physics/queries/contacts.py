@@ -1,24 +1,60 @@
-"""Queries of a shape or a point that stays where it is."""
+"""The triangles near a shape that stays where it is."""
 
 from collections.abc import Iterator
 
-from ..tolerances import TOUCH
-from .frame import Frame, Meeting
+import numpy as np
+
+from ..tolerances import ROUNDING, TOUCH
+from .arrays import Floats
+from .frame import Frame
+from .meetings import Meeting
 from .shape import Shape
-from .tile import Batch
+from .tile import Row, Rows, as_lists
 from .triangle import EDGE, contact
 
+MOST_IN_PYTHON = 24  # triangles; past this many, numpy's bounds repay its overhead
 
-def contacts(shape: Shape, frame: Frame, batch: Batch, reach: float) -> Iterator[Meeting]:
+
+def contacts(shape: Shape, frame: Frame, rows: Rows, reach: float) -> Iterator[Meeting]:
     """A meeting, with the gap as its distance, for each triangle whose gap is at most `reach`."""
-    for triangle, key in zip(frame.local(batch.rows).tolist(), batch.keys.tolist(), strict=True):
-        ax, ay, az, _, _, _, _, _, _, nx, ny, nz = triangle
-        if abs(nx * ax + ny * ay + nz * az) - shape.extent(nx, ny, nz) <= reach:
-            found = contact(shape, triangle, reach)
-            if found is not None:
-                yield (*found, EDGE, key, triangle)
+    if not isinstance(rows, list) and len(rows) > MOST_IN_PYTHON:
+        rows = rows[_least_gaps(shape, frame, rows) <= reach + ROUNDING]
+    for row in as_lists(rows):
+        if meeting := _meet(shape, frame, row, reach):
+            yield meeting
 
 
-def deepest(shape: Shape, frame: Frame, batch: Batch) -> list[Meeting]:
-    """The overlap that is deepest, among some that are not."""
-    return list(contacts(shape, frame, batch, -TOUCH))
+def deepest(shape: Shape, frame: Frame, rows: Rows) -> list[Meeting]:
+    """The deepest overlaps, among some that are less deep."""
+    if isinstance(rows, list) or len(rows) <= MOST_IN_PYTHON:
+        return list(contacts(shape, frame, rows, -TOUCH))
+    least = _least_gaps(shape, frame, rows)
+    meetings, reach = [], -TOUCH
+    for i in least.argsort().tolist():
+        if least[i] > reach + ROUNDING:
+            break
+        if meeting := _meet(shape, frame, rows[i].tolist(), reach):
+            meetings.append(meeting)
+            reach = min(reach, meeting[0] + ROUNDING)
+    return meetings
+
+
+def _meet(shape: Shape, frame: Frame, row: Row, reach: float) -> Meeting | None:
+    triangle = frame.local(row)
+    ax, ay, az, _, _, _, _, _, _, nx, ny, nz = triangle
+    if abs(nx * ax + ny * ay + nz * az) - shape.extent(nx, ny, nz) > reach + ROUNDING:
+        return None
+    found = contact(shape, triangle, reach)
+    return found and (*found, EDGE, row[12], row[13], triangle)
+
+
+def _least_gaps(shape: Shape, frame: Frame, rows: Floats) -> Floats:
+    """A lower bound on each gap: the wider of those along its normal, and along the way to its middle."""
+    columns, turn = rows.T, np.array(frame.axes)
+    corners = turn @ (columns[:9].reshape(3, 3, -1) - np.array(frame.origin)[:, None])
+    normals = turn @ columns[9:12]
+    ways = shape.ways_to(corners.sum(axis=0) / 3)
+    return np.maximum(
+        np.abs((corners[0] * normals).sum(axis=0)) - shape.extents(normals),
+        (corners * ways).sum(axis=1).min(axis=0) - shape.extents(ways),
+    )

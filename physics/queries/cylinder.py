@@ -10,7 +10,7 @@ from .. import checks
 from ..tolerances import PARALLEL, ROUNDING
 from ..vectors import Vec3, add_scaled, cross, dot, scale, unit
 from .arrays import Floats
-from .shape import Axes, Shape, less_touch
+from .shape import Axes, Shape, Support, less_touch
 
 NEWTON_STEPS = 60  # a cap; the usual number is five
 
@@ -33,10 +33,29 @@ class Cylinder(Shape):
         x, y, z = directions
         return self._half * np.abs(x) + self.radius * np.sqrt(y * y + z * z)
 
+    def away(self, points: Floats) -> Floats:
+        x, y, z = points
+        beyond = np.maximum(1.0 - self.radius / (np.hypot(y, z) + ROUNDING), ROUNDING)
+        return np.array((x - np.minimum(np.maximum(x, -self._half), self._half), y * beyond, z * beyond))
+
     def support(self, x: float, y: float, z: float) -> Vec3:
         radial = sqrt(y * y + z * z)
         factor = self.radius / radial if radial > PARALLEL else 0.0
         return (self._half if x > PARALLEL else -self._half if x < -PARALLEL else 0.0, y * factor, z * factor)
+
+    def turned_support(self, axes: Axes) -> Support:
+        ux, uy, uz = axes[0]
+        radius, half = self.radius, self._half
+
+        def support(x: float, y: float, z: float) -> Vec3:
+            axial = x * ux + y * uy + z * uz
+            x, y, z = x - axial * ux, y - axial * uy, z - axial * uz
+            radial = sqrt(x * x + y * y + z * z)
+            factor = radius / radial if radial > PARALLEL else 0.0
+            cap = half if axial > PARALLEL else -half if axial < -PARALLEL else 0.0
+            return (x * factor + cap * ux, y * factor + cap * uy, z * factor + cap * uz)
+
+        return support
 
     def meet_point(self, point: Vec3, direction: Vec3) -> tuple[float, Vec3] | None:
         # The point is inside while it is both between the caps and within the tread's endless tube.

@@ -22,13 +22,13 @@ class Enclosure:
     counted: NDArray[np.bool_]  # for each triangle; False for the repeats of a doubled one
     oriented: bool  # neighbours agree on which side is out, so shells that overlap can be told from cavities
 
-    def holds(self, point: Vec3, ray: Vec3, crossed: Iterable[tuple[Floats, Integers]]) -> bool | None:
-        """Counts the (N, 12) rows, with their indices, that a ray crosses. None if that is in doubt."""
+    def holds(self, point: Vec3, ray: Vec3, crossed: Iterable[Floats]) -> bool | None:
+        """Counts the triangles, given as rows, that a ray crosses. None if that is in doubt."""
         winding = 0
-        for rows, triangles in crossed:
-            rows = rows[self.counted[triangles]]
+        for rows in crossed:
+            rows = rows[self.counted[rows[:, 13].astype(int)]]
             corners = rows[:, :9].reshape(-1, 3, 3) - point
-            normals = rows[:, 9:]
+            normals = rows[:, 9:12]
             facing = np.sign(normals @ ray)
             across = np.cross(np.roll(corners, -1, axis=1) - corners, ray)
             inset = (across * corners).sum(axis=2) * facing[:, None]

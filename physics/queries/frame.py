@@ -1,24 +1,17 @@
 """A shape's own frame: triangles go in, and hits come out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-import numpy as np
-
-from ..tolerances import PARALLEL, ROUNDING, TOUCH
-from ..vectors import IDENTITY, Quat, Vec3, axes, dot
-from .arrays import Floats
+from ..tolerances import TOUCH
+from ..vectors import IDENTITY, Quat, Vec3, axes
 from .collider import Collider
 from .hit import Hit
-from .shape import Shape, Triangle
-from .tile import KEY_STRIDE
+from .meetings import Meeting, face_normal
+from .shape import Shape, Support, Triangle
+from .tile import Row
 from .triangle import FACE
 
-# A triangle that was met: the distance (negative for a depth), the point and the normal in the shape's frame,
-# how it was met, its key, and the triangle.
-Meeting = tuple[float, Vec3, Vec3, int, int, Triangle]
-
 UPRIGHT = axes(IDENTITY)
-RANK_DIGITS = 8  # decimals to which ties are ranked, so that rounding does not decide them
 
 
 class Frame:
@@ -32,82 +25,48 @@ class Frame:
         """Half the size of the shape's bounding box in world space, grown by `margin` and by a touch."""
         (a, b, c), (d, e, f), (g, h, i) = self.axes
         margin += 2 * TOUCH
-        return (
-            shape.extent(a, d, g) + margin,
-            shape.extent(b, e, h) + margin,
-            shape.extent(c, f, i) + margin,
-        )
+        extent = shape.extent
+        return (extent(a, d, g) + margin, extent(b, e, h) + margin, extent(c, f, i) + margin)
 
-    def local(self, rows: Floats) -> Floats:
-        """(N, 12) triangles from world space. The origin comes off first, which is exact nearby."""
+    def support(self, shape: Shape) -> Support:
+        """The shape's `support`, taking and giving vectors along the world's axes."""
+        return shape.support if self.axes is UPRIGHT else shape.turned_support(self.axes)
+
+    def local(self, row: Row) -> Triangle:
+        """A triangle from world space. The origin comes off first, which is exact nearby."""
         x, y, z = self.origin
-        rows = rows - np.array((x, y, z, x, y, z, x, y, z, 0.0, 0.0, 0.0))
+        ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz, _, _ = row
+        ax, ay, az = ax - x, ay - y, az - z
+        bx, by, bz = bx - x, by - y, bz - z
+        cx, cy, cz = cx - x, cy - y, cz - z
         if self.axes is UPRIGHT:
-            return rows
+            return (ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz)
         (a, b, c), (d, e, f), (g, h, i) = self.axes
-        return rows.reshape(-1, 3).dot(np.array((a, d, g, b, e, h, c, f, i)).reshape(3, 3)).reshape(-1, 12)
+        return (
+            a * ax + b * ay + c * az, d * ax + e * ay + f * az, g * ax + h * ay + i * az,
+            a * bx + b * by + c * bz, d * bx + e * by + f * bz, g * bx + h * by + i * bz,
+            a * cx + b * cy + c * cz, d * cx + e * cy + f * cz, g * cx + h * cy + i * cz,
+            a * nx + b * ny + c * nz, d * nx + e * ny + f * nz, g * nx + h * ny + i * nz,
+        )  # fmt: skip
 
     def local_direction(self, direction: Vec3) -> Vec3:
         (a, b, c), (d, e, f), (g, h, i) = self.axes
         x, y, z = direction
         return (a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z)
 
+    def world_direction(self, direction: Vec3) -> Vec3:
+        (a, b, c), (d, e, f), (g, h, i) = self.axes
+        x, y, z = direction
+        return (a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z)
+
     def hit(
         self, meeting: Meeting, motion: Vec3, distance: float, depth: float, colliders: Mapping[int, Collider]
     ) -> Hit:
-        _, (x, y, z), (u, v, w), kind, key, _ = meeting
-        (a, b, c), (d, e, f), (g, h, i) = self.axes
-        ox, oy, oz = self.origin
-        point = (ox + (a * x + d * y + g * z), oy + (b * x + e * y + h * z), oz + (c * x + f * y + i * z))
-        face = normal = (a * u + d * v + g * w, b * u + e * v + h * w, c * u + f * v + i * w)
-        if kind != FACE:
-            u, v, w = _face_normal(meeting, motion)
-            face = (a * u + d * v + g * w, b * u + e * v + h * w, c * u + f * v + i * w)
-        return Hit(distance, depth, point, normal, face, colliders[key // KEY_STRIDE], key % KEY_STRIDE)
-
-
-def _face_normal(meeting: Meeting, motion: Vec3) -> Vec3:
-    """The triangle's normal on the side of the contact normal, or failing that against the motion."""
-    x, y, z = meeting[5][9:]
-    side = dot((x, y, z), meeting[2])
-    if abs(side) <= PARALLEL:
-        side = -dot((x, y, z), motion)
-    return (x, y, z) if side >= 0.0 else (-x, -y, -z)
-
-
-def foremost(meetings: Sequence[Meeting], motion: Vec3) -> Meeting:
-    """The nearest or deepest. Of those that tie, as at an edge, the open face most opposed to the motion.
-
-    The choice does not depend on the order of `meetings`, so neither does any answer on what was cached.
-    """
-    if len(meetings) == 1:
-        return meetings[0]
-    least = min(meetings)[0] + ROUNDING
-    tied = [meeting for meeting in meetings if meeting[0] <= least]
-    tied = [meeting for meeting in tied if meeting[3] == FACE] or tied
-    if len(tied) == 1:
-        return tied[0]
-    ranked = []
-    for meeting in tied:
-        _, point, normal, _, key, _ = meeting
-        face = _face_normal(meeting, motion)
-        opposed = dot(face, motion) if any(motion) else -dot(face, normal)
-        ranked.append(
-            (round(opposed, RANK_DIGITS), round(dot(point, point), RANK_DIGITS), key, face, meeting)
-        )
-    ranked.sort()
-    for *_, face, meeting in ranked:
-        if not _hidden(meeting[1], face, tied):
-            return meeting
-    return ranked[0][-1]
-
-
-def _hidden(point: Vec3, face: Vec3, meetings: Sequence[Meeting]) -> bool:
-    """Whether another triangle stands in front of a face, as a ramp does of the inner side of its back."""
-    x, y, z = face
-    level = dot(point, face) + TOUCH
-    for meeting in meetings:
-        ax, ay, az, bx, by, bz, cx, cy, cz = meeting[5][:9]
-        if max(x * ax + y * ay + z * az, x * bx + y * by + z * bz, x * cx + y * cy + z * cz) > level:
-            return True
-    return False
+        _, point, normal, kind, serial, index, _ = meeting
+        face = normal if kind == FACE else face_normal(meeting, motion)
+        if self.axes is not UPRIGHT:
+            point, normal = self.world_direction(point), self.world_direction(normal)
+            face = normal if kind == FACE else self.world_direction(face)
+        x, y, z = self.origin
+        point = (x + point[0], y + point[1], z + point[2])
+        return Hit(distance, depth, point, normal, face, colliders[int(serial)], int(index))

@@ -12,12 +12,13 @@ from .arrays import Floats
 from .collider import Collider
 from .limits import check_limits
 from .mesh import TriangleMesh
-from .tile import Batch, Tile, box_limits, join_batches
+from .tile import Rows, Tile, box_limits
 from .tree import Bounds, Node, Path
 
 LEAF_SIZE = 8  # colliders
 MOST_UNSORTED = 16  # colliders added or removed before the tree over them is built anew
-KEPT_TRIANGLES = 4_000_000  # in world space, at 128 bytes each; past this they are dropped and made again
+KEPT_TRIANGLES = 4_000_000  # in world space, at 136 bytes each; past this they are dropped and made again
+MOST_BESIDE_PATH = 24  # triangles in the box round a path that are not worth testing against the path itself
 TILE_OVERHEAD = 8  # what a tile costs besides its triangles, in triangles
 
 Excluded = Container[Collider]
@@ -106,7 +107,7 @@ class ColliderIndex:
         if collider._tiles is None:
             collider._tiles = {}
         collider._tiles[leaf] = tile
-        cost = len(tile.keys) + TILE_OVERHEAD
+        cost = len(tile.rows) + TILE_OVERHEAD
         self._kept[collider] = self._kept.get(collider, 0) + cost
         self._kept_total += cost
 
@@ -149,13 +150,13 @@ class ColliderIndex:
     def colliders_along(self, path: Path, exclude: Excluded = ()) -> Iterator[Collider]:
         """The colliders whose bounds a path meets, roughly nearest first. The caller may shorten the path."""
         tree = self.tree()
-        loose = sorted(((path.entry(c._bounds), [c]) for c in self.loose()), key=itemgetter(0))
-        leaves = ((travel, self.members(leaf)) for travel, leaf in tree.leaves_along(path)) if tree else ()
+        loose = sorted(((path.span(c._bounds)[0], [c]) for c in self.loose()), key=itemgetter(0))
+        leaves = ((travel, self.members(leaf)) for travel, _, leaf in tree.leaves_along(path)) if tree else ()
         for travel, colliders in merge(loose, leaves, key=itemgetter(0)):
             if travel > path.length or travel == inf:
                 return
             for collider in colliders:
-                if collider not in exclude and path.entry(collider._bounds) < inf:
+                if collider not in exclude and path.span(collider._bounds)[0] < inf:
                     yield collider
 
 
@@ -177,22 +178,24 @@ def meeting(colliders: Iterable[Collider], bounds: Bounds, exclude: Excluded) ->
     return found
 
 
-def triangles_in(colliders: Iterable[Collider], bounds: Bounds) -> Batch:
+def triangles_in(colliders: Iterable[Collider], bounds: Bounds) -> Rows:
     """The colliders' triangles whose bounds meet a box."""
     limits = box_limits(bounds)
-    batches = []
+    parts = []
     for collider in colliders:
         for tile in collider._tiles_in(bounds):
             chosen = tile.within(limits)
             if len(chosen):
-                batches.append(tile.batch(chosen))
-    return join_batches(batches)
+                parts.append(tile.rows.take(chosen, 0))
+    return parts[0] if len(parts) == 1 else np.concatenate(parts) if parts else []
 
 
-def triangles_along(colliders: Iterable[Collider], path: Path) -> Iterator[Batch]:
-    """The colliders' triangles whose bounds a path meets, a tile at a time."""
+def triangles_along(colliders: Iterable[Collider], path: Path) -> Iterator[Floats]:
+    """The colliders' triangles whose bounds a path meets, among some that it does not, a tile at a time."""
     for collider in colliders:
-        for tile in collider._tiles_along(path):
-            chosen = path.meets(tile.boxes)
+        for tile, first, last in collider._tiles_along(path):
+            chosen = tile.within(box_limits(path.bounds(first, last)))
+            if len(chosen) > MOST_BESIDE_PATH:
+                chosen = chosen[path.meets(tile.boxes.take(chosen, 1))]
             if len(chosen):
-                yield tile.batch(chosen)
+                yield tile.rows.take(chosen, 0)

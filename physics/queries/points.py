@@ -11,12 +11,13 @@ from ..tolerances import ROUNDING, TOUCH
 from ..vectors import IDENTITY, ZERO, Vec3, scale
 from .collider import Collider
 from .enclosure import RAYS
-from .frame import Frame, Meeting, foremost
+from .frame import Frame
 from .hit import Hit
 from .index import ColliderIndex, Excluded, triangles_along
+from .meetings import Meeting, foremost
 from .nearest import rounded_contact
 from .shape import Shape
-from .tile import KEY_STRIDE, Tile
+from .tile import Tile
 from .tree import Bounds, Node, Path, meet
 from .triangle import EDGE
 
@@ -28,7 +29,7 @@ def encloses(collider: Collider, point: Vec3) -> bool:
         return False
     for ray in RAYS:
         batches = triangles_along([collider], Path(point, ray, (TOUCH, TOUCH, TOUCH), inf))
-        inside = enclosure.holds(point, ray, ((rows, keys % KEY_STRIDE) for rows, keys in batches))
+        inside = enclosure.holds(point, ray, batches)
         if inside is not None:
             return inside
     return False  # every ray starts on an edge, so the point is on the surface
@@ -79,8 +80,9 @@ class Closest:
         open_node(collider.mesh.tree)
 
     def _offer(self, tile: Tile) -> None:
-        rows = self._frame.local(tile.rows)
-        a, b, c, normals = rows.T.reshape(4, 3, -1)
+        columns = tile.rows.T
+        a, b, c = columns[:9].reshape(3, 3, -1) - np.array(self._frame.origin)[:, None]
+        normals = columns[9:12]
         outside = np.maximum(
             np.maximum(np.minimum(np.minimum(a, b), c), -np.maximum(np.maximum(a, b), c)), 0.0
         )
@@ -88,10 +90,11 @@ class Closest:
         for i in least.argsort().tolist():
             if least[i] > self._limit:
                 break
-            triangle = rows[i].tolist()
-            distance, point, normal = rounded_contact(triangle, 0.0, 0.0) or (0.0, ZERO, tuple(triangle[9:]))
+            row = tile.rows[i].tolist()
+            triangle = self._frame.local(row)
+            distance, point, normal = rounded_contact(triangle, 0.0, 0.0) or (0.0, ZERO, tuple(row[9:12]))
             if distance <= self._limit:
-                self._meetings.append((distance, point, normal, EDGE, int(tile.keys[i]), triangle))
+                self._meetings.append((distance, point, normal, EDGE, row[12], row[13], triangle))
                 self._limit = min(self._limit, distance + ROUNDING)
 
     def nearest(self, colliders: Mapping[int, Collider]) -> Hit | None:

@@ -5,15 +5,18 @@ because they are the innermost calls of every query.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from ..tolerances import TOUCH
+import numpy as np
+
+from ..tolerances import ROUNDING, TOUCH
 from ..vectors import Vec3
 from .arrays import Floats
 
 Axes = tuple[Vec3, Vec3, Vec3]
 Triangle = Sequence[float]  # twelve numbers: the corners a, b and c, then the unit normal of that winding
+Support = Callable[[float, float, float], Vec3]
 Contact = tuple[float, Vec3, Vec3]  # a distance, the point on the triangle, the normal toward the shape
 
 
@@ -29,8 +32,28 @@ class Shape(ABC):
         """`extent` for each column of a (3, N) array."""
 
     @abstractmethod
+    def away(self, points: Floats) -> Floats:
+        """For (3, N) points, the shape's normal where it is nearest each, of any length. Inside, anything."""
+
+    def ways_to(self, points: Floats) -> Floats:
+        """Unit axes that are likely to part the shape from small triangles at those (3, N) points."""
+        ways = self.away(points)
+        ways[2] += ROUNDING * ROUNDING  # never zero
+        return ways / np.sqrt((ways * ways).sum(axis=0))
+
+    @abstractmethod
     def support(self, x: float, y: float, z: float) -> Vec3:
         """The point farthest along a unit direction; the middle one, where a flat part faces that way."""
+
+    def turned_support(self, axes: Axes) -> Support:
+        """`support` for the shape turned so that its own axes lie along these."""
+        (a, b, c), (d, e, f), (g, h, i) = axes
+
+        def support(x: float, y: float, z: float) -> Vec3:
+            x, y, z = self.support(a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z)
+            return (a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z)
+
+        return support
 
     @abstractmethod
     def meet_point(self, point: Vec3, direction: Vec3) -> tuple[float, Vec3] | None:

@@ -26,6 +26,9 @@ class Sphere(Shape):
     def extents(self, directions: Floats) -> Floats:
         return np.full(directions.shape[1], self.radius)
 
+    def away(self, points: Floats) -> Floats:
+        return points.copy()
+
     def support(self, x: float, y: float, z: float) -> Vec3:
         radius = self.radius
         return (x * radius, y * radius, z * radius)

@@ -1,4 +1,8 @@
-"""Triangles in world space, ready for the exact tests."""
+"""Triangles in world space, ready for the exact tests.
+
+A triangle is a row of fourteen numbers: three corners, the unit normal of their winding, its collider's
+serial number and its index in that collider.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,31 +14,25 @@ from .arrays import Floats, Integers
 from .limits import MAX_TRIANGLES
 from .tree import Bounds
 
-KEY_STRIDE = MAX_TRIANGLES  # a triangle's key is its collider's serial number times this, plus its index
+ROW_LENGTH = 14
 
-
-class Batch(NamedTuple):
-    rows: Floats  # (N, 12): three corners and the unit normal
-    keys: Integers  # (N,)
+Row = list[float]
+Rows = Floats | list[Row]  # a few rows are quicker as lists, many as an (N, 14) array
 
 
 class Tile(NamedTuple):
-    rows: Floats
-    keys: Integers
+    rows: Floats  # (N, 14)
     boxes: Floats  # (6, N) float32, laid out as in the tree
 
     def within(self, limits: Floats) -> Integers:
         """The indices of the triangles that meet a box, given by `box_limits`."""
         return np.logical_and.reduce(self.boxes <= limits).nonzero()[0]
 
-    def batch(self, chosen: Integers) -> Batch:
-        return Batch(self.rows.take(chosen, 0), self.keys.take(chosen))
-
     def part(self, chosen: Integers) -> "Tile":
-        return Tile(self.rows.take(chosen, 0), self.keys.take(chosen), self.boxes.take(chosen, 1))
+        return Tile(self.rows.take(chosen, 0), self.boxes.take(chosen, 1))
 
 
-EMPTY = Tile(np.empty((0, 12)), np.empty(0, np.int64), np.empty((6, 0), np.float32))
+EMPTY = Tile(np.empty((0, ROW_LENGTH)), np.empty((6, 0), np.float32))
 
 
 def box_limits(bounds: Bounds) -> Floats:
@@ -44,18 +42,22 @@ def box_limits(bounds: Bounds) -> Floats:
 
 
 def join_tiles(tiles: Sequence[Tile]) -> Tile:
-    rows, keys, boxes = zip(EMPTY, *tiles, strict=True)
-    return Tile(np.concatenate(rows), np.concatenate(keys), np.concatenate(boxes, axis=1))
+    if len(tiles) == 1:
+        return tiles[0]
+    rows, boxes = zip(EMPTY, *tiles, strict=True)
+    return Tile(np.concatenate(rows), np.concatenate(boxes, axis=1))
 
 
-def join_batches(batches: Sequence[Batch]) -> Batch:
-    if len(batches) == 1:
-        return batches[0]
-    rows, keys = zip(EMPTY[:2], *batches, strict=True)
-    return Batch(np.concatenate(rows), np.concatenate(keys))
+def as_lists(rows: Rows) -> list[Row]:
+    return rows if isinstance(rows, list) else rows.tolist()
 
 
-def make_tile(corners: Floats, keys: Integers) -> Tile:
+def keys_of(rows: Floats) -> Integers:
+    """One number for each triangle, which tells it from all others in the world."""
+    return rows[:, 12].astype(np.int64) * MAX_TRIANGLES + rows[:, 13].astype(np.int64)
+
+
+def make_tile(corners: Floats, serial: int, indices: Integers) -> Tile:
     """From corners as (3 corners, 3 coordinates, N). Triangles without a surface are left out."""
     edges = corners[[1, 2, 0]] - corners
     (ux, uy, uz), (vx, vy, vz) = edges[:2]
@@ -67,9 +69,9 @@ def make_tile(corners: Floats, keys: Integers) -> Tile:
         kept = (areas > THINNEST * np.sqrt(longest)).nonzero()[0]
         # Rounding may tilt a sliver's normal along its length, which would lift its far end off its plane.
         along = edges[squares.argmax(axis=0)[kept], :, kept].T / np.sqrt(longest[kept])
-        corners, keys, normals = corners[:, :, kept], keys[kept], normals[:, kept]
+        corners, indices, normals = corners[:, :, kept], indices[kept], normals[:, kept]
         normals -= along * (normals * along).sum(axis=0)
         areas = np.sqrt((normals * normals).sum(axis=0))
-    rows = np.concatenate([*corners, normals / areas]).T.copy()
+    rows = np.concatenate([*corners, normals / areas, (np.full(len(indices), serial), indices)]).T.copy()
     boxes = np.concatenate([corners.min(axis=0), -corners.max(axis=0)]).astype(np.float32, order="C")
-    return Tile(rows, keys, boxes)
+    return Tile(rows, boxes)

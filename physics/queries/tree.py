@@ -16,6 +16,8 @@ from .arrays import Floats, Integers
 
 Bounds = tuple[float, float, float, float, float, float]  # low x, y, z, then high x, y, z
 
+MISSED = (inf, inf)
+
 LARGEST_LAZY_NODE = 32_768  # items; larger nodes are split up front, so that no later query stalls
 SPREAD_SAMPLES = 64  # items looked at to choose the axis of a split
 
@@ -70,41 +72,50 @@ class Node:
                     leaves.append(node)
         return leaves
 
-    def leaves_along(self, path: "Path") -> Iterator[tuple[float, "Node"]]:
-        """The leaves on a path, each with the travel at which it is entered, nearest first."""
-        heap = [(path.entry(self.bounds), 0, self)]
+    def leaves_along(self, path: "Path") -> Iterator[tuple[float, float, "Node"]]:
+        """The leaves on a path, nearest first, each with the travels at which it is entered and left."""
+        heap = [(path.span(self.bounds), 0, self)]
         count = 0
         while heap:
-            travel, _, node = heappop(heap)
-            if travel > path.length or travel == inf:
+            (first, last), _, node = heappop(heap)
+            if first > path.length or first == inf:
                 return
             if not node.opened():
-                yield travel, node
+                yield first, min(last, path.length), node
             for child in node.children:
-                count += 1
-                heappush(heap, (path.entry(child.bounds), count, child))
+                span = path.span(child.bounds)
+                if span is not MISSED:
+                    count += 1
+                    heappush(heap, (span, count, child))
 
 
 class Path:
     """A box of half-size `extent` that moves from `origin` by up to `length` times `direction`."""
 
-    __slots__ = ("direction", "extent", "length", "origin")
+    __slots__ = ("_axes", "direction", "extent", "length", "origin")
 
     def __init__(self, origin: Vec3, direction: Vec3, extent: Vec3, length: float) -> None:
         self.origin, self.direction, self.extent, self.length = origin, direction, extent, length
+        self._axes = tuple(zip((0, 1, 2), origin, direction, extent, strict=True))
 
-    def entry(self, bounds: Bounds) -> float:
-        """The travel at which it first meets a box, or infinity."""
+    def span(self, bounds: Bounds) -> tuple[float, float]:
+        """The travels at which it enters and leaves a box, or `MISSED`."""
         first, last = 0.0, self.length
-        for i in 0, 1, 2:
-            start, speed, extent = self.origin[i], self.direction[i], self.extent[i]
+        for i, start, speed, extent in self._axes:
             low, high = bounds[i] - extent - start, bounds[i + 3] + extent - start
             if speed:
                 low, high = (low / speed, high / speed) if speed > 0.0 else (high / speed, low / speed)
                 first, last = low if low > first else first, high if high < last else last
             elif low > 0.0 or high < 0.0:
-                return inf
-        return first if first <= last else inf
+                return MISSED
+        return (first, last) if first <= last else MISSED
+
+    def bounds(self, first: float, last: float) -> Bounds:
+        """The box round a stretch of it."""
+        (x, y, z), (dx, dy, dz), (u, v, w) = self.origin, self.direction, self.extent
+        middle, half = (first + last) / 2, (last - first) / 2
+        center = (x + dx * middle, y + dy * middle, z + dz * middle)
+        return around(center, (u + abs(dx) * half, v + abs(dy) * half, w + abs(dz) * half))
 
     def meets(self, boxes: Floats) -> Integers:
         """The indices of the (6, N) float32 boxes that it meets."""

@@ -6,20 +6,24 @@ from ..tolerances import BORDER, PARALLEL, ROUNDING, TOUCH
 from ..vectors import Vec3, dot, scale, sub
 from .shape import Contact, Shape, Triangle
 
-# How a sweep meets a triangle: well inside the face, on its border, or so near the outline of both that it
-# may be a graze.
-FACE, EDGE, OUTLINE = range(3)
+# How a triangle is met: by the shape's leading point within its face, or else on an edge or corner.
+FACE, EDGE = range(2)
 
-Entry = tuple[float, Vec3, Vec3, int]  # a `Contact`, and one of the above
+# A `Contact`, one of the above, and whether it is so near the outline of both that it may be a graze.
+Entry = tuple[float, Vec3, Vec3, int, bool]
 
 
 def sweep_triangle(shape: Shape, triangle: Triangle, direction: Vec3) -> Entry | None:
     """Where the triangle stops the shape. A negative distance is the depth of an overlap at the start."""
     entry = _enter(shape, triangle, direction)
+    if entry is None:
+        return None
     # What the shape's core would miss is only slid along: a flush seam, or the floor that it stands on.
-    grazes = entry is None or (entry[3] == OUTLINE and _enter(shape.core, triangle, direction) is None)
-    if entry is None or entry[0] >= 0.0:
-        return None if grazes else entry
+    grazes = entry[4] and _enter(shape.core, triangle, direction) is None
+    if entry[0] >= 0.0:
+        if grazes:
+            return None
+        return entry if entry[3] == FACE else _with_parting_normal(shape, triangle, direction, entry)
     # The path enters the triangle behind the start, so the shape is in it, touching it or past it.
     found = contact(shape, triangle, TOUCH)
     if found is None:
@@ -27,7 +31,21 @@ def sweep_triangle(shape: Shape, triangle: Triangle, direction: Vec3) -> Entry |
     gap, point, normal = found
     if gap >= -TOUCH and (grazes or dot(normal, direction) >= -PARALLEL):
         return None
-    return min(gap, 0.0), point, normal, EDGE
+    return min(gap, 0.0), point, normal, entry[3] if gap >= -TOUCH else EDGE, False
+
+
+def _with_parting_normal(shape: Shape, triangle: Triangle, direction: Vec3, entry: Entry) -> Entry:
+    """Where two corners or edges meet exactly, the normal of the one that was tested may cut the triangle."""
+    travel, point, (x, y, z), kind, _ = entry
+    ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz = triangle
+    level = x * point[0] + y * point[1] + z * point[2] + TOUCH / 2
+    if max(x * ax + y * ay + z * az, x * bx + y * by + z * bz, x * cx + y * cy + z * cz) <= level:
+        return entry
+    # Just before the contact, the nearest points give a normal that parts the two.
+    x, y, z = scale(direction, travel - TOUCH / 2)
+    earlier = (ax - x, ay - y, az - z, bx - x, by - y, bz - z, cx - x, cy - y, cz - z, nx, ny, nz)
+    found = contact(shape, earlier, TOUCH)
+    return entry if found is None else (travel, point, found[2], kind, False)
 
 
 def _enter(shape: Shape, triangle: Triangle, direction: Vec3) -> Entry | None:
@@ -48,7 +66,7 @@ def _enter(shape: Shape, triangle: Triangle, direction: Vec3) -> Entry | None:
         return None
 
     best = None
-    kind = FACE
+    inside, doubtful = True, False
     for x, y, z, ex, ey, ez in (
         (ax, ay, az, bx - ax, by - ay, bz - az),
         (bx, by, bz, cx - bx, cy - by, cz - bz),
@@ -59,10 +77,10 @@ def _enter(shape: Shape, triangle: Triangle, direction: Vec3) -> Entry | None:
         outside = mx * (qx - x) + my * (qy - y) + mz * (qz - z)
         square = mx * mx + my * my + mz * mz
         if outside <= 0.0:
-            if kind == FACE and outside * outside <= BORDER * BORDER * square:
-                kind = OUTLINE
+            if outside * outside <= BORDER * BORDER * square:
+                doubtful = True
         elif square > PARALLEL * PARALLEL * (ex * ex + ey * ey + ez * ez):
-            kind = EDGE
+            inside = False
             size = sqrt(square)
             mx, my, mz = mx / size, my / size, mz / size
             offset = mx * x + my * y + mz * z
@@ -71,15 +89,15 @@ def _enter(shape: Shape, triangle: Triangle, direction: Vec3) -> Entry | None:
                 return None
             entry = _enter_edge(shape, (x, y, z), (ex, ey, ez), (mx, my, mz), offset, direction)
             if entry is not None and (best is None or entry[0] < best[0]):
-                best = entry if overlap > BORDER else (entry[0], entry[1], entry[2], OUTLINE)
+                best = entry if overlap > BORDER else (entry[0], entry[1], entry[2], EDGE, True)
 
-    if kind != EDGE:
+    if inside:
         if closing == 0.0:
             return None
         travel = gap / closing
-        return travel, (qx + travel * dx, qy + travel * dy, qz + travel * dz), (-nx, -ny, -nz), kind
+        return travel, (qx + travel * dx, qy + travel * dy, qz + travel * dz), (-nx, -ny, -nz), FACE, doubtful
     if best is not None and best[0] * closing - gap <= ROUNDING:
-        return best[0], best[1], (-nx, -ny, -nz), best[3]  # a flat part of the shape lands on the plane
+        return best[0], best[1], (-nx, -ny, -nz), EDGE, best[4]  # a flat part lands on the plane
     return best
 
 
@@ -100,12 +118,12 @@ def _enter_edge(shape: Shape, start: Vec3, edge: Vec3, across: Vec3, offset: flo
         x, y, z = x + share * ex, y + share * ey, z + share * ez
         travel = dx * (x - qx) + dy * (y - qy) + dz * (z - qz)
         size = -sqrt(nx * nx + ny * ny + nz * nz)
-        return travel, (x, y, z), (nx / size, ny / size, nz / size), EDGE if inset > BORDER else OUTLINE
+        return travel, (x, y, z), (nx / size, ny / size, nz / size), EDGE, inset <= BORDER
     corner = start if share < 0.5 else (x + ex, y + ey, z + ez)
     met = shape.meet_point(corner, d)
     if met is None:
         return None
-    return met[0], corner, met[1], OUTLINE if shape.core.meet_point(corner, d) is None else EDGE
+    return met[0], corner, met[1], EDGE, shape.core.meet_point(corner, d) is None
 
 
 def contact(shape: Shape, triangle: Triangle, reach: float) -> Contact | None:

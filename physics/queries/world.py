@@ -10,16 +10,19 @@ from ..checks import Numbers
 from ..tolerances import TOUCH
 from ..vectors import IDENTITY, ZERO, Quat, Vec3, length, sub, unit
 from . import arrays
-from .casts import Cast, Ray, Sweep
+from .cast import Cast
 from .collider import UNMOVED, Collider
 from .contacts import contacts, deepest
-from .frame import Frame, foremost
+from .frame import Frame
 from .hit import Hit
 from .index import ColliderIndex, Excluded, triangles_in
 from .limits import MAX_COORDINATE
+from .meetings import foremost
 from .mesh import TriangleMesh
 from .points import Closest, encloses, way_out
+from .ray import Ray
 from .shape import Shape
+from .sweep import Sweep
 from .tree import Bounds, around
 
 Colliders = Iterable[Collider]

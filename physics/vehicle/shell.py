@@ -7,6 +7,7 @@ import numpy as np
 
 from ..queries import World
 from ..queries.neighbourhood import Neighbourhood
+from ..queries.tile import keys_of
 from ..vectors import ZERO, Quat, Vec3, add_scaled, axes, dot, from_rotation_vector, length, scale, sub
 from .body import Body
 from .contact import Contact
@@ -118,13 +119,11 @@ class Shell:
         speeds = [length(collider.velocity_at(body.center)) for collider in self._world.moving]
         margin = reach + min(max(speeds, default=0.0) * (early + dt), self.radius)
         placed = swept @ frame + body.center
-        rows, keys = self._near.batch(
-            (*(placed.min(0) - margin).tolist(), *(placed.max(0) + margin).tolist())
-        )
+        rows = self._near.batch((*(placed.min(0) - margin).tolist(), *(placed.max(0) + margin).tolist()))
+        keys = keys_of(rows)
         # On the road, nearly all lie well below the hull. One product sheds those.
         floor = float(swept[:, 2].min()) - margin + dot(body.center, body.axes[2])
-        heights = (rows.reshape(-1, 3) @ frame[2]).reshape(-1, 4)
-        kept = np.maximum(np.maximum(heights[:, 0], heights[:, 1]), heights[:, 2]) > floor
+        kept = (rows[:, :9].reshape(-1, 3, 3) @ frame[2]).max(axis=1) > floor
         if len(self._ignored):
             self._ignored = self._ignored[np.isin(self._ignored, keys)]
             kept &= ~np.isin(keys, self._ignored)
@@ -137,7 +136,7 @@ class Shell:
             velocities = velocities @ frame.T
             corners, motion = corners - velocities * (early + dt), velocities * dt
             reached = np.concatenate([corners, corners + motion], axis=1)
-        near = Nearby(corners, rows[:, 9:] @ frame.T, keys, motion)
+        near = Nearby(corners, rows[:, 9:12] @ frame.T, keys, motion)
         return near, clearances(hull, swept, reached, near.normals) if len(keys) else np.empty(0)
 
     def _velocities(self, corners: Array, keys: Indices) -> Array | None:

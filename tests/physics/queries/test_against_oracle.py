@@ -1,0 +1,171 @@
+"""Seeded random queries, each checked by `support.oracle`."""
+
+from math import inf, sqrt
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from support import geometry, oracle
+from support.shapes import every_shape, random_unit
+from wheelcaster.physics.queries import Cylinder, Sphere
+from wheelcaster.physics.queries.neighbourhood import Neighbourhood
+from wheelcaster.physics.vectors import IDENTITY, from_rotation_vector, multiply, unit
+
+MICRON = 1e-6
+ONE = [(0, 1, 2)]
+SQUARE_TURNS = [IDENTITY, (sqrt(0.5), sqrt(0.5), 0, 0), (sqrt(0.5), 0, sqrt(0.5), 0), (0.5, 0.5, 0.5, 0.5)]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def general(rng):
+    """A triangle from a centimetre to ten metres across, and a sweep at it."""
+    corners = rng.normal(size=(3, 3)) * 10 ** rng.uniform(-2, 0.7)
+    direction = random_unit(rng)
+    target = rng.dirichlet((0.3, 0.3, 0.3)) @ corners + rng.normal(size=3) * 0.15
+    return corners, target - np.multiply(direction, rng.uniform(-0.5, 2)), direction, random_unit(rng, 4)
+
+
+def sliver(rng):
+    corners, *sweep = general(rng)
+    corners[2] = corners[:2].mean(axis=0) + np.multiply(random_unit(rng), 10 ** rng.uniform(-7, -3))
+    return corners, *sweep
+
+
+def aligned(rng):
+    """Everything on a lattice, so that edges lie exactly along caps, axles, each other and the motion."""
+    while True:
+        corners, direction = (
+            rng.integers(-4, 5, (3, 3)) * rng.integers(0, 2, (3, 3)) / 10,
+            rng.integers(-1, 2, 3),
+        )
+        if direction.any() and np.linalg.norm(np.cross(*(corners[1:] - corners[0]))) > 1e-6:
+            origin = (rng.integers(-3, 4, 3) - direction * rng.integers(0, 9)) / 10
+            return corners, origin, unit(tuple(direction.tolist())), SQUARE_TURNS[rng.integers(4)]
+
+
+def nearly_aligned(rng):
+    corners, origin, direction, rotation = aligned(rng)
+    tilt, swerve, shift = rng.normal(size=(3, 3)) * 10 ** rng.uniform(-13, -4, (3, 1))
+    rotation = multiply(from_rotation_vector(tuple(tilt.tolist())), rotation)
+    return corners, origin + shift, unit(tuple((direction + swerve).tolist())), rotation
+
+
+def check_sweeps(shape, worlds, sweeps, exact):
+    hits = [world.sweep(shape, *sweep[1:]) for world, sweep in zip(worlds, sweeps, strict=True)]
+    if exact:
+        earliest = latest = oracle.sweep_distances(shape, sweeps)
+    else:  # a graze of up to a micron may count or not
+        earliest, latest = (
+            oracle.sweep_distances(shape, sweeps, grow) for grow in (MICRON / 10, -2 * MICRON)
+        )
+    assert np.isfinite(latest).mean() > 0.3
+    for hit, low, high, (corners, origin, direction, _, rotation) in zip(
+        hits, earliest, latest, sweeps, strict=True
+    ):
+        assert low - MICRON / 10 <= (hit.distance if hit else inf) <= high + MICRON / 10
+        if hit:
+            # With the shape at the hit, the point is on both surfaces and the normal's plane parts them.
+            turn = oracle.rotation_matrix(rotation)
+            center = origin + np.multiply(direction, hit.distance) + np.multiply(hit.normal, hit.depth)
+            point, triangle = (hit.point - center) @ turn, (corners[hit.triangle] - center) @ turn
+            assert oracle.outside(shape, point[:, None])[0] == approx(0, abs=MICRON)
+            assert oracle.gaps_along(shape, triangle, np.array([hit.normal @ turn])) == approx(0, abs=MICRON)
+            assert np.abs((triangle - point) @ turn.T @ hit.face_normal).max() < MICRON
+            assert (triangle.min(axis=0) - MICRON <= point).all() and (
+                point <= triangle.max(axis=0) + MICRON
+            ).all()
+
+
+@every_shape
+@pytest.mark.parametrize("case", [general, sliver, aligned, nearly_aligned])
+def test_sweeps_at_one_triangle(shape, case, rng, count=300):
+    sweeps = [
+        (c[None], origin, direction, 3.0, turn)
+        for c, origin, direction, turn in (case(rng) for _ in range(count))
+    ]
+    worlds = [geometry.world_of((sweep[0][0], ONE)) for sweep in sweeps]
+    check_sweeps(shape, worlds, sweeps, exact=case in (general, sliver))
+
+
+@every_shape
+@pytest.mark.parametrize(("cell", "count"), [(0.4, 30), (0.12, 5)])
+def test_sweeps_at_rough_ground(shape, cell, count, rng):
+    vertices, triangles = geometry.grid(
+        40, cell, lambda x, y: np.sin(2 * x) * np.cos(y) / 4 + rng.random(len(x)) / 20
+    )
+    sweeps = []
+    for _ in range(count):
+        direction = unit((*rng.normal(size=2) * 0.4, -1))
+        origin = (*rng.uniform(-1, 1, 2), rng.uniform(0.3, 0.8))
+        sweeps.append((vertices[triangles], origin, direction, 0.7, random_unit(rng, 4)))
+    check_sweeps(shape, [geometry.world_of((vertices, triangles))] * count, sweeps, exact=True)
+
+
+@pytest.mark.parametrize("wheel", [Cylinder(0.5, 0.004), Cylinder(0.02, 1.5)], ids=["disc", "rod"])
+def test_sweeps_of_extreme_cylinders(wheel, rng):
+    sweeps = [
+        (c[None], origin, direction, 3.0, turn)
+        for c, origin, direction, turn in (general(rng) for _ in range(300))
+    ]
+    check_sweeps(wheel, [geometry.world_of((sweep[0][0], ONE)) for sweep in sweeps], sweeps, exact=True)
+
+
+@every_shape
+@pytest.mark.parametrize("case", [general, aligned, nearly_aligned])
+def test_depths_and_gaps_are_the_shortest_move(shape, case, rng, count=70):
+    for _ in range(count):
+        corners, _, _, rotation = case(rng)
+        center = corners[0] + rng.integers(-3, 4, 3) / 10
+        near = Neighbourhood(geometry.world_of((corners, ONE)))
+        (hit,) = near.contacts(shape, tuple(center.tolist()), rotation, reach=1.0)
+        turn = oracle.rotation_matrix(rotation)
+        local = (corners - center) @ turn
+        assert oracle.gaps_along(shape, local, np.array([hit.normal @ turn])) == approx(
+            -hit.depth, abs=MICRON / 10
+        )
+        assert oracle.widest_gap(shape, local, rng) <= -hit.depth + MICRON / 10
+        point = (hit.point - center - np.multiply(hit.normal, hit.depth)) @ turn
+        assert oracle.outside(shape, point[:, None])[0] == approx(0, abs=MICRON)
+
+
+@every_shape
+def test_overlap_gives_the_deepest_of_all_contacts(shape, rng):
+    world = geometry.world_of(geometry.terrain(60, 0.08))
+    for _ in range(10):
+        center, rotation = (*rng.uniform(-1, 1, 2).tolist(), rng.uniform(0, 0.45)), random_unit(rng, 4)
+        depths = [hit.depth for hit in Neighbourhood(world).contacts(shape, center, rotation)]
+        assert [hit.depth for hit in world.overlap(shape, center, rotation)] == approx(depths[:1], abs=1e-8)
+        assert world.intersects(shape, center, rotation) == bool(depths)
+
+
+def test_rays_agree_with_solving_every_triangle(rng):
+    corners = rng.uniform(-6, 6, (3000, 1, 3)) + rng.normal(size=(3000, 3, 3)) * 0.3
+    world = geometry.world_of((corners.reshape(-1, 3), np.arange(9000).reshape(-1, 3)))
+    for distance in [0.9, 5.0, inf] * 40:
+        origin, direction = rng.uniform(-6, 6, 3), np.array(random_unit(rng))
+        sides = [corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0], np.tile(-direction, (3000, 1))]
+        u, v, t = np.linalg.solve(np.stack(sides, axis=2), (origin - corners[:, 0])[..., None])[..., 0].T
+        expected = t[(u >= 0) & (v >= 0) & (u + v <= 1) & (t >= 0) & (t <= distance)].min(initial=inf)
+        hit = world.raycast(origin, direction, distance)
+        assert (hit.distance if hit else inf) == approx(expected, abs=1e-9)
+
+
+def test_closest_point_is_the_largest_ball_that_fits(rng):
+    vertices, triangles = geometry.terrain(40, 0.3)
+    matrix = geometry.translation((1, 2, 0))
+    matrix[:3, :3] += rng.normal(size=(3, 3)) * 0.3
+    world = geometry.world_of((vertices, triangles), matrix=matrix)
+    corners = (vertices @ matrix[:3, :3].T + matrix[:3, 3])[triangles]
+    for point in rng.uniform(-9, 9, (6, 3)):
+        hit = world.closest_point(point)
+        assert hit.point + np.multiply(hit.normal, hit.distance) == approx(point)
+        near = corners[np.linalg.norm(corners - point, axis=2).min(axis=1).argsort()[:100]]
+        still = [(near, point, (0, 0, 1), 1e-9, IDENTITY)]
+        assert oracle.sweep_distances(Sphere(hit.distance - MICRON), still) == inf
+        assert oracle.sweep_distances(Sphere(hit.distance + MICRON), still) < inf
+        assert world.closest_point(point, hit.distance - MICRON) is None
