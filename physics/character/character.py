@@ -10,6 +10,7 @@ from ..vectors import UP, ZERO, Vec3, add, length, scale, sub
 from . import movement, platforms, resolution
 from .body import Body, Contact
 from .ground import Footing, Ground, find_footing, probe
+from .planes import solve
 from .platforms import Anchor, Matrix
 from .pushback import Pushback, push_out
 from .spec import CharacterSpec
@@ -77,8 +78,7 @@ class Character:
         shoved = self._follow_scenery(dt)
         self._set_crouch(bool(crouch))
         if jump and self._footing and self.spec.jump_speed:
-            self._rise = self.spec.jump_speed + max(_climb(self._footing, (x, y, 0.0)), 0.0)
-            self._footing = None
+            self._jump(self._footing, (x, y, 0.0))
 
         start = self._feet
         strides = min(max(ceil(speed * dt / (STRIDE * self.spec.radius)), 1), MAX_STRIDES)
@@ -88,6 +88,13 @@ class Character:
             else:
                 self._fly((x, y, 0.0), dt / strides)
         self._finish(scale(sub(self._feet, start), 1 / dt), shoved)
+
+    def _jump(self, footing: Footing, velocity: Vec3) -> None:
+        """Running uphill, the ground may rise as fast as a jump. It then leaves it at half its jump speed."""
+        walls = [(wall.normal, 0.0) for wall in self._body.touching(self._feet) if not wall.is_floor]
+        climb = _climb(footing, solve(velocity, walls) or ZERO)
+        self._rise = max(self.spec.jump_speed, climb + self.spec.jump_speed / 2)
+        self._footing = None
 
     def _walk(self, footing: Footing, velocity: Vec3, dt: float) -> None:
         body, start, wish = self._body, self._feet, scale(velocity, dt)

@@ -8,7 +8,7 @@ from ..queries import Collider, Hit
 from ..vectors import DOWN, UP, Vec3, add_scaled, dot, length, scale, sub, unit
 from .body import Body, Contact
 from .planes import solve
-from .tolerances import ON_FACE, PARALLEL, RAY_OFFSET, TOUCH, TREAD
+from .tolerances import MAX_STEP_TRIES, ON_FACE, PARALLEL, RAY_OFFSET, TOUCH, TREAD
 
 # Where to look for the ground at the foot of a step, as shares of the way back from it.
 _FOOT_SAMPLES = (0.0, 0.25, 0.5, 1.0)
@@ -42,7 +42,7 @@ def find_footing(body: Body, feet: Vec3) -> Footing | None:
     flattest = max(below, key=lambda contact: (contact.is_floor, contact.normal[2]))
     if flattest.is_floor:
         return Footing(flattest, flattest.normal)
-    for contact in below:
+    for contact in below[:MAX_STEP_TRIES]:
         if step_limit(body, contact) is not None:
             return Footing(contact, UP)
     # Steep faces hold the body between them if their joint push against its weight is a walkable normal.

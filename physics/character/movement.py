@@ -7,7 +7,7 @@ from ..vectors import UP, ZERO, Vec3, add, length, scale, sub
 from .body import Among, Body, Contact
 from .ground import Footing
 from .planes import Plane, solve
-from .tolerances import LOOK_AROUND, MAX_SLIDES, PARALLEL, TOUCH
+from .tolerances import CEILING, LOOK_AROUND, MAX_SLIDES, PARALLEL, TOUCH
 
 # From the feet, the share of the move that is left and the surfaces met so far, to the next move to try.
 Steer = Callable[[Vec3, float, list[Contact]], Vec3]
@@ -27,16 +27,13 @@ def walk(body: Body, feet: Vec3, wish: Vec3, footing: Footing) -> tuple[Vec3, li
     return _slide(body, feet, steer, body.touching(feet))
 
 
-def hover(body: Body, feet: Vec3, wish: Vec3, walls: Iterable[Contact]) -> tuple[Vec3, list[Contact]]:
+def hover(body: Body, feet: Vec3, wish: Vec3, walls: Sequence[Contact]) -> tuple[Vec3, list[Contact]]:
     """Moves by the horizontal `wish` at one height, as over a step, keeping clear of `walls`."""
-    upright = [(_crease(wall.plane(wall.rest), (UP, 0.0)), wall.rest) for wall in walls]
 
     def steer(feet: Vec3, left: float, met: list[Contact]) -> Vec3:
         blockers = [contact.plane(feet) for contact in met]
-        for plane, rest in upright:
-            if plane:
-                x, y, _ = normal = plane[0]
-                blockers.append((normal, x * (rest[0] - feet[0]) + y * (rest[1] - feet[1])))
+        # A bank leans away from the lifted body, so each wall is taken at the height where it was met.
+        blockers += [wall.plane((feet[0], feet[1], wall.rest[2])) for wall in walls]
         return _along_ground(scale(wish, left), [(UP, 0.0)], blockers)
 
     return _slide(body, feet, steer, ())
@@ -49,8 +46,8 @@ def fly(body: Body, feet: Vec3, wish: Vec3, rise: float) -> tuple[Vec3, list[Con
         floors = [contact.plane(feet) for contact in met if contact.is_floor]
         blockers = [contact.plane(feet) for contact in met if not contact.is_floor]
         # Running at a steep slope must not lift the body: to the run it is an upright wall.
-        slopes = [plane for plane in blockers if plane[0][2] > 0]
-        run = _along_ground(scale(wish, left), [(UP, 0.0)], slopes)
+        walls = [plane for plane in blockers if plane[0][2] > CEILING]
+        run = _along_ground(scale(wish, left), [(UP, 0.0)], walls)
         move = _nearest(add(run, (0.0, 0.0, rise * left)), blockers)
         if any(move[2] < _height(floor, move) for floor in floors):
             return _along_ground((move[0], move[1], 0.0), floors, blockers)

@@ -1,5 +1,6 @@
 """Phase 3, resolution: step up what stopped the body, and clamp it to ground within the slope limit."""
 
+from heapq import nlargest
 from math import hypot
 
 from ..vectors import Vec3, dot, length, sub
@@ -7,7 +8,7 @@ from .body import Body, Contact
 from .ground import Footing, find_footing, step_limit
 from .movement import hover
 from .planes import solve
-from .tolerances import FLUSH, MAX_SLIDES, NEGLIGIBLE, PARALLEL, TOUCH
+from .tolerances import FLUSH, MAX_SLIDES, MAX_STEP_TRIES, NEGLIGIBLE, PARALLEL, TOUCH
 
 Stance = tuple[Vec3, Footing]
 
@@ -22,14 +23,14 @@ def step_up(body: Body, start: Vec3, wish: Vec3, reached: Vec3, met: list[Contac
     if stride < FLUSH or shortfall(reached) < NEGLIGIBLE:
         return None
     steps, walls, limit = [], [], start[2]
-    for contact in met:
-        if not contact.is_floor and dot(contact.normal, wish) < 0:
-            step = step_limit(body, contact)
-            if step is None:
-                walls.append(contact)
-            else:
-                steps.append(contact)
-                limit = max(limit, step)
+    blockers = [contact for contact in met if not contact.is_floor and dot(contact.normal, wish) < 0]
+    for contact in nlargest(MAX_STEP_TRIES, blockers, key=lambda contact: contact.plane(reached)[1]):
+        step = step_limit(body, contact)
+        if step is None:
+            walls.append(contact)
+        else:
+            steps.append(contact)
+            limit = max(limit, step)
     if not steps:
         return None
     best = None

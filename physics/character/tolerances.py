@@ -36,6 +36,7 @@ MAX_STRIDES = 128  # in a step; past this they grow longer, and are still swept
 MAX_SLIDES = 6  # sweeps in a stride
 LOOK_AROUND = 3  # sweeps, after which a stride gathers all contacts in reach
 MAX_PUSHES = 8  # rounds of pushback in a stride
+MAX_STEP_TRIES = 4  # nearest steep contacts, which are tried for being steps
 MAX_HIDERS = 16  # deepest contacts, which are tried for hiding the others
 MAX_SPEED = 1e4  # m/s, of `move` and of a jump
 MAX_SPHERES = 100

@@ -1,10 +1,13 @@
 """One step of a random walk in the inn, against Rapier's character controller with the same controls."""
 
+from functools import partial
+
+import numpy as np
 import rapier3d as rapier
 
 from benchmarks.report import Row, cpu_seconds
 from support.peers import rapier_shape, rapier_world
-from support.random_walk import DT, Level, walks
+from support.random_walk import DT, shared_level, walks
 from wheelcaster.physics.character import Character, CharacterSpec
 from wheelcaster.physics.queries import Capsule
 
@@ -13,22 +16,30 @@ RAPIER_GAP = 0.01  # m that it keeps from every surface
 
 
 def measure():
-    level, spec = Level("fantasy_inn.glb"), CharacterSpec()
+    level, spec = shared_level("fantasy_inn.glb"), CharacterSpec()
     spells = [(track[0].tolist(), controls) for track, controls in walks(level, spec, STEPS, seed=1)]
     peer = rapier_world(*level.meshes)
 
-    def ours():
-        for start, controls in spells:
-            walker = Character(level.world, spec, start)
-            for move, jump in controls:
-                walker.step(DT, move, jump)
-
-    def theirs():
-        for start, controls in spells:
-            rapier_walk(peer, spec, start, controls)
-
+    ours = np.array([cpu_seconds(partial(our_walk, level.world, spec, *spell)) for spell in spells]) * 1e6
+    theirs = np.array([cpu_seconds(partial(rapier_walk, peer, spec, *spell)) for spell in spells]) * 1e6
+    steps = [len(controls) for _, controls in spells]
     work = "Character, one 1/60 s step of a random walk in `fantasy_inn.glb`"
-    yield Row(work, cpu_seconds(ours) / STEPS * 1e6, "µs", cpu_seconds(theirs) / STEPS * 1e6, "Rapier", 5)
+    yield Row(f"{work}: mean", ours.sum() / STEPS, "µs", theirs.sum() / STEPS, "Rapier", 5)
+    # A few starts among the furniture cost Rapier milliseconds a step, which the median leaves out.
+    yield Row(
+        f"{work}: median of {len(spells)} starts",
+        np.median(ours / steps),
+        "µs",
+        np.median(theirs / steps),
+        "Rapier",
+        5,
+    )
+
+
+def our_walk(world, spec, start, controls):
+    walker = Character(world, spec, start)
+    for move, jump in controls:
+        walker.step(DT, move, jump)
 
 
 def rapier_walk(world, spec, start, controls):

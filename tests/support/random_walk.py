@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from math import cos, dist, pi, sin
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from wheelcaster.physics.character import Character
 
 from .assets import inventory, level_meshes
-from .geometry import joined, world_of
+from .geometry import box, joined, world_of
 
 LEVELS = ("fantasy_inn.glb", "recast_nav_test.obj", "recast_undulating.obj", "ecctrl_test_map.glb")
 DT = 1 / 60
@@ -17,10 +18,9 @@ STILL = 0.01  # m. A body that stays this near one place for half a second is tr
 
 
 class Level:
-    def __init__(self, name):
-        self.meshes = [(vertices, triangles) for _, vertices, triangles in level_meshes(name)]
-        self.world = world_of(*self.meshes)
-        self.spawn = inventory()["levels"][name]["spawn"]
+    def __init__(self, meshes, spawn):
+        self.meshes, self.spawn = meshes, spawn
+        self.world = world_of(*meshes)
         vertices, triangles = joined(*self.meshes)
         corners = np.asarray(vertices, float)[triangles]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -67,6 +67,22 @@ class Level:
             ((self.low[near] <= high[:, None]) & (self.high[near] >= low[:, None])).all(axis=2)
         )
         return step, self.corners[near[index]]
+
+
+def shared_level(name):
+    return Level([mesh[1:] for mesh in level_meshes(name)], inventory()["levels"][name]["spawn"])
+
+
+def rubble(seed):
+    """A yard heaped with boxes of all sizes and at all angles, which run through each other."""
+    rng = np.random.default_rng(seed)
+    meshes = [box((-6, -6, -1), (6, 6, 0))]
+    for _ in range(70):
+        half = rng.uniform(0.1, 1, 3) ** 2
+        vertices, triangles = box(-half, half)
+        turn = Rotation.from_rotvec(rng.normal(size=3) * (rng.choice((0, 0.1, 1)), 0.01, 2))
+        meshes.append((turn.apply(vertices) + rng.uniform((-5, -5, -0.3), (5, 5, 1.5)), triangles))
+    return Level(meshes, (0, 0, 3))
 
 
 def controls(rng):

@@ -45,6 +45,14 @@ def test_jumping_gains_no_footing_on_a_steep_ramp(course, degrees):
     assert track[grounded, 2] == approx(0, abs=1e-4)
 
 
+def test_running_into_the_corner_of_a_bank_and_a_wall_adds_nothing_to_a_jump(course):
+    course.ramp(60)
+    course.wall((-4, 5), (6, -5), height=20)
+    course.place((-0.5, 0, 0))
+    track, _ = course.run(2, (12, 12), jump=True)
+    assert track[:, 2].max() <= 5**2 / (2 * 9.81) + 1e-4
+
+
 def test_slides_down_a_steep_ramp_as_on_ice(course):
     course.ramp(60)
     course.place((5, 0, 5 * tan(radians(60)) + resting_height(60)))
@@ -77,9 +85,9 @@ def test_a_jump_leaves_a_slope_at_any_speed(course, speed):
     course.ramp(40)
     course.place((15, 0, 15 * tan(radians(40))))
     course.step((speed, 0), jump=True)
-    track, grounded = course.run(0.4, (speed, 0))
+    track, grounded = course.run(0.25, (speed, 0))
     assert not grounded.any()
-    assert track[-1, 2] - track[-1, 0] * tan(radians(40)) > 1
+    assert track[-1, 2] - track[-1, 0] * tan(radians(40)) > 0.3
 
 
 @pytest.mark.parametrize(("degrees", "x"), [(20, 3), (44, 3), (60, -0.3 * tan(radians(30)))])

@@ -69,7 +69,7 @@ def test_never_passes_through_a_single_quad(course, rate, height, speed):
     course.floor()
     course.wall((5, -5), (5, 5))
     course.place((0, 0, height))
-    track, _ = course.run(0.125, (speed, 0), rate)
+    track, _ = course.run(max(10 / speed, 2 / rate), (speed, 0), rate)
     assert track[:, 0].max() == approx(4.7, abs=1e-6)
 
 
