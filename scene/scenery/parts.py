@@ -55,7 +55,7 @@ class PartReader:
 
     def __init__(self, metres_per_unit: float) -> None:
         self.warnings: list[str] = []
-        self._to_metres = np.array([[metres_per_unit]] * 3 + [[1.0]])
+        self._metres_per_unit = metres_per_unit
 
     def read(self, placements: list[Placement], known: dict[PartKey, Part]) -> dict[PartKey, Part]:
         """`known` has parts whose meshes are sure not to have changed."""
@@ -105,12 +105,14 @@ class PartReader:
         """Each placement's matrices in metres, and which of them are finite and have no zero scale."""
         if not placements:
             return [], []
-        matrices = np.concatenate([placement.matrices for placement in placements]) * self._to_metres
-        matrices[:, 3] = (0, 0, 0, 1)
+        rows = np.concatenate([placement.rows for placement in placements]).reshape(-1, 3, 4)
+        matrices = np.zeros((len(rows), 4, 4))
+        matrices[:, :3], matrices[:, 3, 3] = rows, 1.0
+        matrices[:, :3] *= self._metres_per_unit
         finite = (np.abs(matrices) < MAX_COORDINATE).all(axis=(1, 2))
         linear = np.where(finite[:, None, None], matrices[:, :3, :3], 0.0)
         sound = np.abs(np.linalg.det(linear)) > FLATTENED * np.linalg.norm(linear, axis=1).prod(axis=1)
-        ends = list(pairwise(accumulate((len(placement.matrices) for placement in placements), initial=0)))
+        ends = list(pairwise(accumulate((len(placement.rows) // 12 for placement in placements), initial=0)))
         return [matrices[a:b] for a, b in ends], [sound[a:b] for a, b in ends]
 
     def _placed(

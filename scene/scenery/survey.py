@@ -1,21 +1,18 @@
 """Goes through an evaluated scene and finds what is placed where, before any mesh is read."""
 
-from collections import Counter
+from array import array
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import islice
 
-import numpy as np
-from bpy.types import Depsgraph, DepsgraphObjectInstance, Material, Mesh, Object
-from numpy.typing import NDArray
+from bpy.types import DepsgraphObjectInstance, Material, Mesh, Object
+from mathutils import Matrix
 
-from ...physics.queries import MAX_COLLIDERS, MAX_TRIANGLES
+from ...physics.queries import MAX_TRIANGLES
 from ..errors import SceneError
+from .limits import check_instances
 from .rules import Rules, Traits
 from .standins import View
 from .surfaces import triangle_count
-
-SAMPLING = 1000  # of too many instances, one in this many is looked at to find whose they are
 
 InstanceId = tuple[int, ...]
 
@@ -30,22 +27,24 @@ class Placement:
     mesh: Mesh
     materials: list[Material | None]
     direct: bool  # the owner's own mesh, not an instance
-    rows: list[int] = field(default_factory=list)  # into `depsgraph.object_instances`
-    ids: list[InstanceId] = field(
-        default_factory=list
-    )  # the same from frame to frame; only for what may change
-    matrices: NDArray[np.float32] = field(init=False)  # (N, 4, 4), in Blender units
+    ids: list[InstanceId] = field(default_factory=list)  # lasting between frames; only for what may change
+    rows: "array[float]" = field(
+        default_factory=lambda: array("f")
+    )  # the top three of each matrix, in Blender units
+
+    def add(self, matrix: Matrix) -> None:
+        # A `foreach_get` on all instances would be faster, but leaks Blender's list of them before version 5.
+        self.rows.extend(matrix[0][:] + matrix[1][:] + matrix[2][:])
 
 
 def survey(
     view: View, rules: Rules, changing: Collection[object], skip_still: bool = False
 ) -> list[Placement]:
     """The placements of all scenery, or with `skip_still` those of the owners that are `changing`."""
-    instances = view.depsgraph.object_instances
+    check_instances(view.depsgraph)
     found: dict[tuple[int, int, int], Placement | None] = {}
     tracked: set[tuple[int, int, int]] = set()
-    count = _count_instances(view.depsgraph)
-    for row, instance in enumerate(instances):
+    for instance in view.depsgraph.object_instances:
         obj = instance.object
         # Curves, text and metaballs come a second time, as an instance of the mesh that they make.
         if obj.type != "MESH" or not instance.show_self:
@@ -58,17 +57,10 @@ def survey(
             wanted = key in tracked or not skip_still
             found[key] = _place(view, rules, owner, source, instance) if wanted else None
         if placement := found[key]:
-            placement.rows.append(row)
+            placement.add(instance.matrix_world)
             if key in tracked:
                 placement.ids.append(instance.persistent_id[:] if instance.is_instance else ())
-
-    placements = [placement for placement in found.values() if placement]
-    if placements:
-        columns = np.empty((count, 4, 4), np.float32)
-        instances.foreach_get("matrix_world", columns.ravel())
-        for placement in placements:
-            placement.matrices = columns[placement.rows].transpose(0, 2, 1)
-    return placements
+    return [placement for placement in found.values() if placement]
 
 
 def place_directly(view: View, rules: Rules, owner: Object) -> Placement | None:
@@ -79,7 +71,7 @@ def place_directly(view: View, rules: Rules, owner: Object) -> Placement | None:
     if not (traits and mesh):
         return None
     placement = Placement(owner, owner, traits, mesh, _materials_of(evaluated), direct=True, ids=[()])
-    placement.matrices = np.array([evaluated.matrix_world], np.float32)
+    placement.add(evaluated.matrix_world)
     return placement
 
 
@@ -92,19 +84,6 @@ def check_triangles(placements: list[Placement]) -> None:
             f"The scenery has {total:,} triangles, over the limit of {MAX_TRIANGLES:,}. "
             f'"{largest.owner.name}" has the most. Turn off its Collide, or collide with simpler stand-ins.'
         )
-
-
-def _count_instances(depsgraph: Depsgraph) -> int:
-    """Refuses more than a world holds, colliding or not: even to sort them out would take long."""
-    count = len(depsgraph.object_instances)
-    if count > MAX_COLLIDERS:
-        sample = islice(depsgraph.object_instances, 0, MAX_COLLIDERS, SAMPLING)
-        [(name, _)] = Counter((each.parent or each.object).name for each in sample).most_common(1)
-        raise SceneError(
-            f"The scene has {count:,} objects and instances, over the limit of {MAX_COLLIDERS:,}. "
-            f'"{name}" has the most. Disable it in viewports, or show fewer of its instances there.'
-        )
-    return count
 
 
 def _users_object(view: View, evaluated: Object) -> Object:

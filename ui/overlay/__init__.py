@@ -43,8 +43,9 @@ def redraw() -> None:
 
 def is_idle(context: Context) -> bool:
     """False while a live drive or a bake runs, and has the viewport to itself."""
+    # By class, since an operator that outlived the add-on raises on any attribute.
     running = context.window.modal_operators if context.window else ()
-    return not any(operator.bl_idname.startswith("WHEELCASTER_OT_") for operator in running)
+    return not any(type(operator).__name__.startswith("WHEELCASTER_OT_") for operator in running)
 
 
 def shows_extras(context: Context) -> bool:

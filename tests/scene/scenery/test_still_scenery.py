@@ -22,7 +22,7 @@ from support.scenes import (
 )
 from wheelcaster.physics.queries import World
 from wheelcaster.scene.errors import SceneError
-from wheelcaster.scene.scenery import hit_source, surfaces, survey, world_from_scene
+from wheelcaster.scene.scenery import hit_source, limits, surfaces, survey, world_from_scene
 
 
 def names(world):
@@ -331,10 +331,39 @@ def test_too_many_triangles_are_refused_before_any_are_read(scene, monkeypatch):
 
 
 def test_too_many_instances_are_refused_by_name(scene, monkeypatch):
-    monkeypatch.setattr(survey, "MAX_COLLIDERS", 4000)
+    monkeypatch.setattr(limits, "MAX_COLLIDERS", 4000)
     scatter("Field", square(), np.zeros((5000, 3)))
-    with pytest.raises(SceneError, match=r'limit of 4,000. "Field"'):
+    with pytest.raises(SceneError, match=r'limit of 4,000 objects and instances. "Field"'):
         world_from_scene()
+
+
+def test_a_scene_at_the_limit_of_instances_is_read(scene, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_COLLIDERS", 4000)
+    scatter("Field", square(), np.zeros((3998, 3)))
+    assert len(world_from_scene().colliders) == 3999
+    square()
+    with pytest.raises(SceneError, match="limit of 4,000"):
+        world_from_scene()
+
+
+def test_a_billion_nested_instances_are_refused_without_being_listed(scene):
+    level = new_collection("Leaf", in_scene=False)
+    square(collection=level)
+    for _ in range(6):
+        inner, level = level, new_collection("Level", in_scene=False)
+        for _ in range(32):
+            instancer("Branch", inner, into=level)
+    instancer("Forest", level)
+    with pytest.raises(SceneError, match='"Forest" has the most'):
+        world_from_scene()
+
+
+def test_instances_of_instances_are_not_overcounted(scene, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_COLLIDERS", 1000)
+    kit = new_collection("Kit", in_scene=False)
+    clump = scatter("Clump", square(collection=kit), np.zeros((30, 3)))
+    scatter("Field", clump, np.zeros((30, 3)), as_instance=False)
+    assert len(world_from_scene().colliders) == 30 + 30 * 30
 
 
 def test_a_hit_on_a_world_made_by_hand_has_no_source():
