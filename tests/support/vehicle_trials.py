@@ -6,7 +6,7 @@ from math import dist, pi, sqrt
 import numpy as np
 
 from support.geometry import box, floor, strip, world_of
-from support.vehicles import SEDAN, G, drive, on_plain, steps, without_aids, without_losses
+from support.vehicles import SEDAN, G, drive, on_plain, slope, steps, turn, without_aids, without_losses
 from wheelcaster.physics.vehicle import Vehicle
 
 CRUISE, STEER = 20.0, 0.02  # m/s and rad of the steady turns
@@ -18,6 +18,12 @@ def stopping_distance(spec, friction, rate=120):
     while car.speed > 0.01:
         drive(car, 0.25, rate, brake=1)
     return -car.position[1], speed**2 / (2 * spec.wheels[0].grip * friction * G), car
+
+
+def creep(spec):
+    """Metres that it moves in a minute, braked across a slope of 15°."""
+    car = Vehicle(slope(15), spec, (0, 0, 0), turn("Z", 90))
+    return dist(car.position, drive(car, 60, 24, brake=1).position)
 
 
 def two_axle_car(mass, ahead, behind, front_stiffness, rear_stiffness):
@@ -92,13 +98,13 @@ def load_shift_in_cornering(spec):
 
 
 def loop(radius, segments):
-    """A run-up, a vertical loop and a run-out. The loop winds sideways, so that it can be left."""
+    """The (y, z) profile of a vertical loop that is entered toward -Y."""
     angles = np.linspace(0, 2 * pi, segments + 1)
     return [(-radius * np.sin(angle), radius * (1 - np.cos(angle))) for angle in angles]
 
 
 def round_the_loop(spec, segments=128):
-    """The least load on its wheels at the top, in g, and what a point mass that loses nothing would have."""
+    """Its speed at the top, and that of a point mass that loses nothing."""
     radius, speed = 12.0, 30.0
     profile = loop(radius, segments)
     world = world_of(strip([(20, 0), *profile[: segments * 3 // 4]]))

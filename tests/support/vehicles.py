@@ -1,11 +1,11 @@
 """Drives vehicles for tests and benchmarks, and measures what they do."""
 
 from dataclasses import replace
-from math import atan2, cos, hypot, radians, sin
+from math import atan2, cos, hypot, radians, sin, tan
 
 import numpy as np
 
-from support.geometry import floor, world_of
+from support.geometry import floor, grid, world_of
 from wheelcaster.physics.queries import Cylinder
 from wheelcaster.physics.vectors import UP, dot, inverse, length, rotate
 from wheelcaster.physics.vehicle import PRESETS, Controls, Vehicle, VehicleSpec
@@ -19,6 +19,11 @@ SEDAN = VehicleSpec.preset("sedan")
 
 def plain(**settings):
     return world_of(floor(10_000), **settings)
+
+
+def slope(degrees):
+    """Rises toward -Y."""
+    return world_of(grid(2, 200, lambda x, y: -y * tan(radians(degrees))))
 
 
 def on_plain(spec=SEDAN, speed=0.0, **settings):
