@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from .baking import Bake
 from .clock import Clock
 from .delivery import write_telemetry
-from .delivery.files import staged
+from .delivery.files import check_writable, staged
 from .errors import SceneError
 from .rigs import starts_in
 
@@ -54,13 +54,15 @@ def bake_to(
     """Bakes and saves. Both places are tried before the simulation, and a failure writes to neither."""
     if telemetry and telemetry.resolve() in (output.resolve(), Path(bpy.data.filepath).resolve()):
         raise SceneError(f'The telemetry would overwrite "{telemetry}". Give it a file of its own.')
-    with staged(output), ExitStack() as files:
-        table = telemetry and files.enter_context(staged(telemetry))
-        job = bake_aloud(scene, starts, keys_per_frame, say)
-        if table:
-            write_telemetry(table, Clock.of(scene), job.motions)
+    targets = [output, telemetry] if telemetry else [output]
+    for path in targets:
+        check_writable(path)
+    job = bake_aloud(scene, starts, keys_per_frame, say)
+    with ExitStack() as files:
+        if telemetry:
+            write_telemetry(files.enter_context(staged(telemetry)), Clock.of(scene), job.motions)
         save(output)
-    for path in filter(None, (output, telemetry)):
+    for path in targets:
         say(f"Wrote {path}")
 
 

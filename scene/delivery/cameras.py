@@ -114,7 +114,11 @@ def _trailing_headings(shot: Shot) -> Floats:
 def _free_reach(shot: Shot, aims: Floats, directions: Floats, wanted: float) -> Floats:
     """How far the camera can back away from each aim. It starts to move in before scenery gets between."""
     ball = Sphere(CLEARANCE * _height(shot))
-    hits = (shot.world.sweep(ball, aim, way, wanted) for aim, way in zip(aims, directions, strict=True))
+    moving = list(shot.world.moving)  # the world stands as it was at the last frame
+    hits = (
+        shot.world.sweep(ball, aim, way, wanted, exclude=moving)
+        for aim, way in zip(aims, directions, strict=True)
+    )
     free = np.array([max(hit.distance, ball.radius) if hit else wanted for hit in hits])
     # An average of minima, each over a window as wide as the blur, is nowhere above the free distance.
     sigma = DODGE_BLUR / shot.interval

@@ -20,3 +20,9 @@ def staged(path: Path) -> Iterator[Path]:
                 written.replace(path.with_name(written.name))
     except OSError as error:
         raise SceneError(f'Cannot write "{path}": {error.strerror}.') from error
+
+
+def check_writable(path: Path) -> None:
+    """Fails now, and not after a long simulation, if a file cannot be written there."""
+    with staged(path):
+        pass

@@ -206,6 +206,28 @@ def test_driving_on_keeps_the_take_up_to_the_current_frame(scene, add, script):
     assert_bake_follows(rig, {frame: first[frame] for frame in range(2, 31)} | second)
 
 
+def test_the_skid_marks_of_an_earlier_bake_are_hidden_during_a_drive(scene):
+    settings = (rig := add_vehicle()).start.wheelcaster
+    settings.start_speed, settings.handbrake, settings.delivery.skid_marks = 20, 1, True
+    bpy.ops.wheelcaster.bake()
+    marks = settings.delivery.made.skid_marks
+    session = open_session(rig)
+    assert not marks.visible_get()
+    session.close()
+    assert marks.visible_get()
+
+
+def test_keys_add_to_the_driver_of_a_path(scene):
+    bpy.ops.curve.primitive_bezier_circle_add(radius=20, location=(20, 0, 0))
+    path, rig = bpy.context.object, add_vehicle()
+    rig.start.wheelcaster.path = path
+    key(rig.start, "target_speed", {1: 4, 48: 12})
+    session = open_session(rig)
+    track = play(session, [(2.0, ""), (0.5, "handbrake"), (0.5, "")])
+    session.keep()
+    assert_bake_follows(rig, track)
+
+
 def test_walking_on_from_keyed_controls_keeps_the_way_that_it_looked(scene):
     rig = add_character()
     key(rig.start, "move", {1: (0, -1), 20: (2, 0)})
