@@ -8,8 +8,6 @@ from types import ModuleType
 
 import bpy
 
-from .__main__ import register_command, unregister_command
-
 __all__ = ["register", "unregister"]
 
 _LAYERS = ("scene.settings", "operators", "ui")
@@ -34,7 +32,6 @@ def register() -> None:
         # The 4.2 wheel leaks property callbacks, whose globals then keep `bpy` from shutting down, and it
         # crashes. Python clears the globals of a module that is still alive at exit, as this keeps it.
         vars(module)["_module"] = module
-    register_command()
     if not bpy.app.binary_path:  # the wheel, which hangs at exit while classes are registered
         atexit.register(unregister)
 
@@ -42,7 +39,6 @@ def register() -> None:
 def unregister() -> None:
     """Remove all that `register` added."""
     atexit.unregister(unregister)
-    unregister_command()
     for module in reversed(list(_modules())):
         if hasattr(module, "unregister"):
             module.unregister()

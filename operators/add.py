@@ -10,7 +10,7 @@ from ..scene import models, stock
 from ..scene.casters import new_caster
 from ..scene.errors import SceneError
 from ..scene.settings.vehicle import PRESET_ITEMS
-from . import SceneOperator, select_only
+from . import SceneOperator, select_only, writable_collection
 
 
 class Placed:
@@ -37,10 +37,7 @@ class AddOperator(SceneOperator, Placed):
             self.location = context.scene.cursor.location
         if not all(map(isfinite, (*self.location, *self.rotation))):
             raise SceneError("The location and rotation must be finite numbers.")
-        if context.collection.library or context.collection.override_library:
-            raise SceneError(
-                f'The active collection "{context.collection.name}" is linked. Choose a local one.'
-            )
+        writable_collection(context)
         select_only(context, self.add(context))
 
     def standing(self, context: Context, tilt: bool) -> Matrix:

@@ -28,8 +28,8 @@ class WHEELCASTER_OT_select_part(SceneOperator):
         return context.mode == "OBJECT" and find_start(context.object) is not None
 
     def run(self, context: Context) -> None:
-        start = find_start(context.object)
-        part = start if self.part == "START" else Rig.of(start).body
+        rig = Rig.of(find_start(context.object))
+        part = rig.start if self.part == "START" else rig.body
         if not part.visible_get():
             raise SceneError(f'"{part.name}" is hidden. Show it in the Outliner.')
         select_only(context, part)

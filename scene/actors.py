@@ -6,33 +6,56 @@ from math import atan2, exp, hypot, remainder, tau
 from bpy.types import Depsgraph, Scene
 
 from ..physics import Character, Controls, Vehicle, World, vectors
+from ..physics.path import Follower, PathDriver, PathWalker
 from ..physics.vectors import Quat, Vec3
+from ..physics.vehicle.layout import front_axle
 from . import specs
-from .clock import STEP
+from .clock import STEP, Clock
+from .errors import SceneError
 from .inputs import InputReader, Inputs
+from .paths import reasons
+from .paths.course import Course, read_course
 from .poses import Pose, Puppet, WheelPose
 from .rigs import Rig
 
 
 class Actor(ABC):
     puppet: Puppet
+    follower: Follower | None = None
 
-    def __init__(self, scene: Scene, rig: Rig) -> None:
+    def __init__(self, scene: Scene, rig: Rig, depsgraph: Depsgraph) -> None:
         """Reads the rig as it stands, so the scene must be at its first frame."""
         self.rig = rig
         self.unit: float = scene.unit_settings.scale_length  # metres in a unit of the scene
         self.size = specs.metres_per_unit(scene, rig)  # metres in a unit of the body's frame
         self.controls = InputReader(scene, rig.start)
         self.inputs = Inputs()  # of the last step
-        self.notes: list[str] = []  # for the user, once the run is over
+        self.course = read_course(scene, rig.start, depsgraph)
+        self._clock = Clock.of(scene)
         self._resets = 0
         home = rig.home()
         self._home: Vec3 = vectors.scale(home.translation[:], self.unit)
         self._home_rotation: Quat = vectors.normalized(home.to_quaternion()[:])
 
-    @abstractmethod
+    @property
+    def notes(self) -> list[str]:
+        """For the user, once the run is over."""
+        notes = self.rig.left_behind()
+        if self.course and self.follower:
+            notes += reasons.notes(self.rig.start.name, self.course.name, self.follower, self._clock)
+        return notes
+
     def enter(self, world: World) -> None:
         """Take up the starting place."""
+        with specs.naming(self.rig.start):
+            self._enter(world)
+        if self.course:
+            try:
+                self.follower = self._follow(self.course, self.controls.setting_off(self._clock))
+            except ValueError as error:
+                raise SceneError(
+                    f'"{self.course.name}", the path of "{self.rig.start.name}", {error}.'
+                ) from error
 
     def step(self, inputs: Inputs) -> None:
         if inputs.reset and not self.inputs.reset:
@@ -45,6 +68,16 @@ class Actor(ABC):
     def pose(self) -> Pose: ...
 
     @abstractmethod
+    def lead(self) -> Vec3:
+        """The point that follows a path."""
+
+    @abstractmethod
+    def _enter(self, world: World) -> None: ...
+
+    @abstractmethod
+    def _follow(self, course: Course, sense: float) -> Follower: ...
+
+    @abstractmethod
     def _step(self, inputs: Inputs) -> None: ...
 
     @abstractmethod
@@ -53,12 +86,19 @@ class Actor(ABC):
 
 class VehicleActor(Actor):
     def __init__(self, scene: Scene, rig: Rig, depsgraph: Depsgraph) -> None:
-        super().__init__(scene, rig)
+        super().__init__(scene, rig, depsgraph)
         self.build = specs.read_vehicle(scene, rig, depsgraph)
         self.puppet = Puppet(rig, self.unit, self.size, self.build.mounts, self.build.ground)
         self._start_speed = rig.start.wheelcaster.start_speed
 
-    def enter(self, world: World) -> None:
+    def lead(self) -> Vec3:
+        car = self.vehicle
+        return vectors.add(car.position, vectors.rotate(car.rotation, front_axle(car.spec.wheels)))
+
+    def _follow(self, course: Course, sense: float) -> Follower:
+        return PathDriver(self.vehicle, course.lines, sense, course.cornering, course.arrival)
+
+    def _enter(self, world: World) -> None:
         lift = vectors.rotate(self._home_rotation, (0.0, 0.0, self.build.ground * self.size))
         position = vectors.add(self._home, lift)
         self.vehicle = Vehicle(world, self.build.spec, position, self._home_rotation, self._start_speed)
@@ -83,15 +123,18 @@ class VehicleActor(Actor):
         return Pose(car.position, car.rotation, car.speed, grounded, self._resets, wheels, car.rpm, car.gear)
 
     def _step(self, inputs: Inputs) -> None:
-        self.vehicle.step(STEP, Controls(inputs.throttle, inputs.brake, inputs.steer, inputs.handbrake))
+        controls = Controls(inputs.throttle, inputs.brake, inputs.steer, inputs.handbrake)
+        if isinstance(self.follower, PathDriver):
+            controls = self.follower.controls(STEP, inputs.target_speed, controls)
+        self.vehicle.step(STEP, controls)
 
     def _reset(self) -> None:
         self.vehicle.reset()
 
 
 class CharacterActor(Actor):
-    def __init__(self, scene: Scene, rig: Rig) -> None:
-        super().__init__(scene, rig)
+    def __init__(self, scene: Scene, rig: Rig, depsgraph: Depsgraph) -> None:
+        super().__init__(scene, rig, depsgraph)
         self.spec = specs.read_character(scene, rig)
         self.puppet = Puppet(rig, self.unit, self.size)
         # Without keys on `look`, the gaze goes with the body. A live walk sets this, since it will key them.
@@ -100,7 +143,13 @@ class CharacterActor(Actor):
         turn_time = rig.start.wheelcaster.character.turn_time
         self._turn_share = 1 - exp(-STEP / turn_time) if turn_time else 1.0
 
-    def enter(self, world: World) -> None:
+    def lead(self) -> Vec3:
+        return self.character.position
+
+    def _follow(self, course: Course, sense: float) -> Follower:
+        return PathWalker(self.character, course.lines, self._heading - tau / 4, sense, course.arrival)
+
+    def _enter(self, world: World) -> None:
         self.character = Character(world, self.spec, self._home)
 
     def gaze(self, yaw: float) -> float:
@@ -121,6 +170,8 @@ class CharacterActor(Actor):
 
     def _step(self, inputs: Inputs) -> None:
         move = (inputs.move_x, inputs.move_y)
+        if isinstance(self.follower, PathWalker):
+            move = self.follower.move(STEP, inputs.target_speed, move)
         self.character.step(STEP, move, bool(inputs.jump), bool(inputs.crouch))
         if any(move):
             wanted = _heading((*move, 0.0)) - self.character.turn
@@ -131,7 +182,7 @@ class CharacterActor(Actor):
 
 
 def actor_for(scene: Scene, rig: Rig, depsgraph: Depsgraph) -> Actor:
-    return VehicleActor(scene, rig, depsgraph) if rig.is_vehicle else CharacterActor(scene, rig)
+    return (VehicleActor if rig.is_vehicle else CharacterActor)(scene, rig, depsgraph)
 
 
 def _heading(direction: Vec3) -> float:

@@ -1,13 +1,14 @@
 """Reads a rig's keyable controls at any fractional frame."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from math import floor
 from typing import NamedTuple
 
 from bpy.types import Object, Scene
 
 from . import animation
+from .clock import Clock
 
 
 class Inputs(NamedTuple):
@@ -65,8 +66,9 @@ def is_driven(start: Object, channel: Channel) -> bool:
 class InputReader:
     """The action's curves are read directly. Drivers and NLA strips need Blender to visit each frame."""
 
-    def __init__(self, scene: Scene, start: Object) -> None:
-        self._scene, self._start = scene, start
+    def __init__(self, scene: Scene, start: Object, may_change_frame: bool = True) -> None:
+        """Unless it `may_change_frame`, such controls keep the value that they have now."""
+        self._scene, self._start, self._may_change_frame = scene, start, may_change_frame
         self._channels = (*RECORDED[start.wheelcaster.role], Channel("target_speed", "target_speed"))
         self._curves = {
             (curve.data_path, curve.array_index): curve
@@ -85,6 +87,14 @@ class InputReader:
     def at(self, frame: float) -> Inputs:
         return Inputs(**self._constant | {field: source(frame) for field, source in self._animated.items()})
 
+    def setting_off(self, clock: Clock) -> float:
+        """The first target speed that is not zero, as far as its own keys tell."""
+        curve = self._curves.get(("wheelcaster.target_speed", 0))
+        if curve is None:
+            return self._constant["target_speed"]
+        later = (key.co.y for key in curve.keyframe_points if key.co.x > clock.first_frame)
+        return curve.evaluate(clock.first_frame) or next(filter(None, later), 0.0)
+
     def _source(self, channel: Channel) -> Callable[[float], float] | None:
         data = self._start.animation_data
         curve = self._curves.get((channel.data_path, channel.component))
@@ -93,7 +103,7 @@ class InputReader:
         definition = self._start.wheelcaster.bl_rna.properties[channel.name]
         switch = definition.type == "BOOLEAN"
         if is_driven(self._start, channel) or (layered and not (curve and replaces)):
-            return lambda frame: self._between_frames(channel.field, frame, switch)
+            return partial(self._between_frames, channel.field, switch) if self._may_change_frame else None
         if curve is None:
             return None
         if switch:
@@ -101,7 +111,7 @@ class InputReader:
         low, high = definition.hard_min, definition.hard_max  # Bézier keys overshoot
         return lambda frame: min(max(curve.evaluate(frame), low), high)
 
-    def _between_frames(self, field: str, frame: float, switch: bool) -> float:
+    def _between_frames(self, field: str, switch: bool, frame: float) -> float:
         whole = floor(frame)
         before = self._visit(whole)[field]
         return before if switch else before + (self._visit(whole + 1)[field] - before) * (frame - whole)

@@ -91,6 +91,12 @@ def starts_in(scene: Scene) -> list[Object]:
     )
 
 
+def followers_of(scene: Scene, path: Object | None) -> list[Object]:
+    """The start objects of the rigs that follow a curve."""
+    is_curve = path is not None and path.type == "CURVE"
+    return [start for start in starts_in(scene) if start.wheelcaster.path == path] if is_curve else []
+
+
 def descendants(obj: Object) -> Iterator[Object]:
     """All below an object, but for other rigs that ride on it."""
     return (part for part in obj.children_recursive if find_start(part) == find_start(obj))

@@ -12,7 +12,6 @@ from .errors import SceneError
 from .inputs import Inputs
 from .rigs import Rig
 from .scenery import Scenery
-from .specs import naming
 
 
 @contextmanager
@@ -43,8 +42,7 @@ class Simulation:
         self.scenery = Scenery(scene, depsgraph)
         self.scenery.advance(self.clock.first_frame)
         for actor in self.actors:
-            with naming(actor.rig.start):
-                actor.enter(self.scenery.world)
+            actor.enter(self.scenery.world)
 
     @property
     def frame(self) -> float:

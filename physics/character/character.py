@@ -20,6 +20,13 @@ from .tolerances import CEILING, MAX_SPEED, MAX_STRIDES, SETTLE, STRIDE
 class Character:
     """An upright body that walks through a `World`. `position` is its feet."""
 
+    contacts: list[Hit]  # what it met in the last step
+    pushbacks: list[Pushback]  # (point, vector) of each push in the last step
+    _feet: Vec3
+    _footing: Footing | None
+    _carried: Vec3  # m/s, from the platform that it is on or last left
+    _rise: float  # m/s upward besides that, in the air
+
     def __init__(self, world: World, spec: CharacterSpec, position: Numbers) -> None:
         self.world = world
         self.spec = spec
@@ -128,11 +135,8 @@ class Character:
         self._note(met)
 
     def _place(self, feet: Vec3) -> None:
-        self.contacts: list[Hit] = []  # what it met in the last step
-        self.pushbacks: list[Pushback] = []  # (point, vector) of each push in the last step
-        self._feet = feet
-        self._carried = ZERO  # m/s, from the platform that it is on or last left
-        self._rise = 0.0  # m/s upward besides that, in the air
+        self.contacts, self.pushbacks = [], []
+        self._feet, self._carried, self._rise = feet, ZERO, 0.0
         self._push_out(placed=True)
         self._footing = find_footing(self._body, self._feet)
         if not self._footing:

@@ -18,7 +18,7 @@ def walk(body: Body, feet: Vec3, wish: Vec3, footing: Footing) -> tuple[Vec3, li
 
     def steer(feet: Vec3, left: float, met: list[Contact]) -> Vec3:
         floors = [] if footing.contact.is_floor else [(footing.normal, 0.0)]
-        blockers = []
+        blockers: list[Plane] = []
         for contact in met:
             underfoot = contact.is_floor and not _is_high_ledge(body, contact, footing)
             (floors if underfoot else blockers).append(contact.plane(feet))

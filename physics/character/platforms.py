@@ -5,15 +5,15 @@ from math import atan2
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..queries import Collider
+from ..queries.arrays import Floats
 from ..vectors import DOWN, UP, Vec3, add_scaled, length, sub
 from .body import Body, Contact
 from .movement import glide
 from .tolerances import FLUSH
 
-Matrix = NDArray[np.float64]
+Matrix = Floats
 
 
 class Anchor(NamedTuple):

@@ -35,7 +35,7 @@ class Chassis:
         self._world, self._spec = world, spec
         centers = [wheel.center for wheel in spec.wheels]
         # Times and speeds go with the square root of size.
-        self._pace = pace = sqrt(max(dist(a, b) for a in centers for b in centers) / CAR_SIZE)
+        self.pace = pace = sqrt(max(dist(a, b) for a in centers for b in centers) / CAR_SIZE)
         self.body = body = Body(spec.mass, spec.gyration or _gyration(spec))
         shares = zip(spec.wheels, load_shares(spec.wheels, spec.center_of_mass), strict=True)
         self.wheels = tuple(Wheel(world, body, spec, wheel, share, pace) for wheel, share in shares)
@@ -65,7 +65,7 @@ class Chassis:
         body = self.body
         body.velocity = body.angular_velocity = ZERO
         self.shell.restart()
-        self.driveline = Driveline(self._spec, self.wheels, length(self._world.gravity), self._pace, speed)
+        self.driveline = Driveline(self._spec, self.wheels, length(self._world.gravity), self.pace, speed)
         for wheel in self.wheels:
             wheel.restart(speed)
         pushed = self._cast_wheels(self._longest, 0.0, [])

@@ -45,6 +45,22 @@ class Drivetrain:
             min(max(abs(speed) / self._speeds[abs(self.gear) - 1], self._idle), 1.0) * self.spec.max_rpm
         )
 
+    @property
+    def is_shifting(self) -> bool:
+        return self._shifting > 0
+
+    def pulls(self, speed: float) -> tuple[float, float]:
+        """In m/s², what full throttle gives in this gear at a road speed, and what no throttle takes."""
+        top, mass = self._speeds[abs(self.gear) - 1], self.spec.mass
+        pull = self._power * self._torque(min(max(abs(speed) / top, self._idle, STALL), 1.0)) / top
+        return pull / mass, self._overrun(abs(speed) / top) / top / mass
+
+    def _overrun(self, revs: float) -> float:
+        """The engine's drag with the throttle shut, times the gear's top speed."""
+        return (
+            self.spec.engine_braking * self._peak * max(min(revs, 1.0) - self._idle, 0.0) / (1 - self._idle)
+        )
+
     def _torque(self, revs: float) -> float:
         curve = self.spec.torque_curve
         place = (revs - self._idle) / (1 - self._idle) * (len(curve) - 1)
@@ -82,8 +98,7 @@ class Drivetrain:
         if self._shifting < dt:
             engaged = 1 - self._shifting / dt
             pull = engaged * throttle * self._power * self._torque(revs) / top
-            overrun = max(min(roll / top, 1.0) - self._idle, 0.0) / (1 - self._idle)
-            drag = engaged * (1 - throttle) * spec.engine_braking * overrun * self._peak / top
+            drag = engaged * (1 - throttle) * self._overrun(roll / top) / top
         capacity = spec.differential_lock * LOCK_CAPACITY * pull * (1 - handbrake)
         pull = min(pull, limiter)
         if spec.traction_control and pull > 0:

@@ -1,6 +1,7 @@
 """What follows from where the wheels stand: their axles, and the weight that each carries."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +26,12 @@ def axles(wheels: Sequence["WheelSpec"]) -> list[list[int]]:
         else:
             rows.append([index])
     return [sorted(row, key=lambda index: -wheels[index].center[0]) for row in rows]
+
+
+def front_axle(wheels: Sequence["WheelSpec"]) -> Vec3:
+    """The ground under the middle of the first axle."""
+    centers = [wheels[index].center for index in axles(wheels)[0]]
+    return fmean(center[0] for center in centers), fmean(center[1] for center in centers), 0.0
 
 
 def load_shares(wheels: Sequence["WheelSpec"], center_of_mass: Vec3) -> list[float]:

@@ -8,6 +8,7 @@ from ..checks import Numbers
 from ..queries import World
 from ..vectors import IDENTITY, Quat, Vec3, add, add_scaled, dot, rotate
 from .chassis import Chassis
+from .drivetrain import Drivetrain
 from .placement import Placer, up_of, upright
 from .spec import Controls, VehicleSpec
 
@@ -89,11 +90,15 @@ class Vehicle:
     @property
     def gear(self) -> int:
         """From 1 up, or -1 in reverse."""
-        return self._chassis.driveline.drivetrain.gear
+        return self._drivetrain.gear
 
     @property
     def rpm(self) -> float:
-        return self._chassis.driveline.drivetrain.rpm
+        return self._drivetrain.rpm
+
+    @property
+    def _drivetrain(self) -> Drivetrain:
+        return self._chassis.driveline.drivetrain
 
     def step(self, dt: float, controls: Controls = COASTING) -> None:
         """Advances by `dt`. Moving scenery should already stand where it is at the end of that time."""

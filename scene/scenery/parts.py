@@ -109,7 +109,7 @@ class PartReader:
         matrices = np.zeros((len(rows), 4, 4))
         matrices[:, :3], matrices[:, 3, 3] = rows, 1.0
         matrices[:, :3] *= self._metres_per_unit
-        finite = (np.abs(matrices) < MAX_COORDINATE).all(axis=(1, 2))
+        finite = np.abs(matrices).max(axis=(1, 2)) < MAX_COORDINATE
         linear = np.where(finite[:, None, None], matrices[:, :3, :3], 0.0)
         sound = np.abs(np.linalg.det(linear)) > FLATTENED * np.linalg.norm(linear, axis=1).prod(axis=1)
         ends = list(pairwise(accumulate((len(placement.rows) // 12 for placement in placements), initial=0)))

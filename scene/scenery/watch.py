@@ -15,6 +15,7 @@ from bpy.types import Context, Depsgraph, Material, Object, Scene, ViewLayer
 
 from ...physics.queries import World
 from ..errors import SceneError
+from ..events import Listener
 from . import surfaces
 from .reading import Scenery
 from .rules import Rules, is_ours, may_have_faces
@@ -50,21 +51,19 @@ class Watch:
         self._probes: list[Reference] | None = None
         self._busy = False
         self._timer = self._read_when_due  # Blender knows a timer by identity, and a bound method has none
-        self._handlers = [
-            (handlers.depsgraph_update_post, _lasting(self._updated)),
-            (handlers.frame_change_post, _lasting(self._frame_changed)),
-            (handlers.undo_post, _lasting(self._invalidate)),
-            (handlers.redo_post, _lasting(self._invalidate)),
-            (handlers.load_post, _lasting(self._clear)),
-        ]
+        self._listener = Listener(
+            (handlers.depsgraph_update_post, self._updated),
+            (handlers.frame_change_post, self._frame_changed),
+            (handlers.undo_post, self._invalidate),
+            (handlers.redo_post, self._invalidate),
+            (handlers.load_post, self._clear),
+        )
 
     def start(self) -> None:
-        for event, handler in self._handlers:
-            event.append(handler)
+        self._listener.start()
 
     def stop(self) -> None:
-        for event, handler in self._handlers:
-            event.remove(handler)
+        self._listener.stop()
         if bpy.app.timers.is_registered(self._timer):
             bpy.app.timers.unregister(self._timer)
         self._clear()
@@ -163,8 +162,3 @@ def _outline(layer: ViewLayer) -> object:
         counted,
         {obj.session_uid for obj in rules.left_out},
     )
-
-
-def _lasting(method: Callable[..., None]) -> Callable[..., None]:
-    """A handler that outlives loading a file. Only a plain function can be marked so."""
-    return handlers.persistent(lambda first, second: method(first, second))

@@ -11,6 +11,7 @@ from mathutils import Matrix
 from pytest import approx
 
 from support.assets import import_asset
+from support.scenes import curve_through
 
 SCALE = 8
 # Where the circuit's bends begin and end, before scaling.
@@ -31,17 +32,11 @@ print("at", *bpy.data.objects[sys.argv[1]].matrix_world.translation)
 """
 
 
-def draw_path(scene):
+def draw_path():
     points = []
     for a, b in pairwise(np.array([*CORNERS, CORNERS[0]])):
         points += list(np.linspace(a, b, max(1, np.abs(b - a).max() // 4), endpoint=False) * SCALE)
-    spline = (curve := bpy.data.curves.new("Lap", "CURVE")).splines.new("BEZIER")
-    spline.bezier_points.add(len(points) - 1)
-    spline.use_cyclic_u = True
-    for point, (x, y) in zip(spline.bezier_points, points, strict=True):
-        point.co, point.handle_left_type, point.handle_right_type = (x, y, 0), "AUTO", "AUTO"
-    scene.collection.objects.link(path := bpy.data.objects.new("Lap", curve))
-    return path
+    return curve_through([(x, y, 0) for x, y in points], name="Lap", closed=True)
 
 
 def test_a_rigged_car_laps_the_circuit_and_plays_without_the_addon(scene, tmp_path):
@@ -51,7 +46,7 @@ def test_a_rigged_car_laps_the_circuit_and_plays_without_the_addon(scene, tmp_pa
     for tile in import_asset("levels/webracing_track.glb"):
         tile.matrix_world = Matrix.Scale(SCALE, 4) @ tile.matrix_world
     start.location, start.rotation_mode, start.rotation_euler = (0, 0, 0.1 * SCALE), "XYZ", (0, 0, 0)
-    start.wheelcaster.path, start.wheelcaster.target_speed = draw_path(scene), 18
+    start.wheelcaster.path, start.wheelcaster.target_speed = draw_path(), 18
     start.wheelcaster.delivery.chase_camera = start.wheelcaster.delivery.skid_marks = True
     scene.frame_end = 24 * 125
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "lap.blend"))

@@ -72,7 +72,7 @@ def _first_touches(shape, corners, directions, distances, grow):
 
 
 def sweep_distances(shape, sweeps, grow=0.0):
-    """The first touch of each (corners (N, 3, 3), origin, unit direction, distance, rotation), or infinity."""
+    """The first touch, or infinity, of each (corners (N, 3, 3), origin, direction, distance, rotation)."""
     radius = np.linalg.norm(reach(shape, np.eye(3))) + 1e-3
     parts = []
     for number, (corners, origin, direction, distance, rotation) in enumerate(sweeps):

@@ -75,3 +75,17 @@ def height(world, x=0.0, y=0.0):
     """Of the highest surface over a point, or None."""
     hit = under(world, x, y)
     return hit and hit.point[2]
+
+
+def curve_through(points, kind="BEZIER", name="Path", closed=False):
+    """A curve object with one spline: smooth through the points, or with them as its control points."""
+    spline = (curve := bpy.data.curves.new(name, "CURVE")).splines.new(kind)
+    curve.dimensions, spline.use_cyclic_u = "3D", closed
+    controls = spline.bezier_points if kind == "BEZIER" else spline.points
+    controls.add(len(points) - 1)
+    for control, point in zip(controls, points, strict=True):
+        control.co = point if kind == "BEZIER" else (*point, 1)
+        if kind == "BEZIER":
+            control.handle_left_type = control.handle_right_type = "AUTO"
+    spline.order_u, spline.use_endpoint_u = 4, True
+    return link(name, curve)

@@ -29,13 +29,23 @@ class CheckingLayout:
     operator_menu_enum = operator_enum = operator
 
 
+class InSidebar:
+    """The context, with the sizes that only a window has."""
+
+    region = SimpleNamespace(width=280)
+    preferences = SimpleNamespace(system=SimpleNamespace(ui_scale=1.0))
+
+    def __getattr__(self, name):
+        return getattr(bpy.context, name)
+
+
 def draw(cls, layout):
     """Draws with a plain object that has the class's methods: Blender makes no panel without a window."""
     members = {}
     for base in reversed(cls.__mro__):
         if base.__module__.startswith("wheelcaster"):
             members |= {name: value for name, value in vars(base).items() if not name.startswith("__")}
-    type("Drawn", (), members | {"layout": layout})().draw(bpy.context)
+    type("Drawn", (), members | {"layout": layout})().draw(InSidebar())
 
 
 def our(kind):
@@ -47,18 +57,21 @@ def test_every_panel_draws_for_every_kind_of_object_and_no_tuning_is_out_of_reac
     floor, car, walker = add_floor(), add_vehicle(), add_character()
     car.wheels[0].wheelcaster.wheel.steered = "ON"
     bpy.ops.wheelcaster.bake()
+    bpy.ops.wheelcaster.add_path()
+    path, walker.start.wheelcaster.follow.arrive = bpy.context.object, True
+    car.start.wheelcaster.path = path
     layout = CheckingLayout()
-    for active in (None, floor, car.start, car.body.children[0], car.wheels[0], walker.start):
+    for active in (None, path, floor, car.start, car.body.children[0], car.wheels[0], walker.start):
         bpy.context.view_layer.objects.active = active
         for panel in our("PT"):
             parent = getattr(bpy.types, getattr(panel, "bl_parent_id", ""), panel)
-            visible = all(each.poll(bpy.context) for each in (parent, panel) if hasattr(each, "poll"))
-            if visible and panel.bl_space_type == "VIEW_3D":
+            polls = (each.poll(bpy.context) for each in (parent, panel) if hasattr(each, "poll"))
+            if panel.bl_space_type == "VIEW_3D" and all(polls):
                 draw(panel, layout)
     tuning = {
         (group.__name__, name)
         for group in SETTINGS_GROUPS
-        if group.__name__ in ("VehicleSettings", "AxleSettings", "WheelSettings", "CharacterSettings")
+        if group.__name__.removesuffix("Settings") in ("Vehicle", "Axle", "Wheel", "Character", "Follow")
         for name in group.__annotations__.keys() - {"front", "rear", "stated_scale", "stated_size"}
     }
     assert tuning <= layout.shown

@@ -150,7 +150,9 @@ def test_only_a_limited_slip_differential_drives_off_ice(traction_control):
         drive(Vehicle(world, replace(spec, differential_lock=lock), (0, 0, 0)), 2, throttle=1)
         for lock in (0, 0.3)
     )
-    assert open_.speed < 0.2 < 2 < limited.speed
+    # Open, it gives the gripping wheel no more impulse than it spends on spinning up the other.
+    spinning = open_.wheels[2].tyre
+    assert open_.speed <= spinning.mass * spinning.roll / spec.mass < 2 < limited.speed
     assert open_.wheels[2].spin_angle > 5 * open_.wheels[3].spin_angle
 
 

@@ -1,0 +1,78 @@
+"""The command line: `wheelcaster ...` on the `bpy` wheel, and `blender --command wheelcaster ...`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import bpy
+
+from ..scene import demo, headless
+from ..scene.errors import SceneError
+
+INTERRUPTED = 130  # the shell's exit status for Ctrl+C
+_commands: list[object] = []
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message}. See --help.\n")
+
+
+def _parser() -> ArgumentParser:
+    parser = _Parser(prog="wheelcaster", description="Simulate vehicles and characters, to keyframes.")
+    commands = parser.add_subparsers(required=True, dest="command")
+
+    summary = "bake the vehicles and characters of a .blend file"
+    bake = commands.add_parser("bake", help=summary, description=summary)
+    add = bake.add_argument
+    add("source", type=Path, metavar="IN.blend", help="the file to bake")
+    add("-o", "--output", type=Path, required=True, metavar="OUT.blend", help="where to save the result")
+    add("--telemetry", type=Path, metavar="FILE.csv", help="also write the measurements at each key")
+    add("--scene", metavar="NAME", help="the scene to bake (default: the one that the file opens on)")
+    add("--rig", action="append", default=[], metavar="NAME", help="bake only this rig; can be repeated")
+    add("--keys-per-frame", type=int, choices=range(1, 11), default=1, metavar="N", help="1 (default) to 10")
+    add("--run-scripts", action="store_true", help="trust the file: run its scripts and Python drivers")
+    bake.set_defaults(run=_bake)
+
+    summary = "drive the sedan over the proving ground, to wheelcaster-demo.blend and .png in this folder"
+    commands.add_parser("demo", help=summary, description=summary).set_defaults(run=_demo)
+    return parser
+
+
+def _say(line: str) -> None:
+    print(line, flush=True)
+
+
+def _bake(arguments: Namespace) -> None:
+    scene = headless.open_scene(arguments.source, arguments.scene, arguments.run_scripts)
+    starts = headless.chosen_starts(scene, arguments.rig)
+    headless.bake_to(scene, starts, arguments.output, arguments.telemetry, arguments.keys_per_frame, _say)
+
+
+def _demo(_arguments: Namespace) -> None:
+    demo.write_demo(Path.cwd(), _say)
+
+
+def run(argv: Sequence[str]) -> int:
+    try:
+        arguments = _parser().parse_args(argv)
+        arguments.run(arguments)
+    except SystemExit as stop:  # from argparse; Blender wants a status instead
+        return int(stop.code or 0)
+    except SceneError as error:
+        print("wheelcaster: error:", *str(error).splitlines(), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("wheelcaster: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def register() -> None:
+    _commands.append(bpy.utils.register_cli_command("wheelcaster", run))
+
+
+def unregister() -> None:
+    bpy.utils.unregister_cli_command(_commands.pop())

@@ -1,0 +1,9 @@
+"""Drivers and walkers that follow a drawn line."""
+
+from .driver import PathDriver
+from .follower import Arrival, Follower
+from .log import Cause, Lapse
+from .route import Line
+from .walker import PathWalker
+
+__all__ = ["Arrival", "Cause", "Follower", "Lapse", "Line", "PathDriver", "PathWalker"]

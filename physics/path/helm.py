@@ -1,0 +1,132 @@
+"""Steers so that the middle of the front axle runs along a route."""
+
+from functools import cached_property
+from math import acos, asin, atan2, copysign, cos, hypot, remainder, sin, tau
+
+import numpy as np
+
+from ..queries.arrays import Floats
+from ..vehicle.tyre import Tyre
+from .build import Build
+from .route import Place, Route
+from .senses import Motion
+from .tolerances import ON_PATH, TINY
+
+NEAREST_AIM = 0.35  # wheelbases; it closes an offset over this distance, plus what it covers in `AIM_TIME`
+AIM_TIME = 0.25  # s for a car
+DAMPING = 6.0  # 1/s for a car; sideways acceleration against each m/s of drift from the wanted course
+GRIP_ASKED = 0.97  # of the front tyres' peak, at most
+WIDE_TURN = 1.6  # it comes onto the line on a circle this many times its tightest
+TRIM_REACH = 3.0  # aiming distances over which it learns the steering that a steady offset calls for
+REVERSE_AIM = 0.6  # of that distance, in reverse
+RETURN = 0.35  # 1/wheelbases; how fast it closes an offset in reverse
+MOST_TRIM = 0.1  # rad
+TURN_TIME = 0.25  # s for a car; the quickest from straight to full lock
+
+
+class Helm:
+    def __init__(self, route: Route, build: Build) -> None:
+        self._route, self._build = route, build
+        self._angle: float | None = None
+        self._trim = 0.0
+        self._at_lock = self.at_grip = False
+        self.turning_in = False  # whether it is far off its course, and turning toward it
+        self.lined_up = False  # whether it points so that it can stay on the route
+
+    def steer(self, place: Place, motion: Motion, backward: bool, alone: bool, dt: float) -> float:
+        """The angle for the front axle, to the left. `alone` says that no keys will be added."""
+        build, speed = self._build, abs(motion.forward)
+        aim = NEAREST_AIM * build.wheelbase + AIM_TIME * build.pace * hypot(speed, motion.left)
+        learns = alone and abs(place.offset) < 2 * ON_PATH and not (self._at_lock or self.at_grip)
+        wanted = (self._backward if backward else self._forward)(place, motion, aim, speed * dt, learns)
+        # Turned past the slip at which it grips best, a tyre only scrubs.
+        course = atan2(motion.left * (-1 if backward else 1), speed + TINY) * min(
+            speed / build.front.crawl, 1
+        )
+        reach = _slip(build.front, motion, motion.grip * build.front.spec.grip)
+        reach += build.lock * max(1 - speed / build.front.crawl, 0.0)
+        angle = course + _within(wanted - course, reach)
+        self.at_grip, self._at_lock = abs(wanted - course) > reach, abs(angle) > build.lock
+        angle = _within(angle, build.lock)
+        if self._angle is not None:
+            angle = self._angle + _within(angle - self._angle, build.lock * dt / (TURN_TIME * build.pace))
+        self._angle = angle
+        return angle
+
+    def _approach(self, place: Place, motion: Motion, aim: float, sense: float) -> float:
+        """The angle at which to head for the route: gentle when near, and never too steep to turn onto it."""
+        build, offset = self._build, abs(place.offset)
+        holds = min(motion.grip * build.grip, motion.grip * build.tipping) + TINY
+        radius = WIDE_TURN * max(build.turning_radius, motion.forward**2 / holds)
+        angle = min(offset / aim, acos(max(1 - offset / radius, 0.0)))
+        if not self._route.closed:
+            before = -place.way if sense > 0 else place.way - self._route.length
+            angle = min(angle, atan2(offset, max(before - 2 * radius, 0.0)))
+        return -copysign(angle, place.offset)
+
+    def _forward(self, place: Place, motion: Motion, aim: float, stride: float, learns: bool) -> float:
+        """Points the wheels along the wanted course, plus the slip that gives the wanted acceleration."""
+        build, speed = self._build, hypot(motion.forward, motion.left)
+        course = remainder(place.heading + self._approach(place, motion, aim, 1) - motion.heading, tau)
+        self.turning_in = abs(course) > build.lock
+        self.lined_up = abs(course) * aim < ON_PATH
+        if abs(course) > tau / 4:
+            return course
+        drift = motion.left * cos(course) - motion.forward * sin(course)
+        bend = self._route.bend(place.way + stride)
+        bend /= max(1 - bend * place.offset, 1.0)
+        wanted = (
+            (speed * speed + build.scrub * motion.gravity) * bend - motion.tilt - DAMPING / build.pace * drift
+        )
+        if learns:
+            self._trim = _within(self._trim - place.offset * stride / (TRIM_REACH * aim) ** 2, MOST_TRIM)
+        return course + _slip(build.front, motion, wanted) + self._trim
+
+    def _backward(self, place: Place, motion: Motion, aim: float, _stride: float, _learns: bool) -> float:
+        """The tail leads, so it is held where it would trail if the route were driven forward.
+
+        With θ the front's course and ψ the body's heading, both less their ideal, and e the offset, going
+        back gives e' = -θ and ψ' = (ψ - θ) / L. Feeding back θ = kψ - pqL·e puts the poles at -p and -q
+        for k = (1 + pL)(1 + qL). A wrong heading costs an offset of ψL at least; a slow q keeps near that.
+        """
+        build, route, speed = self._build, self._route, abs(motion.forward)
+        lag, bend = route.value(self._trailing, place.way), route.bend(place.way)
+        if not route.closed and not 0 <= place.way <= route.length:
+            lag *= max(1 - abs(place.way - min(max(place.way, 0.0), route.length)) / build.wheelbase, 0.0)
+        arm, aim = build.wheelbase / cos(lag), aim * REVERSE_AIM
+        gain = (1 + arm / aim) * (1 + RETURN)
+        wanted = speed * speed * bend - motion.tilt
+        ideal = place.heading - lag - _slip(build.rear, motion, wanted)
+        self.lined_up = abs(remainder(motion.heading - ideal, tau)) * arm < ON_PATH / 4
+        swing = remainder(
+            motion.heading - ideal + self._approach(place, motion, gain * aim / RETURN, -1), tau
+        )
+        course = remainder(ideal + lag - motion.heading, tau) + _slip(build.rear, motion, wanted)
+        self.turning_in = abs(swing) > build.lock
+        if self.turning_in:
+            return copysign(tau / 4, swing)
+        return (
+            course + gain * swing - _slip(build.front, motion, wanted - build.scrub * motion.gravity * bend)
+        )
+
+    @cached_property
+    def _trailing(self) -> Floats:
+        """At each sample, the angle by which a body that is towed along the route lags its heading."""
+        route, build = self._route, self._build
+        most = asin(min(build.wheelbase / build.turning_radius, 1.0))
+        lag, lags = 0.0, []
+        for bend in route.curvatures.tolist() * (2 if route.closed else 1):
+            lag = _within(lag + (bend - sin(lag) / build.wheelbase) * route.spacing / 2, most)
+            lags.append(lag)
+            lag = _within(lag + (bend - sin(lag) / build.wheelbase) * route.spacing / 2, most)
+        return np.array(lags[-len(route.curvatures) :])
+
+
+def _slip(tyre: Tyre, motion: Motion, acceleration: float) -> float:
+    """The slip angle at which a tyre gives its share of a sideways acceleration."""
+    share = min(abs(acceleration) / (motion.grip * tyre.spec.grip + TINY), GRIP_ASKED)
+    return copysign(tyre.slip_for(share) * tyre.grip / tyre.spec.cornering_stiffness, acceleration)
+
+
+def _within(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)

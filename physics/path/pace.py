@@ -1,0 +1,108 @@
+"""How fast a vehicle may go at each place of a route, and how fast it must to arrive on time."""
+
+from math import ceil, copysign, inf, sqrt
+
+import numpy as np
+
+from ..queries.arrays import Floats
+from .build import Build
+from .route import Route
+from .tolerances import TINY
+
+BRAKING = 0.6  # of the grip; what it plans to brake with on a straight
+LEAST_BRAKING = 0.1  # of that, which it counts on however hard it corners or steep the hill
+LEAST_HOLD = 0.2  # of the grip for bends, which it counts on however much its axles scrub
+REVERSE_HOLD = 0.35  # of the grip for bends; going backward, a vehicle wants to swap ends
+SLIPPERIEST = 0.02  # friction; it plans for at least this, or it would never set off
+FASTEST = 1000.0  # m/s; stands in for no limit
+FORECAST_SAMPLES = 300
+BISECTIONS = 20
+
+
+class Pace:
+    """Speeds are held as their squares, which change evenly with distance under even braking."""
+
+    def __init__(
+        self,
+        route: Route,
+        build: Build,
+        ground: tuple[Floats, Floats],
+        gravity: float,
+        brakes: float,
+        cornering: float | None,
+    ) -> None:
+        """`ground` is friction and slope; `brakes` is in g; `cornering` is the share of grip for bends."""
+        self._route = route
+        grip = np.maximum(ground[0], SLIPPERIEST) * build.grip * gravity + TINY
+        self._braking = np.minimum(grip, brakes * gravity + TINY) * BRAKING
+        self._downhill = -gravity * ground[1]
+        self._bends = np.full(len(grip), FASTEST**2)
+        if cornering is not None:
+            bends = np.abs(route.curvatures) + TINY
+            holds = np.maximum(
+                grip * cornering - build.scrub * gravity * bends, LEAST_HOLD * grip * cornering
+            )
+            self._bends = np.minimum(np.minimum(holds, build.tipping * gravity + TINY) / bends, self._bends)
+        self._squares: dict[int, Floats] = {}
+        self._stops: dict[int, float] = {}
+
+    def limit(self, way: float, sense: float) -> tuple[float, float]:
+        """The most speed from which it can slow for all that lies ahead, and how fast that falls, in m/s²."""
+        route, squares = self._route, self._profile(sense)
+        here, before = route.value(squares, way), -way if sense > 0 else way - route.length
+        if before > 0 and not route.closed:
+            braking = route.value(self._braking, way)
+            return sqrt(here + 2 * braking * before), braking
+        return sqrt(here), -route.gradient(squares, way) * copysign(0.5, sense)
+
+    def is_stopping(self, way: float, sense: float) -> bool:
+        """Whether the limit here is that of the route's end, not of a bend."""
+        return not self._route.closed and (way - self._stop_begins(sense)) * sense > 0
+
+    def cruise(self, way: float, goal: float, seconds: float, speed: float, gain: float) -> float:
+        """The speed to hold, where bends allow, that reaches `goal` in the time. It gains `gain` m/s²."""
+        route, sense, distance = self._route, goal - way, abs(goal - way)
+        count = min(ceil(distance / route.spacing), FORECAST_SAMPLES) + 1
+        ways = np.linspace(way, goal, count + 1)
+        ways, gone = ways % route.length if route.closed else ways, np.linspace(0.0, distance, count + 1)
+        squares = self._profile(sense)
+        allowed = np.interp(ways / route.spacing, np.arange(len(squares)), squares)
+        speed = max(speed * copysign(1.0, sense), 0.0)
+        slowest = speed**2 - 2 * route.value(self._braking, way) * gone
+        low, high = 0.0, FASTEST
+        for _ in range(BISECTIONS):
+            middle = (low + high) / 2
+            capped = np.maximum(np.minimum(allowed, middle**2), slowest)
+            capped[0] = speed**2
+            speeds = np.sqrt(np.maximum(np.minimum.accumulate(capped - 2 * gain * gone) + 2 * gain * gone, 0))
+            late = (2 * gone[1] / (speeds[1:] + speeds[:-1] + TINY)).sum() > seconds
+            low, high = (middle, high) if late else (low, middle)
+        return copysign(high, sense)
+
+    def _stop_begins(self, sense: float) -> float:
+        """The way from which the limit only falls, to the end."""
+        step = 1 if sense > 0 else -1
+        if step not in self._stops:
+            rising = np.flatnonzero(np.diff(self._profile(sense)[::step]) >= 0)
+            gone = (rising[-1] + 1) * self._route.spacing if len(rising) else -inf
+            self._stops[step] = gone if step > 0 else self._route.length - gone
+        return self._stops[step]
+
+    def _profile(self, sense: float) -> Floats:
+        step = 1 if sense > 0 else -1
+        if step not in self._squares:
+            self._squares[step] = self._braked(step)
+        return self._squares[step]
+
+    def _braked(self, step: int) -> Floats:
+        """Works back from the end. Braking has only the grip that cornering leaves."""
+        route = self._route
+        columns = (self._bends * (1.0 if step > 0 else REVERSE_HOLD), self._braking, self._downhill * step)
+        rows = list(zip(*(column[::-step].tolist() for column in columns), strict=True))
+        square, squares = (FASTEST**2 if route.closed else 0.0), []
+        for bend, braking, downhill in rows * (2 if route.closed else 1):
+            square = min(square, bend)
+            squares.append(square)
+            spare = braking * sqrt(1 - (square / bend) ** 2) - downhill
+            square += 2 * route.spacing * max(spare, LEAST_BRAKING * braking)
+        return np.array(squares[-len(rows) :])[::-step]

@@ -1,0 +1,161 @@
+"""A drawn line seen from above, made smooth enough to steer by and measured along its length."""
+
+from math import ceil, cos, floor, pi, sin
+from typing import NamedTuple
+
+import numpy as np
+
+from ..queries.arrays import Floats
+from .tolerances import MOST_SAMPLES, ON_PATH, ROUNDING_OFF, SAMPLES_PER_SIZE, TINY
+
+SMOOTHING = 3.0  # samples; the deviation of the Gaussian that takes out a freehand line's jitter
+
+
+class Line(NamedTuple):
+    points: Floats  # (N, 3), in metres
+    closed: bool
+
+    def reversed(self) -> "Line":
+        """A closed line keeps its first point."""
+        return Line(np.roll(self.points[::-1], int(self.closed), axis=0), self.closed)
+
+    def measured(self) -> tuple[Floats, Floats]:
+        """Its corners, without repeats and back to the first if closed, and the way to each from above."""
+        points = np.vstack([self.points, self.points[:1]]) if self.closed else self.points
+        steps = np.hypot(*np.diff(points[:, :2], axis=0).T)
+        kept = np.append(True, steps > TINY)
+        return points[kept], np.append(0.0, steps.cumsum())[kept]
+
+    def point_at(self, share: float) -> Floats:
+        corners, ways = self.measured()
+        return np.array([np.interp(share * ways[-1], ways, column) for column in corners.T])
+
+
+class Place(NamedTuple):
+    """Where a point is beside a route."""
+
+    way: float  # m along it; outside 0 to its length before an open one, and on other laps of a closed one
+    offset: float  # m to its left
+    heading: float  # rad of the route there, anticlockwise from +X
+
+
+class Route:
+    """Evenly spaced samples. An open route goes on straight past both ends, a closed one round again."""
+
+    def __init__(self, line: Line, size: float, turning_radius: float) -> None:
+        """Corners are rounded for a follower of this size that can turn no tighter than this."""
+        corners, ways = line.measured()
+        if ways[-1] < size / SAMPLES_PER_SIZE:
+            raise ValueError("has no length, seen from above")
+        count = ceil(ways[-1] / size * SAMPLES_PER_SIZE)
+        if count > MOST_SAMPLES:
+            longest = MOST_SAMPLES * size / SAMPLES_PER_SIZE
+            raise ValueError(f"is {ways[-1]:,.0f} m long, and the limit for this rig is {longest:,.0f} m")
+        self.closed = closed = line.closed
+        even = np.linspace(0.0, ways[-1], count + 1)
+        drawn = _resampled(corners, ways, even)
+        moves = _fillets(corners[:, :2], ways, even, closed, size, turning_radius)
+        rounded = _smoothed(drawn[:, :2] + moves, closed)
+
+        ways = np.append(0.0, np.hypot(*np.diff(rounded, axis=0).T).cumsum())
+        self.length = float(ways[-1])
+        if self.length < size / SAMPLES_PER_SIZE / 2:
+            raise ValueError("has no length, seen from above")
+        self.spacing = self.length / count
+        even = np.linspace(0.0, self.length, count + 1)
+        self.drawn = _resampled(drawn, ways, even)  # (N, 3): the line itself, beside each sample
+        self.points = _resampled(rounded, ways, even)  # (N, 2)
+        x, y = np.diff(_padded(self.points, 1, closed), axis=0).T
+        chords = np.unwrap(np.arctan2(y, x))
+        self.headings, self.curvatures = (chords[1:] + chords[:-1]) / 2, np.diff(chords) / self.spacing
+        x, y = (self.points - self.drawn[:, :2]).T
+        self.cuts = y * np.cos(self.headings) - x * np.sin(self.headings)  # m to the left of the line
+        self._track = np.column_stack([self.points, self.headings])
+
+    def _between(self, way: float) -> tuple[int, float]:
+        way = way % self.length if self.closed else min(max(way, 0.0), self.length)
+        index = min(floor(way / self.spacing), len(self.points) - 2)
+        return index, way / self.spacing - index
+
+    def value(self, samples: Floats, way: float) -> float:
+        """Reads between the entries of an array that has one for each sample."""
+        index, share = self._between(way)
+        return samples.item(index) * (1 - share) + samples.item(index + 1) * share
+
+    def gradient(self, samples: Floats, way: float) -> float:
+        """How much such an array rises in a metre there."""
+        index, _ = self._between(way)
+        return (samples.item(index + 1) - samples.item(index)) / self.spacing
+
+    def at(self, way: float) -> tuple[float, float, float]:
+        """X, Y and the heading."""
+        index, share = self._between(way)
+        (x, y, heading), (x1, y1, heading1) = self._track[index : index + 2].tolist()
+        x, y, heading = x + (x1 - x) * share, y + (y1 - y) * share, heading + (heading1 - heading) * share
+        beyond = 0.0 if self.closed else way - min(max(way, 0.0), self.length)
+        return x + beyond * cos(heading), y + beyond * sin(heading), heading
+
+    def bend(self, way: float) -> float:
+        """The curvature, above 0 to the left."""
+        return self.value(self.curvatures, way) if self.closed or 0 <= way <= self.length else 0.0
+
+    def locate(self, x: float, y: float, way: float, reach: float) -> Place:
+        """Slides `way` toward a point, by up to `reach`. Being local, it holds where the route crosses."""
+        for last in (False, True):
+            px, py, heading = self.at(way)
+            c, s = cos(heading), sin(heading)
+            ahead, offset = (x - px) * c + (y - py) * s, (y - py) * c - (x - px) * s
+            if not last:
+                way += min(max(ahead / max(1 - self.bend(way) * offset, 1.0), -reach), reach)
+        return Place(way, offset, heading)
+
+
+def _resampled(points: Floats, ways: Floats, wanted: Floats) -> Floats:
+    return np.column_stack([np.interp(wanted, ways, column) for column in points.T])
+
+
+def _padded(points: Floats, count: int, closed: bool) -> Floats:
+    """Longer at both ends. The last point of a closed route is its first."""
+    if closed:
+        return np.pad(points[:-1], ((count, count + 1), (0, 0)), "wrap")
+    return np.pad(points, ((count, count), (0, 0)), "reflect", reflect_type="odd")
+
+
+def _fillets(corners: Floats, ways: Floats, even: Floats, closed: bool, size: float, radius: float) -> Floats:
+    """How far to move each of the samples at `even` to round every corner.
+
+    Spreading a change of direction Δ over a triangle of half-width w moves the line by Δ·w/6·(1 - |s|/w)³,
+    and bends it by Δ/w at most. With w the length of a side, an even polygon becomes its cubic B-spline.
+    """
+    sides = np.diff(ways)
+    directions = np.diff(corners, axis=0) / sides[:, None]
+    changes = directions - np.roll(directions, 1, axis=0)
+    angles = 2 * np.arcsin(np.minimum(np.hypot(*changes.T) / 2, 1.0))
+    cut = min(ROUNDING_OFF * size, ON_PATH * 0.6)
+    gentle = np.minimum(np.minimum(sides, np.roll(sides, 1)), 6 * cut / (angles + TINY))
+    widths = np.minimum(np.maximum(gentle, angles * radius), ways[-1] / 2)
+    moves, spacing, count = np.zeros((len(even), 2)), even[1], len(even) - 1
+    for corner in np.flatnonzero(angles * widths > TINY * size):
+        if not (closed or corner):
+            continue
+        way, width = ways[corner], widths[corner]
+        if not closed:  # the ends stay where they are
+            width = min(width, way, ways[-1] - way)
+        near = np.arange(ceil((way - width) / spacing), floor((way + width) / spacing) + 1)
+        shape = np.maximum(1 - np.abs(near * spacing - way) / width, 0.0) ** 3 * width / 6
+        moves[near % count] += np.outer(shape, changes[corner])
+    moves[-1] = moves[0]
+    return moves
+
+
+def _smoothed(points: Floats, closed: bool) -> Floats:
+    """A Gaussian blur would shrink every bend. Blurring what it took away, and adding that back, does not."""
+    reach = ceil(4 * SMOOTHING)
+    kernel = np.exp(-((np.arange(-reach, reach + 1) / SMOOTHING) ** 2) / 2) / (SMOOTHING * np.sqrt(2 * pi))
+    kernel /= kernel.sum()
+
+    def blurred(values: Floats) -> Floats:
+        return np.column_stack([np.convolve(c, kernel, "valid") for c in _padded(values, reach, closed).T])
+
+    once = blurred(points)
+    return once + blurred(points - once)

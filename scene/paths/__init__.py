@@ -1,0 +1,1 @@
+"""Curves as paths: reading them, making one, and telling the user how a rig followed it."""

@@ -1,0 +1,103 @@
+"""Reads a rig's path, and the settings for following it."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Curve, Depsgraph, Object, Scene
+
+from ...physics.path import Arrival, Line
+from ...physics.queries.arrays import Floats
+from ..clock import Clock
+from ..errors import SceneError
+
+RESOLUTION = 64  # points to a segment of a Bézier or NURBS spline, whatever it is drawn with
+MOST_POINTS = 2_000_000  # in all; a curve of very many segments is read with fewer to each
+
+
+@dataclass(frozen=True)
+class Course:
+    name: str  # of the path
+    lines: list[Line]
+    arrival: Arrival | None
+    cornering: float | None
+
+
+def read_course(scene: Scene, start: Object, depsgraph: Depsgraph) -> Course | None:
+    path, follow = start.wheelcaster.path, start.wheelcaster.follow
+    if path is None:
+        return None
+    unit = scene.unit_settings.scale_length
+    lines, arrival = read_lines(path, depsgraph, unit), None
+    if follow.arrive:
+        clock = Clock.of(scene)
+        if follow.arrive_frame <= clock.first_frame:
+            raise SceneError(
+                f'"{start.name}" is to arrive at frame {follow.arrive_frame}, and starts at '
+                f"{clock.first_frame}. Choose a later frame."
+            )
+        if follow.arrive_object:
+            point = np.array(follow.arrive_object.matrix_world.translation, np.float64) * unit
+        else:
+            point = max(lines, key=lambda line: line.measured()[1][-1]).point_at(follow.arrive_at / 100)
+        x, y, z = point.tolist()
+        arrival = Arrival(
+            (x, y, z), (follow.arrive_frame - clock.first_frame) / clock.fps, follow.arrive_laps
+        )
+    return Course(path.name, lines, arrival, follow.cornering if follow.slow_for_bends else None)
+
+
+def read_lines(path: Object, depsgraph: Depsgraph, unit: float) -> list[Line]:
+    """The centre line of each spline, in world space and metres, after hooks and shape keys."""
+    if path.type != "CURVE":
+        raise SceneError(f'The path "{path.name}" is not a curve. Use Object > Convert > Curve on it.')
+    evaluated = path.evaluated_get(depsgraph)
+    if evaluated.is_evaluated:
+        curve, matrix = evaluated.to_curve(depsgraph, apply_modifiers=True).copy(), evaluated.matrix_world
+        evaluated.to_curve_clear()
+    else:  # disabled in viewports, or in no scene
+        curve, matrix = path.data.copy(), _unevaluated_matrix(path)
+    points, edges = _wire(curve)
+    transform = np.array(matrix, np.float64) * unit
+    points = points @ transform[:3, :3].T + transform[:3, 3]
+    if not np.isfinite(points).all():
+        raise SceneError(f'The path "{path.name}" has points that are not finite. Mend or delete them.')
+    # A spline's points are in a row, each joined to the next. The last of a closed one leads back.
+    joined = np.zeros(len(points), bool)
+    joined[edges.min(axis=1)[np.ptp(edges, axis=1) == 1]] = True
+    closing = set(edges.max(axis=1)[np.ptp(edges, axis=1) > 1].tolist())
+    ends = np.flatnonzero(~joined).tolist()
+    lines = [
+        Line(points[before + 1 : end + 1], end in closing)
+        for before, end in zip([-1, *ends], ends, strict=False)
+        if np.ptp(points[before + 1 : end + 1, :2], axis=0).any()
+    ]
+    if not lines:
+        raise SceneError(f'The path "{path.name}" has no length, seen from above. Draw it on the ground.')
+    return lines
+
+
+def _unevaluated_matrix(obj: Object) -> Floats:
+    above = _unevaluated_matrix(obj.parent) @ np.array(obj.matrix_parent_inverse) if obj.parent else np.eye(4)
+    return above @ np.array(obj.matrix_basis)
+
+
+def _wire(curve: Curve) -> tuple[Floats, np.ndarray]:
+    """The points and edges of a curve without its surface. The curve is used up."""
+    carrier = bpy.data.objects.new("Path", curve)
+    try:
+        curve.dimensions, curve.bevel_mode, curve.bevel_object = "3D", "ROUND", None
+        curve.bevel_depth = curve.extrude = curve.offset = 0.0
+        count = sum(len(spline.points) + len(spline.bezier_points) for spline in curve.splines)
+        curve.resolution_u = min(RESOLUTION, MOST_POINTS // (count + 1) + 1)
+        curve.render_resolution_u = 0
+        mesh = carrier.to_mesh()
+        points, edges = np.empty((0, 3), np.float32), np.empty((0, 2), np.int32)
+        if mesh:
+            points, edges = np.resize(points, (len(mesh.vertices), 3)), np.resize(edges, (len(mesh.edges), 2))
+            mesh.vertices.foreach_get("co", points.ravel())
+            mesh.edges.foreach_get("vertices", edges.ravel())
+        return points.astype(np.float64), edges
+    finally:
+        bpy.data.objects.remove(carrier)
+        bpy.data.curves.remove(curve)

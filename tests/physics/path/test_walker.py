@@ -1,0 +1,51 @@
+from math import pi
+
+import numpy as np
+from pytest import approx
+
+from support.geometry import box, floor, stairs, world_of
+from support.paths import DT, circle, distances, line, straight
+from wheelcaster.physics import Character, CharacterSpec
+from wheelcaster.physics.path import Arrival, PathWalker
+
+
+def walk(drawn, speed, seconds, world=None, at=(0, 0, 0), keyed=(0, 0), **more):
+    character = Character(world or world_of(floor()), CharacterSpec(), at)
+    walker, track = PathWalker(character, [drawn], -pi / 2, speed, **more), []
+    for _ in range(round(seconds / DT)):
+        character.step(DT, walker.move(DT, speed, keyed))
+        track.append(character.position)
+    return np.array(track), {lapse.cause.name for lapse in walker.log.lapses}
+
+
+def test_it_turns_a_sharp_corner_and_stops_at_the_end():
+    drawn = line([0, 0, 3], [0, -3, -3])
+    track, causes = walk(drawn, 2, 4)
+    assert distances(drawn, track).max() < 0.1
+    assert track[-1] == approx((3, -3, 0), abs=0.01)
+    assert not causes
+
+
+def test_it_laps_at_the_speed_either_way():
+    for speed in (2, -2):
+        track, _ = walk(circle(3), speed, 11)
+        assert np.linalg.norm(np.diff(track, axis=0), axis=1) / DT == approx(2, rel=1e-3)
+        assert track[-1, :2] == approx(
+            (3 - 3 * np.cos(speed * 11 / 3), -3 * np.sin(speed * 11 / 3)), abs=0.02
+        )
+
+
+def test_it_walks_to_a_far_line_and_up_stairs_under_it():
+    track, causes = walk(straight(6), 2, 6, world_of(floor(), stairs(5, start=-2)), at=(3, 2, 0))
+    assert track[-1] == approx((0, -6, 5 * 0.17), abs=0.01)
+    assert not causes
+
+
+def test_it_arrives_on_time():
+    track, causes = walk(straight(20), 1, 3, at=(1, 1, 0), arrival=Arrival((0, -9, 0), 3))
+    assert track[-1] == approx((0, -9, 0), abs=0.03)
+    assert not causes
+
+
+def test_it_says_when_it_is_blocked():
+    assert walk(straight(6), 2, 3, world_of(floor(), box((-2, -3, 0), (2, -2, 2))))[1] == {"BLOCKED"}
