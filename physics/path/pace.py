@@ -7,6 +7,7 @@ import numpy as np
 from ..queries.arrays import Floats
 from .build import Build
 from .route import Route
+from .soundings import Soundings
 from .tolerances import TINY
 
 BRAKING = 0.6  # of the grip; what it plans to brake with on a straight
@@ -14,6 +15,8 @@ LEAST_BRAKING = 0.1  # of that, which it counts on however hard it corners or st
 LEAST_HOLD = 0.2  # of the grip for bends, which it counts on however much its axles scrub
 REVERSE_HOLD = 0.35  # of the grip for bends; going backward, a vehicle wants to swap ends
 SLIPPERIEST = 0.02  # friction; it plans for at least this, or it would never set off
+FLIGHT = 8.0  # wheelbases round a crest within which a bend makes it a hazard
+SWERVE = 0.2  # wheelbases that the route must leave a straight line by there, for that in full
 FASTEST = 1000.0  # m/s; stands in for no limit
 FORECAST_SAMPLES = 300
 BISECTIONS = 20
@@ -26,23 +29,21 @@ class Pace:
         self,
         route: Route,
         build: Build,
-        ground: tuple[Floats, Floats],
+        ground: Soundings,
         gravity: float,
         brakes: float,
         cornering: float | None,
     ) -> None:
-        """`ground` is friction and slope; `brakes` is in g; `cornering` is the share of grip for bends."""
+        """`brakes` is in g. `cornering` is the share of grip for bends, or None not to slow for them."""
         self._route = route
-        grip = np.maximum(ground[0], SLIPPERIEST) * build.grip * gravity + TINY
-        self._braking = np.minimum(grip, brakes * gravity + TINY) * BRAKING
-        self._downhill = -gravity * ground[1]
+        grip = np.maximum(ground.frictions, SLIPPERIEST) * build.grip
+        self._braking = (np.minimum(grip, brakes) * gravity + TINY) * BRAKING
+        self._downhill = -gravity * ground.slopes
         self._bends = np.full(len(grip), FASTEST**2)
         if cornering is not None:
-            bends = np.abs(route.curvatures) + TINY
-            holds = np.maximum(
-                grip * cornering - build.scrub * gravity * bends, LEAST_HOLD * grip * cornering
+            self._bends = np.clip(
+                _bend_limits(route, build, ground, grip * cornering) * gravity, TINY, FASTEST**2
             )
-            self._bends = np.minimum(np.minimum(holds, build.tipping * gravity + TINY) / bends, self._bends)
         self._squares: dict[int, Floats] = {}
         self._stops: dict[int, float] = {}
 
@@ -106,3 +107,19 @@ class Pace:
             spare = braking * sqrt(1 - (square / bend) ** 2) - downhill
             square += 2 * route.spacing * max(spare, LEAST_BRAKING * braking)
         return np.array(squares[-len(rows) :])[::-step]
+
+
+def _bend_limits(route: Route, build: Build, ground: Soundings, grip: Floats) -> Floats:
+    """The square of the speed that each place can be taken at, over gravity.
+
+    A bend of curvature κ needs v²κ less the banking's share of gravity, and a crest of curvature c leaves
+    the tyres μ(g - v²c) to give it with. A crest with a straight after it is a jump, and limits nothing.
+    """
+    bends = np.abs(route.curvatures) + TINY
+    holds = np.minimum(np.maximum(grip - build.scrub * bends, LEAST_HOLD * grip), build.tipping)
+    banked = np.maximum(holds + ground.banks * np.sign(route.curvatures), LEAST_HOLD * holds)
+    # How far the route turns from a straight line, within a flight either side of each place.
+    reach = ceil(FLIGHT * build.wheelbase / route.spacing)
+    turned = np.pad(bends, reach, "wrap" if route.closed else "constant").cumsum() * route.spacing
+    swerve = (turned[2 * reach :] - turned[: -2 * reach]) * FLIGHT * build.wheelbase / 4
+    return banked / (bends + holds * ground.crests * np.minimum(swerve / (SWERVE * build.wheelbase), 1.0))

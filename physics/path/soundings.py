@@ -1,6 +1,7 @@
 """Traces the ground under a route, whatever level the line was drawn at."""
 
-from math import ceil
+from math import ceil, cos, sin
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,23 +13,45 @@ from .route import Route
 MOST_RAYS = 2000
 HEADROOM = 0.5  # of the follower's size, above the last ground; under a bridge, the next ray starts below it
 STEEPEST = 0.5  # rise over run that the ground may gain between two rays
+UPRIGHT = 0.5  # the least Z of a normal that counts as a road's
 
 
-def sound(world: World, route: Route, way: float, level: float, size: float) -> tuple[Floats, Floats]:
-    """The ground's friction and slope at each sample, traced both ways from `level` at `way`."""
+class Soundings(NamedTuple):
+    """Each has an entry for every sample of the route."""
+
+    frictions: Floats
+    slopes: Floats  # rise over run, along it
+    banks: Floats  # rise over run, toward its right
+    crests: Floats  # 1/m by which the slope falls; 0 in a dip
+
+
+def sound(world: World, route: Route, way: float, level: float, size: float) -> Soundings:
+    """Goes both ways from `level` at `way`."""
     count = min(ceil(route.length / size), MOST_RAYS) + 1
     ways = np.linspace(0.0, route.length, count)
-    frictions, levels = np.ones(count), np.full(count, level)
+    found = np.empty((count, 3))
     start = int(np.abs(ways - way).argmin())
     above = HEADROOM * size + STEEPEST * ways[1]
     for indices in (range(start, count), range(start, -1, -1)):
-        friction, height = 1.0, level
+        friction, height, bank = 1.0, level, 0.0
         for index in indices:
-            x, y, _ = route.at(ways.item(index))
+            x, y, heading = route.at(ways.item(index))
             if hit := world.raycast((x, y, height + above), DOWN):
+                x, y, z = hit.face_normal
                 friction, height = hit.friction, hit.point[2]
-            frictions[index], levels[index] = friction, height
+                bank = (y * cos(heading) - x * sin(heading)) / z if z > UPRIGHT else 0.0
+            found[index] = friction, height, bank
+    frictions, levels, banks = found.T
     samples = np.linspace(0.0, route.length, len(route.points))
     before = np.minimum((samples / ways[1]).astype(int), count - 2)
-    slopes = np.clip(np.diff(levels) / ways[1], -STEEPEST, STEEPEST)
-    return np.minimum(frictions[before], frictions[before + 1]), slopes[before]
+    # Springs soak up what is shorter than the vehicle, so those bumps are averaged out.
+    slopes = _averaged(np.clip(np.gradient(levels, ways[1]), -STEEPEST, STEEPEST))
+    crests = np.maximum(-np.gradient(slopes, ways[1]), 0.0)
+    return Soundings(
+        np.minimum(frictions[before], frictions[before + 1]),
+        *(np.interp(samples, ways, values) for values in (slopes, _averaged(banks), crests)),
+    )
+
+
+def _averaged(values: Floats) -> Floats:
+    return np.convolve(np.pad(values, 1, "edge"), (0.25, 0.5, 0.25), "valid")
