@@ -18,6 +18,7 @@ from .shot import Floats, Shot
 STAIR_BLUR = 0.15  # s over which an eye's height is averaged while on the ground
 CROUCH_BLUR = 0.06  # s, likewise for crouching and standing up
 BOUNCE_BLUR = 0.25  # s over which the chase camera averages the height of its subject
+SLOPE_BLUR = 0.3  # s, likewise for the slope that it drives on
 DODGE_BLUR = 0.15  # s over which it moves in to pass scenery
 TURN_LAG = 0.45  # s by which it trails a turn, so that a drift is seen from the side
 BLUR_REACH = 3  # standard deviations that a blur spans on either side
@@ -68,7 +69,10 @@ def key_chase(camera: Object, shot: Shot) -> list[str]:
     aims[:, 2] = _blur(aims[:, 2], BOUNCE_BLUR / shot.interval, stints) + AIM_HEIGHT * height
     behind, above = settings.chase_distance * length, (settings.chase_height - AIM_HEIGHT) * height
     if shot.rig.is_vehicle:
-        headings, pitches = _trailing_headings(shot), np.zeros(len(aims))
+        # Going downhill, the road behind is higher, and a level boom would run into it.
+        noses = np.array([vectors.rotate(pose.rotation, (0.0, -1.0, 0.0))[2] for pose in shot.poses])
+        slopes = _blur(np.arcsin(np.clip(noses, -1, 1)), SLOPE_BLUR / shot.interval, stints)
+        headings, pitches = _trailing_headings(shot), np.minimum(slopes, slopes / 2)
     else:
         headings, pitches = np.array([pose.look for pose in shot.poses]).T
     pitches = np.clip(pitches - atan2(above, behind), -pi / 2, pi / 2)

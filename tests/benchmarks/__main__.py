@@ -20,12 +20,15 @@ def main():
     import wheelcaster
 
     wheelcaster.register()
+    lines = ["", "| Work | Wheelcaster | Peer | Ratio | At most |", "|---|---|---|---|---|"]
     try:
-        rows = [row for topic in topics for row in importlib.import_module(f"benchmarks.{topic}").measure()]
+        for topic in topics:
+            for row in importlib.import_module(f"benchmarks.{topic}").measure():
+                lines.append(row.markdown())
+                print("Measured:", lines[-1], file=sys.stderr, flush=True)
     finally:
         wheelcaster.unregister()
-    print("\n| Work | Wheelcaster | Peer | Ratio | At most |\n|---|---|---|---|---|")
-    print("\n".join(row.markdown() for row in rows))
+    print("\n".join(lines))
 
 
 main()

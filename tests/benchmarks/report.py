@@ -12,11 +12,12 @@ class Row:
     peer: float | None = None  # the peer's figure from the same run, in the same unit
     peer_name: str = ""
     target: float | None = None  # the most that ours / peer may be; without a peer, the most that ours may be
+    counted: bool = False  # a count of faults, of which a ratio says nothing
 
     def markdown(self):
         figure = self.ours / self.peer if self.peer else self.ours
         peer = "" if self.peer is None else f"{self.peer_name}: {_short(self.peer)} {self.unit}"
-        ratio = f"{figure:.2f}×" if self.peer else ""
+        ratio = f"{figure:.2f}×" if self.peer and not self.counted else ""
         target = ""
         if self.target is not None:
             verdict = "met" if figure <= self.target else "**missed**"
