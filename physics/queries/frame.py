@@ -7,7 +7,7 @@ from ..vectors import IDENTITY, Quat, Vec3, axes
 from .collider import Collider
 from .hit import Hit
 from .meetings import Meeting, face_normal
-from .shape import Shape, Support, Triangle
+from .shape import Axes, Shape, Support, Triangle
 from .tile import Row
 from .triangle import FACE
 
@@ -17,9 +17,12 @@ UPRIGHT = axes(IDENTITY)
 class Frame:
     __slots__ = ("axes", "origin")
 
-    def __init__(self, origin: Vec3, rotation: Quat) -> None:
-        self.origin = origin
-        self.axes = UPRIGHT if rotation == IDENTITY else axes(rotation)
+    def __init__(self, origin: Vec3, axes: Axes = UPRIGHT) -> None:
+        self.origin, self.axes = origin, axes
+
+    @classmethod
+    def turned(cls, origin: Vec3, rotation: Quat) -> "Frame":
+        return cls(origin, UPRIGHT if rotation == IDENTITY else axes(rotation))
 
     def extent(self, shape: Shape, margin: float) -> Vec3:
         """Half the size of the shape's bounding box in world space, grown by `margin` and by a touch."""

@@ -21,6 +21,7 @@ from .shape import Shape
 from .sweep import Sweep
 from .tile import EMPTY, ROW_LENGTH, Row, Rows, as_lists, box_limits, join_tiles
 from .tree import Bounds, around
+from .wheel_sweep import sweep_of
 from .world import World
 
 # The region reaches past the query that fetched it by a margin, which adapts to hold about REGION_SIZE.
@@ -61,7 +62,7 @@ class Neighbourhood:
     def sweep(
         self, shape: Shape, origin: Vec3, direction: Vec3, distance: float, rotation: Quat = IDENTITY
     ) -> Hit | None:
-        return self._run(Sweep(shape, origin, direction, distance, rotation)).first(self._index.colliders)
+        return self._run(sweep_of(shape, origin, direction, distance, rotation)).first(self._index.colliders)
 
     def sweep_each(
         self,
@@ -73,15 +74,14 @@ class Neighbourhood:
         within: float = 0.0,
     ) -> list[Hit]:
         """A hit for each triangle that is touched no later than `within` after the first, nearest first."""
-        return self._run(Sweep(shape, origin, direction, distance, rotation, within)).each(
-            self._index.colliders
-        )
+        sweep = Sweep(shape, Frame.turned(origin, rotation), direction, distance, within)
+        return self._run(sweep).each(self._index.colliders)
 
     def contacts(
         self, shape: Shape, center: Vec3, rotation: Quat = IDENTITY, reach: float = 0.0
     ) -> list[Hit]:
         """A hit for each triangle within `reach`, deepest first. Across a gap, `depth` is negative."""
-        frame = Frame(center, rotation)
+        frame = Frame.turned(center, rotation)
         rows = self._rows(around(center, frame.extent(shape, max(reach, 0.0))))
         meetings = sorted(contacts(shape, frame, rows, reach))
         return [frame.hit(found, ZERO, 0.0, -found[0], self._index.colliders) for found in meetings]

@@ -8,7 +8,7 @@ from math import hypot, inf
 import numpy as np
 
 from ..tolerances import ROUNDING, TOUCH
-from ..vectors import IDENTITY, ZERO, Vec3, scale
+from ..vectors import ZERO, Vec3, scale
 from .collider import Collider
 from .enclosure import RAYS
 from .frame import Frame
@@ -39,7 +39,7 @@ class Closest:
     """The search for the surface nearest a point. Opens boxes nearest first, until none can be nearer."""
 
     def __init__(self, point: Vec3, distance: float) -> None:
-        self._frame = Frame(point, IDENTITY)
+        self._frame = Frame(point)
         self._limit = distance + ROUNDING
         self._meetings: list[Meeting] = []
         self._heap: list[tuple[float, int, Callable[[], None]]] = []

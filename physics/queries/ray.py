@@ -3,7 +3,7 @@
 from math import inf, sqrt
 
 from ..tolerances import PARALLEL, ROUNDING, TOUCH
-from ..vectors import IDENTITY, Vec3
+from ..vectors import Vec3
 from .cast import Cast
 from .frame import Frame
 from .shape import Triangle
@@ -15,7 +15,7 @@ class Ray(Cast):
     __slots__ = ()
 
     def __init__(self, origin: Vec3, direction: Vec3, distance: float) -> None:
-        self.frame = Frame(origin, IDENTITY)
+        self.frame = Frame(origin)
         self.direction = self.motion = direction
         self.extent = (TOUCH, TOUCH, TOUCH)
         self.distance, self.within, self.limit = distance, 0.0, distance + ROUNDING

@@ -10,7 +10,7 @@ from math import inf
 import numpy as np
 
 from ..tolerances import PARALLEL, ROUNDING, TOUCH
-from ..vectors import Quat, Vec3
+from ..vectors import Vec3
 from .arrays import Floats
 from .cast import Cast
 from .frame import Frame
@@ -26,16 +26,9 @@ class Sweep(Cast):
     __slots__ = ("barrier", "face_travel", "shape")
 
     def __init__(
-        self,
-        shape: Shape,
-        origin: Vec3,
-        direction: Vec3,
-        distance: float,
-        rotation: Quat,
-        within: float = 0.0,
+        self, shape: Shape, frame: Frame, direction: Vec3, distance: float, within: float = 0.0
     ) -> None:
-        self.shape = shape
-        self.frame = frame = Frame(origin, rotation)
+        self.shape, self.frame = shape, frame
         self.direction, self.motion = direction, frame.local_direction(direction)
         self.extent = frame.extent(shape, 0.0)
         self.distance, self.within, self.limit = distance, within, distance + ROUNDING
@@ -114,8 +107,11 @@ class Sweep(Cast):
         self.keep((travel, point, normal, kind, row[12], row[13], triangle))
         if kind == FACE and not self.within:
             self.face_travel = min(self.face_travel, travel - ROUNDING)
-        x, y, z = frame.world_direction(normal)
-        (ox, oy, oz), (dx, dy, dz) = frame.origin, self.direction
+        self._raise_barrier(normal)
+
+    def _raise_barrier(self, normal: Vec3) -> None:
+        x, y, z = self.frame.world_direction(normal)
+        (ox, oy, oz), (dx, dy, dz) = self.frame.origin, self.direction
         closing = x * dx + y * dy + z * dz
         level = x * ox + y * oy + z * oz - self.shape.extent(*normal) - ROUNDING
         self.barrier = (x, y, z, level + closing * self.limit if closing < 0.0 else level)

@@ -24,6 +24,7 @@ from .ray import Ray
 from .shape import Shape
 from .sweep import Sweep
 from .tree import Bounds, around
+from .wheel_sweep import sweep_of
 
 Colliders = Iterable[Collider]
 
@@ -129,7 +130,7 @@ class World:
         exclude: Colliders = (),
     ) -> Hit | None:
         """The first surface that stops a shape whose centre moves from `origin`."""
-        sweep = Sweep(_shape(shape), *_course(origin, direction, distance), _turn(rotation))
+        sweep = sweep_of(_shape(shape), *_course(origin, direction, distance), _turn(rotation))
         index, excluded = self._index, _excluded(exclude)
         if index.solids:
             start = sweep.frame.origin
@@ -158,7 +159,7 @@ class World:
     ) -> list[Hit]:
         """Each collider's first hit, nearest first."""
         arguments = (_shape(shape), *_course(origin, direction, distance), _turn(rotation))
-        return self._each_collider(lambda: Sweep(*arguments), _excluded(exclude))
+        return self._each_collider(lambda: sweep_of(*arguments), _excluded(exclude))
 
     def _each_collider(self, start: Callable[[], Cast], exclude: Excluded) -> list[Hit]:
         hits = []
@@ -240,7 +241,7 @@ def _shape(shape: Shape) -> Shape:
 
 
 def _placed(shape: Shape, center: Numbers, rotation: Numbers) -> tuple[Frame, Bounds]:
-    frame = Frame(_place("center", center), _turn(rotation))
+    frame = Frame.turned(_place("center", center), _turn(rotation))
     return frame, around(frame.origin, frame.extent(_shape(shape), 0.0))
 
 

@@ -80,7 +80,7 @@ def rigid_body_car():
                 setattr(spring, f"limit_{axis}_upper", reach)
             spring.use_spring_z, spring.spring_stiffness_z, spring.spring_damping_z = True, 40000, 3000
             motor = joint("MOTOR", body, wheel)
-            motor.use_motor_ang, motor.motor_ang_max_impulse = True, 1.0
+            motor.use_motor_ang, motor.motor_ang_max_impulse = True, 500.0
             motor.motor_ang_target_velocity = -SPEED / 0.33
     world = bpy.context.scene.rigidbody_world
     world.substeps_per_frame, world.solver_iterations, world.point_cache.frame_end = 20, 50, FRAMES

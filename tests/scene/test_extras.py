@@ -138,6 +138,14 @@ def test_chase_camera_stays_behind_and_aims_at_the_car(scene, unit):
         assert to_car.angle(gaze(scene.camera, frame)) < radians(10)
 
 
+def test_chase_camera_keeps_its_distance_down_a_steep_hill(scene):
+    add_floor().rotation_euler.x = radians(25)
+    rig, scene.frame_end = add_vehicle(), 24
+    made = switch_on(rig, "chase_camera")
+    bpy.ops.wheelcaster.bake()
+    assert np.linalg.norm(position_at(made.chase_camera, 12) - position_at(rig.body, 12)) > 1.6 * 4.54
+
+
 def test_chase_camera_ducks_under_a_bridge(car, scene):
     add_mesh(scene, geometry.box((-9, -12, 1.9), (9, -3, 4)))
     made = switch_on(car, "chase_camera")

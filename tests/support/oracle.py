@@ -74,11 +74,14 @@ def _first_touches(shape, corners, directions, distances, grow):
 def sweep_distances(shape, sweeps, grow=0.0):
     """The first touch, or infinity, of each (corners (N, 3, 3), origin, direction, distance, rotation)."""
     radius = np.linalg.norm(reach(shape, np.eye(3))) + 1e-3
-    parts = []
+    parts, boxes = [], {}
     for number, (corners, origin, direction, distance, rotation) in enumerate(sweeps):
         end = np.add(origin, np.multiply(direction, distance))
         low, high = np.minimum(origin, end) - radius, np.maximum(origin, end) + radius
-        near = corners[((corners.min(1) <= high) & (corners.max(1) >= low)).all(1)]
+        if id(corners) not in boxes:
+            boxes[id(corners)] = corners.min(1).T.copy(), corners.max(1).T.copy()
+        lows, highs = boxes[id(corners)]
+        near = corners[((lows <= high[:, None]) & (highs >= low[:, None])).all(0)]
         turn = rotation_matrix(rotation)
         same = np.ones(len(near), int)
         parts.append(

@@ -9,8 +9,18 @@ from pytest import approx
 from support import geometry, oracle
 from support.shapes import every_shape, random_unit
 from wheelcaster.physics.queries import Cylinder, Sphere
+from wheelcaster.physics.queries.frame import Frame
 from wheelcaster.physics.queries.neighbourhood import Neighbourhood
-from wheelcaster.physics.vectors import IDENTITY, from_rotation_vector, multiply, unit
+from wheelcaster.physics.queries.sweep import Sweep
+from wheelcaster.physics.vectors import (
+    DOWN,
+    IDENTITY,
+    from_rotation_vector,
+    multiply,
+    normalized,
+    rotate,
+    unit,
+)
 
 MICRON = 1e-6
 ONE = [(0, 1, 2)]
@@ -104,6 +114,57 @@ def test_sweeps_at_rough_ground(shape, cell, count, rng):
         origin = (*rng.uniform(-1, 1, 2), rng.uniform(0.3, 0.8))
         sweeps.append((vertices[triangles], origin, direction, 0.7, random_unit(rng, 4)))
     check_sweeps(shape, [geometry.world_of((vertices, triangles))] * count, sweeps, exact=True)
+
+
+def square_to_the_axle(case, rng):
+    """The case, with the wheel turned so that it moves as a wheel does on its suspension."""
+    corners, origin, direction, rotation = case(rng)
+    if abs(np.dot(rotate(rotation, (1, 0, 0)), direction)) > 1e-15:
+        axle = unit(
+            tuple(np.cross(direction, random_unit(rng) if case in (general, sliver) else (1, 2, 0)).tolist())
+        )
+        rotation = normalized((1 + axle[0], 0.0, -axle[2], axle[1])) if axle[0] > -0.99 else (0, 0, 0, 1)
+    return corners, origin, direction, rotation
+
+
+@pytest.mark.parametrize("case", [general, sliver, aligned, nearly_aligned])
+def test_wheel_casts_at_one_triangle(case, rng, count=900):
+    trials = (square_to_the_axle(case, rng) for _ in range(count))
+    sweeps = [(corners[None], origin, direction, 3.0, turn) for corners, origin, direction, turn in trials]
+    worlds = [geometry.world_of((sweep[0][0], ONE)) for sweep in sweeps]
+    check_sweeps(Cylinder(0.3, 0.2), worlds, sweeps, exact=case in (general, sliver))
+
+
+@pytest.mark.parametrize("cell", [0.05, 0.2, 1.0])
+@pytest.mark.parametrize("ground", ["rough", "smooth", "terraced", "soup"])
+def test_wheel_casts_agree_with_the_general_sweep(ground, cell, rng):
+    heights = {
+        "rough": lambda x, y: rng.random(len(x)) * cell / 2,
+        "terraced": lambda x, y: rng.integers(0, 3, len(x)) // 2 / 10,
+    }
+    vertices, triangles = geometry.grid(60, cell, heights.get(ground, geometry.terrain_height))
+    if ground == "soup":
+        vertices = vertices[triangles].reshape(-1, 3) + rng.normal(size=(triangles.size, 3)) * cell / 3
+        triangles = np.arange(triangles.size).reshape(-1, 3)
+    world, wheel = geometry.world_of((vertices, triangles)), Cylinder(0.3, 0.2)
+    for trial in range(150):
+        origin, half = (*rng.uniform(-1, 1, 2).tolist(), rng.uniform(0.3, 1)), rng.uniform(0, 3)
+        if trial % 2:
+            origin, half = tuple(np.round(origin, 1).tolist()), rng.integers(4) * np.pi / 8
+        turn = (np.cos(half), 0.0, 0.0, np.sin(half))
+        general_sweep = Sweep(wheel, Frame.turned(origin, turn), DOWN, 1.5)
+        general_sweep.search(world._index)
+        hit, expected = (
+            world.sweep(wheel, origin, DOWN, 1.5, turn),
+            general_sweep.first(world._index.colliders),
+        )
+        assert (hit is None) == (expected is None)
+        if hit:
+            assert (hit.distance, hit.depth) == approx((expected.distance, expected.depth), abs=1e-8)
+            if ground != "terraced" and not trial % 2:  # elsewhere, separate contacts may tie
+                assert (*hit.point, *hit.normal, *hit.face_normal) == approx(
+                    (*expected.point, *expected.normal, *expected.face_normal), abs=MICRON
+                )
 
 
 @pytest.mark.parametrize("wheel", [Cylinder(0.5, 0.004), Cylinder(0.02, 1.5)], ids=["disc", "rod"])
