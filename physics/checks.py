@@ -42,6 +42,10 @@ def numbers(name: str, values: Numbers, count: int) -> tuple[float, ...]:
 
 
 def vector(name: str, values: Numbers) -> Vec3:
+    if type(values) is tuple and len(values) == 3:  # the usual case, at a third of the cost
+        x, y, z = values
+        if type(x) is type(y) is type(z) is float and isfinite(x + y + z):
+            return values
     x, y, z = numbers(name, values, 3)
     return (x, y, z)
 

@@ -64,6 +64,10 @@ class Actor(ABC):
         self.inputs = inputs
         self._step(inputs)
 
+    def clear_of_ground(self, pose: Pose) -> Pose:
+        """Mends a pose that was blended from those of two steps."""
+        return pose
+
     @abstractmethod
     def pose(self) -> Pose: ...
 
@@ -121,6 +125,17 @@ class VehicleActor(Actor):
         )
         grounded = any(wheel.contact for wheel in wheels)
         return Pose(car.position, car.rotation, car.speed, grounded, self._resets, wheels, car.rpm, car.gear)
+
+    def clear_of_ground(self, pose: Pose) -> Pose:
+        """Over an edge a hub follows an arc, and a blend takes the chord. Moving scenery has moved on."""
+        if self.vehicle.spec.probe != "CYLINDER":
+            return pose
+        up, wheels = vectors.rotate(pose.rotation, vectors.UP), []
+        for wheel, own in zip(pose.wheels, self.vehicle.wheels, strict=True):
+            hub = vectors.add(pose.position, vectors.rotate(pose.rotation, wheel.center))
+            rise = 0.0 if wheel.carried else own.footing.rise_at(hub, pose.rotation, up)
+            wheels.append(wheel._replace(center=vectors.add_scaled(wheel.center, vectors.UP, rise)))
+        return pose._replace(wheels=tuple(wheels))
 
     def _step(self, inputs: Inputs) -> None:
         controls = Controls(inputs.throttle, inputs.brake, inputs.steer, inputs.handbrake)

@@ -74,10 +74,10 @@ class Cast(ABC):
             self.limit = limit
 
     def _hit(self, meeting: Meeting, colliders: Mapping[int, Collider]) -> Hit:
-        travel = meeting[0]
+        travel, distance = meeting[0], self.distance
         if travel <= 0.0:
             return self.frame.hit(meeting, self.motion, 0.0, abs(travel), colliders)
-        return self.frame.hit(meeting, self.motion, min(travel, self.distance), 0.0, colliders)
+        return self.frame.hit(meeting, self.motion, travel if travel < distance else distance, 0.0, colliders)
 
     def first(self, colliders: Mapping[int, Collider]) -> Hit | None:
         return self._hit(foremost(self.meetings, self.motion), colliders) if self.meetings else None

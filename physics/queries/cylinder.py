@@ -29,6 +29,14 @@ class Cylinder(Shape):
     def extent(self, x: float, y: float, z: float) -> float:
         return self._half * abs(x) + self.radius * sqrt(y * y + z * z)
 
+    def box(self, axes: Axes, margin: float) -> Vec3:
+        (x, y, z), radius, half = axes[0], self.radius, self._half
+        return (
+            half * abs(x) + radius * hypot(y, z) + margin,
+            half * abs(y) + radius * hypot(x, z) + margin,
+            half * abs(z) + radius * hypot(x, y) + margin,
+        )
+
     def extents(self, directions: Floats) -> Floats:
         x, y, z = directions
         return self._half * np.abs(x) + self.radius * np.sqrt(y * y + z * z)

@@ -26,10 +26,7 @@ class Frame:
 
     def extent(self, shape: Shape, margin: float) -> Vec3:
         """Half the size of the shape's bounding box in world space, grown by `margin` and by a touch."""
-        (a, b, c), (d, e, f), (g, h, i) = self.axes
-        margin += 2 * TOUCH
-        extent = shape.extent
-        return (extent(a, d, g) + margin, extent(b, e, h) + margin, extent(c, f, i) + margin)
+        return shape.box(self.axes, margin + 2 * TOUCH)
 
     def support(self, shape: Shape) -> Support:
         """The shape's `support`, taking and giving vectors along the world's axes."""
@@ -66,10 +63,10 @@ class Frame:
         self, meeting: Meeting, motion: Vec3, distance: float, depth: float, colliders: Mapping[int, Collider]
     ) -> Hit:
         _, point, normal, kind, serial, index, _ = meeting
-        face = normal if kind == FACE else face_normal(meeting, motion)
-        if self.axes is not UPRIGHT:
-            point, normal = self.world_direction(point), self.world_direction(normal)
-            face = normal if kind == FACE else self.world_direction(face)
-        x, y, z = self.origin
-        point = (x + point[0], y + point[1], z + point[2])
+        (a, b, c), (d, e, f), (g, h, i) = self.axes
+        (x, y, z), (u, v, w) = self.origin, point
+        point = (x + (a * u + d * v + g * w), y + (b * u + e * v + h * w), z + (c * u + f * v + i * w))
+        u, v, w = normal
+        normal = (a * u + d * v + g * w, b * u + e * v + h * w, c * u + f * v + i * w)
+        face = normal if kind == FACE else self.world_direction(face_normal(meeting, motion))
         return Hit(distance, depth, point, normal, face, colliders[int(serial)], int(index))

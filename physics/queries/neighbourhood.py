@@ -18,7 +18,6 @@ from .index import meeting, triangles_in
 from .limits import MAX_TRIANGLES
 from .ray import Ray
 from .shape import Shape
-from .sweep import Sweep
 from .tile import EMPTY, ROW_LENGTH, Row, Rows, as_lists, box_limits, join_tiles
 from .tree import Bounds, around
 from .wheel_sweep import sweep_of
@@ -74,7 +73,7 @@ class Neighbourhood:
         within: float = 0.0,
     ) -> list[Hit]:
         """A hit for each triangle that is touched no later than `within` after the first, nearest first."""
-        sweep = Sweep(shape, Frame.turned(origin, rotation), direction, distance, within)
+        sweep = sweep_of(shape, origin, direction, distance, rotation, within)
         return self._run(sweep).each(self._index.colliders)
 
     def contacts(
@@ -97,8 +96,8 @@ class Neighbourhood:
         return found
 
     def batch(self, bounds: Bounds) -> Floats:
-        """The rows of the triangles whose bounds meet a box, in no set order."""
-        return np.asarray(self._rows(bounds)).reshape(-1, ROW_LENGTH)
+        """The rows of the triangles whose bounds meet a box. It is for large boxes, and keeps nothing."""
+        return np.asarray(triangles_in(self._index.colliders_in(bounds), bounds)).reshape(-1, ROW_LENGTH)
 
     def owner(self, key: int) -> tuple[Collider, int]:
         """The collider and the triangle's index, for a key from `keys_of`."""

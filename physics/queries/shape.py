@@ -27,6 +27,12 @@ class Shape(ABC):
     def extent(self, x: float, y: float, z: float) -> float:
         """How far the shape reaches from its centre along a unit direction."""
 
+    def box(self, axes: Axes, margin: float) -> Vec3:
+        """Half the size of its bounding box when its own axes lie along these, plus a margin."""
+        (a, b, c), (d, e, f), (g, h, i) = axes
+        extent = self.extent
+        return (extent(a, d, g) + margin, extent(b, e, h) + margin, extent(c, f, i) + margin)
+
     @abstractmethod
     def extents(self, directions: Floats) -> Floats:
         """`extent` for each column of a (3, N) array."""

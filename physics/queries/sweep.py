@@ -26,11 +26,10 @@ class Sweep(Cast):
     __slots__ = ("barrier", "face_travel", "shape")
 
     def __init__(
-        self, shape: Shape, frame: Frame, direction: Vec3, distance: float, within: float = 0.0
+        self, shape: Shape, frame: Frame, direction: Vec3, motion: Vec3, distance: float, within: float
     ) -> None:
-        self.shape, self.frame = shape, frame
-        self.direction, self.motion = direction, frame.local_direction(direction)
-        self.extent = frame.extent(shape, 0.0)
+        self.shape, self.frame, self.direction, self.motion = shape, frame, direction, motion
+        self.extent = shape.box(frame.axes, 2 * TOUCH)
         self.distance, self.within, self.limit = distance, within, distance + ROUNDING
         self.meetings = []
         # A plane, as a normal and a level, that the shape does not cross before `limit`.
@@ -141,6 +140,8 @@ class Sweep(Cast):
             before = self.limit
             self._offer_few(rows.take(scouts, 0).tolist())
             open_[scouts] = False
+            if self.meetings:
+                self._raise_barrier(min(self.meetings)[2])
             x, y, z, level = self.barrier
             level -= x * origin[0] + y * origin[1] + z * origin[2]
             open_ &= (earliest <= self.limit) & ((np.array((x, y, z)) @ corners).max(axis=0) >= level)

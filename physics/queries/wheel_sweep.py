@@ -9,7 +9,7 @@ such as an overlap, a graze or a contact along a line, is left to the general sw
 from math import inf, sqrt
 
 from ..tolerances import BORDER, PARALLEL, ROUNDING
-from ..vectors import Quat, Vec3
+from ..vectors import DOWN, Quat, Vec3
 from .cylinder import Cylinder
 from .frame import Frame
 from .meetings import Meeting
@@ -25,7 +25,9 @@ GRAZING = 0.01  # a contact normal with less Z than this is all but square to th
 Touch = tuple[float, float, float, float, Vec3 | None, Row, tuple[float, ...]]
 
 
-def sweep_of(shape: Shape, origin: Vec3, direction: Vec3, distance: float, rotation: Quat) -> Sweep:
+def sweep_of(
+    shape: Shape, origin: Vec3, direction: Vec3, distance: float, rotation: Quat, within: float = 0.0
+) -> Sweep:
     """The quickest search for a shape's first hit."""
     if type(shape) is Cylinder:
         w, x, y, z = rotation
@@ -33,10 +35,10 @@ def sweep_of(shape: Shape, origin: Vec3, direction: Vec3, distance: float, rotat
         dx, dy, dz = direction
         if -SQUARE < ux * dx + uy * dy + uz * dz < SQUARE:
             side = (uy * dz - uz * dy, uz * dx - ux * dz, ux * dy - uy * dx)
-            return WheelSweep(
-                shape, Frame(origin, ((ux, uy, uz), side, (-dx, -dy, -dz))), direction, distance
-            )
-    return Sweep(shape, Frame.turned(origin, rotation), direction, distance)
+            frame = Frame(origin, ((ux, uy, uz), side, (-dx, -dy, -dz)))
+            return WheelSweep(shape, frame, direction, DOWN, distance, within)
+    frame = Frame.turned(origin, rotation)
+    return Sweep(shape, frame, direction, frame.local_direction(direction), distance, within)
 
 
 class WheelSweep(Sweep):
@@ -48,16 +50,16 @@ class WheelSweep(Sweep):
         meetings = self._meet(rows)
         if meetings is None:
             super()._offer_few(rows)
-        elif meetings:
+        else:
             for meeting in meetings:
                 self.keep(meeting)
-            self._raise_barrier(meetings[0][2])
 
     def _meet(self, rows: list[Row]) -> list[Meeting] | None:
         """The first contact and those that tie with it, or None if they need the general sweep."""
         (ox, oy, oz), ((ux, uy, uz), (vx, vy, vz), (wx, wy, wz)) = self.frame.origin, self.frame.axes
         radius, half = self.shape.radius, self.shape.width / 2
         square, floor = radius * radius, -self.limit  # no level under `floor` matters any more
+        slack, tied = self.within + ROUNDING, -inf  # `tied` is the level of the best contact within a face
         faces: list[Meeting] = []
         touches: list[Touch] = []
         for row in rows:
@@ -66,11 +68,11 @@ class WheelSweep(Sweep):
             # The level at which it would stand on the plane bounds all of the triangle.
             upward = nx * wx + ny * wy + nz * wz
             mx, my, mz = nx * ux + ny * uy + nz * uz, nx * vx + ny * vy + nz * vz, upward
-            plane = nx * ax + ny * ay + nz * az
+            offset = nx * ax + ny * ay + nz * az
             if upward < 0.0:
-                mx, my, mz, plane = -mx, -my, -mz, -plane
+                mx, my, mz, offset = -mx, -my, -mz, -offset
             radial = sqrt(my * my + mz * mz)
-            plane += radius * radial + (half * mx if mx > 0.0 else -half * mx)
+            plane = offset + radius * radial + (half * mx if mx > 0.0 else -half * mx)
             if plane < floor * mz:
                 continue
 
@@ -103,11 +105,12 @@ class WheelSweep(Sweep):
                     level = plane / mz
                     if _is_delicate(level, corners, half):
                         return None
-                    point, normal = (x, y, level - radius * mz / radial), (mx, my, mz)
+                    point, normal = (x, y, (offset - mx * x - my * y) / mz), (mx, my, mz)
                     faces.append((-level, point, normal, FACE, serial, index, corners + normal))
-                    floor = max(floor, level - ROUNDING)
+                    if level - slack > floor:
+                        floor, tied = level - slack, -inf if self.within else level + ROUNDING
                     continue
-                if faces and plane <= (ROUNDING - faces[-1][0]) * mz:
+                if plane <= tied * mz:
                     continue  # no edge wins a tie with a face
 
             for wanted, x, y, z, ex, ey, ez in (
@@ -136,23 +139,29 @@ class WheelSweep(Sweep):
                     if level >= floor:
                         rim = (ex, ey, ez) if share != peak and 0.0 < share < 1.0 else None
                         touches.append((level, x + share * ex, y, z, rim, row, corners))
-                        if level - ROUNDING > floor:
-                            floor = level - ROUNDING
+                        if level - slack > floor:
+                            floor = level - slack
                 elif -GRAZING * abs(ez) < ey < GRAZING * abs(ez) and (
                     y * y < square + BORDER or share == peak
                 ):
                     return None  # an upright edge, on which rounding decides the peak
 
-        if faces and (faces := [face for face in faces if -face[0] >= floor]):
+        if len(faces) > 1 or (faces and -faces[0][0] < floor):
+            faces = [face for face in faces if -face[0] >= floor]
+        if faces and not self.within:
             return faces
-        return self._on_edges([touch for touch in touches if touch[0] >= floor])
+        return self._on_edges([touch for touch in touches if touch[0] >= floor], faces)
 
-    def _on_edges(self, touches: list[Touch]) -> list[Meeting] | None:
-        radius, half, meetings = self.shape.radius, self.shape.width / 2, []
-        last = None
-        for level, x, y, z, rim, row, corners in touches:
-            if row is last:
-                continue
+    def _on_edges(self, touches: list[Touch], meetings: list[Meeting]) -> list[Meeting] | None:
+        """Adds the highest touch of each triangle. Those of one triangle come in a row."""
+        radius, half = self.shape.radius, self.shape.width / 2
+        highest: list[Touch] = []
+        for touch in touches:
+            if not highest or touch[5] is not highest[-1][5]:
+                highest.append(touch)
+            elif touch[0] > highest[-1][0]:
+                highest[-1] = touch
+        for level, x, y, z, rim, row, corners in highest:
             nx, ny, nz = 0.0, -y / radius, (level - z) / radius
             if rim:  # the normal is square to both the edge and the rim
                 nx = -(ny * rim[1] + nz * rim[2]) / rim[0]
@@ -162,19 +171,19 @@ class WheelSweep(Sweep):
             x0, y0, z0, x1, y1, z1, x2, y2, z2 = corners
             a, b, c = nx * x0 + ny * y0 + nz * z0, nx * x1 + ny * y1 + nz * z1, nx * x2 + ny * y2 + nz * z2
             own = nx * x + ny * y + nz * z
-            if max(a, b, c) > own + ROUNDING or min(a, b, c) > own - ROUNDING or nz < GRAZING:
+            above, below = own + ROUNDING, own - ROUNDING
+            if a > above or b > above or c > above or (a > below and b > below and c > below) or nz < GRAZING:
                 return None
             if _is_delicate(level, corners, half) or (not rim and _runs_along_axle(corners, y, z)):
                 return None
             triangle = corners + self.frame.local_direction((row[9], row[10], row[11]))
             meetings.append((-level, (x, y, z), (nx, ny, nz), EDGE, row[12], row[13], triangle))
-            last = row
         return meetings
 
 
 def _is_delicate(level: float, corners: tuple[float, ...], half: float) -> bool:
     """Whether the wheel starts at the triangle or in it, or meets it with a sidewall alone."""
-    x0, x1, x2 = corners[::3]
+    x0, _, _, x1, _, _, x2, _, _ = corners
     inside = half - BORDER
     return (
         level > -BORDER

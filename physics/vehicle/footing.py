@@ -44,6 +44,11 @@ class Footing:
         road = self._probe.road_among_walls(body.point(mount.lever), rotation, up, below)
         return next((rise for rise in road if dot(rise[1].normal, up) > STEEPEST), None)
 
+    def rise_at(self, hub: Vec3, body_rotation: Quat, up: Vec3) -> float:
+        """How far up its travel it would have to move to be out of the road, were it at `hub`."""
+        road = self._probe.road(hub, multiply(body_rotation, self._mount.turn), up, 0.0, False)
+        return road[0][0] if road else 0.0
+
     def cast(self, dt: float, early: float) -> list[Overlap]:
         """Sets its travel for the body's new pose, and returns what it still overlaps.
 

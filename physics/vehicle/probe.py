@@ -29,36 +29,36 @@ class Probe:
         self._is_ray = kind == "RAY"
         self.slop = min(SLOP * spec.radius, MOST_SLOP)
 
-    def _first(self, hub: Vec3, rotation: Quat, up: Vec3, above: float, below: float) -> Rise | None:
-        """The first thing met on the way down from `above` the hub to `below` it."""
-        origin, down = add_scaled(hub, up, above), (-up[0], -up[1], -up[2])
-        if self._is_ray:
-            hit = self._near.raycast(origin, down, above + below + self._radius)
-            above += self._radius
-        else:
-            hit = self._near.sweep(self._shape, origin, down, above + below, rotation)
-        return None if hit is None else (above - hit.distance, hit)
+    def _ray(self, hub: Vec3, up: Vec3, above: float, below: float) -> Rise | None:
+        """The first thing under the middle of a wheel that comes down from `above` the hub to `below` it."""
+        hit = self._near.raycast(add_scaled(hub, up, above), scale(up, -1), above + below + self._radius)
+        return None if hit is None else (above + self._radius - hit.distance, hit)
 
     def road(self, hub: Vec3, rotation: Quat, up: Vec3, below: float, wedged: bool) -> list[Rise] | None:
         """The road, highest first, or None if the wheel is against something that needs a closer look.
 
         With `wedged`, surfaces just under the first are listed too.
         """
-        above = HEADROOM * self._radius
-        found = self._first(hub, rotation, up, above, below)
-        if found is None:
-            return []
-        hit = found[1]
-        steep = dot(hit.normal, up) < STEEPEST
+        above, (x, y, z) = HEADROOM * self._radius, up
         if self._is_ray:
-            return [] if steep else [found]
-        if steep or not hit.distance:
+            found = self._ray(hub, up, above, below)
+            return [found] if found and dot(found[1].normal, up) >= STEEPEST else []
+        origin, down = (hub[0] + x * above, hub[1] + y * above, hub[2] + z * above), (-x, -y, -z)
+        if wedged:
+            within = REACH * self._radius
+            hits = self._near.sweep_each(self._shape, origin, down, above + below, rotation, within)
+            hit = hits[0] if hits else None
+        else:
+            hit = self._near.sweep(self._shape, origin, down, above + below, rotation)
+        if hit is None:
+            return []
+        if not hit.distance or dot(hit.normal, up) < STEEPEST:
             return None
-        if not wedged:
-            return [found]
-        origin, within = add_scaled(hub, up, above), REACH * self._radius
-        hits = self._near.sweep_each(self._shape, origin, scale(up, -1), above + below, rotation, within)
-        return [(above - hit.distance, hit) for hit in self._exposed(hits)] or [found]
+        return (
+            [(above - each.distance, each) for each in self._exposed(hits)]
+            if wedged
+            else [(above - hit.distance, hit)]
+        )
 
     def road_among_walls(self, hub: Vec3, rotation: Quat, up: Vec3, below: float) -> list[Rise]:
         """The road, highest first, past whatever is beside or above the wheel.
@@ -67,7 +67,7 @@ class Probe:
         """
         reach = REACH * self._radius
         if self._is_ray:
-            found = self._first(hub, rotation, up, self._radius, below)
+            found = self._ray(hub, up, self._radius, below)
             return [found] if found else []
         above, walls = 0.0, []
         for hit in self._exposed(self._near.contacts(self._shape, hub, rotation, reach)):

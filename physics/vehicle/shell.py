@@ -120,14 +120,16 @@ class Shell:
         margin = reach + min(max(speeds, default=0.0) * (early + dt), self.radius)
         placed = swept @ frame + body.center
         rows = self._near.batch((*(placed.min(0) - margin).tolist(), *(placed.max(0) + margin).tolist()))
-        keys = keys_of(rows)
         # On the road, nearly all lie well below the hull. One product sheds those.
         floor = float(swept[:, 2].min()) - margin + dot(body.center, body.axes[2])
-        kept = (rows[:, :9].reshape(-1, 3, 3) @ frame[2]).max(axis=1) > floor
+        up = frame[2]
+        kept = np.maximum(np.maximum(rows[:, :3] @ up, rows[:, 3:6] @ up), rows[:, 6:9] @ up) > floor
         if len(self._ignored):
+            keys = keys_of(rows)
             self._ignored = self._ignored[np.isin(self._ignored, keys)]
             kept &= ~np.isin(keys, self._ignored)
-        rows, keys = rows[kept], keys[kept]
+        rows = rows.compress(kept, 0)
+        keys = keys_of(rows)
         corners = rows[:, :9].reshape(-1, 3, 3)
         velocities = self._velocities(corners, keys) if speeds else None
         reached = corners = ((corners - body.center).reshape(-1, 3) @ frame.T).reshape(-1, 3, 3)

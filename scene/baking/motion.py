@@ -43,8 +43,8 @@ def sample(simulation: Simulation, frames: Sequence[float]) -> Iterator[list[Pos
             simulation.step()
             after = poses()
         share = moment - (last - 1)
-        yield (
-            after
-            if share > 1 - _SAME_MOMENT
-            else [between(a, b, share) for a, b in zip(before, after, strict=True)]
-        )
+        if share > 1 - _SAME_MOMENT:
+            yield after
+        else:
+            steps = zip(simulation.actors, before, after, strict=True)
+            yield [actor.clear_of_ground(between(a, b, share)) for actor, a, b in steps]

@@ -51,6 +51,9 @@ def read_lines(path: Object, depsgraph: Depsgraph, unit: float) -> list[Line]:
     """The centre line of each spline, in world space and metres, after hooks and shape keys."""
     if path.type != "CURVE":
         raise SceneError(f'The path "{path.name}" is not a curve. Use Object > Convert > Curve on it.')
+    if path.mode == "EDIT":
+        path.update_from_editmode()
+        depsgraph.update()
     evaluated = path.evaluated_get(depsgraph)
     if evaluated.is_evaluated:
         curve, matrix = evaluated.to_curve(depsgraph, apply_modifiers=True).copy(), evaluated.matrix_world

@@ -40,21 +40,39 @@ def source_copy(tmp_path):
     return shutil.copytree(CHECKOUT, tmp_path / "source", ignore=left_out)
 
 
+def uv(*arguments):
+    run(sys.executable, "-m", "uv", *arguments, "--python", sys.executable)
+
+
+def installed(package, folder):
+    """The folder that a package was installed into, beside this Python's own `bpy`."""
+    uv("pip", "install", "--no-deps", "--target", folder / "site", package)
+    return folder / "site"
+
+
+def built_wheel(source):
+    uv("build", "--wheel", source)
+    return next(source.glob("dist/*.whl"))
+
+
+def git_url(source):
+    identity = ("-c", "user.name=Wheelcaster", "-c", "user.email=tests@example.invalid")
+    for command in (("init",), ("add", "."), (*identity, "commit", "--no-gpg-sign", "-m", "Source")):
+        run("git", *command, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [built_wheel, git_url])
+def test_the_demo_runs_once_installed(package, source_copy, tmp_path):
+    site = installed(package(source_copy), tmp_path)
+    shutil.rmtree(source_copy)
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    run(site / "bin" / "wheelcaster", "demo", cwd=elsewhere, env=os.environ | {"PYTHONPATH": str(site)})
+    assert {path.name for path in elsewhere.iterdir()} == {"wheelcaster-demo.blend", "wheelcaster-demo.png"}
+
+
 def test_the_wheel_registers_twice_over_outside_the_checkout(source_copy, tmp_path):
-    site = tmp_path / "site"
-    run(
-        sys.executable,
-        "-m",
-        "uv",
-        "pip",
-        "install",
-        "--python",
-        sys.executable,
-        "--no-deps",
-        "--target",
-        site,
-        source_copy,
-    )
+    site = installed(source_copy, tmp_path)
     script = """
 import bpy, wheelcaster
 def traces():

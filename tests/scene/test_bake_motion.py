@@ -9,8 +9,8 @@ from mathutils import Vector
 from pytest import approx
 
 from support.rigs import add_character, add_floor, add_vehicle, key, keys_of, matrix_at, position_at
-from wheelcaster.physics import Controls, Vehicle, World
-from wheelcaster.scene import animation, specs
+from wheelcaster.physics import Controls, Cylinder, Vehicle, World
+from wheelcaster.scene import animation, specs, world_from_scene
 
 
 @pytest.fixture
@@ -178,3 +178,19 @@ def test_more_keys_per_frame_add_to_the_same_motion(scene, car):
     (fine,) = keys_of(car.body)
     assert fine["location", 1][::4] == coarse["location", 1]
     assert all(not curve.modifiers for curve in animation.curves(car.body))
+
+
+@pytest.mark.parametrize("fps", [25, 29])
+def test_no_tyre_sinks_into_a_kerb_at_frames_that_fall_within_a_step(scene, fps):
+    scene.render.fps, scene.frame_end = fps, 4 * fps
+    add_floor()
+    for index in range(20):
+        bpy.ops.mesh.primitive_cube_add(size=1, location=(0, -4 - 1.37 * index, 0), scale=(4, 0.3, 0.16))
+    rig = add_vehicle()
+    rig.start.wheelcaster.start_speed, rig.start.wheelcaster.throttle = 8, 0.4
+    bpy.ops.wheelcaster.bake()
+    world, tyre = world_from_scene(), Cylinder(0.33, 0.22)
+    poses = (matrix_at(wheel, frame) for frame in range(1, 4 * fps) for wheel in rig.wheels)
+    depths = [hit.depth for at in poses for hit in world.overlap(tyre, at.translation, at.to_quaternion())]
+    assert position_at(rig.body, 4 * fps)[1] < -20
+    assert max(depths, default=0) < 0.002

@@ -132,3 +132,11 @@ def test_a_name_full_of_quotes_is_only_a_name(scene, car):
         obj.name = f'"]\\ {{0}} %s {obj.name}'
     bpy.ops.wheelcaster.bake()
     assert position_at(car.body, 25) != approx((3, 2, 0), abs=0.5)
+
+
+def test_a_model_left_under_the_start_is_pointed_out(scene):
+    scene.frame_end = 2
+    model, rig = add_floor(), add_vehicle()
+    model.parent = rig.start
+    (note,) = baking.bake(scene, bpy.context.view_layer, [rig.start]).notes
+    assert '"Plane" stays where it is' in note

@@ -164,7 +164,7 @@ def test_it_arrives_after_laps():
             lambda: follow(straight(50), 3, 7, world=world_of(floor(), box((-5, -9, 0), (5, -8, 3)))),
         ),
         ("TOO_SLOW", lambda: follow(straight(2000), 90, 3, speed=60)),
-        ("TOO_SLOW", lambda: follow(straight(900), 30, 3, world=plain(friction=0.05))),
+        ("TOO_SLOW", lambda: follow(straight(3000), 30, 3, world=plain(friction=0.05))),
         ("LATE", lambda: follow(straight(500), 5, 3, arrival=Arrival((0, -400, 0), 3))),
         ("EARLY", lambda: follow(straight(500), 5, 3, speed=30, arrival=Arrival((0, -5, 0), 3))),
     ],

@@ -152,7 +152,7 @@ def test_wheel_casts_agree_with_the_general_sweep(ground, cell, rng):
         if trial % 2:
             origin, half = tuple(np.round(origin, 1).tolist()), rng.integers(4) * np.pi / 8
         turn = (np.cos(half), 0.0, 0.0, np.sin(half))
-        general_sweep = Sweep(wheel, Frame.turned(origin, turn), DOWN, 1.5)
+        general_sweep = Sweep(wheel, Frame.turned(origin, turn), DOWN, DOWN, 1.5, 0.0)
         general_sweep.search(world._index)
         hit, expected = (
             world.sweep(wheel, origin, DOWN, 1.5, turn),

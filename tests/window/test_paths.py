@@ -1,0 +1,40 @@
+"""A path's preview, kept up to date while the user edits."""
+
+from pytest import approx
+
+from support.window import PACKAGE
+
+END = "preview.is_done and preview.trajectories and preview.trajectories[0].marks[-1].point"
+
+
+def wait_for_end(window, x):
+    window.wait_for(f"(end := {END}) and abs(end[0] - {x}) < 0.2")
+
+
+def test_the_preview_follows_edits_undo_and_settings_and_the_bake_matches_it(window):
+    window.run(f"""
+        from {PACKAGE}.ui.overlay.trajectory import preview
+        bpy.ops.mesh.primitive_plane_add(size=400)
+        bpy.ops.wheelcaster.add_vehicle()
+        bpy.ops.wheelcaster.add_path()
+        bpy.ops.ed.undo_push()
+    """)
+    wait_for_end(window, 0)
+    window.tap("g", "x", "4", "Return")
+    wait_for_end(window, 4)
+    window.tap("ctrl+z")
+    wait_for_end(window, 0)
+    window.tap("Tab", "a", "g", "x", "3", "Return")
+    wait_for_end(window, 3)
+    window.tap("Tab")
+    window.wait_for("bpy.context.mode == 'OBJECT'")
+    window.run("bpy.data.objects['Sedan'].wheelcaster.target_speed = 3")
+    end = window.wait_for(f"(end := {END}) and end[1] > -35 and end")
+    assert window.run("bpy.context.scene.frame_current") == 1
+
+    hubs = window.run("""
+        bpy.ops.wheelcaster.bake()
+        bpy.context.scene.frame_set(250)
+        [bpy.data.objects[f"Sedan Wheel 1.{side}"].matrix_world.translation[:2] for side in "LR"]
+    """)
+    assert [sum(axis) / 2 for axis in zip(*hubs, strict=True)] == approx(end[:2], abs=0.02)
