@@ -31,6 +31,7 @@ ACTIONS = {
 
 _COLORS: dict[str, tuple[str, Color]] = {
     "shape": ("shapes that are cast", (0.3, 0.7, 1.0, 1.0)),
+    "hull": ("the shape that a vehicle's body collides as", (0.3, 0.7, 1.0, 0.3)),
     "contact": ("points of contact", (1.0, 0.85, 0.2, 1.0)),
     "normal": ("contact normals and walkable ground", (0.3, 1.0, 0.4, 1.0)),
     "face_normal": ("the normals of faces", (0.8, 0.5, 1.0, 1.0)),

@@ -1,6 +1,7 @@
 """The sidebar's panels for probes and scenery, and the material's in the Properties editor."""
 
 import textwrap
+from typing import Any
 
 import bpy
 from bpy.types import Context, Material, UILayout
@@ -127,6 +128,15 @@ class WHEELCASTER_PT_scenery_object(SidebarPanel):
             _note(context, layout, f"Not scenery: it is {reason}.", "INFO")
 
 
+class WHEELCASTER_UL_slots(bpy.types.UIList):
+    """Names alone. Blender's own list has previews, and rendering those stalls a weak graphics card."""
+
+    def draw_item(
+        self, _context: Context, layout: UILayout, _data: Any, slot: Any, _icon: int, _active: Any, _name: str
+    ) -> None:
+        layout.label(text=slot.name, icon="MATERIAL", translate=False)
+
+
 class WHEELCASTER_PT_scenery_material(SidebarPanel):
     bl_label = "Material"
     bl_parent_id = "WHEELCASTER_PT_scenery"
@@ -139,7 +149,7 @@ class WHEELCASTER_PT_scenery_material(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, obj = _split(self.layout), context.object
         layout.template_list(
-            "MATERIAL_UL_matslots", "wheelcaster", obj, "material_slots", obj, "active_material_index", rows=2
+            "WHEELCASTER_UL_slots", "", obj, "material_slots", obj, "active_material_index", rows=2
         )
         if obj.active_material:
             _draw_material(layout, obj.active_material)
@@ -165,6 +175,7 @@ CLASSES = (
     WHEELCASTER_PT_probe_hits,
     WHEELCASTER_PT_scenery,
     WHEELCASTER_PT_scenery_object,
+    WHEELCASTER_UL_slots,
     WHEELCASTER_PT_scenery_material,
     WHEELCASTER_PT_material,
 )

@@ -117,5 +117,5 @@ class Follower:
         hopeless = abs(short) > self._closing * HOPELESS
         if self._off_speed > PATIENCE and stands and self._closing * HOPELESS < crawl:
             self._note(Cause.BLOCKED, abs(short))
-        elif self._off_speed > PATIENCE and not (excused or stands) and (hopeless or self._had_speed):
+        elif self._off_speed > PATIENCE and not excused and (hopeless or self._had_speed):
             self._note(Cause.TOO_SLOW if short > 0 else Cause.TOO_FAST, abs(short))

@@ -71,16 +71,16 @@ class Placer:
     def position(self) -> Vec3:
         return self._body.point(scale(self._center_of_mass, -1))
 
-    def stand(self, reach: float) -> bool:
-        """Rests it on ground that is at most `reach` below. Without such ground it stays as it is."""
+    def stand(self, reach: float, above: float = 0.0) -> bool:
+        """Rests it on ground from `reach` below its origin to `above` over it. Without any it stays put."""
         body = self._body
         center, rotation = body.center, body.rotation
-        if self._lay_on_ground(reach) and self._balance():
+        if self._lay_on_ground(reach, max(above, self.headroom)) and self._balance():
             return True
         body.place(center, rotation)
         return False
 
-    def _lay_on_ground(self, reach: float) -> bool:
+    def _lay_on_ground(self, reach: float, above: float) -> bool:
         body, up, position = self._body, up_of(self._world), self.position
         if dot(body.axes[2], up) < STEEPEST_GROUND:
             return False
@@ -88,7 +88,6 @@ class Placer:
             position,
             *(add(position, body.to_world((*wheel.spec.center[:2], 0.0))) for wheel in self._wheels),
         ]
-        above = self.headroom
         casts = (
             self._world.raycast(add_scaled(spot, up, above), scale(up, -1), above + reach) for spot in spots
         )

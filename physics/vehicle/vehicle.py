@@ -137,7 +137,9 @@ class Vehicle:
                 self._chassis.restart(speed)
 
     def _settle(self, speed: float) -> bool:
-        if not self._placer.stand(self._placer.reach):
+        # A model that was built about its middle starts with the ground through its body.
+        placer, roof = self._placer, max(z for _, _, z in self.spec.hull)
+        if not (placer.stand(placer.reach) or placer.stand(placer.reach, roof)):
             return False
         self._chassis.restart(speed)
         self._chassis.shell.ignore_embedded()

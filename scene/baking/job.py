@@ -56,7 +56,7 @@ class Bake:
             self._start_matrices = [self._track(start, frames) for start in self._starts]
         self.motions, self._world = motions, simulation.scenery.world
         self.notes += simulation.scenery.warnings
-        self.notes += [note for motion in motions for note in motion.actor.notes]
+        self.notes += [note for motion in motions for note in motion.notes()]
 
     def write(self) -> None:
         for motion, start_matrices in zip(self.motions, self._start_matrices, strict=True):

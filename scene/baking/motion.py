@@ -19,6 +19,15 @@ class Motion:
     frames: Sequence[float]
     poses: list[Pose] = field(default_factory=list)
 
+    def notes(self) -> list[str]:
+        if any(pose.grounded for pose in self.poses):
+            return self.actor.notes
+        name = self.actor.rig.start.name
+        return [
+            *self.actor.notes,
+            f'"{name}" never stands on anything. Put its start on or above the scenery.',
+        ]
+
     def jumps(self) -> list[bool]:
         """For each pose, whether a reset lies between it and the next, so that keys must not blend them."""
         return [

@@ -35,7 +35,7 @@ def label(lapse: Lapse, clock: Clock) -> str:
 def notes(rig: str, path: str, follower: Follower, clock: Clock) -> list[str]:
     """One for the worst lapse of each cause. Leaving the path by keyed controls is what the user wants."""
     found = [] if follower.has_joined else [f'"{rig}" does not get onto "{path}". Move it nearer.']
-    for cause in Cause:
+    for cause in sorted(Cause, key=lambda cause: cause is not Cause.BEND):  # the status bar shows the last
         lapses = [lapse for lapse in follower.log.lapses if lapse.cause is cause is not Cause.KEYED]
         if lapses:
             worst = max(lapses, key=lambda lapse: lapse.worst)

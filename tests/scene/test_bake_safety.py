@@ -140,3 +140,9 @@ def test_a_model_left_under_the_start_is_pointed_out(scene):
     model.parent = rig.start
     (note,) = baking.bake(scene, bpy.context.view_layer, [rig.start]).notes
     assert '"Plane" stays where it is' in note
+
+
+def test_a_rig_with_no_ground_is_pointed_out(scene):
+    scene.frame_end = 5
+    (note,) = baking.bake(scene, bpy.context.view_layer, [add_vehicle().start]).notes
+    assert '"Sedan" never stands on anything' in note

@@ -85,12 +85,12 @@ def test_a_vehicles_outline_follows_its_model_and_points_to_its_front(scene):
     tail, tip = outline("normal")[:2]
     assert (tip - tail) / np.linalg.norm(tip - tail) == approx((1, 0, 0), abs=1e-6)
     shell = next(part for part in Rig.of(start).body.children if part.wheelcaster.role == "NONE")
-    top = outline()[:, 2].max()
+    top = outline("hull")[:, 2].max()
     shell.location.z += 1
-    assert outline()[:, 2].max() == approx(top + 1, abs=0.02)
+    assert outline("hull")[:, 2].max() == approx(top + 1, abs=0.02)
     shell.data.vertices[0].co.z = 7
     shell.data.update()
-    assert outline()[:, 2].max() == approx(8)
+    assert outline("hull")[:, 2].max() == approx(8)
 
 
 def test_a_broken_rig_has_no_handles_and_says_why(scene):

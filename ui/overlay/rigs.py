@@ -82,7 +82,7 @@ def _paint_vehicle(sketch: Sketch, context: Context, rig: Rig) -> None:
             sketch.line(_point(frame, a), _point(frame, b), "travel")
     edges = _hull_edges(context, rig)
     for a, b in edges:
-        sketch.line(_point(frame, a), _point(frame, b), "shape", THIN)
+        sketch.line(_point(frame, a), _point(frame, b), "hull", THIN)
     low, high = np.min(edges, axis=(0, 1)), np.max(edges, axis=(0, 1))
     _front(sketch, frame, X * (low[0] + high[0]) / 2 + Y * low[1] + Z * low[2], (high[1] - low[1]) / 4)
 

@@ -68,8 +68,8 @@ def sketch_trajectory(sketch: Sketch, trajectory: Trajectory) -> None:
         frame = round(trajectory.clock.first_frame + arrival.time * trajectory.clock.fps)
         sketch.label(arrival.point, f"Due at frame {frame}", "contact")
     for lapse in actor.follower.log.lapses[:MOST_LABELS] if actor.follower else ():
-        color = "text" if lapse.cause in (Cause.BEND, Cause.KEYED) else "warning"
-        sketch.label(lapse.point, reasons.label(lapse, trajectory.clock), color)
+        intended = lapse.cause in (Cause.BEND, Cause.KEYED)
+        sketch.label(lapse.point, reasons.label(lapse, trajectory.clock), "text" if intended else "contact")
 
 
 def _color(mark: Mark, top: float) -> Rgba:

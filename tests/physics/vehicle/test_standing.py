@@ -22,7 +22,7 @@ from support.vehicles import (
 )
 from wheelcaster.physics.queries import World
 from wheelcaster.physics.vectors import length
-from wheelcaster.physics.vehicle import Controls, Vehicle, VehicleSpec
+from wheelcaster.physics.vehicle import PRESETS, Controls, Vehicle, VehicleSpec
 
 each_preset = pytest.mark.parametrize(("preset", "rate"), PRESETS_AND_RATES)
 
@@ -161,3 +161,10 @@ def test_reset_returns_it_to_the_level_that_it_fell_from():
     car.reset()
     assert -18 < car.position[1] < 0
     assert all(wheel.hit for wheel in drive(car, 0.2).wheels)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_placed_with_the_ground_through_its_body_it_comes_up_to_stand(preset):
+    spec = VehicleSpec.preset(preset)
+    car = Vehicle(plain(), spec, (1, 2, -0.8 * max(z for _, _, z in spec.hull)))
+    assert car.position == approx((1, 2, 0), abs=1e-3)
