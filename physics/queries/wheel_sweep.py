@@ -93,25 +93,26 @@ class WheelSweep(Sweep):
                 continue
             if z0 > radius + BORDER and z1 > radius + BORDER and z2 > radius + BORDER:
                 continue  # overhead
+            if mz <= GRAZING:
+                return None
 
             corners = (x0, y0, z0, x1, y1, z1, x2, y2, z2)
-            first = second = third = True  # whether each edge may hold the contact
-            if mz > GRAZING:
-                x, y = -half if mx > PARALLEL else half if mx < -PARALLEL else 0.0, -radius * my / radial
-                first = ((x1 - x0) * (y - y0) - (y1 - y0) * (x - x0)) * upward < 0.0
-                second = ((x2 - x1) * (y - y1) - (y2 - y1) * (x - x1)) * upward < 0.0
-                third = ((x0 - x2) * (y - y2) - (y0 - y2) * (x - x2)) * upward < 0.0
-                if not (first or second or third):
-                    level = plane / mz
-                    if _is_delicate(level, corners, half):
-                        return None
-                    point, normal = (x, y, (offset - mx * x - my * y) / mz), (mx, my, mz)
-                    faces.append((-level, point, normal, FACE, serial, index, corners + normal))
-                    if level - slack > floor:
-                        floor, tied = level - slack, -inf if self.within else level + ROUNDING
-                    continue
-                if plane <= tied * mz:
-                    continue  # no edge wins a tie with a face
+            # Where the wheel would land on the plane, and whether that is outside each edge.
+            x, y = -half if mx > PARALLEL else half if mx < -PARALLEL else 0.0, -radius * my / radial
+            first = ((x1 - x0) * (y - y0) - (y1 - y0) * (x - x0)) * upward < 0.0
+            second = ((x2 - x1) * (y - y1) - (y2 - y1) * (x - x1)) * upward < 0.0
+            third = ((x0 - x2) * (y - y2) - (y0 - y2) * (x - x2)) * upward < 0.0
+            if not (first or second or third):
+                level = plane / mz
+                if _is_delicate(level, corners, half):
+                    return None
+                point, normal = (x, y, (offset - mx * x - my * y) / mz), (mx, my, mz)
+                faces.append((-level, point, normal, FACE, serial, index, corners + normal))
+                if level - slack > floor:
+                    floor, tied = level - slack, -inf if self.within else level + ROUNDING
+                continue
+            if plane <= tied * mz:
+                continue  # no edge wins a tie with a face
 
             for wanted, x, y, z, ex, ey, ez in (
                 (first, x0, y0, z0, x1, y1, z1),
@@ -141,10 +142,6 @@ class WheelSweep(Sweep):
                         touches.append((level, x + share * ex, y, z, rim, row, corners))
                         if level - slack > floor:
                             floor = level - slack
-                elif -GRAZING * abs(ez) < ey < GRAZING * abs(ez) and (
-                    y * y < square + BORDER or share == peak
-                ):
-                    return None  # an upright edge, on which rounding decides the peak
 
         if len(faces) > 1 or (faces and -faces[0][0] < floor):
             faces = [face for face in faces if -face[0] >= floor]

@@ -46,6 +46,16 @@ def sliver(rng):
     return corners, *sweep
 
 
+def steep(rng):
+    """A large face that is all but parallel to the motion, and near enough to be scraped."""
+    direction = np.array(random_unit(rng))
+    across = np.array(unit(tuple(np.cross(direction, random_unit(rng)).tolist())))
+    normal = np.cross(direction, across)
+    along = direction + normal * rng.choice((-1, 1)) * 10 ** rng.uniform(-3, -1)
+    corners = np.array([-4 * across - 3 * along, 4 * across - 3 * along, 7 * along])
+    return corners, normal * rng.uniform(-0.4, 0.4), tuple(direction.tolist()), random_unit(rng, 4)
+
+
 def aligned(rng):
     """Everything on a lattice, so that edges lie exactly along caps, axles, each other and the motion."""
     while True:
@@ -92,7 +102,7 @@ def check_sweeps(shape, worlds, sweeps, exact):
 
 
 @every_shape
-@pytest.mark.parametrize("case", [general, sliver, aligned, nearly_aligned])
+@pytest.mark.parametrize("case", [general, sliver, steep, aligned, nearly_aligned])
 def test_sweeps_at_one_triangle(shape, case, rng, count=300):
     sweeps = [
         (c[None], origin, direction, 3.0, turn)
@@ -121,13 +131,17 @@ def square_to_the_axle(case, rng):
     corners, origin, direction, rotation = case(rng)
     if abs(np.dot(rotate(rotation, (1, 0, 0)), direction)) > 1e-15:
         axle = unit(
-            tuple(np.cross(direction, random_unit(rng) if case in (general, sliver) else (1, 2, 0)).tolist())
+            tuple(
+                np.cross(
+                    direction, (1, 2, 0) if case in (aligned, nearly_aligned) else random_unit(rng)
+                ).tolist()
+            )
         )
         rotation = normalized((1 + axle[0], 0.0, -axle[2], axle[1])) if axle[0] > -0.99 else (0, 0, 0, 1)
     return corners, origin, direction, rotation
 
 
-@pytest.mark.parametrize("case", [general, sliver, aligned, nearly_aligned])
+@pytest.mark.parametrize("case", [general, sliver, steep, aligned, nearly_aligned])
 def test_wheel_casts_at_one_triangle(case, rng, count=900):
     trials = (square_to_the_axle(case, rng) for _ in range(count))
     sweeps = [(corners[None], origin, direction, 3.0, turn) for corners, origin, direction, turn in trials]

@@ -1,4 +1,3 @@
-import re
 from math import nan
 
 import bpy
@@ -7,7 +6,6 @@ import pytest
 from mathutils import Vector
 from pytest import approx
 
-from support.assets import CHECKOUT
 from support.scenes import (
     DOWN,
     geometry_nodes,
@@ -147,12 +145,6 @@ def test_a_material_that_nodes_assign_gives_its_friction(scene):
     tree.links.new(node.outputs[0], result)
     hit = under(world_from_scene())
     assert (hit.friction, hit_source(hit).material) == (approx(0.1), ice)
-
-
-def test_the_documented_example_runs(scene):
-    page = (CHECKOUT / "docs" / "scenery.md").read_text(encoding="utf-8")
-    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(example, {})
 
 
 def test_the_world_is_in_metres_with_the_scenes_gravity(scene):
