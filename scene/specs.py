@@ -131,7 +131,9 @@ def write_tuning(rig: Rig, spec: VehicleSpec, size: float, ground: float) -> Non
 
 
 def wheel_spread(start: Object) -> float:
-    """The diagonal of the box round a vehicle's hubs, in the body's units."""
+    """The diagonal of the box round a vehicle's hubs, in the body's units. Any other object has 1."""
+    if start.wheelcaster.role != "VEHICLE":
+        return 1.0
     rig = Rig.of(start)
     hubs = [rig.in_body(caster).translation for caster in rig.wheels]
     return float(np.linalg.norm(np.ptp(hubs, axis=0))) if len(hubs) > 1 else 1.0

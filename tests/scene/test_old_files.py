@@ -1,0 +1,66 @@
+"""Each fixture was saved by an earlier release, with its bake and a record of what it stored."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+
+from support import cars, models, stored
+from support.assets import CHECKOUT
+from support.rigs import matrix_at
+from wheelcaster.scene.assemble import FORMAT_VERSION
+from wheelcaster.scene.rigs import Rig, starts_in
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def record(request, scene):
+    bpy.ops.wm.open_mainfile(filepath=str(CHECKOUT / f"tests/fixtures/format_{request.param}.blend"))
+    return json.loads(bpy.context.scene["record"])
+
+
+def test_every_setting_has_the_value_that_it_had(record, capfd):
+    now = stored.settings()
+    assert "Traceback" not in capfd.readouterr().err  # Blender only prints an error in a property's getter
+    assert {path: now[path] for path in record["settings"]} == approx(record["settings"])
+
+
+def test_every_take_plays_its_keys(record):
+    assert len(record["takes"]) == 5
+    assert stored.take_keys() == record["takes"]
+
+
+@pytest.mark.parametrize("cleared", [False, True])
+def test_it_bakes_alike(record, cleared):
+    rigs = [Rig.of(start) for start in starts_in(bpy.context.scene)]
+    names = set(bpy.data.objects.keys())
+
+    def poses():
+        parts = [*(part for rig in rigs for part in rig.moving), *cameras()]
+        return np.array([[matrix_at(part, frame) for part in parts] for frame in range(1, 49, 4)])
+
+    def cameras():
+        return [obj for obj in bpy.data.objects if obj.type == "CAMERA"]
+
+    saved = poses()
+    assert len(rigs) == 5
+    assert all((matrix_at(rig.body, 48).translation - rig.home().translation).length > 1 for rig in rigs)
+    if cleared:
+        bpy.ops.wheelcaster.clear_bake()
+    assert bpy.ops.wheelcaster.bake() == {"FINISHED"}
+    assert poses() == approx(saved, abs=1e-3)
+    assert set(bpy.data.objects.keys()) == names
+
+
+def test_remove_rig_gives_the_model_back(record):
+    model = bpy.data.objects["Model"]
+    models.select(model)
+    assert bpy.ops.wheelcaster.remove_rig() == {"FINISHED"}
+    built = cars.car(lambda radius, width: cars.detailed_wheel(radius, width, 12)).placed(offset=(10, 0, 0))
+    twin = models.add_object("Twin", built.mesh())
+    assert model.parent is None
+    assert len(model.data.polygons) == len(twin.data.polygons)
+    assert np.array([model.matrix_world @ v.co for v in model.data.vertices]) == approx(
+        np.array([v.co for v in twin.data.vertices]), abs=1e-5
+    )
