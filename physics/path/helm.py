@@ -73,6 +73,8 @@ class Helm:
         if abs(course) > tau / 4:
             return course
         drift = motion.left * cos(course) - motion.forward * sin(course)
+        if motion.forward > build.creep:  # in a bend, the body points off the course that its nose holds
+            self.lined_up = self.lined_up or abs(drift) * aim < ON_PATH * speed
         bend = self._route.bend(place.way + stride)
         bend /= max(1 - bend * place.offset, 1.0)
         wanted = (

@@ -39,6 +39,15 @@ def test_it_opens_at_speed_in_a_bend_near_the_limit_of_grip():
     assert run.speeds == approx(speed, rel=0.03)
 
 
+@every_preset
+def test_it_knows_that_it_has_joined_a_line_that_is_all_bend(spec):
+    # In a bend the front axle travels along the line while the body points outside it.
+    run = follow(circle(20), 6, 5, spec, at=(0.5, 0, 0), speed=6)
+    assert run.offsets[-1] < NEAR
+    assert run.driver.has_joined
+    assert not run.causes
+
+
 def test_it_laps_a_closed_line_that_crosses_itself():
     drawn = eight(50)
     run = follow(drawn, 9, 45, speed=9)
