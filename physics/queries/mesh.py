@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..vectors import ZERO, Vec3
 from . import arrays
 from .arrays import Floats
+from .cells import CHUNK
 from .enclosure import Enclosure, find_enclosure
 from .limits import check_limits
 from .tree import Node
@@ -27,8 +28,7 @@ class TriangleMesh:
         self.center: Vec3 = ZERO  # of its bounding box; the tree's float32 coordinates are measured from here
         self.extent: Vec3 = ZERO
         if len(self.vertices):
-            columns = np.ascontiguousarray(self.vertices.T)
-            low, high = columns.min(axis=1), columns.max(axis=1)
+            low, high = np.array([(column.min(), column.max()) for column in self.vertices.T]).T
             self.center = tuple(((low + high) / 2).tolist())
             self.extent = tuple(((high - low) / 2).tolist())
 
@@ -37,11 +37,12 @@ class TriangleMesh:
         """Only for a mesh that has triangles."""
         count = len(self.triangles)
         boxes = np.empty((6, count), np.float32)
-        corners = np.ascontiguousarray(self.triangles.T, np.intp)
-        for axis in range(3):
-            a, b, c = (self.vertices[:, axis] - self.center[axis]).astype(np.float32).take(corners)
-            np.minimum(np.minimum(a, b), c, out=boxes[axis])
-            np.negative(np.maximum(np.maximum(a, b), c), out=boxes[axis + 3])
+        columns = np.empty((3, len(self.vertices)), np.float32)
+        np.subtract(self.vertices.T, np.array(self.center)[:, None], out=columns, casting="same_kind")
+        for start in range(0, count, CHUNK):
+            a, b, c = (columns.take(corner, 1) for corner in self.triangles[start : start + CHUNK].T)
+            np.minimum(np.minimum(a, b), c, out=boxes[:3, start : start + CHUNK])
+            np.negative(np.maximum(np.maximum(a, b), c), out=boxes[3:, start : start + CHUNK])
         return Node(boxes, np.arange(count, dtype=np.int32), TILE_SIZE)
 
     @cached_property

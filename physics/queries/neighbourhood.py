@@ -6,9 +6,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..vectors import IDENTITY, ZERO, Quat, Vec3
-from .arrays import Floats
 from .cast import Cast
 from .collider import Collider
 from .contacts import contacts
@@ -95,7 +95,7 @@ class Neighbourhood:
             found.append(NearTriangle(*corners, (nx, ny, nz), colliders[int(serial)], int(index)))
         return found
 
-    def batch(self, bounds: Bounds) -> Floats:
+    def batch(self, bounds: Bounds) -> NDArray[np.float64]:
         """The rows of the triangles whose bounds meet a box. It is for large boxes, and keeps nothing."""
         return np.asarray(triangles_in(self._index.colliders_in(bounds), bounds)).reshape(-1, ROW_LENGTH)
 

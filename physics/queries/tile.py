@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..tolerances import SLIVER, THINNEST
 from .arrays import Floats, Integers
@@ -52,7 +53,7 @@ def as_lists(rows: Rows) -> list[Row]:
     return rows if isinstance(rows, list) else rows.tolist()
 
 
-def keys_of(rows: Floats) -> Integers:
+def keys_of(rows: Floats) -> NDArray[np.int64]:
     """One number for each triangle, which tells it from all others in the world."""
     return rows[:, 12].astype(np.int64) * MAX_TRIANGLES + rows[:, 13].astype(np.int64)
 

@@ -4,7 +4,9 @@ Boxes are six numbers, the low corner and then the negated high corner, so that 
 `(high, -low)` of another box tests all six sides.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from copy import copy
 from heapq import heappop, heappush
 from math import inf
 
@@ -13,6 +15,7 @@ import numpy as np
 from ..tolerances import FLOAT32_ERROR
 from ..vectors import Vec3
 from .arrays import Floats, Integers
+from .cells import sorted_by_cell
 
 Bounds = tuple[float, float, float, float, float, float]  # low x, y, z, then high x, y, z
 
@@ -37,7 +40,33 @@ class Node:
         self.boxes = boxes if len(items) > leaf_size else None  # kept only until the split
         self.children: tuple[Node, ...] = ()
         if len(items) > LARGEST_LAZY_NODE:
+            self._split_by_cells(boxes)
+
+    def _split_by_cells(self, boxes: Floats) -> None:
+        """Goes down many levels in one sort, where halving would copy every item at each level."""
+        items, self.items = self.items, self.items[:0].copy()
+        order, ends = sorted_by_cell(boxes, self.bounds[:3], self.bounds[3:])
+        if ends[bisect_right(ends, 0)] == len(items):  # all in one cell
+            self.items = items
             self._split()
+        else:
+            self.boxes = None
+            self.children = self._over_cells(boxes, items, order, ends).children
+
+    def _over_cells(self, boxes: Floats, items: Integers, order: Integers, ends: list[int]) -> "Node":
+        """A node for the run of cells that have these `ends`."""
+        if ends[-1] - ends[0] <= LARGEST_LAZY_NODE or len(ends) == 2:
+            chosen = order[ends[0] : ends[-1]]
+            return Node(boxes.take(chosen, 1), items.take(chosen), self.leaf_size)
+        middle = len(ends) // 2
+        runs = [run for run in (ends[: middle + 1], ends[middle:]) if run[-1] > run[0]]
+        children = tuple(self._over_cells(boxes, items, order, run) for run in runs)
+        if len(children) == 1:
+            return children[0]
+        node, (a, b) = copy(self), (child.bounds for child in children)
+        x, y, z, u, v, w = (*map(min, a[:3], b[:3]), *map(max, a[3:], b[3:]))
+        node.bounds, node.children = (x, y, z, u, v, w), children
+        return node
 
     def _split(self) -> None:
         boxes, items = self.boxes, self.items
