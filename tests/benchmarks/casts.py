@@ -5,7 +5,7 @@ from math import cos, inf, sin
 import numpy as np
 import rapier3d as rapier
 
-from benchmarks.report import Row, cpu_seconds
+from benchmarks.report import Row, cpu_seconds, least_in_turn
 from support import geometry, oracle, peers
 from support.assets import level_meshes
 from wheelcaster.physics import Cylinder
@@ -44,14 +44,10 @@ def timed(name, world, peer, casts, target):
 
     ours()
     each = 1e6 / len(casts)
-    return Row(
-        f"Wheel cast on {name}",
-        cpu_seconds(ours, 5) * each,
-        "µs",
-        cpu_seconds(theirs, 5) * each,
-        "Rapier",
-        target,
+    our_time, their_time = least_in_turn(
+        lambda: cpu_seconds(ours, 1), lambda: cpu_seconds(theirs, 1), repeats=9
     )
+    return Row(f"Wheel cast on {name}", our_time * each, "µs", their_time * each, "Rapier", target)
 
 
 def judged(name, meshes, world, peer, casts):

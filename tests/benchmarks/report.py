@@ -37,3 +37,9 @@ def cpu_seconds(work, repeats=3):
         work()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def least_in_turn(*measures, repeats):
+    """The least that each function returns. They take turns, so that a slow spell falls on all of them."""
+    rounds = [[measure() for measure in measures] for _ in range(repeats)]
+    return [min(figures) for figures in zip(*rounds, strict=True)]

@@ -1,12 +1,18 @@
 """Ten times the terrain's area, beside the terrain itself."""
 
+import subprocess
+import sys
 import tracemalloc
+from functools import partial
 from math import sqrt
+from pathlib import Path
 
-from benchmarks.report import Row, cpu_seconds
+from benchmarks.report import Row, cpu_seconds, least_in_turn
 from benchmarks.vehicle import STEPS, ours
 from support.geometry import terrain, world_of
 from wheelcaster.physics.vectors import DOWN
+
+SIZES = (708, round(708 * sqrt(10)))  # cells along a side
 
 
 def ready(mesh):
@@ -15,21 +21,36 @@ def ready(mesh):
     return world
 
 
-def figures(cells):
-    """Seconds to set up, seconds a step, and the bytes held after a drive and at most."""
+def set_up_seconds(cells):
+    """In a new process. In an old one the small terrain would reuse freed memory, and the large could not."""
+    command = [sys.executable, "-m", "benchmarks.scaling", str(cells)]
+    return float(subprocess.check_output(command, cwd=Path(__file__).parents[1]).splitlines()[-1])
+
+
+def driven(cells):
+    """A world after one drive, the bytes that it holds, and the most bytes a triangle on the way."""
     mesh = terrain(cells)
-    set_up = cpu_seconds(lambda: ready(mesh))
     tracemalloc.start()
     ours(world := ready(mesh))
     held, most = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return set_up, min(sum(ours(world)) for _ in range(5)) / STEPS, held, most, len(mesh[1])
+    return world, held, most / len(mesh[1])
+
+
+def step_microseconds(world):
+    return sum(ours(world)) / STEPS * 1e6
 
 
 def measure():
-    small, large = figures(708), figures(round(708 * sqrt(10)))
     work, peer = "Ten times the terrain's area", "the terrain"
-    yield Row(f"{work}: step", large[1] * 1e6, "µs", small[1] * 1e6, peer, 1.3)
-    yield Row(f"{work}: set-up", large[0], "s", small[0], peer, 11)
-    yield Row(f"{work}: memory", large[2] / 1e6, "MB", small[2] / 1e6, peer, 11)
-    yield Row(f"{work}: memory a triangle, at its peak", large[3] / large[4], "bytes", target=200)
+    small, large = least_in_turn(*(partial(set_up_seconds, cells) for cells in SIZES), repeats=5)
+    yield Row(f"{work}: set-up", large, "s", small, peer, 11)
+    worlds, held, peaks = zip(*map(driven, SIZES), strict=True)
+    small, large = least_in_turn(*(partial(step_microseconds, world) for world in worlds), repeats=7)
+    yield Row(f"{work}: step", large, "µs", small, peer, 1.3)
+    yield Row(f"{work}: memory", held[1] / 1e6, "MB", held[0] / 1e6, peer, 11)
+    yield Row(f"{work}: memory a triangle, at its peak", peaks[1], "bytes", target=200)
+
+
+if __name__ == "__main__":
+    print(cpu_seconds(partial(ready, terrain(int(sys.argv[1]))), repeats=1))

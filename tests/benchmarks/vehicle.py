@@ -2,7 +2,7 @@
 
 import time
 
-from benchmarks.report import Row, cpu_seconds
+from benchmarks.report import Row, cpu_seconds, least_in_turn
 from support.geometry import terrain, world_of
 from support.peers import jolt_world
 from support.vehicles import SEDAN
@@ -28,36 +28,33 @@ def ours(world):
     return times
 
 
-def jolt(mesh):
-    """Seconds a step. Its vehicles stand on Y and face Z."""
+def jolt(world):
+    """The seconds that the steps took. Its vehicles stand on Y and face Z."""
     import culverin
 
-    world = jolt_world((mesh[0][:, [0, 2, 1]] * (1, 1, -1), mesh[1]), gravity=(0, -9.81, 0))
     wheels = [{"pos": (w.center[0], -0.1, -w.center[1]), "radius": w.radius} for w in SEDAN.wheels]
-    times = []
-    for _ in range(3):
-        body = world.create_body(
-            pos=(0, 0.9, 0), size=(0.9, 0.3, 2.2), shape=culverin.SHAPE_BOX, mass=SEDAN.mass
-        )
-        world.step(1 / RATE)
-        car = world.create_vehicle(body, wheels, "RWD")
+    body = world.create_body(pos=(0, 0.9, 0), size=(0.9, 0.3, 2.2), shape=culverin.SHAPE_BOX, mass=SEDAN.mass)
+    world.step(1 / RATE)
+    car = world.create_vehicle(body, wheels, "RWD")
 
-        def run(car=car):
-            for _ in range(STEPS):
-                car.set_input(forward=THROTTLE, right=STEER)
-                world.step(1 / RATE)
+    def run():
+        for _ in range(STEPS):
+            car.set_input(forward=THROTTLE, right=STEER)
+            world.step(1 / RATE)
 
-        times.append(cpu_seconds(run, repeats=1) / STEPS)
-        assert sum(part**2 for part in world.get_velocity(body)) > 5**2
-        car.destroy()
-        world.destroy_body(body)
-    return min(times)
+    seconds = cpu_seconds(run, repeats=1)
+    assert sum(part**2 for part in world.get_velocity(body)) > 5**2
+    car.destroy()
+    world.destroy_body(body)
+    return seconds
 
 
 def measure():
     mesh = terrain()
     world = world_of(mesh)
+    peer = jolt_world((mesh[0][:, [0, 2, 1]] * (1, 1, -1), mesh[1]), gravity=(0, -9.81, 0))
     first = ours(world)
-    step = min(sum(ours(world)) for _ in range(3)) / STEPS
-    yield Row("Sedan, one 1/120 s step on the terrain", step * 1e6, "µs", jolt(mesh) * 1e6, "Jolt", 10)
+    our_time, their_time = least_in_turn(lambda: sum(ours(world)), lambda: jolt(peer), repeats=9)
+    each = 1e6 / STEPS
+    yield Row("Sedan, one 1/120 s step on the terrain", our_time * each, "µs", their_time * each, "Jolt", 10)
     yield Row("Sedan, the slowest step onto terrain not visited before", max(first) * 1e3, "ms")
