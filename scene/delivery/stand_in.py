@@ -8,11 +8,13 @@ copy therefore has as many keys a frame as its fastest wheel needs.
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from math import ceil, pi
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
+from numpy.typing import NDArray
 
 from .. import animation
 from ..rigs import Rig, descendants
@@ -63,7 +65,9 @@ def _new_stage(scene: Scene, name: str, undo: ExitStack) -> Scene:
     return stage
 
 
-def _sample(stage: Scene, parts: list[Object], frames: np.ndarray, unit: float) -> dict[Object, list[Matrix]]:
+def _sample(
+    stage: Scene, parts: list[Object], frames: NDArray[Any], unit: float
+) -> dict[Object, list[Matrix]]:
     """Each part's matrix under its parent, with offsets, constraints and drivers."""
     start = parts[0]
     # An armature and what hangs on its bones keep their own animation, which exporters understand.
@@ -120,7 +124,7 @@ def _relink(copy: Object, copies: dict[Object, Object]) -> None:
                     setattr(modifier, field.identifier, copies[target])
 
 
-def _pose(copy: Object, frames: np.ndarray, track: list[Matrix], undo: ExitStack) -> None:
+def _pose(copy: Object, frames: NDArray[Any], track: list[Matrix], undo: ExitStack) -> None:
     """Gives the copy a plain transform that follows the track, keyed only where it changes."""
     copy.animation_data_clear()
     copy.constraints.clear()

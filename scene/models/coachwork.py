@@ -8,8 +8,10 @@ plane to 1 at the side.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import cos, pi, sqrt
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...physics.vehicle import VehicleSpec, WheelSpec
 from .finishes import TRIM, Finish
@@ -159,7 +161,7 @@ def _arch_radius(wheel: WheelSpec) -> float:
     return wheel.radius + ARCH_ROOM * wheel.bump_travel
 
 
-def _lower_outline(points: np.ndarray) -> tuple[list[float], list[float]]:
+def _lower_outline(points: NDArray[Any]) -> tuple[list[float], list[float]]:
     """The Y and Z of the convex outline under (y, z) points: the hull's floor with its rising overhangs."""
     chain: list[Span] = []
     lowest = dict(sorted(points.tolist(), reverse=True))

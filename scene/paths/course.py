@@ -1,10 +1,12 @@
 """Reads a rig's path, and the settings for following it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Curve, Depsgraph, Object, Scene
+from numpy.typing import NDArray
 
 from ...physics.path import Arrival, Line
 from ...physics.queries.arrays import Floats
@@ -85,7 +87,7 @@ def _unevaluated_matrix(obj: Object) -> Floats:
     return above @ np.array(obj.matrix_basis)
 
 
-def _wire(curve: Curve) -> tuple[Floats, np.ndarray]:
+def _wire(curve: Curve) -> tuple[Floats, NDArray[Any]]:
     """The points and edges of a curve without its surface. The curve is used up."""
     carrier = bpy.data.objects.new("Path", curve)
     try:
