@@ -25,7 +25,7 @@ CORNERS = [
 # fmt: on
 PLAY = """
 import bpy, sys
-bpy.ops.wm.open_mainfile(filepath="baked.blend")
+bpy.ops.wm.open_mainfile(filepath=sys.argv[2])
 assert not hasattr(bpy.types.Object, "wheelcaster")
 bpy.context.scene.frame_set(1000)
 print("at", *bpy.data.objects[sys.argv[1]].matrix_world.translation)
@@ -53,7 +53,9 @@ def test_a_rigged_car_laps_the_circuit_and_plays_without_the_addon(scene, tmp_pa
 
     def python(*arguments):
         command = [sys.executable, *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600, check=True)
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stderr
+        return done
 
     python("-m", "wheelcaster", "bake", "lap.blend", "-o", "baked.blend", "--telemetry", "lap.csv")
     with (tmp_path / "lap.csv").open(newline="") as file:
@@ -64,5 +66,5 @@ def test_a_rigged_car_laps_the_circuit_and_plays_without_the_addon(scene, tmp_pa
     assert track[:, 2].min() > 0
 
     (body,) = (child for child in start.children if child.wheelcaster.role == "BODY")
-    played = python("-c", PLAY, body.name).stdout.rsplit("at ", 1)[1].split()[:3]
+    played = python("-c", PLAY, body.name, tmp_path / "baked.blend").stdout.rsplit("at ", 1)[1].split()[:3]
     assert [float(each) for each in played] == approx(track[999], abs=1e-3)
