@@ -24,14 +24,14 @@ def _modules() -> Iterator[ModuleType]:
 
 def register() -> None:
     """Add Wheelcaster's settings, operators and interface to Blender."""
+    from .scene.exiting import clear_at_exit  # here, so that importing `physics` loads no `scene`
+
     for module in _modules():
         for cls in getattr(module, "CLASSES", ()):
             bpy.utils.register_class(cls)
         if hasattr(module, "register"):
             module.register()
-        # The 4.2 wheel leaks property callbacks, whose globals then keep `bpy` from shutting down, and it
-        # crashes. Python clears the globals of a module that is still alive at exit, as this keeps it.
-        vars(module)["_module"] = module
+    clear_at_exit(__name__)
     if not bpy.app.binary_path:  # the wheel, which hangs at exit while classes are registered
         atexit.register(unregister)
 

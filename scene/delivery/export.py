@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Scene
 
 from ..errors import SceneError
+from ..exiting import clear_at_exit
 from ..rigs import Rig
 from .files import staged
 from .stand_in import stand_in
@@ -53,6 +54,7 @@ def _write_gltf(path: Path, clip: str) -> None:
         export_nla_strips_merged_animation_name=clip,
         export_force_sampling=False,  # it would sample whole frames only
     )
+    clear_at_exit("io_scene_gltf2")
 
 
 def _write_fbx(path: Path, keys_per_frame: int) -> None:
