@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import bpy
-from bpy.types import Collection, Context, Object
+from bpy.types import Context, Object
 
 from ..scene.errors import SceneError
 
@@ -27,14 +27,6 @@ class SceneOperator(bpy.types.Operator):
     def warn(self, notes: Iterable[str]) -> None:
         for note in notes:
             self.report({"WARNING"}, note)
-
-
-def writable_collection(context: Context) -> Collection:
-    """The active collection, for new objects."""
-    collection = context.collection
-    if collection.library or collection.override_library:
-        raise SceneError(f'The active collection "{collection.name}" is linked. Choose a local one.')
-    return collection
 
 
 def select_only(context: Context, obj: Object) -> None:

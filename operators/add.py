@@ -7,10 +7,11 @@ from bpy.types import Context, Object
 from mathutils import Matrix
 
 from ..scene import models, stock
+from ..scene.assemble import writable
 from ..scene.casters import new_caster
 from ..scene.errors import SceneError
 from ..scene.settings.vehicle import PRESET_ITEMS
-from . import SceneOperator, select_only, writable_collection
+from . import SceneOperator, select_only
 
 
 class Placed:
@@ -37,7 +38,7 @@ class AddOperator(SceneOperator, Placed):
             self.location = context.scene.cursor.location
         if not all(map(isfinite, (*self.location, *self.rotation))):
             raise SceneError("The location and rotation must be finite numbers.")
-        writable_collection(context)
+        writable(context.collection)
         select_only(context, self.add(context))
 
     def standing(self, context: Context, tilt: bool) -> Matrix:

@@ -2,9 +2,10 @@
 
 from bpy.types import Context
 
+from ..scene.assemble import writable
 from ..scene.paths.drawing import add_path
 from ..scene.rigs import Rig, find_start
-from . import SceneOperator, select_only, writable_collection
+from . import SceneOperator, select_only
 
 
 class WHEELCASTER_OT_add_path(SceneOperator):
@@ -20,7 +21,7 @@ class WHEELCASTER_OT_add_path(SceneOperator):
 
     def run(self, context: Context) -> None:
         rig, depsgraph = Rig.of(find_start(context.object)), context.evaluated_depsgraph_get()
-        select_only(context, add_path(context.scene, depsgraph, writable_collection(context), rig))
+        select_only(context, add_path(context.scene, depsgraph, writable(context.collection), rig))
 
 
 CLASSES = (WHEELCASTER_OT_add_path,)

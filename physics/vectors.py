@@ -49,6 +49,11 @@ def lerp(a: Vec3, b: Vec3, share: float) -> Vec3:
     return (a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share)
 
 
+def within(value: float, limit: float) -> float:
+    """A number held to ±`limit`."""
+    return limit if value > limit else -limit if value < -limit else value
+
+
 def multiply(a: Quat, b: Quat) -> Quat:
     """The rotation `b` followed by `a`."""
     aw, ax, ay, az = a

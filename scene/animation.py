@@ -81,3 +81,16 @@ def write_curve(
     # `curve.update()` would merge keys that are close together; only the handles need it.
     keys.handles_recalc()
     return curve
+
+
+def write_rows(
+    owner: ID, data_path: str, frames: ArrayLike, rows: ArrayLike, held: ArrayLike = False
+) -> None:
+    """`write_curve` for each component of a property, from a row of values for each frame."""
+    values = np.array(rows)
+    if data_path == "rotation_quaternion":
+        # q and -q are one rotation, but blending from one to the other is a flip.
+        agrees = np.einsum("ij,ij->i", values[1:], values[:-1]) >= 0
+        values[1:] *= np.cumprod(np.where(agrees, 1.0, -1.0))[:, None]
+    for index, column in enumerate(values.T):
+        write_curve(owner, data_path, index, frames, column, held)

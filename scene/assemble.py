@@ -8,6 +8,7 @@ from mathutils import Matrix
 
 from ..physics.vectors import Vec3
 from .casters import new_caster
+from .errors import SceneError
 from .rigs import Rig
 
 FORMAT_VERSION = 1  # of what a rig stores; see docs/architecture.md
@@ -37,6 +38,13 @@ def assemble_character(collection: Collection, name: str, matrix: Matrix) -> Rig
     start.wheelcaster.target_speed = start.wheelcaster.character.walk_speed
     start.empty_display_size, body.empty_display_size = 0.6, 0.2
     return Rig.of(start)
+
+
+def writable(collection: Collection) -> Collection:
+    """The active collection, if new objects can go in it."""
+    if collection.library or collection.override_library:
+        raise SceneError(f'The active collection "{collection.name}" is linked. Choose a local one.')
+    return collection
 
 
 def attach(collection: Collection, name: str, data: bpy.types.ID | None, parent: Object | None) -> Object:

@@ -8,6 +8,7 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ..physics.vehicle import hull_points
+from .bulk import read
 from .rigs import Rig, descendants
 
 _SURFACES = {"MESH", "CURVE", "SURFACE", "FONT"}
@@ -37,8 +38,7 @@ def _clouds(obj: Object, matrix: Matrix, depsgraph: Depsgraph) -> Iterator[NDArr
     evaluated = obj.evaluated_get(depsgraph)
     mesh = evaluated.data if obj.type == "MESH" else evaluated.to_mesh()
     if mesh and mesh.polygons:
-        points = np.empty((len(mesh.vertices), 3), np.float32)
-        mesh.attributes["position"].data.foreach_get("vector", points.ravel())
+        points = read(mesh.attributes["position"].data, "vector", np.float32, 3)
         affine = np.array(matrix, np.float64)
         yield points @ affine[:3, :3].T + affine[:3, 3]
     evaluated.to_mesh_clear()

@@ -9,6 +9,7 @@ from mathutils import Matrix, Quaternion, Vector
 from ..physics import CharacterSpec, World, vectors
 from ..physics.vectors import DOWN, Vec3
 from . import stock
+from .assemble import writable
 from .errors import SceneError
 from .rigs import descendants
 from .scenery import Scenery
@@ -23,8 +24,7 @@ def add_visitor(
 
     An orthographic view is `flat`. Its eye has no true place, so what it looks at comes first.
     """
-    if collection.library or collection.override_library:
-        raise SceneError(f'The active collection "{collection.name}" is linked. Choose a local one.')
+    writable(collection)
     unit = scene.unit_settings.scale_length
     world = Scenery(scene, depsgraph, follow=False).world
     origin, forward = (eye * unit)[:], (rotation @ Vector((0, 0, -1)))[:]

@@ -1,7 +1,8 @@
 """What a simulation puts out: poses in world space and metres, and how they become objects' transforms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,11 @@ def between(a: Pose, b: Pose, share: float) -> Pose:
         rotation=vectors.slerp(a.rotation, b.rotation, share),
         wheels=tuple(wheels),
     )
+
+
+def jumps(poses: Sequence[Pose]) -> list[bool]:
+    """For each pose, whether a reset lies between it and the next, so that keys must not blend them."""
+    return [a.resets != b.resets for a, b in pairwise([*poses, poses[-1]])]
 
 
 class Transform(NamedTuple):

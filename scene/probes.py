@@ -11,6 +11,7 @@ from ..physics.queries import Box, Capsule, Cylinder, Hit, Shape, Sphere, World
 from ..physics.queries.limits import MAX_COORDINATE
 from ..physics.vectors import DOWN, Quat, Vec3
 from .assemble import attach
+from .rigs import find_role
 
 MARKER_SIZE = 0.15  # m
 
@@ -87,9 +88,7 @@ def caster_query(caster: Object, unit: float) -> Query | None:
     settings, size, pose = caster.wheelcaster, size_of(caster) * unit, _pose(caster, unit)
     if pose is None:
         return None
-    body = caster.parent
-    while body and body.wheelcaster.role != "BODY":
-        body = body.parent
+    body = find_role(caster.parent, "BODY")
     carrier = body and _pose(body, unit)
     direction = vectors.rotate(carrier[1], DOWN) if carrier else DOWN
     return Query(Cylinder(settings.radius * size, settings.width * size), *pose, direction, inf)

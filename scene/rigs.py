@@ -78,11 +78,16 @@ class Rig:
         return self.parent_in_body(part) @ (rest_basis(part) if keyed else part.matrix_basis)
 
 
-def find_start(obj: Object | None) -> Object | None:
-    """The start object of the rig that an object belongs to."""
-    while obj is not None and obj.wheelcaster.role not in START_ROLES:
+def find_role(obj: Object | None, *roles: str) -> Object | None:
+    """The object itself or the nearest above it that has one of these roles."""
+    while obj is not None and obj.wheelcaster.role not in roles:
         obj = obj.parent
     return obj
+
+
+def find_start(obj: Object | None) -> Object | None:
+    """The start object of the rig that an object belongs to."""
+    return find_role(obj, *START_ROLES)
 
 
 def starts_in(scene: Scene) -> list[Object]:
@@ -99,7 +104,8 @@ def followers_of(scene: Scene, path: Object | None) -> list[Object]:
 
 def descendants(obj: Object) -> Iterator[Object]:
     """All below an object, but for other rigs that ride on it."""
-    return (part for part in obj.children_recursive if find_start(part) == find_start(obj))
+    start = find_start(obj)
+    return (part for part in obj.children_recursive if find_start(part) == start)
 
 
 def own_rotation(obj: Object) -> Quaternion:

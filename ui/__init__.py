@@ -27,12 +27,17 @@ class RigPanel(SidebarPanel):
         return start is not None and start.wheelcaster.role in cls.roles
 
     def draw(self, context: Context) -> None:
-        self.layout.use_property_split = True
-        self.layout.use_property_decorate = False
+        split_layout(self.layout)
         self.draw_rig(context, find_start(context.object))
 
     def draw_rig(self, context: Context, start: Object) -> None:
         raise NotImplementedError
+
+
+def split_layout(layout: UILayout) -> UILayout:
+    """Names to the left of their fields, and no buttons for keying."""
+    layout.use_property_split, layout.use_property_decorate = True, False
+    return layout
 
 
 def draw_group(layout: UILayout, settings: Any, *names: str) -> None:

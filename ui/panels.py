@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, Object, UILayout
 
 from ..scene.rigs import find_start, starts_in
-from . import RigPanel, SidebarPanel, draw_group
+from . import RigPanel, SidebarPanel, draw_group, split_layout
 
 
 class WHEELCASTER_PT_main(SidebarPanel):
@@ -135,7 +135,7 @@ class WHEELCASTER_PT_role(SidebarPanel):
 
     def draw(self, context: Context) -> None:
         settings = context.object.wheelcaster
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        split_layout(self.layout)
         self.layout.prop(settings, "role")
         if settings.role == "NONE" and find_start(context.object):
             self.layout.prop(settings, "steers_with")

@@ -7,9 +7,9 @@ import bpy
 from bl_ui.utils import PresetPanel
 from bpy.types import Context, Object, UILayout
 
-from ..scene.rigs import find_start
+from ..scene.rigs import find_role, find_start
 from ..scene.settings.vehicle import PRESET_FOLDER
-from . import RigPanel, SidebarPanel, draw_group
+from . import RigPanel, SidebarPanel, draw_group, split_layout
 
 
 class WHEELCASTER_PT_presets(PresetPanel, bpy.types.Panel):
@@ -115,23 +115,18 @@ class WHEELCASTER_PT_aids(TuningPanel):
     groups = (("abs", "traction_control", "stability_control", "steering_assist"),)
 
 
-def _caster_of(obj: Any) -> Any:
-    while obj is not None and obj.wheelcaster.role != "WHEEL":
-        obj = obj.parent
-    return obj
-
-
 class WHEELCASTER_PT_wheel(SidebarPanel):
     bl_label = "Wheel"
     bl_order = 5
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _caster_of(context.object) is not None
+        return find_role(context.object, "WHEEL") is not None
 
     def draw(self, context: Context) -> None:
-        layout, caster = self.layout, _caster_of(context.object)
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout, caster = self.layout, find_role(context.object, "WHEEL")
+        assert caster
+        split_layout(layout)
         settings = caster.wheelcaster
         draw_group(layout, settings, "radius", "width", "resolution")
         if find_start(caster) is None:

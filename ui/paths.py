@@ -3,7 +3,7 @@
 from bpy.types import Context, Object
 
 from ..scene.rigs import find_start, followers_of
-from . import SidebarPanel, draw_group
+from . import SidebarPanel, draw_group, split_layout
 
 
 def _rig_for(context: Context) -> Object | None:
@@ -22,7 +22,7 @@ class WHEELCASTER_PT_path(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, start = self.layout, _rig_for(context)
         assert start
-        layout.use_property_split, layout.use_property_decorate = True, False
+        split_layout(layout)
         settings, follow = start.wheelcaster, start.wheelcaster.follow
         if context.object == settings.path:
             layout.label(text=start.name, icon="AUTO", translate=False)

@@ -9,7 +9,7 @@ from bpy.types import Context, Material, UILayout
 from ..scene.probes import length_text, probe_query
 from ..scene.scenery import hit_source
 from ..scene.scenery.rules import Rules, is_ours, may_have_faces
-from . import SidebarPanel
+from . import SidebarPanel, split_layout
 from .overlay.queries import watch
 
 MOST_LISTED = 4  # hits or problems
@@ -22,11 +22,6 @@ _SIZES = {
     "CYLINDER": ("radius", "width"),
     "BOX": ("size",),
 }
-
-
-def _split(layout: UILayout) -> UILayout:
-    layout.use_property_split, layout.use_property_decorate = True, False
-    return layout
 
 
 def _fact(layout: UILayout, name: str, value: str) -> None:
@@ -60,7 +55,7 @@ class WHEELCASTER_PT_probe(SidebarPanel):
         return bool(context.object and context.object.wheelcaster.role == "PROBE")
 
     def draw(self, context: Context) -> None:
-        layout, settings = _split(self.layout), context.object.wheelcaster.probe
+        layout, settings = split_layout(self.layout), context.object.wheelcaster.probe
         for name in ("shape", *_SIZES[settings.shape], "direction", "distance", "all_hits"):
             layout.prop(settings, name)
 
@@ -92,7 +87,7 @@ class WHEELCASTER_PT_scenery(SidebarPanel):
     bl_order = 70
 
     def draw(self, context: Context) -> None:
-        layout, settings = _split(self.layout), context.scene.wheelcaster
+        layout, settings = split_layout(self.layout), context.scene.wheelcaster
         for name in ("show_scenery", "exclude_collection", "only_collection"):
             layout.prop(settings, name)
         if settings.show_scenery:
@@ -112,7 +107,7 @@ class WHEELCASTER_PT_scenery_object(SidebarPanel):
         return bool(obj and obj.wheelcaster.role == "NONE" and may_have_faces(obj))
 
     def draw(self, context: Context) -> None:
-        layout, obj = _split(self.layout), context.object
+        layout, obj = split_layout(self.layout), context.object
         settings = obj.wheelcaster
         layout.prop(settings, "collide")
         if is_ours(obj):
@@ -147,7 +142,7 @@ class WHEELCASTER_PT_scenery_material(SidebarPanel):
         return bool(obj and obj.material_slots and not is_ours(obj))
 
     def draw(self, context: Context) -> None:
-        layout, obj = _split(self.layout), context.object
+        layout, obj = split_layout(self.layout), context.object
         layout.template_list(
             "WHEELCASTER_UL_slots", "", obj, "material_slots", obj, "active_material_index", rows=2
         )
@@ -167,7 +162,7 @@ class WHEELCASTER_PT_material(bpy.types.Panel):
         return context.material is not None
 
     def draw(self, context: Context) -> None:
-        _draw_material(_split(self.layout), context.material)
+        _draw_material(split_layout(self.layout), context.material)
 
 
 CLASSES = (

@@ -6,6 +6,7 @@ from math import acos, asin, atan2, copysign, cos, hypot, remainder, sin, tau
 import numpy as np
 
 from ..queries.arrays import Floats
+from ..vectors import within
 from ..vehicle.tyre import Tyre
 from .build import Build
 from .route import Place, Route
@@ -45,11 +46,11 @@ class Helm:
         )
         reach = _slip(build.front, motion, motion.grip * build.front.spec.grip)
         reach += build.lock * max(1 - speed / build.front.crawl, 0.0)
-        angle = course + _within(wanted - course, reach)
+        angle = course + within(wanted - course, reach)
         self.at_grip, self._at_lock = abs(wanted - course) > reach, abs(angle) > build.lock
-        angle = _within(angle, build.lock)
+        angle = within(angle, build.lock)
         if self._angle is not None:
-            angle = self._angle + _within(angle - self._angle, build.lock * dt / (TURN_TIME * build.pace))
+            angle = self._angle + within(angle - self._angle, build.lock * dt / (TURN_TIME * build.pace))
         self._angle = angle
         return angle
 
@@ -81,7 +82,7 @@ class Helm:
             (speed * speed + build.scrub * motion.gravity) * bend - motion.tilt - DAMPING / build.pace * drift
         )
         if learns:
-            self._trim = _within(self._trim - place.offset * stride / (TRIM_REACH * aim) ** 2, MOST_TRIM)
+            self._trim = within(self._trim - place.offset * stride / (TRIM_REACH * aim) ** 2, MOST_TRIM)
         return course + _slip(build.front, motion, wanted) + self._trim
 
     def _backward(self, place: Place, motion: Motion, aim: float, _stride: float, _learns: bool) -> float:
@@ -118,9 +119,9 @@ class Helm:
         most = asin(min(build.wheelbase / build.turning_radius, 1.0))
         lag, lags = 0.0, []
         for bend in route.curvatures.tolist() * (2 if route.closed else 1):
-            lag = _within(lag + (bend - sin(lag) / build.wheelbase) * route.spacing / 2, most)
+            lag = within(lag + (bend - sin(lag) / build.wheelbase) * route.spacing / 2, most)
             lags.append(lag)
-            lag = _within(lag + (bend - sin(lag) / build.wheelbase) * route.spacing / 2, most)
+            lag = within(lag + (bend - sin(lag) / build.wheelbase) * route.spacing / 2, most)
         return np.array(lags[-len(route.curvatures) :])
 
 
@@ -128,7 +129,3 @@ def _slip(tyre: Tyre, motion: Motion, acceleration: float) -> float:
     """The slip angle at which a tyre gives its share of a sideways acceleration."""
     share = min(abs(acceleration) / (motion.grip * tyre.spec.grip + TINY), GRIP_ASKED)
     return copysign(tyre.slip_for(share) * tyre.grip / tyre.spec.cornering_stiffness, acceleration)
-
-
-def _within(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)

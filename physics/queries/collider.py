@@ -124,6 +124,10 @@ class Collider:
             self._index.replace_mesh(old, self._mesh)
         self._changed()
 
+    def _friction_of(self, triangle: int) -> float:
+        friction = self._friction
+        return friction if isinstance(friction, float) else float(friction[triangle])
+
     def _changed(self) -> None:
         self._inverse = None
         if self._index is not None:

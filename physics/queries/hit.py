@@ -19,5 +19,4 @@ class Hit:
     @property
     def friction(self) -> float:
         """The friction of the triangle that was hit."""
-        friction = self.collider.friction
-        return friction if isinstance(friction, float) else float(friction[self.triangle])
+        return self.collider._friction_of(self.triangle)

@@ -44,13 +44,12 @@ class Node:
 
     def _split_by_cells(self, boxes: Floats) -> None:
         """Goes down many levels in one sort, where halving would copy every item at each level."""
-        items, self.items = self.items, self.items[:0].copy()
+        items = self.items
         order, ends = sorted_by_cell(boxes, self.bounds[:3], self.bounds[3:])
         if ends[bisect_right(ends, 0)] == len(items):  # all in one cell
-            self.items = items
             self._split()
         else:
-            self.boxes = None
+            self.boxes, self.items = None, items[:0].copy()
             self.children = self._over_cells(boxes, items, order, ends).children
 
     def _over_cells(self, boxes: Floats, items: Integers, order: Integers, ends: list[int]) -> "Node":

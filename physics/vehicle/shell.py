@@ -186,10 +186,7 @@ class Shell:
         lever, direction = tuple(point.tolist()), tuple(normal.tolist())
         surface = body.surface_velocity(collider, lever, dt)
         gap = final_gap - dot(sub(body.velocity_at(lever), surface), direction) * dt
-        friction = (
-            collider.friction if isinstance(collider.friction, float) else float(collider.friction[triangle])
-        )
-        return Contact(body, lever, direction, gap, self._friction * friction, surface)
+        return Contact(body, lever, direction, gap, self._friction * collider._friction_of(triangle), surface)
 
     def resume(self, contacts: list[Contact], dt: float) -> None:
         """Starts each contact from the force that it had in the last step."""

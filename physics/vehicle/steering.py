@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import atan2, tan
 from statistics import fmean
 
+from ..vectors import within
 from .layout import tipping_arm
 from .spec import Controls, VehicleSpec
 from .tolerances import TINY
@@ -58,14 +59,10 @@ class Steering:
     def _assisted(self, controls: Controls, speed: float, slide: float, dt: float) -> float:
         full, ease = self.spec.max_steer, dt / (self.spec.steer_time + TINY)
         change = controls.steer - self._amount
-        self._amount += _within(change, ease * RETURN_RATE if change * self._amount < 0 else ease)
+        self._amount += within(change, ease * RETURN_RATE if change * self._amount < 0 else ease)
         # Let go, a real steering wheel follows a slide. That is what lets fixed controls hold a drift.
-        follow = (slide - _within(slide, self._gripping)) * self._counter * (1 - controls.handbrake)
-        self._caught += _within(follow - self._caught, full * ease * RETURN_RATE)
+        follow = (slide - within(slide, self._gripping)) * self._counter * (1 - controls.handbrake)
+        self._caught += within(follow - self._caught, full * ease * RETURN_RATE)
         # A steady turn takes its geometric angle, plus what the front tyres slip more than the rear.
         steady = atan2(self._wheelbase * self._acceleration, speed * speed + TINY) + self._understeer
-        return _within(self._caught - self._amount * min(full, steady + controls.handbrake * full), full)
-
-
-def _within(value: float, limit: float) -> float:
-    return limit if value > limit else -limit if value < -limit else value
+        return within(self._caught - self._amount * min(full, steady + controls.handbrake * full), full)

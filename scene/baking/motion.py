@@ -28,12 +28,6 @@ class Motion:
             f'"{name}" never stands on anything. Put its start on or above the scenery.',
         ]
 
-    def jumps(self) -> list[bool]:
-        """For each pose, whether a reset lies between it and the next, so that keys must not blend them."""
-        return [
-            a.resets != b.resets for a, b in zip(self.poses, [*self.poses[1:], self.poses[-1]], strict=True)
-        ]
-
 
 def sample(simulation: Simulation, frames: Sequence[float]) -> Iterator[list[Pose]]:
     """Steps a new simulation through rising `frames`, and gives the pose of every actor at each."""

@@ -12,6 +12,7 @@ from mathutils import Euler, Matrix, Vector
 from ...physics import Sphere, vectors
 from .. import animation
 from ..ownership import hand_back, take_over
+from ..poses import jumps
 from .keeping import new_object
 from .shot import Floats, Shot
 
@@ -158,8 +159,6 @@ def _key(camera: Object, shot: Shot, places: Floats, gazes: Sequence[tuple[float
     for place, gaze, start in zip(places, gazes, shot.start_matrices, strict=True):
         angles = (start.to_quaternion().inverted() @ _facing(*gaze).to_quaternion()).to_euler("XYZ", angles)
         rows.append((*Vector(shot.in_parent(place, start)), *angles))
-    cuts = [a.resets != b.resets for a, b in pairwise([*shot.poses, shot.poses[-1]])]
-    for column, values in enumerate(np.transpose(rows)):
-        path = ("location", "rotation_euler")[column // 3]
-        animation.write_curve(camera, path, column % 3, shot.frames, values, cuts)
+    for path, values in zip(("location", "rotation_euler"), np.hsplit(np.array(rows), 2), strict=True):
+        animation.write_rows(camera, path, shot.frames, values, jumps(shot.poses))
     return notes

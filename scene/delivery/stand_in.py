@@ -17,6 +17,7 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from .. import animation
+from ..bulk import read
 from ..rigs import Rig, descendants
 from . import keeping
 
@@ -49,9 +50,7 @@ def _keys_per_frame(rig: Rig) -> int:
     needed = 1.0
     for curve in (curve for part in rig.moving for curve in animation.curves(part)):
         if curve.data_path == "rotation_euler" and len(curve.keyframe_points) > 1:
-            keys = np.empty(2 * len(curve.keyframe_points), np.float32)
-            curve.keyframe_points.foreach_get("co", keys)
-            gaps, turns = np.diff(keys.reshape(-1, 2), axis=0).T
+            gaps, turns = np.diff(read(curve.keyframe_points, "co", np.float32, 2), axis=0).T
             needed = max(needed, np.abs(turns / gaps).max() / WIDEST_TURN, round(1 / np.median(gaps)))
     # A power of two, since the FBX exporter adds the step up and has to land on whole frames.
     return min(MOST_KEYS, 1 << (ceil(needed) - 1).bit_length())
@@ -134,12 +133,9 @@ def _pose(copy: Object, frames: NDArray[Any], track: list[Matrix], undo: ExitSta
     if all(matrix == track[0] for matrix in track):
         return
     locations, rotations, scales = map(np.array, zip(*(matrix.decompose() for matrix in track), strict=True))
-    agrees = np.einsum("ij,ij->i", rotations[1:], rotations[:-1]) >= 0  # q and -q must not be blended
-    rotations[1:] *= np.cumprod(np.where(agrees, 1, -1))[:, None]
     channels = {"location": locations, "rotation_quaternion": rotations}
     if not np.allclose(scales, scales[0]):
         channels["scale"] = scales
     for path, rows in channels.items():
-        for index, values in enumerate(rows.T):
-            animation.write_curve(copy, path, index, frames, values)
+        animation.write_rows(copy, path, frames, rows)
     undo.callback(bpy.data.actions.remove, animation.action_of(copy))

@@ -3,10 +3,10 @@
 from itertools import pairwise
 from math import cos, pi, radians, sin, tan
 
-import bpy
 from bpy.types import Collection, Object
 from mathutils import Matrix
 
+from ..assemble import attach
 from .finishes import BLUE, ORANGE, RED, WHITE, YELLOW, Finish
 from .model import Model, Span
 from .paving import EXTENT_X, EXTENT_Y, ICE_X, ICE_Y, LANE, PAD, paving
@@ -25,10 +25,7 @@ def proving_ground(collection: Collection) -> Object:
     """Builds the course in `collection` and returns its floor, which is the parent of all the rest."""
 
     def add(name: str, model: Model, parent: Object | None) -> Object:
-        obj = bpy.data.objects.new(name, model.finish(name))
-        obj.parent = parent
-        collection.objects.link(obj)
-        return obj
+        return attach(collection, name, model.finish(name), parent)
 
     floor, ice = paving()
     root = add("Proving Ground", floor, None)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...physics.path import Arrival, Line
 from ...physics.queries.arrays import Floats
+from ..bulk import read
 from ..clock import Clock
 from ..errors import SceneError
 
@@ -97,12 +98,10 @@ def _wire(curve: Curve) -> tuple[Floats, NDArray[Any]]:
         curve.resolution_u = min(RESOLUTION, MOST_POINTS // (count + 1) + 1)
         curve.render_resolution_u = 0
         mesh = carrier.to_mesh()
-        points, edges = np.empty((0, 3), np.float32), np.empty((0, 2), np.int32)
-        if mesh:
-            points, edges = np.resize(points, (len(mesh.vertices), 3)), np.resize(edges, (len(mesh.edges), 2))
-            mesh.vertices.foreach_get("co", points.ravel())
-            mesh.edges.foreach_get("vertices", edges.ravel())
-        return points.astype(np.float64), edges
+        if not mesh:
+            return np.empty((0, 3)), np.empty((0, 2), np.int32)
+        points = read(mesh.vertices, "co", np.float32, 3)
+        return points.astype(np.float64), read(mesh.edges, "vertices", np.int32, 2)
     finally:
         bpy.data.objects.remove(carrier)
         bpy.data.curves.remove(curve)

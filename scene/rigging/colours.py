@@ -3,8 +3,9 @@
 import numpy as np
 from bpy.types import Depsgraph, Image, Material, Mesh
 
+from ..bulk import read
 from .islands import Array
-from .meshes import face_values, read
+from .meshes import face_values
 from .model import Model, drawn_instances, has_faces
 
 _MOST_PIXELS = 2048 * 2048  # larger textures take longer to read than the hint is worth

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from .. import animation
+from ..bulk import read
 from .islands import Array
 
 # For each type of attribute: the name of its values, how many an element has, and their type.
@@ -26,12 +27,6 @@ _LAYOUTS: dict[str, tuple[str, int, Any]] = {
     "FLOAT4X4": ("value", 16, np.float32),
 }
 _KEY_SETTINGS = ("slider_min", "slider_max", "value", "mute", "interpolation", "vertex_group")
-
-
-def read(collection: Any, name: str, dtype: Any, width: int = 1) -> Array:
-    values = np.empty(len(collection) * width, dtype)
-    collection.foreach_get(name, values)
-    return values if width == 1 else values.reshape(-1, width)
 
 
 def attribute(mesh: Mesh, name: str) -> Array:

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, DepsgraphObjectInstance, Modifier, Object
 
+from ..bulk import triangle_count
 from ..errors import SceneError
 from ..rigs import find_start
 from .front import Label
@@ -119,7 +120,7 @@ def read_model(objects: list[Object], depsgraph: Depsgraph) -> Model:
         if owner not in wanted or not has_faces(instance):
             continue
         mesh = instance.object.data
-        if count + len(mesh.loops) - 2 * len(mesh.polygons) > MOST_TRIANGLES:
+        if count + triangle_count(mesh) > MOST_TRIANGLES:
             raise SceneError(
                 f'"{owner.name}" takes the model past {MOST_TRIANGLES:,} triangles, the most that can be '
                 "rigged. Lower its viewport subdivision, or hide some detail while rigging."

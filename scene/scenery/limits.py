@@ -12,6 +12,7 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Object
 
 from ...physics.queries import MAX_COLLIDERS
+from ..bulk import read
 from ..errors import SceneError
 
 SAMPLING = 1000  # of Blender's list, one in this many is looked at; it divides the limit
@@ -68,8 +69,7 @@ class _Census:
         points = geometry.instances_pointcloud()
         if not (points and len(points.points)):
             return 0
-        kinds = np.empty(len(points.points), np.int32)
-        points.attributes[".reference_index"].data.foreach_get("value", kinds)
+        kinds = read(points.attributes[".reference_index"].data, "value", np.int32)
         uses = zip(np.bincount(kinds).tolist(), geometry.instance_references(), strict=False)
         return sum(times * self._count(source, depth - 1) for times, source in uses if times)
 

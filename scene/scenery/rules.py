@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from bpy.types import Collection, Object, Scene
 
+from ..rigs import find_role
+
 
 class Traits(NamedTuple):
     friction: float
@@ -12,9 +14,7 @@ class Traits(NamedTuple):
 
 def moves_with_rig(obj: Object | None) -> bool:
     """Whether an object is a body or hangs under one."""
-    while obj and obj.wheelcaster.role != "BODY":
-        obj = obj.parent
-    return obj is not None
+    return find_role(obj, "BODY") is not None
 
 
 def is_ours(obj: Object) -> bool:

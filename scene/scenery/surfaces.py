@@ -5,13 +5,14 @@ They are found again by their content, so no edit, undo or reload can leave a st
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Mesh, bpy_prop_collection
+from bpy.types import Mesh
 from numpy.typing import NDArray
 
 from ...physics.queries import TriangleMesh
+from ..bulk import read
 
 SPARE_TRIANGLES = 2_000_000  # kept beyond those that the last reading used
 SURFACE_OVERHEAD = 50  # triangles that take as much memory as an empty surface
@@ -27,33 +28,28 @@ class Surface(NamedTuple):
 _kept: dict[bytes, Surface] = {}  # the least recently used first
 
 
-def triangle_count(mesh: Mesh) -> int:
-    """Without triangulating anything."""
-    return len(mesh.loops) - 2 * len(mesh.polygons)
-
-
 def read_faces(mesh: Mesh) -> NDArray[np.int32]:
     """The polygon of each triangle."""
-    return _read(mesh.loop_triangle_polygons, "value", np.int32)
+    return read(mesh.loop_triangle_polygons, "value", np.int32)
 
 
 def read_slots(mesh: Mesh) -> NDArray[np.int32] | None:
     """The material slot of each polygon, or None if all have the first."""
     if mesh.is_editmode:
-        return _read(mesh.polygons, "material_index", np.int32)
+        return read(mesh.polygons, "material_index", np.int32)
     attribute = mesh.attributes.get("material_index")
-    return _read(attribute.data, "value", np.int32) if attribute else None
+    return read(attribute.data, "value", np.int32) if attribute else None
 
 
 def read_surface(mesh: Mesh, wanted: NDArray[np.bool_] | None) -> Surface:
     """The triangles of a mesh, or the wanted ones among them. Raises `ValueError` for NaN vertices."""
     if mesh.is_editmode:  # its attributes are then those of the mesh being edited, before any modifier
-        vertices = _read(mesh.vertices, "co", np.float32, 3)
-        corners = _read(mesh.loops, "vertex_index", np.int32)
+        vertices = read(mesh.vertices, "co", np.float32, 3)
+        corners = read(mesh.loops, "vertex_index", np.int32)
     else:  # the arrays as Blender stores them, in its own types, which are far faster to read
-        vertices = _read(mesh.attributes["position"].data, "vector", np.float32, 3)
-        corners = _read(mesh.attributes[".corner_vert"].data, "value", np.int32)
-    loops = _read(mesh.loop_triangles, "loops", np.uint32, 3)
+        vertices = read(mesh.attributes["position"].data, "vector", np.float32, 3)
+        corners = read(mesh.attributes[".corner_vert"].data, "value", np.int32)
+    loops = read(mesh.loop_triangles, "loops", np.uint32, 3)
     if wanted is not None:
         loops = loops[wanted]
     content = hashlib.sha1(f"{len(vertices)} {len(corners)}".encode(), usedforsecurity=False)
@@ -77,9 +73,3 @@ def keep(surfaces: Iterable[Surface]) -> None:
 
 def forget() -> None:
     _kept.clear()
-
-
-def _read(items: bpy_prop_collection, name: str, dtype: type, width: int = 1) -> NDArray[Any]:
-    values: NDArray[Any] = np.empty(len(items) * width, dtype)
-    items.foreach_get(name, values)
-    return values.reshape(-1, width) if width > 1 else values

@@ -8,11 +8,11 @@ from bpy.types import DepsgraphObjectInstance, Material, Mesh, Object
 from mathutils import Matrix
 
 from ...physics.queries import MAX_TRIANGLES
+from ..bulk import triangle_count
 from ..errors import SceneError
 from .limits import check_instances
 from .rules import Rules, Traits
 from .standins import View
-from .surfaces import triangle_count
 
 InstanceId = tuple[int, ...]
 

@@ -1,24 +1,21 @@
 """What materials and the scene say about scenery: `material.wheelcaster` and `scene.wheelcaster`."""
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, PointerProperty
+from bpy.props import BoolProperty, PointerProperty
+
+from .fields import number, switch
 
 
 class MaterialSettings(bpy.types.PropertyGroup):
-    collide: BoolProperty(
-        name="Collide",
-        description="Let wheels, characters and probes touch the faces that have this material",
-        default=True,
-        options=set(),
+    collide: switch(
+        "Collide", "Let wheels, characters and probes touch the faces that have this material", True
     )
-    friction: FloatProperty(
-        name="Friction",
-        description="Grip on this material, multiplied by the object's: 1 is dry road, 0.5 grass, 0.1 ice",
-        default=1.0,
-        min=0.0,
-        max=10.0,
-        soft_max=2.0,
-        options=set(),
+    friction: number(
+        "Friction",
+        "Grip on this material, multiplied by the object's: 1 is dry road, 0.5 grass, 0.1 ice",
+        1,
+        (0, 10),
+        soft_max=2,
     )
 
 

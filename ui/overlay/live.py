@@ -4,6 +4,7 @@ from math import acos, degrees
 
 from ...physics import Character, Vehicle, vectors
 from ...physics.vectors import IDENTITY, UP, Vec3
+from ...physics.vehicle.drivetrain import STANDARD_GRAVITY
 from ...physics.vehicle.wheel import Wheel
 from ...scene.actors import CharacterActor, VehicleActor
 from ...scene.live import Session
@@ -12,7 +13,6 @@ from .sketch import Sketch
 FORCE_LENGTH = 2.0  # radii of a wheel, for a force as large as its share of the weight
 LONGEST_FORCE = 3.0  # such shares; a hard landing would reach out of sight
 PUSHBACK_LENGTH = 20.0  # times the true length, which is seldom more than millimetres
-STANDARD_GRAVITY = 9.81  # m/s²
 KMH, MPH = 3.6, 3600 / 1609.344  # in one m/s
 FIGURE_SPACE = "\u2007"  # as wide as a digit, so that the readout stands still as its numbers change
 
@@ -42,7 +42,7 @@ def sketch_of(session: Session, detailed: bool, imperial: bool) -> Sketch:
 
 def _dashboard(car: Vehicle, imperial: bool) -> str:
     factor, unit = (MPH, "mph") if imperial else (KMH, "km/h")
-    gear = "R" if car.gear < 0 else car.gear or "N"
+    gear = "R" if car.gear < 0 else car.gear
     speed, revs = round(vectors.length(car.velocity) * factor), round(car.rpm / 50) * 50
     return f"{speed:{FIGURE_SPACE}>3} {unit}     Gear {gear}     {revs:{FIGURE_SPACE}>4} rpm"
 
