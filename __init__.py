@@ -21,7 +21,7 @@ class glTF2ImportUserExtension:
     """
 
     def gather_import_node_after_hook(self, vnode: Any, node: Any, obj: bpy.types.Object, gltf: Any) -> None:
-        from .scene.autorig.naming import download_title
+        from .scene.autorig.detect.naming import download_title
 
         if obj.parent is None:
             extras = gltf.data.asset.extras

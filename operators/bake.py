@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Object
 
-from ..scene import bake
+from ..scene import baking
 from ..scene.blender.background import Work
 from ..scene.blender.hierarchy import indexed
 from ..scene.errors import SceneError
@@ -59,7 +59,7 @@ class WHEELCASTER_OT_bake(JobOperator):
         starts = _starts(context, self.selected_only)
         if not self.properties.is_property_set("keys_per_frame"):
             self.keys_per_frame = context.scene.wheelcaster.keys_per_frame
-        job = bake.Bake(context.scene, context.view_layer, starts, self.keys_per_frame)
+        job = baking.Bake(context.scene, context.view_layer, starts, self.keys_per_frame)
         yield from job.simulate()
         job.write()
         baked = [motion.actor.rig.start for motion in job.motions]
@@ -80,7 +80,7 @@ class WHEELCASTER_OT_clear_bake(SceneOperator):
     selected_only: _selected_only()
 
     def run(self, context: Context) -> None:
-        self.warn(bake.clear_bake(_starts(context, self.selected_only)))
+        self.warn(baking.clear_bake(_starts(context, self.selected_only)))
         context.view_layer.update()
 
 

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Object
 from bpy_extras.io_utils import ExportHelper
 
-from ..scene import bake, export
+from ..scene import baking, export
 from ..scene.blender.clock import Clock
 from ..scene.blender.files import staged
 from ..scene.errors import SceneError
@@ -113,7 +113,7 @@ class WHEELCASTER_OT_export_telemetry(_RigExport):
 
     def run(self, context: Context) -> None:
         start, path = self.start(context), self.path((".csv",))
-        job = bake.Bake(context.scene, context.view_layer, [start], subject=start)
+        job = baking.Bake(context.scene, context.view_layer, [start], subject=start)
         if job.notes:
             raise SceneError(
                 f'"{start.name}" has Lock Bake on, so a new simulation may not match it. Turn that off.'

@@ -16,7 +16,7 @@ from ..ui import overlay, preferences
 from ..ui.overlay.live import sketch_of
 from ..ui.overlay.sketch import Sketch
 from . import select_only
-from .drive_input import KEEP_KEYS, Heard, Listener
+from .drive_input import KEEP_KEYS, Heard, KeyListener
 from .drive_pad import PadListener
 from .drive_view import borrowing, eye_of, find_viewport, look_through
 
@@ -24,7 +24,7 @@ TICK = 1 / 60  # s between redraws, at best
 BUDGET = 0.25  # s of stepping between two looks at the keyboard
 
 
-class Run(Job):
+class LiveRun(Job):
     """A live session, and the viewport that shows it."""
 
     session: Session
@@ -34,7 +34,7 @@ class Run(Job):
     def attach(self, context: Context, area: Area) -> None:
         session, window = self.session, context.window
         self._space = area.spaces.active
-        self.listener = Listener(session)
+        self.listener = KeyListener(session)
         if gamepad.is_available() and preferences.setting("use_gamepad"):
             pads = self.hooks.enter_context(closing(gamepad.Gamepads(preferences.setting("dead_zone"))))
             self.pad = PadListener(session, pads)
@@ -78,11 +78,11 @@ class Run(Job):
 class LiveOperator(bpy.types.Operator):
     bl_options = {"UNDO", "BLOCKING", "GRAB_CURSOR"}
 
-    def open(self, context: Context, area: Area, run: Run) -> None:
+    def open(self, context: Context, area: Area, run: LiveRun) -> None:
         """Gives the run its session."""
         raise NotImplementedError
 
-    def keep(self, context: Context, run: Run) -> None:
+    def keep(self, context: Context, run: LiveRun) -> None:
         session, manager = run.session, context.window_manager
         manager.progress_begin(0, 1)
         try:
@@ -97,7 +97,7 @@ class LiveOperator(bpy.types.Operator):
         return context.mode == "OBJECT" and not running
 
     def execute(self, context: Context) -> set[str]:
-        self._run = run = Run()
+        self._run = run = LiveRun()
         with ExitStack() as on_failure:
             on_failure.callback(run.end)
             try:
@@ -169,7 +169,7 @@ class WHEELCASTER_OT_drive(LiveOperator):
         options={"SKIP_SAVE"},
     )
 
-    def open(self, context: Context, _area: Area, run: Run) -> None:
+    def open(self, context: Context, _area: Area, run: LiveRun) -> None:
         start = start_to_drive(context.scene, context.view_layer.objects.active)
         run.session = Session(context.scene, context.view_layer, start, self.from_current_frame)
         run.scene_changes.callback(run.session.close)
@@ -181,7 +181,7 @@ class WHEELCASTER_OT_walk_from_here(LiveOperator):
     bl_idname = "wheelcaster.walk_from_here"
     bl_label = "Walk From Here"
 
-    def open(self, context: Context, area: Area, run: Run) -> None:
+    def open(self, context: Context, area: Area, run: LiveRun) -> None:
         space, depsgraph = area.spaces.active, context.evaluated_depsgraph_get()
         flat = not space.region_3d.is_perspective
         start = add_visitor(context.scene, depsgraph, context.collection, *eye_of(space), flat)
@@ -191,7 +191,7 @@ class WHEELCASTER_OT_walk_from_here(LiveOperator):
         run.scene_changes.callback(run.session.close)
         run.session.pilot.first_person = True
 
-    def keep(self, context: Context, run: Run) -> None:
+    def keep(self, context: Context, run: LiveRun) -> None:
         self._visitor.pop_all()
         super().keep(context, run)
         select_only(context, run.session.actor.rig.start)

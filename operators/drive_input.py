@@ -37,7 +37,7 @@ class Heard(NamedTuple):
         )
 
 
-class Listener:
+class KeyListener:
     def __init__(self, session: Session) -> None:
         self._session, self._is_vehicle = session, session.actor.rig.is_vehicle
         own = ("handbrake",) if self._is_vehicle else ("run", "jump", "crouch", "teleport")

@@ -8,7 +8,7 @@ from bpy.types import Area, Context, SpaceView3D
 from mathutils import Quaternion, Vector
 
 from ..scene.errors import SceneError
-from ..scene.live.camera import View
+from ..scene.live.camera import Viewpoint
 
 LENS = 38.0  # mm of the viewport, for about 87° across
 NEAR = 0.5  # of the eye's clearance, so that not even the corners of the near plane reach into a wall
@@ -41,7 +41,7 @@ def eye_of(space: SpaceView3D) -> tuple[Vector, Quaternion]:
 
 
 @contextmanager
-def borrowing(space: SpaceView3D, view: View, unit: float) -> Iterator[None]:
+def borrowing(space: SpaceView3D, view: Viewpoint, unit: float) -> Iterator[None]:
     """Makes it a free perspective view with nothing of the editor's in the way. `unit` is in metres."""
     region, clearance = space.region_3d, view.clearance / unit
     far = max(space.clip_end, FAR * clearance)
@@ -71,7 +71,7 @@ def borrowing(space: SpaceView3D, view: View, unit: float) -> Iterator[None]:
         region.is_orthographic_side_view = was_side_view
 
 
-def look_through(space: SpaceView3D, view: View, unit: float) -> None:
+def look_through(space: SpaceView3D, view: Viewpoint, unit: float) -> None:
     region, rotation = space.region_3d, Quaternion(view.rotation)
     # The grid takes its spacing from the distance to the view's centre, so that is kept well ahead.
     region.view_distance = distance = max(view.boom, view.clearance / NEAR) / unit

@@ -3,7 +3,7 @@
 from bpy.app import handlers
 from bpy.types import Context
 
-from ..scene.bake.extras import linked_channels
+from ..scene.baking.extras import linked_channels
 from ..scene.blender.background import Listener
 from ..scene.rig.linking import needs_override, override_rig
 from . import SceneOperator, select_only

@@ -5,7 +5,7 @@ from bpy.app import handlers
 from bpy.types import Depsgraph, Scene
 
 from ..scene import versioning
-from ..scene.bake import resuming
+from ..scene.baking import resuming
 from ..scene.blender.background import Listener
 
 

@@ -3,12 +3,12 @@
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
 
+from ..scene.edit.marking import add_mark, remove_mark
 from ..scene.errors import SceneError
 from ..scene.paths.drawing import add_path
 from ..scene.paths.owners import directed_rig, mark_number
 from ..scene.rig.assemble import writable
 from ..scene.rig.rigs import Rig, find_start
-from ..scene.simulate.marking import add_mark, remove_mark
 from . import SceneOperator, select_only
 
 

@@ -9,8 +9,8 @@ from mathutils import Euler, Vector
 from ..physics.vectors import scale
 from ..scene.blender import background
 from ..scene.blender.clock import frame_range, set_frame
+from ..scene.edit.placing import Placer
 from ..scene.errors import SceneError
-from ..scene.models.placing import Placer
 from ..scene.paths import drawing
 from ..scene.paths.owners import directed_rig
 from ..scene.rig.assemble import writable

@@ -5,6 +5,8 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context
 
 from ..scene import autorig
+from ..scene.edit.duplication import duplicate_rig
+from ..scene.edit.flipping import flip_front, is_reversible, rig_other_way
 from ..scene.rig.rigs import START_ROLES, find_start
 from ..scene.settings.vehicle import PRESET_ITEMS
 from . import SceneOperator, select_only
@@ -122,10 +124,10 @@ class WHEELCASTER_OT_flip_front(_RigOperator):
 
     def run(self, context: Context) -> None:
         start = find_start(context.object)
-        if autorig.is_reversible(start):
-            self.warn(autorig.flip_front(start, context.view_layer))
+        if is_reversible(start):
+            self.warn(flip_front(start, context.view_layer))
         else:
-            start, notes = autorig.rig_other_way(context.scene, context.view_layer, start)
+            start, notes = rig_other_way(context.scene, context.view_layer, start)
             select_only(context, start)
             self.warn(notes)
 
@@ -168,7 +170,7 @@ class WHEELCASTER_OT_duplicate_rig(_RigOperator):
     bl_label = "Duplicate Rig"
 
     def run(self, context: Context) -> None:
-        select_only(context, autorig.duplicate_rig(find_start(context.object), context.view_layer))
+        select_only(context, duplicate_rig(find_start(context.object), context.view_layer))
 
 
 CLASSES = (

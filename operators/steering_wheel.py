@@ -2,7 +2,7 @@
 
 from bpy.types import Context
 
-from ..scene.autorig.steering_pick import pick_steering_wheel
+from ..scene.edit.steering_pick import pick_steering_wheel
 from . import SceneOperator
 
 

@@ -3,8 +3,8 @@
 from bpy.props import EnumProperty
 from bpy.types import Context
 
+from ..scene.edit.coupling import add_trailer, hitch_up
 from ..scene.errors import SceneError
-from ..scene.models.coupling import add_trailer, hitch_up
 from ..scene.rig import towing
 from ..scene.rig.assemble import writable
 from ..scene.rig.reading import reading_rigs

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .collision.arrays import Flags, Floats
+from .arrays import Flags, Floats
 
 BLUR_REACH = 3  # A blur spans this many standard deviations on either side.
 

@@ -19,7 +19,7 @@ from .dynamics.pair_collider import PairCollider
 from .dynamics.rigid_body import RigidBody
 from .encounters import Encounters
 from .snapshot import Snapshot
-from .traffic import Obstacle, Traffic
+from .traffic import ObstacleBox, Traffic
 from .vectors import UP, Vec3, add_scaled, dot, length, sub
 from .vehicle import Controls, Vehicle
 from .vehicle.hitch import JOINTS, Hitch, head_of, hitches_behind
@@ -191,13 +191,13 @@ class Simulation:
             if body not in before:
                 self.add(body)
 
-    def _obstacles(self) -> list[Obstacle]:
+    def _obstacles(self) -> list[ObstacleBox]:
         """What traffic brakes for."""
         meeting = self._colliding.difference(self.traffic.near_bodies if self.traffic else ())
         return [
-            *(Obstacle.of_shape(shape) for shape in self._shapes() if shape.body.owner in meeting),
+            *(ObstacleBox.of_shape(shape) for shape in self._shapes() if shape.body.owner in meeting),
             *(
-                Obstacle.upright(each.position, each.spec.radius, each.height, each.velocity)
+                ObstacleBox.upright(each.position, each.spec.radius, each.height, each.velocity)
                 for each in self._characters
                 if each in meeting
             ),

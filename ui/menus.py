@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Context, Menu
 
-from ..physics.vehicle.presets import TWO_WHEELERS
+from ..physics.vehicle.presets.stock import TWO_WHEELERS
 from ..scene.rig.rigs import find_start
 from ..scene.settings.vehicle import TRAILER_ITEMS
 

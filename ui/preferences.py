@@ -33,20 +33,20 @@ ACTIONS = {
 }
 
 
-class Layout(NamedTuple):
+class KeyLayout(NamedTuple):
     label: str
     description: str
     keys: dict[str, str]  # the main key of each action for which it is not the default
 
 
 LAYOUTS = {
-    "QWERTY": Layout("QWERTY", "W, A, S and D. It also suits QWERTZ", {}),
-    "AZERTY": Layout("AZERTY", "Z, Q, S and D", {"forward": "Z", "left": "Q"}),
-    "DVORAK": Layout(
+    "QWERTY": KeyLayout("QWERTY", "W, A, S and D. It also suits QWERTZ", {}),
+    "AZERTY": KeyLayout("AZERTY", "Z, Q, S and D", {"forward": "Z", "left": "Q"}),
+    "DVORAK": KeyLayout(
         "Dvorak", "Comma, A, O and E", {"forward": "COMMA", "back": "O", "right": "E", "overlay": "L"}
     ),
-    "COLEMAK": Layout("Colemak", "W, A, R and S", {"back": "R", "right": "S", "reset": "P"}),
-    "NON_LATIN": Layout(
+    "COLEMAK": KeyLayout("Colemak", "W, A, R and S", {"back": "R", "right": "S", "reset": "P"}),
+    "NON_LATIN": KeyLayout(
         "Non-Latin",
         "No letter keys, for Russian, Greek and other layouts whose letters Blender may not know",
         {name: ACTIONS[name].other_key for name in ("forward", "back", "left", "right", "crouch", "teleport")}

@@ -3,7 +3,7 @@
 from bpy.types import Context, Object, UILayout
 
 from ..scene.autorig import find_rig, life_share
-from ..scene.autorig.kinds import family_of
+from ..scene.autorig.detect.kinds import family_of
 from ..scene.autorig.report import facing, off_life_size
 from ..scene.settings.vehicle import PRESET_ITEMS
 

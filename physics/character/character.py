@@ -6,14 +6,14 @@ from math import ceil, hypot
 from .. import checks
 from ..checks import Numbers
 from ..collision import Collider, Hit, World
+from ..collision.cache.triangle_cache import TriangleCache
 from ..collision.limits import MAX_COORDINATE
-from ..collision.triangle_cache import TriangleCache
 from ..vectors import UP, ZERO, Vec3, add, from_rotation_vector, length, rotate, scale, sub, unit
 from . import movement, platforms, resolution
 from .ground import Ground, Support, find_support, probe
 from .obstacles import Obstacle, find_obstacle
 from .planes import solve
-from .platforms import Anchor, Ride
+from .platforms import Anchor, PlatformMotion
 from .pushback import Pushback, push_out
 from .shape import CharacterShape, ContactPlane
 from .spec import CharacterSpec
@@ -79,11 +79,11 @@ class Character:
         return self._shape
 
     @property
-    def ride(self) -> Ride:
+    def ride(self) -> PlatformMotion:
         """How platforms have carried it, which is what tells its own walk from their motion."""
         walked = add(rotate(from_rotation_vector((0.0, 0.0, -self.turn)), self._feet), self._ride_offset)
         is_carried = self._ground and self._ground.collider in self._shape.movers
-        return Ride(walked, self.turn, self._ground if is_carried else None)
+        return PlatformMotion(walked, self.turn, self._ground if is_carried else None)
 
     def probe_ground(self, distance: float | None = None) -> Ground | None:
         """Finds the ground within `distance` below, which is the character's height by default."""

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..collision import Collider
-from ..collision.arrays import Floats
 from ..vectors import DOWN, UP, ZERO, Vec3, add_scaled, length, lerp, sub
 from .movement import slide_against
 from .shape import CharacterShape, ContactPlane
@@ -39,14 +39,16 @@ class Anchor(NamedTuple):
         return add_scaled((x, y, z), DOWN, radius), turn
 
 
-class Ride(NamedTuple):
+class PlatformMotion(NamedTuple):
     walked: Vec3 = ZERO  # Its feet would be here if every platform had stood still.
     turn: float = 0.0  # rad. Platforms have turned it this far about Z in all.
     platform: Anchor | None = None  # This is the ground under it, if that is moving.
 
-    def toward(self, later: "Ride", share: float) -> "Ride":
+    def toward(self, later: "PlatformMotion", share: float) -> "PlatformMotion":
         turn = self.turn + (later.turn - self.turn) * share
-        return Ride(lerp(self.walked, later.walked, share), turn, (self if share < 0.5 else later).platform)
+        return PlatformMotion(
+            lerp(self.walked, later.walked, share), turn, (self if share < 0.5 else later).platform
+        )
 
 
 class MoverPush(NamedTuple):

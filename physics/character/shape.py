@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from math import cos, sqrt, tan
 from typing import NamedTuple
 
+from ..arrays import Floats
 from ..collision import Capsule, Collider, Hit, Sphere, World
-from ..collision.arrays import Floats
-from ..collision.bounds import grown
-from ..collision.layered_cache import LayeredCache
-from ..collision.triangle_cache import TriangleCache
+from ..collision.broad_phase.bounds import grown
+from ..collision.cache.layered_cache import LayeredCache
+from ..collision.cache.triangle_cache import TriangleCache
 from ..vectors import Vec3, add, add_scaled, dot, length, scale, sub
 from .planes import Plane
 from .spec import CharacterSpec
@@ -52,7 +52,7 @@ class CastResult(NamedTuple):
     contact: ContactPlane | None
 
 
-class Part(NamedTuple):
+class CharacterPart(NamedTuple):
     """The capsule, or one sphere of the stack."""
 
     shape: Capsule | Sphere
@@ -79,14 +79,14 @@ class CharacterShape:
         if spec.spheres:
             spacing = (self.height - 2 * radius) / max(spec.spheres - 1, 1)
             self.parts = [
-                Part(
+                CharacterPart(
                     Sphere(radius), Sphere(radius - SKIN), radius + index * spacing, LayeredCache(world, rigs)
                 )
                 for index in range(spec.spheres)
             ]
         else:
             core = Capsule(radius - SKIN, max(height - 2 * SKIN, 2 * (radius - SKIN)))
-            self.parts = [Part(Capsule(radius, height), core, height / 2, LayeredCache(world, rigs))]
+            self.parts = [CharacterPart(Capsule(radius, height), core, height / 2, LayeredCache(world, rigs))]
         # Each collider that moves in this step has the matrix here that it had at the last step.
         self.movers: dict[Collider, Floats] = {}
         self.raycast = self.parts[0].cache.raycast
@@ -140,7 +140,7 @@ class CharacterShape:
         return CastResult(stop, reached / distance, self._contact(part, hit, rest))
 
     def _sweep(
-        self, part: Part, feet: Vec3, direction: Vec3, distance: float, only: ColliderFilter | None
+        self, part: CharacterPart, feet: Vec3, direction: Vec3, distance: float, only: ColliderFilter | None
     ) -> Hit | None:
         center = part.center(feet)
         if only:
@@ -158,7 +158,7 @@ class CharacterShape:
         # A shape that is squeezed may still move along or away from what it overlaps.
         return next((hit for hit in hits if hit.distance or dot(hit.normal, direction) < -PARALLEL), None)
 
-    def _contact(self, part: Part, hit: Hit, rest: Vec3) -> ContactPlane:
+    def _contact(self, part: CharacterPart, hit: Hit, rest: Vec3) -> ContactPlane:
         return ContactPlane(
             hit, hit.normal, rest, hit.normal[2] >= self.cos_slope_limit and part is self.parts[0]
         )

@@ -1,15 +1,15 @@
 """Exact casts, overlaps and inside tests against triangle meshes."""
 
-from .box import Box
-from .capsule import Capsule
 from .caster import CylinderCaster
 from .collider import Collider
-from .cylinder import Cylinder
 from .hit import Hit, Hits
 from .limits import MAX_COLLIDERS, MAX_TRIANGLES, check_limits
 from .mesh import TriangleMesh
-from .shape import Shape
-from .sphere import Sphere
+from .shapes.box import Box
+from .shapes.capsule import Capsule
+from .shapes.cylinder import Cylinder
+from .shapes.shape import Shape
+from .shapes.sphere import Sphere
 from .world import World
 
 __all__ = [

@@ -6,12 +6,12 @@ from numbers import Integral
 
 import numpy as np
 
+from ..arrays import Floats, Integers
 from ..checks import Numbers
 from ..vectors import IDENTITY
-from .arrays import Floats, Integers
-from .cylinder import Cylinder
 from .hit import Hit
 from .limits import MAX_RESOLUTION
+from .shapes.cylinder import Cylinder
 from .world import Colliders, World
 
 MIN_RESOLUTION = 8

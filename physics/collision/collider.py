@@ -5,14 +5,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .. import checks
+from .. import arrays, checks
+from ..arrays import Floats
 from ..checks import Numbers
 from ..vectors import ZERO, Vec3, add, cross, sub
-from . import arrays
-from .arrays import Floats
-from .broad_phase import BroadPhase
+from .broad_phase.broad_phase import BroadPhase
+from .broad_phase.proxy import Proxy
 from .mesh import TriangleMesh
-from .proxy import Proxy
 
 
 @dataclass

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Flags
 from ..vectors import Vec3
-from .arrays import Flags
 from .collider import Collider
 
 

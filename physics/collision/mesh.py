@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import arrays
+from ..arrays import Floats
 from ..vectors import ZERO, Vec3
-from . import arrays
-from .arrays import Floats
-from .enclosure import Enclosure, find_enclosure
+from .broad_phase.patches import Patches, find_patches
 from .limits import check_limits
-from .patches import Patches, find_patches
+from .queries.enclosure import Enclosure, find_enclosure
 
 
 class TriangleMesh:

@@ -6,32 +6,32 @@ from math import hypot, inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
+from .. import arrays, checks
+from ..arrays import Floats
 from ..checks import Numbers
 from ..tolerances import TOUCH
 from ..vectors import IDENTITY, ZERO, Quat, Vec3, length, sub, unit
-from . import arrays, batch_arguments
-from .arrays import Floats
-from .batch import Courses
-from .bounds import Bounds, around
-from .cast import Cast
+from .batch import arguments
+from .batch.batch import Casts
+from .batch.ray_batch import RayBatch
+from .batch.wheel_batch import WheelBatch
+from .broad_phase.bounds import Bounds, around
+from .broad_phase.proxy import UNMOVED
+from .broad_phase.tile import Excluded, Rows, by_collider
 from .collider import Collider, Registry
-from .contacts import contacts, deepest
-from .cylinder import Cylinder
-from .frame import Frame
 from .hit import Hit, Hits
 from .limits import MAX_COORDINATE
 from .mesh import TriangleMesh
-from .points import Closest, encloses, way_out
-from .proxy import UNMOVED
-from .ray import Ray
-from .ray_batch import RayBatch
-from .shape import Shape
-from .sweep import Sweep
-from .tile import Excluded, Rows, by_collider
-from .triangle_hits import TriangleHit, foremost
-from .wheel_batch import WheelBatch
-from .wheel_sweep import sweep_of
+from .narrow_phase.contacts import contacts, deepest
+from .narrow_phase.frame import Frame
+from .narrow_phase.triangle_hits import TriangleHit, foremost
+from .queries.cast import Cast
+from .queries.points import Closest, encloses, way_out
+from .queries.ray import Ray
+from .queries.sweep import Sweep
+from .queries.wheel_sweep import sweep_of
+from .shapes.cylinder import Cylinder
+from .shapes.shape import Shape
 
 Colliders = Iterable[Collider]
 
@@ -258,7 +258,7 @@ class World:
         """`sweep` from each of (N, 3) origins. One shape, direction, distance or rotation serves for all."""
         courses, excluded = _courses(origins, directions, distance), self._excluded(exclude)
         hits = Hits(len(courses.origins))
-        shapes, turns = _shapes(shape, len(hits)), batch_arguments.units("rotations", rotations, len(hits), 4)
+        shapes, turns = _shapes(shape, len(hits)), arguments.units("rotations", rotations, len(hits), 4)
         left: Iterable[int] = range(len(hits))
         if set(map(type, shapes)) == {Cylinder}:
             left = WheelBatch.fill(hits, self.registry, courses, excluded, shapes, turns)
@@ -271,8 +271,8 @@ class World:
         self, points: ArrayLike, distance: ArrayLike = inf, *, exclude: Colliders = ()
     ) -> Hits:
         """`closest_point` for each of (N, 3) points. One distance serves for all."""
-        places = batch_arguments.places("points", points)
-        distances = batch_arguments.distances(distance, len(places))
+        places = arguments.places("points", points)
+        distances = arguments.distances(distance, len(places))
         hits, excluded = Hits(len(places)), self._excluded(exclude)
         for row in range(len(hits)):
             search = Closest(tuple(places[row].tolist()), float(distances[row]))
@@ -346,10 +346,10 @@ def _course(origin: Numbers, direction: Numbers, distance: float) -> tuple[Vec3,
     return _place("origin", origin), checks.direction("direction", direction), _distance(distance)
 
 
-def _courses(origins: ArrayLike, directions: ArrayLike, distance: ArrayLike) -> Courses:
-    starts = batch_arguments.places("origins", origins)
-    ways = batch_arguments.units("directions", directions, len(starts), 3)
-    return Courses(starts, ways, batch_arguments.distances(distance, len(starts)))
+def _courses(origins: ArrayLike, directions: ArrayLike, distance: ArrayLike) -> Casts:
+    starts = arguments.places("origins", origins)
+    ways = arguments.units("directions", directions, len(starts), 3)
+    return Casts(starts, ways, arguments.distances(distance, len(starts)))
 
 
 def _turn(rotation: Numbers) -> Quat:

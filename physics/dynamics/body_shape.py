@@ -8,24 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..collision import Collider, TriangleMesh
-from ..collision.arrays import Floats
-from ..collision.body_cache import BodyCache
-from ..collision.convex_hull import ConvexHull
-from ..collision.decomposition import Part
+from ..collision.cache.body_cache import BodyCache
+from ..collision.shapes.convex_hull import ConvexHull
+from ..collision.shapes.decomposition import PartPoints
 from ..tolerances import FLAT, TOUCH
-from ..vectors import (
-    ZERO,
-    Quat,
-    Vec3,
-    add,
-    add_scaled,
-    dot,
-    from_rotation_vector,
-    multiply,
-    scale,
-    sub,
-)
+from ..vectors import ZERO, Quat, Vec3, add, add_scaled, dot, from_rotation_vector, multiply, scale, sub
 from .rigid_body import RigidBody
 
 
@@ -37,7 +26,7 @@ class Face(NamedTuple):
 class ConvexPart:
     """A convex hull with the corners of its faces in order, and those faces cut into triangles."""
 
-    def __init__(self, points: Part) -> None:
+    def __init__(self, points: PartPoints) -> None:
         hull = ConvexHull(np.array(points))
         self.corners, self.normals, self.offsets = hull.corners, hull.normals, hull.offsets
         corners, self.faces = hull.corners, list[Face]()
@@ -74,7 +63,9 @@ class Outline:
 
     is_constant = True
 
-    def __init__(self, parts: Sequence[Part], wheels: Sequence[Part], friction: float, reach: float) -> None:
+    def __init__(
+        self, parts: Sequence[PartPoints], wheels: Sequence[PartPoints], friction: float, reach: float
+    ) -> None:
         """Only casts see the `wheels`. What is within `reach` metres is a contact already."""
         self._points, self._wheel_points, self.friction, self.reach = parts, wheels, friction, reach
         everything = np.concatenate([np.array(part) for part in (*parts, *wheels)])

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats, Integers
 from ..collision import Collider, World
-from ..collision.arrays import Floats, Integers
-from ..collision.bounds import Bounds, around, grown, meet
-from ..collision.convex_hull import ConvexHull
-from ..collision.sat import clearances, contact_normals, contact_points, spread
-from ..collision.tile import keys_of, without
-from ..collision.triangle_cache import TriangleCache
+from ..collision.broad_phase.bounds import Bounds, around, grown, meet
+from ..collision.broad_phase.tile import keys_of, without
+from ..collision.cache.triangle_cache import TriangleCache
+from ..collision.narrow_phase.sat import clearances, contact_normals, contact_points, spread
+from ..collision.shapes.convex_hull import ConvexHull
 from ..tolerances import TINY
 from ..vectors import ZERO, Quat, Vec3, add, add_scaled, axes, dot, from_rotation_vector, length, scale, sub
 from .contact import ContactConstraint, warm_start_from

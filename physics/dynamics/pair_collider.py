@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.arrays import Floats
-from ..collision.gjk import Separation, gap_along, separation
-from ..collision.manifold import clip_faces, spread_patch
+from ..arrays import Floats
+from ..collision.narrow_phase.gjk import Separation, gap_along, separation
+from ..collision.narrow_phase.manifold import clip_faces, spread_patch
 from ..vectors import Quat, Vec3, add, add_scaled, axes, cross, dot, inverse, multiply, rotate, scale, sub
 from .body_pair import BodyPair
 from .body_shape import BodyShape

@@ -2,7 +2,7 @@
 
 from .animate import animate
 from .clip import Clip, measure_clip, measure_jump
-from .figure import Figure, Leg
+from .figure import Figure, FigureLeg
 from .mixing import Clips
 from .skeleton import JointPoses, Skeleton
 from .track import Track
@@ -11,8 +11,8 @@ __all__ = [
     "Clip",
     "Clips",
     "Figure",
+    "FigureLeg",
     "JointPoses",
-    "Leg",
     "Skeleton",
     "Track",
     "animate",

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..collision.arrays import Floats
+from .. import rotations
+from ..arrays import Floats
 from ..filters import blur, smooth_below
-from . import rotations
-from .figure import Figure, Leg
+from .figure import Figure, FigureLeg
 from .footsteps import Foot, FootPlan, plan_foot
 from .mixing import Clips, Mix, mix
 from .skeleton import JointPoses, PosedSkeleton
@@ -54,7 +54,7 @@ def _planted(
     return posed, plans
 
 
-def _foot(leg: Leg, posed: PosedSkeleton, standing: PosedSkeleton, track: Track) -> Foot:
+def _foot(leg: FigureLeg, posed: PosedSkeleton, standing: PosedSkeleton, track: Track) -> Foot:
     facing, ankle = rotations.about_z(track.headings), posed.heads(leg.foot)
     sole = (leg.sole_points(posed) - ankle[:, None]) @ facing.transpose(0, 2, 1)
     # The yaw is read from the axis across the foot, which stays level as the foot rolls onto its toes.
@@ -64,7 +64,7 @@ def _foot(leg: Leg, posed: PosedSkeleton, standing: PosedSkeleton, track: Track)
     return Foot(ankle, sole, track.headings + np.arctan2(y, x))
 
 
-def _highest_lift(leg: Leg, posed: PosedSkeleton, goal: Floats) -> Floats:
+def _highest_lift(leg: FigureLeg, posed: PosedSkeleton, goal: Floats) -> Floats:
     hip, reach = leg.span(posed)
     x, y, z = (goal - hip).T
     aside = np.minimum(np.hypot(x, y), WIDEST_SPLIT * reach[:, 0])

@@ -5,9 +5,9 @@ from math import hypot
 
 import numpy as np
 
-from ..collision.arrays import Flags, Floats
+from .. import rotations
+from ..arrays import Flags, Floats
 from ..filters import runs
-from . import rotations
 from .figure import Figure
 from .skeleton import JointPoses, PosedSkeleton
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..collision.arrays import Floats
-from . import rotations
+from .. import rotations
+from ..arrays import Floats
 from .skeleton import PosedSkeleton, Skeleton, SkinPoints
 
 STRAIGHTEST = 0.99  # A leg is stretched to this share of its length at most, since a straight knee snaps.
@@ -13,7 +13,7 @@ KNEE_BIAS = 0.005  # A knee counts as this many leg lengths further forward, so 
 
 
 @dataclass(frozen=True)
-class Leg:
+class FigureLeg:
     foot: int  # The head of this joint is the ankle.
     sole: SkinPoints  # These are the outermost points of the foot.
     thigh: int | None = None  # A leg that cannot be bent has neither thigh nor shin.
@@ -60,7 +60,7 @@ class Figure:
     """It stands in the body's frame, in metres."""
 
     skeleton: Skeleton
-    legs: tuple[Leg, ...]  # They are the left and the right, or none if its feet are not known.
+    legs: tuple[FigureLeg, ...]  # They are the left and the right, or none if its feet are not known.
     trunk: int  # This joint marks its middle, if it has no thighs.
     leg_length: float  # m. Every distance of its gait is in proportion to this.
     hip_height: float  # m, as it stands

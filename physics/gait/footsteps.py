@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.arrays import Flags, Floats
+from .. import rotations
+from ..arrays import Flags, Floats
 from ..filters import runs, smoothstep
-from . import rotations
 from .mixing import Mix
 from .track import Track
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.arrays import Flags, Floats
+from ..arrays import Flags, Floats
 from ..filters import ease, runs, smoothstep
 from ..tolerances import TINY
 from .clip import Clip

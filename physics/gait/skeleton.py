@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.arrays import Floats
-from . import rotations
+from .. import rotations
+from ..arrays import Floats
 
 # Each joint that moves N points of a skin has them here as (N, 4): in its own frame, times their weights.
 SkinPoints = dict[int, Floats]

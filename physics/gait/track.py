@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..collision.arrays import Flags, Floats, Integers
+from ..arrays import Flags, Floats, Integers
 
 
 class GroundSamples(NamedTuple):

@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from ..collision.arrays import Floats
+from ..arrays import Floats
 from ..tolerances import TINY
 
 # The distances are in radii.

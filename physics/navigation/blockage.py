@@ -5,12 +5,12 @@ from math import acos, hypot, inf
 import numpy as np
 from mathutils.kdtree import KDTree
 
+from ..arrays import Floats
 from ..character.obstacles import Barrier, Obstacle
-from ..collision.arrays import Floats
 from ..vectors import DOWN, UP, Vec3, add_scaled
 from .flood import Flood
 from .graph import FloorGraph, Nodes
-from .scout import Scout
+from .trial_walker import TrialWalker
 
 MAX_CELLS = 6000  # The floor round the place is mapped this far.
 TRIES = 24  # So many of the nearest approaches are walked.
@@ -24,11 +24,11 @@ def find_blockage(flood: Flood, starts: Nodes, place: Vec3) -> Obstacle:
     narrow or at a step that is too high, since the character leans into the one and over the other.
     """
     shape, near = flood.shape, flood.graph.feet[starts]
-    scout = Scout(shape.world, shape.spec, place)
-    stands = scout.land(place[0], place[1], shape.height)
+    walker = TrialWalker(shape.world, shape.spec, place)
+    stands = walker.land(place[0], place[1], shape.height)
     if stands is None or hypot(stands[0] - place[0], stands[1] - place[1]) > 2 * shape.radius:
         return _at_the_place(flood, place)
-    other = Flood(scout, FloorGraph(np.array(stands[:2]), flood.graph.cell), inf)
+    other = Flood(walker, FloorGraph(np.array(stands[:2]), flood.graph.cell), inf)
     for _ in other.run(with_drops=False):
         if other.graph.count > MAX_CELLS:
             break
@@ -51,8 +51,8 @@ def _approaches(near: Floats, far: Floats, place: Floats) -> list[tuple[Floats, 
 
 
 def _on_the_way(flood: Flood, start: Floats, goal: Floats) -> Obstacle | None:
-    character, (x, y, z), (goal_x, goal_y, _) = flood.scout.character, start.tolist(), goal.tolist()
-    walk = flood.scout.walk((x, y, z), goal_x, goal_y, leaps=True)
+    character, (x, y, z), (goal_x, goal_y, _) = flood.walker.character, start.tolist(), goal.tolist()
+    walk = flood.walker.walk((x, y, z), goal_x, goal_y, leaps=True)
     if not walk.has_fallen:
         return (
             None if walk.has_arrived else character.obstacle((goal_x - walk.feet[0], goal_y - walk.feet[1]))

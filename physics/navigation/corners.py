@@ -4,21 +4,21 @@ from math import cos, dist, radians
 
 import numpy as np
 
-from ..collision.arrays import Floats
+from ..arrays import Floats
 from ..tolerances import TINY
 from . import band
 from .legs import STRAYING
-from .scout import Scout
+from .trial_walker import TrialWalker
 
 SWINGS = (6.0, 3.0, 1.5)  # Radii. The bend begins this far before the corner. The widest that fits is taken.
 ABOUT_TURN = cos(radians(160))  # A sharper corner is a turn on the spot.
 
 
-def joined(scout: Scout, first: Floats, second: Floats) -> Floats:
+def joined(walker: TrialWalker, first: Floats, second: Floats) -> Floats:
     """The bend goes through the corner, and the controller has walked it. Otherwise the corner stays."""
-    first, second = (band.spaced(line, scout.stride) for line in (first, second))
+    first, second = (band.spaced(line, walker.stride) for line in (first, second))
     for swing in SWINGS:
-        count = round(swing * scout.character.spec.radius / scout.stride)
+        count = round(swing * walker.character.spec.radius / walker.stride)
         before, after = min(count, (len(first) - 1) // 2), min(count, (len(second) - 1) // 2)
         if not (before and after):
             break
@@ -30,7 +30,7 @@ def joined(scout: Scout, first: Floats, second: Floats) -> Floats:
         bend = np.vstack(
             [_bent(first[-before - 1 :], coming, through), _bent(second[: after + 1], through, going)[1:]]
         )
-        if _is_walked(scout, bend):
+        if _is_walked(walker, bend):
             return np.vstack([first[: -before - 1], bend, second[after + 1 :]])
     return np.vstack([first, second[1:]])
 
@@ -47,10 +47,10 @@ def _bent(line: Floats, setting_off: Floats, arriving: Floats) -> Floats:
     return np.column_stack([start + (end - start) * t * t * (3 - 2 * t) + tangents, line[:, 2]])
 
 
-def _is_walked(scout: Scout, line: Floats) -> bool:
-    spec, scout.character.position = scout.character.spec, line[0]
+def _is_walked(walker: TrialWalker, line: Floats) -> bool:
+    spec, walker.character.position = walker.character.spec, line[0]
     for x, y, z in line[1:].tolist():
-        walk = scout.walk_on(x, y)
+        walk = walker.walk_on(x, y)
         is_near = dist(walk.feet[:2], (x, y)) <= STRAYING * spec.radius
         if walk.has_fallen or not is_near or abs(walk.feet[2] - z) > spec.step_height + spec.radius:
             return False

@@ -4,8 +4,8 @@ from math import ceil, sqrt
 
 import numpy as np
 
+from ..arrays import Flags, Floats
 from ..character.shape import CharacterShape
-from ..collision.arrays import Flags, Floats
 from .floors import floors_near
 from .graph import DIRECTIONS
 

@@ -9,14 +9,14 @@ from math import ceil
 
 import numpy as np
 
+from ..arrays import Flags, Floats
 from ..character.tolerances import TOUCH
 from ..collision import Capsule, Hits
-from ..collision.arrays import Flags, Floats
 from ..vectors import Vec3
 from .floors import floors_near
 from .graph import BLOCKED, DIRECTIONS, NONE, UNTRIED, FloorGraph, Nodes
 from .open_floor import OpenFloor
-from .scout import Scout
+from .trial_walker import TrialWalker
 
 DEEPEST_DROP = 3.0  # A character walks off a ledge that is up to this many times its height.
 DROP_SPACING = 8  # Two regions are linked by one drop in each square of this many cells.
@@ -26,10 +26,10 @@ HEAD_ON = -0.9  # A wall is met head on if its normal has less than this along t
 
 
 class Flood:
-    def __init__(self, scout: Scout, graph: FloorGraph, distance: float) -> None:
-        """The scout stands at the start. Nodes further than `distance` from it are not spread from."""
-        self.scout, self.graph, self.distance = scout, graph, distance
-        self.shape = shape = scout.character.shape
+    def __init__(self, walker: TrialWalker, graph: FloorGraph, distance: float) -> None:
+        """The walker stands at the start. Nodes further than `distance` from it are not spread from."""
+        self.walker, self.graph, self.distance = walker, graph, distance
+        self.shape = shape = walker.character.shape
         self.is_cut_short = False  # It has met the limit of its distance.
         self._open = OpenFloor(shape, graph.cell)
         # The floor of the next cell is at most this far above or below, and another floor is further.
@@ -38,7 +38,7 @@ class Flood:
         self._ledges: list[tuple[int, int]] = []  # It falls from each of these nodes in that direction.
         self._tried_drops: set[tuple[int, ...]] = set()
         self._spread = 0  # All nodes before this one have been spread from.
-        graph.add(np.array([scout.character.position]), 0.0, False, 0)
+        graph.add(np.array([walker.character.position]), 0.0, False, 0)
 
     @property
     def frontier(self) -> Nodes:
@@ -151,7 +151,7 @@ class Flood:
 
     def _walk(self, source: int, direction: int, target: int, goal: Floats) -> None:
         graph, (x, y, z) = self.graph, goal.tolist()
-        walk = self.scout.walk(self.feet_of(source), x, y)
+        walk = self.walker.walk(self.feet_of(source), x, y)
         if not (target != NONE and walk.has_arrived and abs(walk.feet[2] - z) <= self.shape.radius):
             end = np.array([walk.feet])
             cells = graph.cells_at(end)
@@ -195,15 +195,15 @@ class Flood:
 
     def _drop(self, node: int, direction: int, landing: Floats) -> bool:
         """Walks off a ledge, unless that is known to lead nowhere new. Tells whether it tried."""
-        graph, scout, (x, y, _) = self.graph, self.scout, landing.tolist()
+        graph, walker, (x, y, _) = self.graph, self.walker, landing.tolist()
         known = graph.around(landing, graph.cell, self.rise)
         regions = (graph.regions[node], graph.regions[known[0]] if len(known) else NONE)
         key = (*regions, direction, *(graph.cells_at(graph.feet[node]) // DROP_SPACING).tolist())
         if len(set(regions)) == 1 or key in self._tried_drops:
             return False
         self._tried_drops.add(key)
-        has_fallen = scout.walk(self.feet_of(node), x, y, leaps=True).has_fallen
-        if not (has_fallen and (feet := scout.land(x, y, DEEPEST_DROP * self.shape.height))):
+        has_fallen = walker.walk(self.feet_of(node), x, y, leaps=True).has_fallen
+        if not (has_fallen and (feet := walker.land(x, y, DEEPEST_DROP * self.shape.height))):
             return True
         end = np.array([feet])
         target = int(graph.find(graph.cells_at(end), end[:, 2], self.shape.radius)[0])
@@ -211,7 +211,7 @@ class Flood:
             known = graph.around(end[0], 2 * graph.cell, self.shape.radius)
             region = graph.regions[known[0]] if len(known) else graph.count
             target = int(graph.add(end, 0.0, False, region)[0])
-        elif not scout.walk_on(*self.feet_of(target)[:2]).has_arrived:
+        elif not walker.walk_on(*self.feet_of(target)[:2]).has_arrived:
             return True
         graph.links[node, direction] = target
         graph.drops.add((node, target))

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Flags, Floats
 from ..character.shape import CharacterShape
-from ..collision.arrays import Flags, Floats
 from ..vectors import DOWN
 
 

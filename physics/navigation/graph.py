@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..collision.arrays import Flags, Floats
+from ..arrays import Flags, Floats
 
 Nodes = NDArray[np.int32]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..arrays import Flags, Floats
 from ..character.shape import CharacterShape
-from ..collision.arrays import Flags, Floats
+from ..collision.cache.triangle_cache import TriangleCache
 from ..collision.limits import MAX_COORDINATE
-from ..collision.triangle_cache import TriangleCache
 
 TILE = 8  # Triangles are fetched for squares this many cells wide.
 FLUSH = 1e-3  # Radii. A triangle that ends this near the floor does not stick out of it.

@@ -5,7 +5,7 @@ from math import inf, sqrt
 
 import numpy as np
 
-from ..collision.arrays import Floats
+from ..arrays import Floats
 from .graph import BLOCKED, NONE, FloorGraph, Nodes
 
 # A link costs this many times its length at 0, 1, 2 and more cells from where the floor ends.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Flags, Floats
 from ..character.obstacles import Barrier, Obstacle
 from ..collision import Hits
-from ..collision.arrays import Flags, Floats
 from ..vectors import DOWN
 from .blockage import find_blockage
 from .flood import Flood

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import checks
+from ..arrays import Flags, Floats
 from ..character import CharacterSpec
 from ..character.obstacles import Obstacle
 from ..checks import Numbers
 from ..collision import World
-from ..collision.arrays import Flags, Floats
 from ..vectors import Vec3
 from . import extent
 from .blockage import find_blockage
@@ -20,8 +20,8 @@ from .corners import joined
 from .flood import DEEPEST_DROP, Flood
 from .graph import FloorGraph
 from .legs import leg_along
-from .scout import Scout
 from .search import Search
+from .trial_walker import TrialWalker
 from .unreached import Unreached, survey
 
 MAX_CELLS = 1_600_000
@@ -62,15 +62,15 @@ class WalkMap:
             raise ValueError(f"spec must be a CharacterSpec, not {spec!r}")
         self.spec, (x, y, z) = spec, checks.vector("start", start)
         self.cell = checks.number("cell", cell, *(share * spec.radius for share in CELL_RANGE))
-        self._scout = Scout(world, spec, (x, y, z))
-        feet = self._scout.land(*self._scout.character.position[:2], DEEPEST_DROP * spec.height)
+        self._walker = TrialWalker(world, spec, (x, y, z))
+        feet = self._walker.land(*self._walker.character.position[:2], DEEPEST_DROP * spec.height)
         if feet is None:
             raise ValueError(f"start must be on or just above a floor, and {start!r} is not")
         self.start = feet  # It stands here once it has landed.
         self.max_area = MAX_CELLS * self.cell**2  # m²
         self._graph = FloorGraph(np.array(feet[:2]), self.cell)
         limit = inf if distance == inf else checks.positive("distance", distance)
-        self._flood = Flood(self._scout, self._graph, limit)
+        self._flood = Flood(self._walker, self._graph, limit)
         self._rings = self._flood.run()
         self._search: Search | None = None
         self._next_survey = FIRST_SURVEY
@@ -147,7 +147,7 @@ class WalkMap:
 
     def join(self, first: Floats, second: Floats) -> Floats:
         """Makes one route of two, with a round corner where the first ends and the second begins."""
-        return joined(self._scout, first, second)
+        return joined(self._walker, first, second)
 
     def obstacle(self, destination: Numbers, origin: Numbers | None = None) -> Obstacle | None:
         """Tells what is in the way to a place, from the start or from `origin`. None means nothing."""
@@ -174,7 +174,7 @@ class WalkMap:
             np.array(point), spec.radius + self.cell, max(self._flood.rise, spec.height / 2)
         )
         for node in nodes[:TRIES].tolist():
-            feet = self._scout.walk(self._flood.feet_of(node), x, y).feet
+            feet = self._walker.walk(self._flood.feet_of(node), x, y).feet
             is_level = -spec.height / 2 <= feet[2] - z <= spec.step_height + spec.radius / 2
             if is_level and dist(feet[:2], (x, y)) <= spec.radius / 2:
                 return _Approach(node, feet)

@@ -1,16 +1,17 @@
 """Drivers and walkers that follow a drawn line, and meet the marks on it."""
 
-from .driver import PathDriver
+from .driving.combination_driver import CombinationDriver
+from .driving.driver import PathDriver
 from .follower import Arrival, Follower
 from .log import Cause, TrackingError
-from .marks import Mark, MarkError
 from .route import Line
-from .train_driver import TrainDriver
+from .timing.marks import Mark, MarkError
 from .walker import PathWalker
 
 __all__ = [
     "Arrival",
     "Cause",
+    "CombinationDriver",
     "Follower",
     "Line",
     "Mark",
@@ -18,5 +19,4 @@ __all__ = [
     "PathDriver",
     "PathWalker",
     "TrackingError",
-    "TrainDriver",
 ]

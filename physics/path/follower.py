@@ -8,14 +8,14 @@ import numpy as np
 
 from ..collision import Collider
 from ..vectors import Vec3
-from .cues import Cue, Progress
-from .itinerary import Itinerary
 from .joining import join
 from .log import Cause, Log, TrackingError
-from .marks import Mark, check_settings
-from .pacer import Pacer
 from .route import Line
-from .scorer import Passage
+from .timing.itinerary import Itinerary
+from .timing.marks import Mark, check_settings
+from .timing.scorer import Passage
+from .timing.setpoints import Progress, Setpoint
+from .timing.speed_planner import SpeedPlanner
 from .tolerances import ARRIVED, ON_PATH, ON_SPEED, ON_TIME
 
 PATIENCE = 1.0  # s that it may be off its speed before that is noted
@@ -40,7 +40,7 @@ class Footing(NamedTuple):
 
 
 class Follower:
-    pacer: Pacer
+    planner: SpeedPlanner
     lead_gap = 0.0  # m by which the point that leads in reverse lies behind the one that leads forward
     patience = PATIENCE
 
@@ -102,11 +102,11 @@ class Follower:
     @property
     def passages(self) -> list[Passage]:
         """When and how fast it met each mark so far."""
-        return self.pacer.scorer.passages
+        return self.planner.scorer.passages
 
     @property
     def errors(self) -> list[TrackingError]:
-        return sorted(self.log.errors + self.pacer.scorer.log.errors, key=lambda error: error.first)
+        return sorted(self.log.errors + self.planner.scorer.log.errors, key=lambda error: error.first)
 
     def left(self, direction: float) -> float:
         """Metres to where it must stop, going forward or, with `direction` below 0, backward."""
@@ -121,8 +121,8 @@ class Follower:
         return distance > ON_TIME * self.size
 
     def take_marks(self, other: "Follower") -> None:
-        """Goes on with the marks of another, whose pacer has been brought to the same step."""
-        self.itinerary, self.pacer = other.itinerary, other.pacer
+        """Goes on with the marks of another, whose planner has been brought to the same step."""
+        self.itinerary, self.planner = other.itinerary, other.planner
 
     def _arc_length_of(self, arrival: Arrival, direction: float) -> float:
         route, (x, y, z) = self.route, arrival.point
@@ -145,15 +145,15 @@ class Follower:
         if self._due and self.time > self._due[1] - dt / 2:  # by the end of this step, going on as it does
             self._judge_arrival(self._due[0] - (2 * self.place.arc_length - before))
 
-    def _take_cue(self, dt: float, seen: Progress) -> Cue:
-        """Also changes to the leg that the cue names."""
-        cue = self.pacer.advance(dt, seen)
-        if (cue.leg, cue.flipped) != self._leg_key:
-            self._leg_key, leg = (cue.leg, cue.flipped), self.itinerary.legs[cue.leg]
-            self.leg = leg = leg.flipped() if cue.flipped else leg
+    def _take_setpoint(self, dt: float, seen: Progress) -> Setpoint:
+        """Also changes to the leg that the setpoint names."""
+        setpoint = self.planner.advance(dt, seen)
+        if (setpoint.leg, setpoint.flipped) != self._leg_key:
+            self._leg_key, leg = (setpoint.leg, setpoint.flipped), self.itinerary.legs[setpoint.leg]
+            self.leg = leg = leg.flipped() if setpoint.flipped else leg
             self.route = leg.route
-            self.place = leg.route.locate(*self._point[:2], leg.arc_length_at(cue.distance), self.size)
-        return cue
+            self.place = leg.route.locate(*self._point[:2], leg.arc_length_at(setpoint.distance), self.size)
+        return setpoint
 
     def _judge_arrival(self, short: float) -> None:
         miss = hypot(short, self.place.offset)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..collision import World
-from ..collision.arrays import Floats
 from ..vectors import DOWN
 from .route import Route
 

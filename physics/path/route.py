@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.arrays import Floats
+from ..arrays import Floats
 from ..vectors import within
 from .tolerances import MAX_SAMPLES, ON_PATH, ROUNDING_OFF, SAMPLES_PER_SIZE, TINY
 

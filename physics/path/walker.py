@@ -6,12 +6,12 @@ from math import copysign, cos, hypot, inf, radians, sin
 from ..character import Character
 from ..dynamics.rigid_body import RigidBody
 from ..vectors import DOWN, UP
-from .cues import Progress
 from .follower import Arrival, Follower
 from .log import Cause
-from .marks import Mark
-from .pacer import Manner, Pacer
 from .route import Line
+from .timing.marks import Mark
+from .timing.setpoints import Progress
+from .timing.speed_planner import MotionLimits, SpeedPlanner
 from .tolerances import ARRIVED, ON_PATH
 
 LOOKAHEAD = 0.25  # radii; it walks toward the route's point this far ahead
@@ -43,7 +43,9 @@ class PathWalker(Follower):
         """`heading` is the way that it faces, anticlockwise from +X."""
         size = 2 * character.spec.radius
         super().__init__(lines, character.position, heading, direction, size, 0.0, arrival, marks)
-        self.pacer = Pacer(self.itinerary, Manner(size, ACCELERATION, ACCELERATION, CREEP, CATCH_UP), None)
+        self.planner = SpeedPlanner(
+            self.itinerary, MotionLimits(size, ACCELERATION, ACCELERATION, CREEP, CATCH_UP), None
+        )
         self._character = character
         self._next_check = 0.0
         self._gave_way_at = -inf  # s
@@ -58,10 +60,11 @@ class PathWalker(Follower):
         moved_x, moved_y, heading = (x - before[0]) / dt, (y - before[1]) / dt, self.place.heading
         along = (moved_x * cos(heading) + moved_y * sin(heading)) * self.leg.direction
         seen = Progress(self._point, self.distance, self.place.offset, along, target_speed, 2 * ACCELERATION)
-        cue = self._take_cue(dt, seen)
-        if cue.wanted is not None:
+        setpoint = self._take_setpoint(dt, seen)
+        if setpoint.wanted is not None:
             target_speed = (
-                min(cue.wanted, cue.speed + MAX_CATCH_UP, max(cue.room, 0.0) / dt) * self.leg.direction
+                min(setpoint.wanted, setpoint.speed + MAX_CATCH_UP, max(setpoint.room, 0.0) / dt)
+                * self.leg.direction
             )
         elif self._due:
             arc_length = self._on_route(self.place.arc_length)

@@ -4,7 +4,7 @@ from .flow import Flow
 from .instruments import Instruments, Readings
 from .junctions import Junctions
 from .lanes import LaneError, Lanes, StopLine
-from .obstacle import Obstacle
+from .obstacle import ObstacleBox
 from .placement import place_cars, spread_cars
 from .ride import State
 from .spec import MAX_CARS, Car, Driver, Gauge, Model
@@ -21,7 +21,7 @@ __all__ = [
     "LaneError",
     "Lanes",
     "Model",
-    "Obstacle",
+    "ObstacleBox",
     "Readings",
     "State",
     "StopLine",

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.arrays import Flags, Floats, join, take
+from ..arrays import Flags, Floats, join, take
 from .following import COMFORTABLE, FIRM, Following
 from .junctions import MARGIN, Junctions
 from .lanes import Lanes, StopLine
-from .obstacle import Obstacle
+from .obstacle import ObstacleBox
 from .right_of_way import RightOfWay
 from .spec import USUAL_LENGTH, Car
 
@@ -66,7 +66,7 @@ class Flow:
     def addresses(self) -> Floats:
         return self._lanes.address(self.lanes, self.arc_lengths)
 
-    def start(self, obstacles: Sequence[Obstacle]) -> None:
+    def start(self, obstacles: Sequence[ObstacleBox]) -> None:
         """Gives each car the most speed that is safe, as if it had been driving for a while."""
         for _ in range(8):
             self.speeds = self._safe_speeds(*self._look(obstacles, self.shown)) * self.shown
@@ -75,7 +75,7 @@ class Flow:
         self.released = self.released | (np.arange(len(self.released)) == car)
         self.shown = self.shown & ~self.released
 
-    def advance(self, dt: float, obstacles: Sequence[Obstacle]) -> None:
+    def advance(self, dt: float, obstacles: Sequence[ObstacleBox]) -> None:
         following, speeds, gap = self._following, self.speeds, self._lanes.gauge.gap
         entering = self._next_to_enter()
         gaps, ahead, to_stop = self._look(obstacles, self.shown | entering)
@@ -99,7 +99,7 @@ class Flow:
             usual = np.minimum(self._safe_speeds(np.full(len(gaps), inf), ahead, to_stop), ahead)
             entering &= (gaps > gap) & (to_stop > 0.0) & (safe >= ENTRY_SPEED * usual)
             self.speeds, self.shown = np.where(entering, safe, self.speeds), self.shown | entering
-        self._change_lanes()
+        self._hand_over()
 
     def _safe_speeds(self, gaps: Floats, ahead: Floats, to_stop: Floats) -> Floats:
         steady = self._following.steady_speed
@@ -115,7 +115,7 @@ class Flow:
             entering[ready[np.unique(self.lanes[ready], return_index=True)[1]]] = True
         return entering
 
-    def _change_lanes(self) -> None:
+    def _hand_over(self) -> None:
         lanes, own = self._lanes, self.lanes
         joining = self.arc_lengths > lanes.handovers[own]
         arc_lengths = self.arc_lengths + joining * lanes.shifts[own]
@@ -127,7 +127,7 @@ class Flow:
         self.speeds = self.speeds * self.shown
         self._hidden_for = (self._hidden_for + 1) * ~self.shown
 
-    def _look(self, obstacles: Sequence[Obstacle], active: Flags) -> tuple[Floats, Floats, Floats]:
+    def _look(self, obstacles: Sequence[ObstacleBox], active: Flags) -> tuple[Floats, Floats, Floats]:
         """The gap to whatever each car follows, the speed of that, and how far off it has to stop."""
         lanes, gauge, speeds, halves = self._lanes, self._lanes.gauge, self.speeds, self._lengths / 2
         noses = self.addresses + self._overhangs
@@ -160,7 +160,7 @@ class Flow:
         self._rooms = np.maximum(np.minimum(rooms, to_entry), 0.0)
         return gaps, ahead, np.minimum(to_line, to_entry)
 
-    def _in_lanes(self, obstacle: Obstacle) -> Leaders:
+    def _in_lanes(self, obstacle: ObstacleBox) -> Leaders:
         """The stations at which a car would touch a body, as it is now or as it is about to cut in."""
         lanes, gauge, foresight = self._lanes, self._lanes.gauge, FORESIGHT * self._time_scale
         velocity, (c, s), (wide, long, high) = (

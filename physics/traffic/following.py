@@ -7,7 +7,7 @@ is taken, so that a car with room enough holds its own speed exactly.
 
 import numpy as np
 
-from ..collision.arrays import Floats
+from ..arrays import Floats
 from ..tolerances import TINY
 
 COMFORTABLE = 2.0  # m/s²; the model's b

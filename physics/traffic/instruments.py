@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.arrays import Floats
+from ..arrays import Floats
 from ..tolerances import TINY
 from ..vehicle.drivetrain import CRUISING_SHIFT, STANDARD_GRAVITY
 from .ride import State

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ..collision.arrays import Floats, Integers, ranges, take
+from ..arrays import Floats, Integers, ranges, take
 from .lanes import Lanes
 
 MARGIN = 0.06  # typical car lengths that two cars keep between their sides

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats, Integers
 from ..collision import World
-from ..collision.arrays import Floats, Integers
-from ..collision.bounds import Bounds
-from ..collision.wheel_field import WheelCasts, WheelField
+from ..collision.batch.wheel_field import WheelCasts, WheelField
+from ..collision.broad_phase.bounds import Bounds
 from ..path.route import Line, Route
 from ..vectors import DOWN, UP, Vec3
 from .spec import Gauge

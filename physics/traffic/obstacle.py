@@ -7,7 +7,7 @@ from ..dynamics.body_shape import BodyShape
 from ..vectors import UP, Vec3, add_scaled, dot
 
 
-class Obstacle(NamedTuple):
+class ObstacleBox(NamedTuple):
     """An upright box."""
 
     center: Vec3
@@ -16,7 +16,7 @@ class Obstacle(NamedTuple):
     velocity: Vec3
 
     @classmethod
-    def of_shape(cls, shape: BodyShape) -> "Obstacle":
+    def of_shape(cls, shape: BodyShape) -> "ObstacleBox":
         """It holds the body however that lies, on its side or on its roof."""
         body, (a, b, c) = shape.body, shape.outline.half_size
         side, back, up = body.axes
@@ -29,5 +29,5 @@ class Obstacle(NamedTuple):
         return cls(body.point(shape.outline.middle), (x, y), (wide, long, high), body.velocity)
 
     @classmethod
-    def upright(cls, feet: Vec3, radius: float, height: float, velocity: Vec3) -> "Obstacle":
+    def upright(cls, feet: Vec3, radius: float, height: float, velocity: Vec3) -> "ObstacleBox":
         return cls(add_scaled(feet, UP, height / 2), (1.0, 0.0), (radius, radius, height / 2), velocity)

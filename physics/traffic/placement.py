@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..collision.arrays import Floats
+from ..arrays import Floats
 from ..vectors import Vec3
 from .junctions import Junctions
 from .lanes import LaneError, Lanes

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.arrays import Flags, Floats, Integers
-from ..collision.wheel_field import WheelCasts, WheelField
+from ..arrays import Flags, Floats, Integers
+from ..collision.batch.wheel_field import WheelCasts, WheelField
 from ..path.route import MAX_LAG
 from ..tolerances import TINY
 from ..vehicle.collision_tester import STEEPEST
@@ -65,7 +65,7 @@ def frames(angles: Floats) -> Floats:
     return np.array((x, (-sy * cp, cy * cp, sp), z)).transpose(2, 0, 1)
 
 
-class Suspension(NamedTuple):
+class SuspensionTable(NamedTuple):
     """Of one model, or stacked for all cars. Triples are for heave, pitch and roll."""
 
     hubs: Floats  # (wheels, 3)
@@ -81,7 +81,7 @@ class Suspension(NamedTuple):
     rider: Flags  # (3,) the motions that a rider balances, whatever the road does
 
     @classmethod
-    def of(cls, model: Model, columns: int) -> "Suspension":
+    def of(cls, model: Model, columns: int) -> "SuspensionTable":
         wheels = model.spec.wheels
         hubs, unused = np.array([wheel.center for wheel in wheels]), (0, columns - len(wheels))
         # Wheels are cast upright, from where their treads are as low as those of the cambered ones.
@@ -116,8 +116,10 @@ class Wheels:
 
     def __init__(self, ground: WheelField, cars: Sequence[Car]) -> None:
         columns = max(len(car.model.spec.wheels) for car in cars)
-        each = {model: Suspension.of(model, columns) for model in {car.model for car in cars}}
-        self.suspension = Suspension(*map(np.array, zip(*(each[car.model] for car in cars), strict=True)))
+        each = {model: SuspensionTable.of(model, columns) for model in {car.model for car in cars}}
+        self.suspension = SuspensionTable(
+            *map(np.array, zip(*(each[car.model] for car in cars), strict=True))
+        )
         self.used = self.suspension.radii > 0.0
         # A two-wheeler's round tyre leans on no corner, so it is cast narrow.
         sizes = [
@@ -155,7 +157,7 @@ class Wheels:
         return travels, ways, touching
 
 
-class Ride:
+class Suspensions:
     """Its arrays are replaced and never changed, so a snapshot can hold on to them."""
 
     def __init__(self, wheels: Wheels, lanes: Lanes, flow: Flow) -> None:

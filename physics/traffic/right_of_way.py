@@ -9,7 +9,7 @@ from math import inf
 
 import numpy as np
 
-from ..collision.arrays import Flags, Floats, ranges
+from ..arrays import Flags, Floats, ranges
 from .junctions import Junctions
 from .lanes import Lanes
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import checks
+from ..arrays import Floats
 from ..collision import World
-from ..collision.arrays import Floats
 from ..vectors import ZERO
 from ..vehicle import Vehicle, VehicleSpec
 from ..vehicle.layout import axles, front_axle

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from .. import checks
+from ..arrays import Floats
 from ..collision import World
-from ..collision.arrays import Floats
 from ..dynamics.kinematic_body import KinematicBody
 from ..vehicle.outline import outline_of
 from .flow import Flow
 from .lanes import Lanes, StopLine
-from .obstacle import Obstacle
-from .ride import Ride, State, Wheels, frames, quaternions
+from .obstacle import ObstacleBox
+from .ride import State, Suspensions, Wheels, frames, quaternions
 from .spec import MAX_CARS, Car
 
 SHORTEST_TICK, LONGEST_TICK = 1 / 120, 1 / 15  # s
@@ -57,7 +57,7 @@ class Traffic:
         self.time = self._started = 0.0  # s, on the clock of the simulation
         self.flow = Flow(lanes, cars, stop_lines)
         self._wheels, self._bodies = Wheels(lanes.ground, cars), _Bodies(cars)
-        self._ride = Ride(self._wheels, lanes, self.flow)
+        self._ride = Suspensions(self._wheels, lanes, self.flow)
         self._ticks, self._states = 0, tuple[State, ...]()
         self._near: tuple[int, ...] = ()
 
@@ -71,13 +71,13 @@ class Traffic:
         """Those of the cars that are near an obstacle, as they stand at the end of the last step."""
         return [self._bodies.all[car] for car in self._near]
 
-    def start(self, obstacles: Sequence[Obstacle] = (), time: float = 0.0) -> None:
+    def start(self, obstacles: Sequence[ObstacleBox] = (), time: float = 0.0) -> None:
         """Sets the cars going, among the other bodies as they stand."""
         self.time = self._started = time
         self.flow.start(obstacles)
         self._states = (self._ride.start(),)
 
-    def step(self, dt: float, obstacles: Sequence[Obstacle] = ()) -> None:
+    def step(self, dt: float, obstacles: Sequence[ObstacleBox] = ()) -> None:
         self.time += dt
         while self._ticks < (self.time - self._started) / self.tick - SAME_MOMENT:
             self.flow.advance(self.tick, obstacles)
@@ -109,7 +109,7 @@ class Traffic:
         names = ("positions", "angles", "lags", "travels", "spins", "speeds")
         return before._replace(**{name: blend(name) for name in names}), True  # type: ignore[arg-type]
 
-    def _find_near(self, obstacles: Sequence[Obstacle]) -> tuple[int, ...]:
+    def _find_near(self, obstacles: Sequence[ObstacleBox]) -> tuple[int, ...]:
         before, latest = self._states[-2:]
         apart = np.linalg.norm(latest.positions[:, None] - [each.center for each in obstacles], axis=2)
         reach = [hypot(*each.half_size) + NEAR * hypot(*each.velocity) for each in obstacles]

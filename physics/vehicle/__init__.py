@@ -1,7 +1,7 @@
 """Wheeled vehicles: a rigid body on sprung, cylinder-cast wheels."""
 
-from ..collision.convex_hull import hull_points
-from .presets import PRESETS
+from ..collision.shapes.convex_hull import hull_points
+from .presets.stock import PRESETS
 from .spec import Controls, VehicleSpec, WheelSpec
 from .vehicle import SimulationError, Vehicle
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from ..collision import Collider, Cylinder, Hit, Sphere, World
-from ..collision.layered_cache import LayeredCache
-from ..collision.triangle_cache import TriangleCache
+from ..collision.cache.layered_cache import LayeredCache
+from ..collision.cache.triangle_cache import TriangleCache
 from ..dynamics.tolerances import MAX_SLOP, REACH, SAME_SURFACE, SLOP
 from ..vectors import Quat, Vec3, add_scaled, dot, length, scale, sub
 from .spec import WheelSpec

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from math import cos, sin, tau
 
-from ..collision.decomposition import Part
+from ..collision.shapes.decomposition import PartPoints
 from ..dynamics.body_shape import Outline
 from ..dynamics.tolerances import REACH
 from ..vectors import Vec3, sub
@@ -25,7 +25,7 @@ def outline_of(spec: VehicleSpec) -> Outline:
     return Outline(parts + cores, wheels, spec.body_friction, reach)
 
 
-def _prism(wheel: WheelSpec, radius: float, origin: Vec3) -> Part:
+def _prism(wheel: WheelSpec, radius: float, origin: Vec3) -> PartPoints:
     x, y, z = sub(wheel.center, origin)
     angles = [tau * index / SIDES for index in range(SIDES)]
     return tuple(

@@ -6,8 +6,8 @@ from math import atan2
 
 import numpy as np
 
+from ..arrays import Floats
 from ..collision import World
-from ..collision.arrays import Floats
 from ..dynamics.rigid_body import RigidBody
 from ..tolerances import TINY
 from ..vectors import (
@@ -56,7 +56,7 @@ def upright(rotation: Quat, up: Vec3) -> Quat:
     return multiply(from_rotation_vector(scale(up, atan2(dot(cross(new, old), up), dot(new, old)))), level)
 
 
-class Placer:
+class RestPoseSolver:
     """Moves the body up, down and about level axes, keeping its origin over the same spot."""
 
     def __init__(self, world: World, body: RigidBody, wheels: Sequence[Wheel], center_of_mass: Vec3) -> None:

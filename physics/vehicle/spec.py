@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..collision.convex_hull import hull_points
+from ..collision.shapes.convex_hull import hull_points
 from ..vectors import Vec3, scale
 from .layout import axles, in_line, legs_of, load_shares
 
@@ -215,7 +215,7 @@ class VehicleSpec:
     @staticmethod
     def preset(name: str) -> "VehicleSpec":
         """One of `PRESETS`, or semi_truck, trailer, semi_trailer, motorcycle or bicycle."""
-        from .presets import preset  # Presets are built from this class.
+        from .presets.stock import preset
 
         return preset(name)
 
@@ -227,7 +227,7 @@ class VehicleSpec:
         hitch: Vec3 | None = None,
     ) -> "VehicleSpec":
         """A preset resized to `wheels`, each (center, radius, width), and to the body's (N, 3) `points`."""
-        from .fitting import fitted  # Fitting builds on this class.
+        from .presets.fitting import fitted
 
         return fitted(preset, wheels, points, hitch)
 

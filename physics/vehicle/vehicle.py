@@ -14,7 +14,7 @@ from ..vectors import IDENTITY, Quat, Vec3, add, add_scaled, dot, rotate
 from .chassis import Chassis
 from .hitch import Hitch, head_of, hitches_behind
 from .island import Island
-from .placement import Placer, up_of, upright
+from .placement import RestPoseSolver, up_of, upright
 from .spec import Controls, VehicleSpec
 
 TOP_START_SPEED = 340.0  # m/s
@@ -56,7 +56,7 @@ class Vehicle:
         self.towed_by: Hitch | None = None
         self.tows: list[Hitch] = []
         chassis.body.owner = self
-        self._placer = Placer(world, chassis.body, chassis.wheels, spec.center_of_mass)
+        self._placer = RestPoseSolver(world, chassis.body, chassis.wheels, spec.center_of_mass)
         self._stands = (self._start, self._start)  # the older first
         self.obstacle: object = None  # the collider or body that it pressed on hardest in the last step
         self._start_over(speed)

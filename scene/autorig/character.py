@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Action, Object, Scene, ViewLayer
 from mathutils import Matrix
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ...physics.gait.skeleton import PosedSkeleton
 from ..blender.clock import Clock
 from ..blender.evaluation import evaluated
@@ -19,11 +19,11 @@ from ..figure.legs import read_figure, toe_direction
 from ..figure.reading import no_walk_note, read_rig_figure, standing_pose
 from ..figure.skin import is_skinned_to, read_skin
 from ..rig.assemble import assemble_character
-from ..rig.ownership import name_members
+from ..rig.rest_state import name_members
 from ..rig.rigs import Rig
-from . import changes
-from .model import ancestors, file_titles, gather_objects, home_collection
-from .naming import title_among
+from .build import changes
+from .build.model import ancestors, file_titles, gather_objects, home_collection
+from .detect.naming import title_among
 from .vehicle import FORWARD
 
 PLAUSIBLE_HEIGHT = (0.5, 3.5)  # m

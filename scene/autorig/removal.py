@@ -7,18 +7,19 @@ import numpy as np
 from bpy.types import ID, Object, ViewLayer
 from mathutils import Matrix
 
-from ..bake import clear_bake
+from ..baking import clear_bake
 from ..blender import animation, pointers
 from ..blender.evaluation import evaluated, unless_deleted
 from ..blender.fingerprint import unnumbered
 from ..errors import SceneError
-from ..rig import made, towing
+from ..rig import ownership, towing
 from ..rig.casters import has_plain_mesh
-from ..rig.ownership import name_members
+from ..rig.rest_state import name_members
 from ..rig.rigs import Rig, descendants, find_start
-from . import changes, remains
-from .marks import check_local
-from .tolerances import SAME_MATRIX
+from . import orphans
+from .build import changes
+from .build.wheel_tags import check_local
+from .detect.tolerances import SAME_MATRIX
 
 
 def finish_rig(start: Object) -> None:
@@ -26,9 +27,9 @@ def finish_rig(start: Object) -> None:
     name_members(start)
     for obj in _members(start):
         if obj.wheelcaster.rigging.piece_of:
-            made.stamp(obj)
+            ownership.stamp(obj)
         elif obj.wheelcaster.rigging.original.mesh:
-            made.stamp(obj.data)
+            ownership.stamp(obj.data)
 
 
 def put_at_rest(start: Object, view_layer: ViewLayer) -> list[str]:
@@ -45,13 +46,13 @@ def remove_rig(root: Object, view_layer: ViewLayer) -> tuple[list[Object], list[
     `root` is what `remains.find_rig` gives. A combination goes whole.
     """
     scene = view_layer.id_data
-    gathered = [remains.gather(scene, each) for each in towing.combination(root)]
+    gathered = [orphans.gather(scene, each) for each in towing.combination(root)]
     for start, loose in gathered:
         tops = [start, *loose] if start else loose
         _check_changeable(start, [obj for top in tops for obj in (top, *descendants(top))])
         if start and any(child.wheelcaster.role == "BODY" for child in start.children):
             Rig.of(start)  # It refuses a rig with two bodies.
-    starts = [remains.mend(scene, start, loose) for start, loose in gathered]
+    starts = [orphans.mend(scene, start, loose) for start, loose in gathered]
     for start in starts:
         start.wheelcaster.lock_bake = False
         if legs := start.wheelcaster.hitch.legs:
@@ -64,9 +65,9 @@ def remove_rig(root: Object, view_layer: ViewLayer) -> tuple[list[Object], list[
 
     rejoined, split_notes = _sources_to_rejoin(members)
     candidates = [*_skeleton(members), *_pieces(members, rejoined), *_other_creations(members)]
-    doomed = set(made.still_ours(candidates, ignoring=_bystanders(candidates)))
+    doomed = set(ownership.still_ours(candidates, ignoring=_bystanders(candidates)))
     kept = [obj for obj in members if obj not in doomed]
-    notes += split_notes + [made.kept_note(obj) for obj in candidates if obj not in doomed]
+    notes += split_notes + [ownership.kept_note(obj) for obj in candidates if obj not in doomed]
     notes += _keep_actions(members, doomed)
 
     with evaluated(view_layer, members):
@@ -77,8 +78,8 @@ def remove_rig(root: Object, view_layer: ViewLayer) -> tuple[list[Object], list[
         for name in ("rig_id", "piece_of", "is_joint", "ground"):
             obj.wheelcaster.rigging.property_unset(name)
         if obj in candidates:
-            made.disown(obj)
-    made.remove(doomed)
+            ownership.disown(obj)
+    ownership.remove(doomed)
     view_layer.update()
     return kept, notes
 
@@ -100,14 +101,14 @@ def _members(start: Object) -> list[Object]:
 
 def _discard_parts(members: list[Object]) -> list[str]:
     """Removes our modifiers, constraints and drivers from the members, and from the data that reads them."""
-    readers = {user for users in made.users_of(members).values() for user in users}
+    readers = {user for users in ownership.users_of(members).values() for user in users}
     blocks = {
         *members,
         *(obj.data for obj in members),
         *(each for each in readers if not isinstance(each, Object)),
     }
     blocks |= {getattr(block, name, None) for block in blocks for name in ("node_tree", "shape_keys")}
-    return made.discard(part for block in blocks if block for part in made.parts(block))
+    return ownership.discard(part for block in blocks if block for part in ownership.parts(block))
 
 
 def _skeleton(members: list[Object]) -> list[Object]:
@@ -124,7 +125,7 @@ def _skeleton(members: list[Object]) -> list[Object]:
         elif (
             settings.role != "WHEEL"
             and is_empty
-            and (settings.role in remains.SKELETON or settings.rigging.is_joint)
+            and (settings.role in orphans.SKELETON or settings.rigging.is_joint)
         ):
             is_bare = True
         else:
@@ -142,9 +143,9 @@ def _has_additions(obj: Object) -> bool:
 
 def _stamp_if(obj: Object, is_ours: bool) -> None:
     if is_ours:
-        made.stamp(obj)
+        ownership.stamp(obj)
     else:
-        made.disown(obj)
+        ownership.disown(obj)
 
 
 def _part_for_good(members: list[Object]) -> list[str]:
@@ -155,7 +156,7 @@ def _part_for_good(members: list[Object]) -> list[str]:
         if not (source and (piece in present) != (source in present) and unless_deleted(piece)):
             continue
         original = source.wheelcaster.rigging.original
-        if original.mesh and find_start(source) and find_start(piece) and not made.is_copy(piece):
+        if original.mesh and find_start(source) and find_start(piece) and not ownership.is_copy(piece):
             notes.append(
                 f'"{source.name}" stays in pieces, as it is shared with a rig that was unhitched. '
                 f'Its old mesh is "{original.mesh.name}".'
@@ -165,7 +166,7 @@ def _part_for_good(members: list[Object]) -> list[str]:
             for other in bpy.data.objects:
                 if other.wheelcaster.rigging.piece_of == source:
                     other.wheelcaster.rigging.piece_of = None
-                    made.disown(other)
+                    ownership.disown(other)
     return notes
 
 
@@ -180,7 +181,7 @@ def _sources_to_rejoin(members: list[Object]) -> tuple[set[Object], list[str]]:
             continue  # It is the user's copy of the piece that stayed in the source object.
         if whole:
             _forgive_renamed_materials(obj, whole)
-        if whole and (obj.type != "MESH" or made.changes(obj.data)):
+        if whole and (obj.type != "MESH" or ownership.changes(obj.data)):
             whole.use_fake_user = True
             notes.append(
                 f'"{obj.name}" stays in pieces, as you have changed it. Its old mesh is "{whole.name}".'
@@ -191,8 +192,8 @@ def _sources_to_rejoin(members: list[Object]) -> tuple[set[Object], list[str]]:
 
 
 def _forgive_renamed_materials(obj: Object, whole: bpy.types.Mesh | None) -> None:
-    if whole and made.changes(obj.data) == {"materials"} and obj.data.materials[:] == whole.materials[:]:
-        made.stamp(obj.data)
+    if whole and ownership.changes(obj.data) == {"materials"} and obj.data.materials[:] == whole.materials[:]:
+        ownership.stamp(obj.data)
 
 
 def _pieces(members: list[Object], rejoined: set[Object]) -> list[Object]:
@@ -203,9 +204,9 @@ def _pieces(members: list[Object], rejoined: set[Object]) -> list[Object]:
         if source in rejoined:
             _forgive_renamed_materials(obj, source.wheelcaster.rigging.original.mesh)
             twins[source, unnumbered(obj.name), obj.matrix_parent_inverse.copy().freeze()].append(obj)
-    pieces = [min(group, key=lambda obj: (made.is_copy(obj), obj.name)) for group in twins.values()]
+    pieces = [min(group, key=lambda obj: (ownership.is_copy(obj), obj.name)) for group in twins.values()]
     for piece in pieces:
-        if not made.is_stamped(piece):  # Format 1 has no stamps.
+        if not ownership.is_stamped(piece):  # Format 1 has no stamps.
             _stamp_if(piece, not (_has_additions(piece) or piece.animation_data))
     return pieces
 
@@ -216,8 +217,10 @@ def _other_creations(members: list[Object]) -> list[Object]:
         obj
         for obj in members
         if obj.wheelcaster.role == "NONE"
-        and not (obj.wheelcaster.rigging.piece_of or obj.wheelcaster.rigging.is_joint or made.is_copy(obj))
-        and made.still_ours([obj], ignoring=members[:1])
+        and not (
+            obj.wheelcaster.rigging.piece_of or obj.wheelcaster.rigging.is_joint or ownership.is_copy(obj)
+        )
+        and ownership.still_ours([obj], ignoring=members[:1])
     ]
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from bpy.types import Object
 
 from ..rig.rigs import Rig
-from .carriers import GROUND, HELPER
-from .detection import Detection
-from .plan import Plan
+from .build.plan import Plan
+from .detect.carriers import GROUND, HELPER
+from .detect.detection import Detection
 
 _LIFELIKE = 1.4  # Real vehicles of one kind are within this factor of its stock size.
 

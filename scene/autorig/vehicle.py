@@ -15,21 +15,22 @@ from ..rig.assemble import assemble_vehicle
 from ..rig.rigs import Rig, uniform_scale
 from ..rig.specs import apply_preset
 from ..rig.towing import combination, hitch, make_trailer, set_legs
-from . import report, rounds
-from .carriers import legs_of
-from .clips import put_together
-from .colours import red_triangles
-from .detection import Detection, detect
-from .islands import Array
-from .kinds import TRAILER_KINDS, family_of, kinds_of, life_scale
-from .layout import Layout
-from .model import Model, gather_objects, home_collection, read_model
-from .mounting import Mounts, mount_model
-from .naming import trailer_name
-from .plan import make_plan
+from . import report
+from .build.clips import put_together
+from .build.colours import red_triangles
+from .build.model import SourceModel, gather_objects, home_collection, read_model
+from .build.mounting import Mounts, mount_model
+from .build.plan import make_plan
+from .detect import rounds
+from .detect.carriers import legs_of
+from .detect.detection import Detection, detect
+from .detect.islands import Array
+from .detect.kinds import TRAILER_KINDS, family_of, kinds_of, life_scale
+from .detect.layout import WheelLayout
+from .detect.naming import trailer_name
+from .detect.road_wheels import DetectionError
+from .detect.trailers import LEG_LIFT
 from .removal import finish_rig, put_at_rest, remove_rig
-from .road_wheels import DetectionError
-from .trailers import LEG_LIFT
 
 FORWARD = {"AUTO": None, "X": (1, 0, 0), "NEG_X": (-1, 0, 0), "Y": (0, 1, 0), "NEG_Y": (0, -1, 0)}
 TRAILER = {"AUTO": None, "YES": True, "NO": False}
@@ -133,7 +134,7 @@ def make_life_size(scene: Scene, view_layer: ViewLayer, start: Object) -> list[s
     return notes
 
 
-def _detect(model: Model, view_layer: ViewLayer, forward: str, trailer: str) -> Detection:
+def _detect(model: SourceModel, view_layer: ViewLayer, forward: str, trailer: str) -> Detection:
     red = partial(red_triangles, model, view_layer.depsgraph)
     try:
         return detect(
@@ -149,7 +150,7 @@ def _detect(model: Model, view_layer: ViewLayer, forward: str, trailer: str) -> 
         raise SceneError(f'"{model.name}" {error}.') from error
 
 
-def _choose_presets(model: Model, found: Detection, asked: str) -> list[list[str]]:
+def _choose_presets(model: SourceModel, found: Detection, asked: str) -> list[list[str]]:
     """For each unit, its preset and any that nearly fits. `asked` goes to the first unit that it suits."""
     kinds = [kinds_of(unit.shape) for unit in found.units]
     if asked != "AUTO":
@@ -185,7 +186,7 @@ def _build(collection: Collection, title: str, found: Detection, factor: float) 
 
 
 def _assemble(
-    collection: Collection, name: str, layout: Layout, resize: Array, factor: float
+    collection: Collection, name: str, layout: WheelLayout, resize: Array, factor: float
 ) -> tuple[Rig, list[Object]]:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = layout.axes.T / factor, layout.origin

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from ..bake import bake
+from ..baking import bake
 from ..blender.files import staged
 from ..rig.rigs import starts_in
 from .demo_shot import stage_demo

@@ -9,8 +9,8 @@ from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
 from ..autorig.character import rig_character
-from ..models.coupling import add_trailer
-from ..models.model import Span
+from ..edit.coupling import add_trailer
+from ..models.mesh_builder import Span
 from ..models.stock import add_vehicle
 from ..models.street import AVENUE, CROSSING, EXTENT, KERB, LANE, STOP_LINE, round_the_park, street
 from ..models.walker import walker

@@ -9,7 +9,7 @@ from string import digits
 import bpy
 from bpy.types import Object, Scene
 
-from ..bake import Bake
+from ..baking import Bake
 from ..blender.clock import Clock
 from ..blender.evaluation import layer_of
 from ..blender.files import check_writable, staged

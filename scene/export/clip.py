@@ -16,8 +16,8 @@ import bpy
 import numpy as np
 from bpy.types import ID, Depsgraph, FCurve, Object, Scene
 
-from ...physics.collision.arrays import Floats
-from ..bake.extras.channels import PREFIX
+from ...physics.arrays import Floats
+from ..baking.extras.channels import PREFIX
 from ..blender import animation
 from ..blender.bulk import read
 from ..blender.clock import Clock, frame_range
@@ -66,7 +66,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Clip:
+class ExportClip:
     rigs: Sequence[Rig]
     nodes: list[Node]  # each after its parent
     count: int  # of keys
@@ -82,7 +82,7 @@ class Clip:
         return next(node for node in self.nodes if node.obj == obj)
 
 
-def sample_clip(scene: Scene, rigs: Sequence[Rig], undo: ExitStack) -> Clip:
+def sample_clip(scene: Scene, rigs: Sequence[Rig], undo: ExitStack) -> ExportClip:
     """Samples the scene's frame range in a scratch scene, so that the user's own never changes frame."""
     parts = [part for rig in rigs for part in parts_of(rig)]
     per_frame, (first, last) = _keys_per_frame(parts), frame_range(scene)
@@ -105,7 +105,7 @@ def sample_clip(scene: Scene, rigs: Sequence[Rig], undo: ExitStack) -> Clip:
         np.add(first, np.arange(count)[::-1] / per_frame),
     )
     nodes = _nodes(samplers, scene.unit_settings.scale_length)
-    return Clip(rigs, nodes, count, Clock.of(scene).fps, per_frame, scratch)
+    return ExportClip(rigs, nodes, count, Clock.of(scene).fps, per_frame, scratch)
 
 
 def is_animated(obj: Object) -> bool:

@@ -15,7 +15,7 @@ from ..blender.files import staged
 from ..errors import SceneError
 from ..rig.rigs import Rig
 from ..rig.towing import combination
-from .clip import Clip, Curve, sample_clip
+from .clip import Curve, ExportClip, sample_clip
 from .formats import Format, format_of
 from .skeleton import ARMATURE, skeleton_of
 from .skin import stage_skin
@@ -88,7 +88,7 @@ def _stage_tree(stage: Stage, kind: Format, meshes: bool, undo: ExitStack) -> No
         )
 
 
-def _channels(clip: Clip, labels: Mapping[Object, str]) -> dict[str, Curve]:
+def _channels(clip: ExportClip, labels: Mapping[Object, str]) -> dict[str, Curve]:
     """All channels by a name of their own: those of the leading body keep theirs, and others get a label."""
     return {
         curve.channel if node.obj == clip.rigs[0].body else f"{curve.channel}_{labels[node.obj]}": curve

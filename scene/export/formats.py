@@ -9,7 +9,7 @@ import bpy
 
 from ..blender.exiting import clear_at_exit
 from ..errors import SceneError
-from .clip import Clip
+from .clip import ExportClip
 from .stage import Stage
 from .usd import write_usd
 
@@ -18,7 +18,7 @@ class Format(NamedTuple):
     name: str
     suffixes: tuple[str, ...]
     is_available: Callable[[], bool]
-    fps: Callable[[Clip], float]  # of the stage
+    fps: Callable[[ExportClip], float]  # of the stage
     write: Callable[[Stage, Path, bool], None]  # The flag says whether the stage holds a skeleton.
     has_skeletons: bool = True
     is_sampled: bool = False  # whether it stores custom properties and changing meshes at every key
@@ -67,7 +67,7 @@ def _add_on(exporter: str) -> Callable[[], bool]:
     return lambda: exporter in dir(bpy.ops.export_scene)
 
 
-def _one_key_a_frame(clip: Clip) -> float:
+def _one_key_a_frame(clip: ExportClip) -> float:
     return clip.keys_per_second
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 
 SLACK = 1e-4  # the share by which a matrix may be sheared or unevenly scaled, and still count as neither
 

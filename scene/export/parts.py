@@ -9,15 +9,15 @@ import numpy as np
 from bpy.types import Mesh, Modifier, Object, Scene
 from mathutils import Matrix
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ..blender.evaluation import unless_deleted
-from ..rig import made
+from ..rig import ownership
 from ..rig.rigs import START_ROLES, Rig
 
 _SHAPED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT"}
 
 
-class Shape(NamedTuple):
+class PartMesh(NamedTuple):
     mesh: Mesh  # a new one, with its modifiers applied and its materials its own
     matrix: Floats  # in the frame of the part that it belongs to
 
@@ -60,7 +60,7 @@ def local_copy(part: Object, deforms: bool) -> Object:
     copy = part.copy().make_local()
     copy.hide_viewport = False
     if not deforms:
-        for modifier in made.parts(copy):
+        for modifier in ownership.parts(copy):
             if isinstance(modifier, Modifier):
                 modifier.show_viewport = modifier.show_render = False
     return copy
@@ -68,9 +68,9 @@ def local_copy(part: Object, deforms: bool) -> Object:
 
 def shapes_of(
     scratch: Scene, wanted: Collection[Object], parts: Collection[Object], undo: ExitStack
-) -> dict[Object, list[Shape]]:
+) -> dict[Object, list[PartMesh]]:
     """The meshes that each wanted part shows, instances included, before any armature bends them."""
-    shapes: dict[Object, list[Shape]] = {part: [] for part in wanted}
+    shapes: dict[Object, list[PartMesh]] = {part: [] for part in wanted}
     originals = {local_copy(part, deforms=False): part for part in wanted}
     before = set(bpy.data.meshes)
     try:
@@ -94,7 +94,7 @@ def transform(mesh: Mesh, matrix: Floats) -> None:
         mesh.flip_normals()
 
 
-def _shapes(scratch: Scene) -> Iterator[tuple[Object, Shape]]:
+def _shapes(scratch: Scene) -> Iterator[tuple[Object, PartMesh]]:
     # A curve or a text is listed a second time, as a mesh.
     for item in scratch.view_layers[0].depsgraph.object_instances:
         obj, owner = item.object, item.parent or item.object
@@ -108,4 +108,4 @@ def _shapes(scratch: Scene) -> Iterator[tuple[Object, Shape]]:
         matrix = np.eye(4)
         if item.is_instance:
             matrix = np.linalg.pinv(np.array(owner.matrix_world, np.float64)) @ np.array(item.matrix_world)
-        yield owner.original, Shape(mesh, matrix)
+        yield owner.original, PartMesh(mesh, matrix)

@@ -10,10 +10,10 @@ from math import pi
 
 import numpy as np
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ..rig.assemble import wheel_labels
 from ..rig.rigs import Rig
-from .clip import Clip, Node, is_animated
+from .clip import ExportClip, Node, is_animated
 from .matrices import inverse, rigid_part, scaling, size_of
 from .parts import asset_name
 from .stage import Bone
@@ -26,7 +26,7 @@ _FASTEST_TURN = pi / 4  # rad a key; the root takes several keys to follow a nos
 
 
 @dataclass
-class Skeleton:
+class ExportSkeleton:
     bones: dict[str, Bone] = field(default_factory=dict)
     carriers: dict[Node, str] = field(default_factory=dict)  # the bone that each body and its parts go with
     rests: dict[Node, Floats] = field(default_factory=dict)  # in the skeleton's frame, with their scale
@@ -46,8 +46,8 @@ class Skeleton:
             yield from self.ordered(name)
 
 
-def skeleton_of(clip: Clip) -> Skeleton:
-    skeleton = Skeleton()
+def skeleton_of(clip: ExportClip) -> ExportSkeleton:
+    skeleton = ExportSkeleton()
     skeleton.bones[ROOT] = Bone(ROOT, "", np.eye(4), _root_motion(clip.node(clip.rigs[0].body)), _BONE_LENGTH)
     for index, rig in enumerate(clip.rigs):
         body, prefix = clip.node(rig.body), f"trailer_{index}_" if index else ""
@@ -72,7 +72,7 @@ def skeleton_of(clip: Clip) -> Skeleton:
     return skeleton
 
 
-def _line_up(skeleton: Skeleton, clip: Clip, tractor: Rig, trailer: Rig) -> None:
+def _line_up(skeleton: ExportSkeleton, clip: ExportClip, tractor: Rig, trailer: Rig) -> None:
     """At rest a trailer stands straight behind its tractor, at whatever angle the shot starts it."""
     ahead, own = (clip.node(rig.body) for rig in (tractor, trailer))
     ahead_home, home = (
@@ -83,7 +83,7 @@ def _line_up(skeleton: Skeleton, clip: Clip, tractor: Rig, trailer: Rig) -> None
     skeleton.rests[own][:3, 3] = (target - skeleton.rests[own] @ hitch)[:3]
 
 
-def _below(clip: Clip, top: Node) -> Iterator[Node]:
+def _below(clip: ExportClip, top: Node) -> Iterator[Node]:
     inside: set[Node | None] = {top}
     for node in clip.nodes:
         if node.parent in inside:

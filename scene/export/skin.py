@@ -8,11 +8,11 @@ from bpy.types import Key, Object
 
 from .clip import Node
 from .parts import has_shape, shapes_of, skinning, transform
-from .skeleton import MESH, Skeleton
+from .skeleton import MESH, ExportSkeleton
 from .stage import Stage
 
 
-def stage_skin(stage: Stage, skeleton: Skeleton, armature: Object, undo: ExitStack) -> None:
+def stage_skin(stage: Stage, skeleton: ExportSkeleton, armature: Object, undo: ExitStack) -> None:
     nodes = {node.obj: node for node in skeleton.carriers if not node.bone}
     shapes = shapes_of(stage.clip.scene, list(filter(has_shape, nodes)), nodes, undo)
     pieces = []

@@ -10,9 +10,9 @@ import numpy as np
 from bpy.types import ID, Modifier, Object, bpy_prop_collection
 from mathutils import Matrix
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ..blender import animation
-from .clip import Clip, Curve
+from .clip import Curve, ExportClip
 from .matrices import SLACK, decompose, inverse, is_sheared
 
 
@@ -28,7 +28,7 @@ class Bone(NamedTuple):
 class Stage:
     """All that it makes goes when `undo` closes."""
 
-    def __init__(self, clip: Clip, name: str, fps: float, undo: ExitStack) -> None:
+    def __init__(self, clip: ExportClip, name: str, fps: float, undo: ExitStack) -> None:
         self.clip, self.notes = clip, list[str]()
         self.properties: dict[str, dict[str, Curve]] = {}  # the keyed ones, by object and by name
         self.bodies = {rig.body.name for rig in clip.rigs}  # Their stand-ins take these names.

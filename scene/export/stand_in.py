@@ -7,11 +7,11 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ..blender import pointers
 from .clip import Node
 from .matrices import distortion, inverse, is_sheared
-from .parts import Shape, has_shape, is_shown, local_copy, shapes_of, skinning, transform
+from .parts import PartMesh, has_shape, is_shown, local_copy, shapes_of, skinning, transform
 from .stage import Bone, Stage
 
 
@@ -74,7 +74,7 @@ def _bones(armature: Node, nodes: list[Node]) -> list[Bone]:
     return bones
 
 
-def _reshaped(stage: Stage, name: str, shapes: list[Shape], stretch: Floats) -> Object:
+def _reshaped(stage: Stage, name: str, shapes: list[PartMesh], stretch: Floats) -> Object:
     for shape in shapes:
         transform(shape.mesh, stretch @ shape.matrix)
     obj = stage.add_new(name, shapes[0].mesh if shapes else None)

@@ -4,8 +4,8 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..bake import Motion
-from ..bake.extras import channels
+from ..baking import Motion
+from ..baking.extras import channels
 from ..blender.clock import Clock
 from ..rig.poses import Pose
 

@@ -12,7 +12,7 @@ from bpy.types import Action, FCurve, Object
 from mathutils import Euler, Matrix, Quaternion
 from numpy.typing import ArrayLike
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ...physics.gait import JointPoses, Skeleton
 from ..blender import animation
 from ..rig.rigs import rotation_path

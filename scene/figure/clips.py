@@ -12,7 +12,7 @@ from ...physics.gait import Clip, Figure, measure_clip, measure_jump
 from ...physics.gait.mixing import RUNNING_FROM
 from ...physics.gait.skeleton import PosedSkeleton
 from ..blender import animation
-from ..rig.made import BAKED
+from ..rig.ownership import BAKED
 from .armature import Armature
 
 MAX_UNNAMED = 12  # So many actions with no telling name are told by how they move.

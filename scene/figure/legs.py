@@ -8,10 +8,10 @@ from math import cos, radians
 
 import numpy as np
 
-from ...physics.collision.arrays import Flags, Floats
-from ...physics.gait import Figure, JointPoses, Leg
-from ...physics.gait.rotations import unit
+from ...physics.arrays import Flags, Floats
+from ...physics.gait import Figure, FigureLeg, JointPoses
 from ...physics.gait.skeleton import PosedSkeleton, SkinPoints
+from ...physics.rotations import unit
 from .armature import Armature
 from .skin import Skin
 
@@ -97,7 +97,7 @@ def _ankle_above(joint: int, armature: Armature, posed: PosedSkeleton, clouds: C
     return joint
 
 
-def _leg(foot: int, sole: SkinPoints, feet: Sequence[int], posed: PosedSkeleton, clouds: Clouds) -> Leg:
+def _leg(foot: int, sole: SkinPoints, feet: Sequence[int], posed: PosedSkeleton, clouds: Clouds) -> FigureLeg:
     lineage = posed.skeleton.lineage
     own, other = (lineage(_above(each, feet, posed, clouds)) for each in sorted(feet, key=foot.__ne__))
     chain = [joint for joint in own if joint not in other]
@@ -106,10 +106,10 @@ def _leg(foot: int, sole: SkinPoints, feet: Sequence[int], posed: PosedSkeleton,
     while len(chain) > 2 and unit(places[1] - places[0]) @ unit(places[-1] - places[0]) < UPRIGHT:
         del chain[0], places[0]
     if len(chain) < 2:
-        return Leg(foot, sole)
+        return FigureLeg(foot, sole)
     middle = (places[0] + places[-1]) / 2
     knee = min(range(1, len(chain)), key=lambda index: float(np.linalg.norm(places[index] - middle)))
-    return Leg(foot, sole, chain[0], chain[knee])
+    return FigureLeg(foot, sole, chain[0], chain[knee])
 
 
 def _above(foot: int, feet: Sequence[int], posed: PosedSkeleton, clouds: Clouds) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...physics.collision.arrays import Floats, Integers
+from ...physics.arrays import Floats, Integers
 from ...physics.gait.skeleton import PosedSkeleton, SkinPoints
 from ...physics.vectors import Vec3
 from .armature import Armature

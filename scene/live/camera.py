@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from ...physics import Sphere, World, vectors
 from ...physics.vectors import Quat, Vec3
-from ..bake.extras.aiming import direction, facing, trail
+from ..baking.extras.aiming import direction, facing, trail
 
 HEIGHT_LAG = 0.1  # s by which the camera trails a change of height
 DIP = radians(6)  # by which a camera on a boom aims below its pivot, to lift the body off the readout
 RETURN_TIME = 0.4  # s for the boom to grow most of the way back, once scenery lets it
 
 
-class View(NamedTuple):
+class Viewpoint(NamedTuple):
     """In world space and metres."""
 
     eye: Vec3
@@ -38,7 +38,7 @@ class SpringArm:
 
     def view(
         self, anchor: Vec3, rise: float, look: tuple[float, float], length: float, seconds: float
-    ) -> View:
+    ) -> Viewpoint:
         """From `length` behind a pivot that is `rise` above `anchor`, a point well inside the body.
 
         The body keeps scenery away from the anchor, so a ball swept from there to the pivot and on to the eye
@@ -56,7 +56,7 @@ class SpringArm:
         free = self._free(pivot, backward, length)
         self._length = free - max(free - self._length, 0.0) * exp(-seconds / RETURN_TIME)
         rotation = facing(heading, pitch - (DIP if length else 0.0)).to_quaternion()[:]
-        return View(
+        return Viewpoint(
             vectors.add_scaled(pivot, backward, self._length), rotation, self._length, self._ball.radius
         )
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from ...physics import World, vectors
 from ...physics.character.placing import floor_in_sight
-from ..bake.extras.aiming import Look, direction, look_of, trail
-from ..bake.extras.cameras import EYE_DROP
+from ..baking.extras.aiming import Look, direction, look_of, trail
+from ..baking.extras.cameras import EYE_DROP
 from ..rig.inputs import Inputs
 from ..rig.poses import Pose
 from ..simulate.actors import Actor, CharacterActor, VehicleActor
-from .camera import SpringArm, View
+from .camera import SpringArm, Viewpoint
 from .keys import Actions
 
 STEEPEST_LOOK = radians(89)
@@ -55,7 +55,7 @@ class Pilot(ABC):
         """What the new take must hold, for a step of the old one that has just been played."""
         return keyed
 
-    def hides_body(self, view: View) -> bool:
+    def hides_body(self, view: Viewpoint) -> bool:
         return False
 
     @abstractmethod
@@ -67,7 +67,7 @@ class Pilot(ABC):
         """The inputs for the rest of the frame range, after the drive."""
 
     @abstractmethod
-    def view(self, pose: Pose, seconds: float) -> View:
+    def view(self, pose: Pose, seconds: float) -> Viewpoint:
         """The view of a pose, `seconds` after the last view."""
 
     @abstractmethod
@@ -75,7 +75,7 @@ class Pilot(ABC):
         """Makes the next view a fresh start."""
 
 
-class Driver(Pilot):
+class VehiclePilot(Pilot):
     def __init__(self, actor: VehicleActor, world: World) -> None:
         super().__init__()
         hull = np.array(actor.build.spec.hull)
@@ -113,7 +113,7 @@ class Driver(Pilot):
         self._course: Look | None = None  # where the vehicle pointed at the last view
         self._lags = (0.0, 0.0)
 
-    def view(self, pose: Pose, seconds: float) -> View:
+    def view(self, pose: Pose, seconds: float) -> Viewpoint:
         course = look_of(pose.rotation)
         before, self._course = self._course or course, course
         heading_lag, pitch_lag = (
@@ -141,7 +141,7 @@ class Walker(Pilot):
         self._actor, self._gait = actor, actor.rig.start.wheelcaster.character
         self._looked_freely, actor.free_look = actor.free_look, True
         self._recorded = (0.0, 0.0)  # the yaw and pitch of the last step
-        self._view: View | None = None
+        self._view: Viewpoint | None = None
         self._is_teleporting, self._teleport_to = False, vectors.ZERO
         self.has_missed = False  # The teleport key is down, and no floor is under the crosshair.
         self.boom = SpringArm(
@@ -194,7 +194,7 @@ class Walker(Pilot):
     def cut(self) -> None:
         self.boom.cut()
 
-    def view(self, pose: Pose, seconds: float) -> View:
+    def view(self, pose: Pose, seconds: float) -> Viewpoint:
         spec = self._actor.spec
         head = vectors.add_scaled(pose.position, vectors.UP, pose.height - spec.radius)
         tilt, length = (
@@ -204,13 +204,13 @@ class Walker(Pilot):
         self._view = self.boom.view(head, (1 - EYE_DROP) * spec.radius, look, length, seconds)
         return self._view
 
-    def hides_body(self, view: View) -> bool:
+    def hides_body(self, view: Viewpoint) -> bool:
         return view.boom < IN_THE_WAY * self._actor.spec.radius
 
 
 def pilot_for(actor: Actor, world: World) -> Pilot:
     if isinstance(actor, VehicleActor):
-        return Driver(actor, world)
+        return VehiclePilot(actor, world)
     assert isinstance(actor, CharacterActor)
     return Walker(actor, world)
 

@@ -3,7 +3,7 @@
 from bpy.types import Object, Scene, ViewLayer
 
 from ..rig import visibility
-from ..rig.ownership import TRANSFORM_PATHS
+from ..rig.rest_state import TRANSFORM_PATHS
 from ..rig.rigs import Rig, descendants
 
 

@@ -8,7 +8,7 @@ from math import ceil, floor, inf
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
-from ..bake.job import LONGEST_BAKE, Bake, check_editable
+from ..baking.job import LONGEST_BAKE, Bake, check_editable
 from ..blender.clock import STEP, STEPS_PER_SECOND, Clock, current_frame, extend_range, frame_range, set_frame
 from ..blender.hierarchy import indexed
 from ..errors import SceneError
@@ -21,9 +21,9 @@ from ..rig.rigs import Rig, find_start, starts_in
 from ..rig.towing import combination, tractor_of
 from ..rig.traffic import is_traffic
 from ..simulate.actors import Actor
-from ..simulate.company import company_of
+from ..simulate.interaction import interacting_rigs
 from ..simulate.simulation import SceneSimulation, go_to_frame
-from ..simulate.traffic import TrafficRun
+from ..simulate.traffic.traffic import TrafficRun
 from .keys import Keys
 from .pilots import pilot_for
 from .saved_state import SavedSceneState
@@ -118,7 +118,7 @@ class Session:
     def _open(self, start: Object) -> None:
         assert self._saved
         with indexed():
-            for other in company_of(self._scene, start):
+            for other in interacting_rigs(self._scene, start):
                 with suppress(SceneError):  # A broken rig stays out of the drive.
                     self._saved.borrow(Rig.of(other))
         self.simulation = SceneSimulation.around(self._scene, self._view_layer, start)

@@ -11,7 +11,7 @@ from ...physics.vectors import DOWN
 from ..errors import SceneError
 from ..models import character_figure, stock
 from ..rig.assemble import attach, writable
-from ..rig.ownership import name_members
+from ..rig.rest_state import name_members
 from ..rig.rigs import descendants
 from ..scenery import Scenery
 

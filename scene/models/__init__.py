@@ -1,7 +1,7 @@
 """Generated meshes: vehicle bodies, wheels, a figure and the proving ground. All sizes are in metres."""
 
-from .course import proving_ground
 from .figure import character_figure
+from .proving_ground import proving_ground
 from .shells import vehicle_shell
 from .wheel import wheel_mesh
 

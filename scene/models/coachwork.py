@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...physics.vehicle import VehicleSpec, WheelSpec
 from .finishes import TRIM, Finish
-from .model import Model, Point, Span, X, Y, Z
+from .mesh_builder import MeshBuilder, Point, Span, X, Y, Z
 
 ARCH_ROOM = 0.6  # share of a wheel's upward travel that shows as a gap under its arch
 ARCH_SEGMENTS = 12
@@ -39,7 +39,7 @@ class Lines:
 
 class Coachwork:
     def __init__(self, spec: VehicleSpec, lines: Lines, paint: Finish) -> None:
-        self.model, self.paint = Model(), paint
+        self.model, self.paint = MeshBuilder(), paint
         self.wheels = [wheel for wheel in spec.wheels if wheel.center[0] > 0]
         hull = np.array(spec.hull)
         _, self.nose, self.floor = map(float, hull.min(axis=0))

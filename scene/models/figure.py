@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 
 from ...physics.vectors import Vec3
 from .finishes import GLASS, ORANGE, TRIM, WHITE, Finish
-from .model import Model, Point
+from .mesh_builder import MeshBuilder, Point
 
 # The figure is drawn for this capsule, then stretched to the one asked for.
 RADIUS, HEIGHT = 0.3, 1.8
@@ -31,49 +31,51 @@ TORSO = [
 HELMET = [(0.135 * sin(pi * step / 10), 1.65 - 0.15 * cos(pi * step / 10)) for step in range(11)]
 
 
-class Part(NamedTuple):
+class FigurePart(NamedTuple):
     """A piece of the figure that moves as one."""
 
     name: str
     parent: str | None
     joint: Vec3
-    draw: Callable[[Model], None]
+    draw: Callable[[MeshBuilder], None]
 
 
 def character_figure(radius: float, height: float) -> Mesh:
     """A figure with its feet at the origin, facing -Y."""
-    model = Model()
+    model = MeshBuilder()
     for part in parts():
         part.draw(model)
     return model.finish("Figure", Matrix.Diagonal((radius / RADIUS, radius / RADIUS, height / HEIGHT, 1)))
 
 
-def parts() -> Iterator[Part]:
+def parts() -> Iterator[FigurePart]:
     """A parent comes before its children."""
-    yield Part("Hips", None, (0.0, 0.0, HIP), _trunk)
+    yield FigurePart("Hips", None, (0.0, 0.0, HIP), _trunk)
     for label, side in SIDES.items():
         hip, knee, cuff, ankle = ((side * 0.085, 0.0, height) for height in (HIP, KNEE, ANKLE + 0.035, ANKLE))
-        yield Part(f"Thigh.{label}", "Hips", hip, partial(_limb, knee, hip, 0.07, 0.085, SUIT))
-        yield Part(f"Shin.{label}", f"Thigh.{label}", knee, partial(_limb, cuff, knee, 0.055, 0.068, SUIT))
-        yield Part(f"Foot.{label}", f"Shin.{label}", ankle, partial(_boot, side))
-        yield Part(f"Arm.{label}", "Hips", (side * 0.21, 0.0, SHOULDER), partial(_arm, side))
+        yield FigurePart(f"Thigh.{label}", "Hips", hip, partial(_limb, knee, hip, 0.07, 0.085, SUIT))
+        yield FigurePart(
+            f"Shin.{label}", f"Thigh.{label}", knee, partial(_limb, cuff, knee, 0.055, 0.068, SUIT)
+        )
+        yield FigurePart(f"Foot.{label}", f"Shin.{label}", ankle, partial(_boot, side))
+        yield FigurePart(f"Arm.{label}", "Hips", (side * 0.21, 0.0, SHOULDER), partial(_arm, side))
 
 
-def _trunk(model: Model) -> None:
+def _trunk(model: MeshBuilder) -> None:
     model.lathe(TORSO, lambda row, _: SUIT if row < 2 else ORANGE, matrix=Matrix.Diagonal((1, 0.7, 1, 1)))
     model.lathe(HELMET, lambda row, at: GLASS if 4 <= row <= 5 and 9 <= at <= 14 else WHITE)
 
 
-def _arm(side: int, model: Model) -> None:
+def _arm(side: int, model: MeshBuilder) -> None:
     _limb((side * 0.25, -0.02, 0.95), (side * 0.21, 0, SHOULDER), 0.042, 0.06, ORANGE, model)
     _limb((side * 0.252, -0.03, 0.86), (side * 0.25, -0.02, 0.9), 0.04, 0.042, TRIM, model)
 
 
-def _boot(side: int, model: Model) -> None:
+def _boot(side: int, model: MeshBuilder) -> None:
     model.box((side * 0.025, side * 0.145), (-TOE, 0.075), (0, ANKLE), TRIM, bevel=0.025)
 
 
-def _limb(start: Point, end: Point, thin: float, thick: float, finish: Finish, model: Model) -> None:
+def _limb(start: Point, end: Point, thin: float, thick: float, finish: Finish, model: MeshBuilder) -> None:
     """A tapered rod with round ends."""
     along = Vector(end) - Vector(start)
     quarter = [pi / 2 * step / 3 for step in range(4)]

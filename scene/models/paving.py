@@ -7,7 +7,7 @@ from math import cos, sin, tau
 from mathutils.geometry import delaunay_2d_cdt
 
 from .finishes import RED, WHITE, YELLOW, Finish
-from .model import WELD, Model, Point, Span, rectangle
+from .mesh_builder import WELD, MeshBuilder, Point, Span, rectangle
 
 EXTENT_X, EXTENT_Y = (-50, 50), (-210, 30)
 TILE = 10
@@ -23,9 +23,9 @@ ICE = Finish("Ice", (0.5, 0.76, 0.9), 0.12)
 Patch = tuple[list[Span], Finish]
 
 
-def paving() -> tuple[Model, Model]:
+def paving() -> tuple[MeshBuilder, MeshBuilder]:
     """The floor, and the sheet of ice that fills a hole in it."""
-    floor, ice = Model(), Model()
+    floor, ice = MeshBuilder(), MeshBuilder()
     for corners, finish in inlaid([*_slabs(), *_lane(), *_pad(), (rectangle(ICE_X, ICE_Y), ICE)]):
         (ice if finish is ICE else floor).face(corners, finish)
     return floor, ice

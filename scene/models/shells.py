@@ -8,7 +8,7 @@ from ...physics.vehicle import VehicleSpec
 from . import trailers
 from .coachwork import Coachwork, Lines
 from .finishes import ALLOY, GLASS, HEADLIGHT, INDICATOR, REVERSE_LIGHT, TAIL_LIGHT, TRIM, WHITE, Finish
-from .model import circle, rectangle
+from .mesh_builder import circle, rectangle
 
 FRONT, BACK = (0.0, 0.08), (1.0, 0.92)
 

@@ -11,7 +11,7 @@ from .. import models
 from ..rig import specs, towing
 from ..rig.assemble import assemble_character, assemble_vehicle, attach
 from ..rig.fork import add_fork
-from ..rig.ownership import name_members
+from ..rig.rest_state import name_members
 from ..rig.rigs import Rig
 from ..scenery import Scenery
 from .shells import title_of

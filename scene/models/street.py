@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ..rig.assemble import attach
 from .finishes import GLASS, WHITE, YELLOW, Finish
-from .model import Model, Span, rectangle
+from .mesh_builder import MeshBuilder, Span, rectangle
 from .paving import Patch, inlaid
 
 LANE = 3.5
@@ -40,7 +40,7 @@ def street(collection: Collection) -> Object:
     return road
 
 
-def _road() -> Model:
+def _road() -> MeshBuilder:
     ends, across = (-EXTENT, EXTENT), (-AVENUE, AVENUE)
     patches: list[Patch] = [(rectangle(ends, across), ROAD)]
     patches.append((rectangle((-SIDE_STREET, SIDE_STREET + CORNER), (-EXTENT, -AVENUE)), ROAD))
@@ -52,7 +52,7 @@ def _road() -> Model:
     patches += [(rectangle((-0.07, 0.07), (y, y + 2.5)), WHITE) for y in range(-EXTENT, -12, 6)]
     patches += [(rectangle(CROSSING, (y + 0.25, y + 0.75)), WHITE) for y in range(-int(AVENUE), int(AVENUE))]
     patches.append((rectangle((STOP_LINE, STOP_LINE + 0.4), (-AVENUE, 0)), WHITE))
-    model = Model()
+    model = MeshBuilder()
     for corners, finish in inlaid(patches):
         model.face(corners, finish)
     return model
@@ -65,8 +65,8 @@ def round_the_park(out: float) -> list[Span]:
     return [(x - radius * cos(angle), y + radius * sin(angle)) for angle in angles]
 
 
-def _pavements() -> Model:
-    model = Model()
+def _pavements() -> MeshBuilder:
+    model = MeshBuilder()
     model.box((-EXTENT, EXTENT), (AVENUE, EXTENT), (0, KERB), FLAGS)
     model.box((-EXTENT, -SIDE_STREET), (-EXTENT, -AVENUE), (0, KERB), FLAGS)
     for out, height, finish in ((0, KERB, FLAGS), (-3, 2 * KERB, LAWN)):
@@ -78,9 +78,9 @@ def _pavements() -> Model:
     return model
 
 
-def _houses() -> Model:
+def _houses() -> MeshBuilder:
     """A row along the far side of the avenue, and one down the side street. The other corner is a park."""
-    model, front = Model(), AVENUE + PAVEMENT
+    model, front = MeshBuilder(), AVENUE + PAVEMENT
     styles = zip(cycle(WALLS), cycle((3, 4, 2, 3, 5)))
     for span in pairwise(range(-EXTENT, EXTENT, 12)):
         _house(model, span, (front, front + 10), *next(styles))
@@ -89,7 +89,7 @@ def _houses() -> Model:
     return model
 
 
-def _house(model: Model, x: Span, y: Span, wall: Finish, storeys: int) -> None:
+def _house(model: MeshBuilder, x: Span, y: Span, wall: Finish, storeys: int) -> None:
     """A window runs right through, and shows on both sides."""
     model.box(x, y, (KERB, storeys * STOREY + 0.8), wall)
     for storey in range(storeys):
@@ -100,8 +100,8 @@ def _house(model: Model, x: Span, y: Span, wall: Finish, storeys: int) -> None:
             model.box((x[0] - 0.03, x[1] + 0.03), (at, at + 1.4), z, GLASS)
 
 
-def _trees() -> Model:
-    model = Model()
+def _trees() -> MeshBuilder:
+    model = MeshBuilder()
     profile = [(0.16, 0), (0.12, 2.2), (1.1, 2.6), (1.6, 3.6), (1.2, 4.7), (0, 5.3)]
     places: list[Span] = [(x, AVENUE + 2) for x in range(-EXTENT + 5, EXTENT, 15)]
     places += [(SIDE_STREET + 5, y) for y in range(-50, -EXTENT, -12)]

@@ -7,7 +7,7 @@ from bpy.types import Mesh
 from mathutils import Matrix
 
 from ...physics.vehicle import VehicleSpec
-from ...physics.vehicle.trailers import PLATE_HEIGHT, PLATE_LEAD
+from ...physics.vehicle.presets.trailers import PLATE_HEIGHT, PLATE_LEAD
 from .coachwork import Coachwork, Lines
 from .finishes import (
     ALLOY,
@@ -22,14 +22,14 @@ from .finishes import (
     WHITE,
     Finish,
 )
-from .model import Model, Span, X, Y, circle, rectangle
+from .mesh_builder import MeshBuilder, Span, X, Y, circle, rectangle
 
 LEG_LIFT = 0.65  # of a wheel's radius
 _PAINT = Finish("Semi Truck Paint", (0.03, 0.14, 0.5), roughness=0.28, metallic=0.1)
 
 
-def caravan(_spec: VehicleSpec) -> Model:
-    model = Model()
+def caravan(_spec: VehicleSpec) -> MeshBuilder:
+    model = MeshBuilder()
     roof = [*_corner(1.55, 2.05, 0.45, 0), *_corner(-1.2, 1.6, 0.9, pi / 2)]
     arch = [(0.4 * cos(pi * step / 10), 0.36 + 0.4 * sin(pi * step / 10)) for step in range(10, -1, -1)]
     model.prism((0, 0.8), [(-1.95, 0.36), (1.9, 0.36), (2.0, 0.6), *roof, (-2.1, 0.6)], WHITE)
@@ -59,8 +59,8 @@ def caravan(_spec: VehicleSpec) -> Model:
     return model
 
 
-def semi_trailer(spec: VehicleSpec) -> Model:
-    model, floor = Model(), PLATE_HEIGHT + 0.02
+def semi_trailer(spec: VehicleSpec) -> MeshBuilder:
+    model, floor = MeshBuilder(), PLATE_HEIGHT + 0.02
     model.box((0, 1.27), (-6.8, 6.8), (floor + 0.16, 3.95), WHITE)
     model.weld()
     model.paint(
@@ -84,7 +84,7 @@ def semi_trailer(spec: VehicleSpec) -> Model:
     return model
 
 
-def semi_truck(spec: VehicleSpec) -> Model:
+def semi_truck(spec: VehicleSpec) -> MeshBuilder:
     cab, front = 0.37, (0.0, 0.04)
     lines = Lines(
         belt=[(0, 0.52), (cab, 0.52)],
@@ -118,7 +118,7 @@ def semi_truck(spec: VehicleSpec) -> Model:
 
 def legs_mesh(spec: VehicleSpec) -> Mesh:
     """A jockey wheel or landing legs, down on the ground, where the physics has them."""
-    model = Model()
+    model = MeshBuilder()
     assert spec.hitch
     for leg in spec.legs:
         x, y, radius = leg.center
@@ -132,7 +132,7 @@ def legs_mesh(spec: VehicleSpec) -> Mesh:
     return model.finish("Legs")
 
 
-def _rear_lamps(model: Model, x: Span, y: Span, z: Span) -> None:
+def _rear_lamps(model: MeshBuilder, x: Span, y: Span, z: Span) -> None:
     for (inner, outer), lamp in (
         ((0, 0.2), REVERSE_LIGHT),
         ((0.23, 0.72), TAIL_LIGHT),

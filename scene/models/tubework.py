@@ -8,14 +8,18 @@ from mathutils import Matrix, Vector
 
 from ...physics.vehicle import WheelSpec
 from .finishes import ALLOY, RUBBER, TRIM, YELLOW, Finish
-from .model import Model, Point, Span
+from .mesh_builder import MeshBuilder, Point, Span
 
 SEGMENTS = 40  # round a wheel
 TO_AXLE = Matrix.Rotation(pi / 2, 4, "Y")
 
 
 def tube(
-    model: Model, points: Sequence[Point], radius: float | Sequence[float], finish: Finish, sides: int = 10
+    model: MeshBuilder,
+    points: Sequence[Point],
+    radius: float | Sequence[float],
+    finish: Finish,
+    sides: int = 10,
 ) -> None:
     """A closed round bar through the points, with one radius or one for each."""
     path = [Vector(point) for point in points]
@@ -30,7 +34,9 @@ def tube(
     _close(model, rings, finish)
 
 
-def pod(model: Model, sections: Sequence[Sequence[float]], finish: Finish, squareness: float = 2.8) -> None:
+def pod(
+    model: MeshBuilder, sections: Sequence[Sequence[float]], finish: Finish, squareness: float = 2.8
+) -> None:
     """A rounded body along Y. Each section, from front to back, is (y, bottom, top, half width)."""
 
     def bulge(value: float) -> float:
@@ -44,7 +50,9 @@ def pod(model: Model, sections: Sequence[Sequence[float]], finish: Finish, squar
     _close(model, rings, finish)
 
 
-def mudguard(model: Model, wheel: WheelSpec, gap: float, width: float, arc: Span, finish: Finish) -> None:
+def mudguard(
+    model: MeshBuilder, wheel: WheelSpec, gap: float, width: float, arc: Span, finish: Finish
+) -> None:
     """An arch over a wheel. `arc` is in degrees from its top, and above 0 is behind the hub."""
     _, y, z = wheel.center
     half, steps = width / 2, round((arc[1] - arc[0]) / 8)
@@ -57,7 +65,7 @@ def mudguard(model: Model, wheel: WheelSpec, gap: float, width: float, arc: Span
     _close(model, rings, finish)
 
 
-def _close(model: Model, rings: Sequence[Sequence[Point]], finish: Finish) -> None:
+def _close(model: MeshBuilder, rings: Sequence[Sequence[Point]], finish: Finish) -> None:
     model.loft([[*ring, ring[0]] for ring in rings], finish)
     model.face(reversed(rings[0]), finish)
     model.face(rings[-1], finish)
@@ -65,7 +73,7 @@ def _close(model: Model, rings: Sequence[Sequence[Point]], finish: Finish) -> No
 
 def round_wheel(wheel: WheelSpec, depth: float, spokes: int, thickness: float, disc: float) -> Mesh:
     """A wheel about X whose tyre is `depth` deep and has a round crown. `disc` is its brake's radius."""
-    model, half, radius = Model(), wheel.width / 2, wheel.radius
+    model, half, radius = MeshBuilder(), wheel.width / 2, wheel.radius
     rim, crown = radius - depth, min(half, depth * 0.8)
     angles = [radians(degrees) for degrees in range(-90, 91, 15)]
     tread = [(radius - crown * (1 - cos(a)), half * sin(a)) for a in angles]

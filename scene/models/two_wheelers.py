@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...physics.vehicle import VehicleSpec, WheelSpec
 from .finishes import ALLOY, GLASS, HEADLIGHT, INDICATOR, RUBBER, TAIL_LIGHT, TRIM, WHITE, Finish
-from .model import Model
+from .mesh_builder import MeshBuilder
 from .tubework import mudguard, pod, round_wheel, tube
 
 ENGINE = Finish("Engine", (0.09, 0.095, 0.105), 0.45, 0.5)
@@ -37,7 +37,7 @@ def on_axis(front: WheelSpec, height: float, ahead: float = 0.0, out: float = 0.
 
 def _motorcycle(front: WheelSpec, rear: WheelSpec) -> TwoWheeler:
     paint = Finish("Motorcycle Paint", (0.55, 0.015, 0.02), roughness=0.25, metallic=0.1)
-    legs, arm = Model(), Model()
+    legs, arm = MeshBuilder(), MeshBuilder()
     hub, offset = Vector(front.center), front.fork_offset
     tube(legs, [hub + Vector((0.095, 0, -0.02)), on_axis(front, 0.42, offset, 0.095)], 0.027, TRIM)
     tube(legs, [on_axis(front, height, offset, 0.095) for height in (0.4, 0.72)], 0.02, ALLOY)
@@ -64,8 +64,8 @@ def _motorcycle(front: WheelSpec, rear: WheelSpec) -> TwoWheeler:
     )
 
 
-def _motorcycle_frame(front: WheelSpec, paint: Finish) -> Model:
-    model, head, chin = Model(), on_axis(front, 0.88), on_axis(front, 0.78)
+def _motorcycle_frame(front: WheelSpec, paint: Finish) -> MeshBuilder:
+    model, head, chin = MeshBuilder(), on_axis(front, 0.88), on_axis(front, 0.78)
     upper = [head, (0.12, -0.22, 0.77), (0.14, 0.0, 0.7), (0.13, 0.2, 0.62), (0.14, 0.24, 0.32)]
     lower = [chin, (0.13, -0.24, 0.62), (0.15, -0.02, 0.55), (0.135, 0.21, 0.52)]
     tube(model, upper, 0.016, paint)
@@ -114,8 +114,8 @@ def _motorcycle_frame(front: WheelSpec, paint: Finish) -> Model:
     return model
 
 
-def _motorcycle_handlebar(front: WheelSpec, paint: Finish) -> Model:
-    model, offset = Model(), front.fork_offset
+def _motorcycle_handlebar(front: WheelSpec, paint: Finish) -> MeshBuilder:
+    model, offset = MeshBuilder(), front.fork_offset
     tube(model, [on_axis(front, height, offset, 0.095) for height in (0.57, 0.93)], 0.027, GOLD, 12)
     for height in (0.75, 0.91):
         tube(model, [on_axis(front, height), on_axis(front, height, offset, 0.12)], 0.02, TRIM, 8)
@@ -149,7 +149,7 @@ def _motorcycle_handlebar(front: WheelSpec, paint: Finish) -> Model:
 
 def _bicycle(front: WheelSpec, rear: WheelSpec) -> TwoWheeler:
     paint = Finish("Bicycle Paint", (0.02, 0.38, 0.36), roughness=0.25, metallic=0.1)
-    blades, hub = Model(), Vector(front.center)
+    blades, hub = MeshBuilder(), Vector(front.center)
     bend = [on_axis(front, 0.73), on_axis(front, 0.7, 0, 0.042), on_axis(front, 0.48, 0.004, 0.048)]
     bend += [on_axis(front, 0.39, 0.018, 0.048), hub + Vector((0.048, 0, 0))]
     tube(blades, bend, (0.014, 0.014, 0.011, 0.009, 0.008), paint)
@@ -159,7 +159,7 @@ def _bicycle(front: WheelSpec, rear: WheelSpec) -> TwoWheeler:
     tube(blades, [on_axis(front, 0.715), on_axis(front, 0.8)], 0.015, ALLOY)
     mudguard(blades, front, 0.02, 0.06, (-30, 100), ALLOY)
 
-    bars, clamp = Model(), on_axis(front, 0.99, 0.06)
+    bars, clamp = MeshBuilder(), on_axis(front, 0.99, 0.06)
     sweep = ((0, 0, 0), (0.07, 0, 0), (0.14, -0.01, 0.025), (0.2, 0.01, 0.03), (0.235, 0.05, 0.03))
     bar = [clamp + Vector(step) for step in sweep]
     tube(bars, bar, 0.011, ALLOY)
@@ -183,8 +183,8 @@ def _bicycle(front: WheelSpec, rear: WheelSpec) -> TwoWheeler:
     )
 
 
-def _bicycle_frame(front: WheelSpec, rear: WheelSpec, paint: Finish) -> Model:
-    model, (_, y, z) = Model(), rear.center
+def _bicycle_frame(front: WheelSpec, rear: WheelSpec, paint: Finish) -> MeshBuilder:
+    model, (_, y, z) = MeshBuilder(), rear.center
     bracket, cluster, dropout = Vector((0, 0.08, 0.28)), Vector((0, 0.235, 0.8)), Vector((0.058, y, z))
     tube(model, [bracket + Vector((0.025, 0, 0)), (0.04, 0.22, 0.3), dropout], 0.01, paint, 8)
     tube(model, [cluster + Vector((0.015, 0, -0.02)), (0.04, 0.33, 0.64), dropout], 0.008, paint, 8)

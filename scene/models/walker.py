@@ -11,7 +11,7 @@ from mathutils import Quaternion, Vector
 from ..blender import animation
 from ..rig.assemble import attach
 from .figure import ANKLE, HIP, KNEE, SIDES, TOE, parts
-from .model import Model
+from .mesh_builder import MeshBuilder
 
 STRIDE, STRIDE_TIME = 1.25, 1.0  # m and s for a step with each foot
 REACH = 0.29  # m ahead of the hips at which a foot lands
@@ -30,7 +30,7 @@ def walker(collection: Collection, view_layer: ViewLayer) -> Object:
     armature = attach(collection, "Walker", bpy.data.armatures.new("Walker"), None)
     view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="EDIT")
-    bones, model = armature.data.edit_bones, Model()
+    bones, model = armature.data.edit_bones, MeshBuilder()
     weights = model.mesh.verts.layers.deform.new()
     for group, part in enumerate(parts()):
         bone = bones.new(part.name)

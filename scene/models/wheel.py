@@ -6,7 +6,7 @@ from bpy.types import Mesh
 from mathutils import Matrix, Vector
 
 from .finishes import ALLOY, RUBBER, TRIM, YELLOW, Finish
-from .model import Model
+from .mesh_builder import MeshBuilder
 
 SEGMENTS = 40
 SPOKES = 5
@@ -29,7 +29,7 @@ HUB = [(0.0, 0.9), (0.13, 0.88), (0.19, 0.74), (0.19, 0.3)]
 
 def wheel_mesh(radius: float, width: float) -> Mesh:
     """A wheel with its hub at the origin and X as its axle, alike on both sides, within its cylinder."""
-    model = Model()
+    model = MeshBuilder()
     to_axle = Matrix.Rotation(pi / 2, 4, "Y")
     for profile, finish in ((TYRE, _sidewall), (RIM, ALLOY), (WELL, TRIM), (HUB, ALLOY)):
         model.lathe([(r, -side) for r, side in profile], finish, SEGMENTS, to_axle)

@@ -3,7 +3,7 @@
 import numpy as np
 from bpy.types import Curve
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ...physics.path import Line
 from ...physics.tolerances import TINY
 

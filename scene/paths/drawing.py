@@ -10,7 +10,7 @@ from ...physics.collision import World
 from ...physics.vectors import DOWN
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import unless_deleted
-from ..rig import made
+from ..rig import ownership
 from ..rig.assemble import attach
 from ..rig.linking import unlock
 from ..rig.rigs import Rig
@@ -37,7 +37,7 @@ def renew_path(start: Object, collection: Collection) -> tuple[Object, list[str]
     """Gives a rig a path that may be overwritten, and notes. A path that is the user's stays in the file."""
     unlock(start)
     old = unless_deleted(start.wheelcaster.path)
-    if old and made.still_ours([old], ignoring=[start]):
+    if old and ownership.still_ours([old], ignoring=[start]):
         return old, []
     start.wheelcaster.path = path = new_curve(collection, f"{start.name} Path")
     return path, [f'"{start.name}" has a new path. Its old one, "{old.name}", is kept.'] if old else []
@@ -67,7 +67,7 @@ def lead_through(obj: Object, places: Sequence[Vector], closed: bool = False) ->
         point.co = place - places[0]
         point.handle_left, point.handle_right = point.co - handle, point.co + handle
         point.handle_left_type = point.handle_right_type = "ALIGNED"
-    made.stamp(obj)
+    ownership.stamp(obj)
 
 
 def add_path(scene: Scene, depsgraph: Depsgraph, collection: Collection, rig: Rig) -> Object:

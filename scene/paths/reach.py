@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import WalkMap
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ...physics.navigation.walk_map import TooLargeError
 from ...physics.vectors import Vec3, scale
 from ..errors import SceneError

@@ -118,7 +118,7 @@ def _unfinished(rig: str, path: str, follower: Follower, clock: Clock) -> list[s
 
 
 def _scrubs(rig: str, follower: Follower) -> list[str]:
-    attitude, turns = follower.pacer.attitude, [mark for mark in follower.itinerary.marks if mark.reverse]
+    attitude, turns = follower.planner.attitude, [mark for mark in follower.itinerary.marks if mark.reverse]
     return [
         f'After "{mark.name}", "{rig}" is {degrees(abs(angle)):.0f}° off the heading that its path needs. '
         "Draw the path straight for a car's length on both sides of the mark, or set Anchor to Rear Axle."

@@ -8,17 +8,17 @@ from bpy.types import Collection, Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ...physics import WalkMap
+from ...physics.arrays import Floats
 from ...physics.character.placing import floor_in_sight
-from ...physics.collision.arrays import Floats
 from ...physics.path import Line
 from ...physics.vectors import DOWN, UP, Vec3, add_scaled, scale, sub
 from ..blender.evaluation import unless_deleted
 from ..errors import SceneError
-from ..rig import made
+from ..rig import ownership
 from .bezier import fit_spline
-from .course import read_lines
 from .drawing import renew_path
 from .obstacles import describe
+from .path_settings import read_lines
 from .reach import Site
 
 DETOUR = 25.0  # Heights. A way is looked for this much further from its origin than twice its destination.
@@ -112,5 +112,5 @@ class Router:
         path.data.splines.clear()
         fit_spline(path.data, line, ASIDE * radius, radius)
         path.matrix_world = Matrix.Translation(origin / site.unit)
-        made.stamp(path)
+        ownership.stamp(path)
         return notes

@@ -5,10 +5,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics import Collider, World
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ..blender.bulk import fill_mesh
 from ..blender.rigid_bodies import enrol
-from ..rig import made
+from ..rig import ownership
 from ..rig.assemble import attach
 from ..rig.linking import is_linked
 from ..scenery.sources import Origin
@@ -52,7 +52,7 @@ def make_ground(scene: Scene, world: World, places: Floats) -> None:
         elif not obj.rigid_body:
             add_body(obj, scene, "PASSIVE", "MESH")
             obj.rigid_body.kinematic = is_animated(obj)
-    made.discard(obj for obj in scene.objects if obj.get(_GROUND))
+    ownership.discard(obj for obj in scene.objects if obj.get(_GROUND))
     if copied:
         _copy_ground(scene, copied)
 
@@ -70,4 +70,4 @@ def _copy_ground(scene: Scene, colliders: list[Collider]) -> None:
     obj.display_type, obj.hide_render, obj.hide_select, obj.wheelcaster.collide = "BOUNDS", True, True, False
     add_body(obj, scene, "PASSIVE", "MESH")
     obj[_GROUND] = True
-    made.stamp(obj)
+    ownership.stamp(obj)

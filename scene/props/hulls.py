@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 from mathutils import Matrix, Vector
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ..blender.bulk import read
 from ..errors import SceneError
 

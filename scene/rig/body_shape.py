@@ -11,14 +11,14 @@ from bpy.types import Depsgraph, Mesh, Object
 from mathutils import Matrix
 from numpy.typing import NDArray
 
-from ...physics.collision.decomposition import Part, convex_parts
+from ...physics.collision.shapes.decomposition import PartPoints, convex_parts
 from ...physics.vehicle import VehicleSpec, hull_points
 from ..blender.bulk import read
 from .rigs import Rig, descendants
 
 _SURFACES = {"MESH", "CURVE", "SURFACE", "FONT"}
 # The parts of the latest models, by their content, since the preview asks again after every edit.
-_parts: dict[bytes, tuple[Part, ...]] = {}
+_parts: dict[bytes, tuple[PartPoints, ...]] = {}
 _MAX_KEPT = 64
 _USUAL_LEAN = radians(35)
 _TYRE_EDGE = 1.05  # half widths from the middle, past which nothing is tyre

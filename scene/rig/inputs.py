@@ -51,7 +51,7 @@ _GUIDED = Channel("guided", "follow.guided")
 # These belong to the path, and a take leaves them alone.
 _OF_PATH = (Channel("target_speed", "target_speed"), _GUIDED, Channel("in_traffic", "traffic.enabled"))
 # The switches of lamps and of stop lines, which are no input to a rig's physics.
-_CUES = (
+_SWITCHES = (
     Channel("indicator", "indicator"),
     Channel("headlights", "headlights"),
     Channel("stop", "traffic.stop"),
@@ -87,7 +87,7 @@ class InputReader:
         """Unless it `may_change_frame`, such controls keep the value that they have now."""
         self._scene, self._start, self._may_change_frame = scene, start, may_change_frame
         self._channels = (*RECORDED.get(start.wheelcaster.role, ()), *_OF_PATH)
-        self._cues = {channel.field: channel for channel in _CUES}
+        self._switches = {channel.field: channel for channel in _SWITCHES}
         self._curves = {
             (curve.data_path, curve.array_index): curve
             for curve in animation.curves(start)
@@ -105,9 +105,9 @@ class InputReader:
     def at(self, frame: float) -> Inputs:
         return Inputs(**self._constant | {field: source(frame) for field, source in self._animated.items()})
 
-    def cue(self, name: str, frames: Sequence[float]) -> list[float]:
-        """The value of a cue at each of the frames. The scene's current frame is put back."""
-        channel, now = self._cues[name], current_frame(self._scene)
+    def switch(self, name: str, frames: Sequence[float]) -> list[float]:
+        """The value of a switch at each of the frames. The scene's current frame is put back."""
+        channel, now = self._switches[name], current_frame(self._scene)
         source = self._source(channel)
         values = [source(frame) for frame in frames] if source else [self._value(channel)] * len(frames)
         if current_frame(self._scene) != now:
@@ -154,7 +154,9 @@ class InputReader:
 
     def _values_at(self, frame: int) -> dict[str, float]:
         set_frame(self._scene, frame)
-        return {channel.field: self._value(channel) for channel in (*self._channels, *self._cues.values())}
+        return {
+            channel.field: self._value(channel) for channel in (*self._channels, *self._switches.values())
+        }
 
     def _value(self, channel: Channel) -> float:
         value = self._start.path_resolve(channel.data_path)

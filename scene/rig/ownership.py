@@ -1,198 +1,202 @@
-"""Takes an object's transform over for a bake, and hands it back with nothing of the user's lost."""
+"""The one rule for what is ours: what Wheelcaster made, for as long as the user neither changes nor uses it.
 
-from collections.abc import Collection
-from secrets import token_hex
-from typing import Any
+A thing is a data-block, or a modifier, constraint, driver or NLA track on one. Its stamp holds its
+fingerprint, and is stored on the data-block, so that it goes through saving, undo and appending with it.
+"""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Action, Object
+from bpy.types import ID, Action, FCurve, Object, bpy_struct
 
-from ..blender import animation
-from ..blender.fingerprint import Fingerprint, fingerprint, unnumbered
-from . import made
-from .made import BAKED
-from .rigs import descendants, own_rotation, rotation_path
+from ..blender.fingerprint import Fingerprint, differences, fingerprint
 
-TRANSFORM_PATHS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
-
-
-def name_members(start: Object) -> None:
-    """Gives all that is in a new rig one id, which outlasts the deletion of its start or its body."""
-    rig_id = token_hex(4)
-    ground = start.wheelcaster.rigging.ground
-    for obj in (start, *descendants(start), *([ground] if ground else ())):
-        obj.wheelcaster.rigging.rig_id = rig_id
+BAKED = "wheelcaster_bake"  # a custom property that marks the actions of a bake, and their copies
+_ITSELF = ""  # the key of a data-block's own stamp, beside those of its parts
+# Being in a scene, a collection or an editor is no use of an object.
+_CONTAINERS = (bpy.types.Scene, bpy.types.Collection, bpy.types.Screen, bpy.types.WorkSpace)
 
 
-def take_over(obj: Object, bones: bool = False) -> list[str]:
-    """Give the object an action of its own with no keys on its transform. Returns notes for the user.
-
-    Other curves, such as offsets on the delta transform, carry over from the action that it had. With
-    `bones`, an armature's pose is taken over too. Call `seal` once the keys are written.
-    """
-    rest = obj.wheelcaster.rest
-    if not rest.held:
-        rest.location, rest.rotation, rest.rotation_mode = obj.location, own_rotation(obj), obj.rotation_mode
-        rest.held = True
-        for bone in obj.pose.bones if bones else ():
-            record = rest.bones.add()
-            record.name, record.location, record.scale = bone.name, bone.location, bone.scale
-            record.rotation = (*getattr(bone, rotation_path(bone)), 0.0)[:4]
-    notes = _set_aside(obj) + _own_action(obj)
-    data = obj.animation_data
-    if (data.action_blend_type, data.action_influence) != ("REPLACE", 1):  # It would distort the bake.
-        rest.blend_type, rest.influence = data.action_blend_type, data.action_influence
-        data.action_blend_type, data.action_influence = "REPLACE", 1
-    clear_curves(obj, _held_paths(obj))
-    muted = mute_drivers(obj, TRANSFORM_PATHS, rest.muted_drivers)
-    return notes + [f'The driver on {path} of "{obj.name}" is muted until Clear Bake.' for path in muted]
+class _Part(NamedTuple):
+    key: str
+    thing: bpy_struct
+    remove: Callable[[], None]
 
 
-def seal(obj: Object) -> None:
-    """Records the baked keys, so that the next bake can tell whether the user has edited them."""
-    made.stamp(animation.action_of(obj))
+def stamp(thing: bpy_struct, kind: str = "") -> None:
+    """Marks a thing as ours, as it is now. An object's data is marked too, unless it is shared."""
+    if isinstance(thing, Object) and thing.data and thing.data.users == 1:
+        stamp(thing.data)
+    _store(thing, {"kind": kind, "name": getattr(thing, "name", ""), "print": _fingerprint(thing)})
 
 
-def hand_back(obj: Object) -> list[str]:
-    """Undo `take_over` and the keys written since. Returns notes for the user."""
-    rest = obj.wheelcaster.rest
-    if not rest.held:
-        return []
-    notes = _restore_action(obj)
-    if rest.blend_type and (data := obj.animation_data):
-        data.action_blend_type, data.action_influence = rest.blend_type, rest.influence
-    unmute_drivers(obj, rest.muted_drivers)
-    for record in rest.bones:
-        if bone := obj.pose.bones.get(record.name):
-            rotation = getattr(bone, rotation_path(bone))
-            bone.location, bone.scale, rotation[:] = (
-                record.location,
-                record.scale,
-                record.rotation[: len(rotation)],
-            )
-    obj.rotation_mode = "QUATERNION"
-    obj.location, obj.rotation_quaternion = rest.location, rest.rotation
-    obj.rotation_mode = rest.rotation_mode
-    obj.wheelcaster.property_unset("rest")
+def disown(thing: bpy_struct) -> None:
+    """Makes a thing the user's for good."""
+    if is_stamped(thing):
+        _store(thing, None)
+
+
+def is_stamped(thing: bpy_struct) -> bool:
+    return _stamp_of(thing) is not None
+
+
+def is_copy(block: ID) -> bool:
+    """Whether a data-block has the stamp of another. Blender gives every copy a new name."""
+    record = _stamp_of(block)
+    return record is not None and record["name"] != block.name
+
+
+def inherit(copy: ID, original: ID) -> None:
+    """Makes a copy of ours as much ours as its original is."""
+    if (record := _stamp_of(copy)) and not is_copy(original):
+        _store(copy, record | {"name": copy.name})
+
+
+def changes(thing: bpy_struct) -> set[str]:
+    """The settings that differ from the stamp, such as "name" or "geometry". With no stamp there are none."""
+    record = _stamp_of(thing)
+    return differences(record["print"], _fingerprint(thing)) if record else set()
+
+
+def additions(thing: bpy_struct) -> set[str]:
+    """The settings that its stamp does not know, such as those of an action's new curve."""
+    record = _stamp_of(thing)
+    return _fingerprint(thing).keys() - record["print"].keys() if record else set()
+
+
+def is_untouched(thing: bpy_struct) -> bool:
+    """Whether it is as it was stamped, with all the data, materials and node groups that were made for it."""
+    return _is_as_stamped(thing) and all(map(is_untouched, _belongings(thing)))
+
+
+def _is_as_stamped(thing: bpy_struct) -> bool:
+    return is_stamped(thing) and not changes(thing)
+
+
+def parts(block: ID, kind: str | None = None) -> list[Any]:
+    """The stamped modifiers, constraints, drivers and NLA tracks of a data-block, changed or not."""
+    stamps = _stamps(block)
+    found = (part for part in _parts(block) if part.key in stamps)
+    return [part.thing for part in found if kind in (None, stamps[part.key]["kind"])]
+
+
+@contextmanager
+def editing(*things: bpy_struct) -> Iterator[None]:
+    """Changes made within it are ours. Those that the user made before stay theirs."""
+    before = {thing: _fingerprint(thing) for thing in things if is_stamped(thing)}
+    yield
+    for thing, earlier in before.items():
+        if record := _stamp_of(thing):
+            theirs = {key: record["print"][key] for key in differences(record["print"], earlier)}
+            _store(thing, record | {"print": _fingerprint(thing) | theirs})
+
+
+def users_of(blocks: Collection[ID]) -> dict[ID, set[ID]]:
+    """The other data-blocks that refer to each, as a parent, a target or in any other way."""
+    found = bpy.data.user_map(subset=list(blocks)) if blocks else {}
+    users = {block: {user for user in found[block] if not isinstance(user, _CONTAINERS)} for block in blocks}
+    for scene in bpy.data.scenes:
+        for marker in scene.timeline_markers:
+            users.get(marker.camera, set()).add(scene)
+    return {block: users[block] - {block} for block in blocks}
+
+
+def still_ours(things: Iterable[bpy_struct], ignoring: Collection[ID] = ()) -> list[bpy_struct]:
+    """Those that are untouched, and that nothing uses but each other and the data-blocks in `ignoring`."""
+
+    @cache  # Many things may share a mesh or a material.
+    def untouched(thing: bpy_struct) -> bool:
+        return _is_as_stamped(thing) and all(map(untouched, _belongings(thing)))
+
+    ours, ignored = list(filter(untouched, things)), set(ignoring)
+    users = users_of([thing for thing in ours if isinstance(thing, ID)])
+    while used := {block for block in users.keys() & ours if users[block].difference(ours) - ignored}:
+        ours = [thing for thing in ours if thing not in used]
+    return ours
+
+
+def discard(things: Iterable[bpy_struct], ignoring: Collection[ID] = ()) -> list[str]:
+    """Removes those that are `still_ours`. Returns notes on the others."""
+    things = list(things)
+    ours = still_ours(things, ignoring)
+    notes = [kept_note(thing) for thing in things if thing not in ours]
+    remove(ours)
     return notes
 
 
-def clear_curves(obj: Object, data_paths: Collection[str]) -> None:
-    """Removes baked curves. One with modifiers, such as Noise, stays without keys for the next bake."""
-    for curve in animation.curves(obj):
-        if curve.data_path in data_paths:
-            if curve.modifiers:
-                curve.keyframe_points.clear()
-            else:
-                animation.remove_curve(obj, curve)
+def kept_note(thing: bpy_struct) -> str:
+    name = f'"{thing.data_path if isinstance(thing, FCurve) else thing.name}"'
+    where = "" if isinstance(thing, ID) else f' on "{thing.id_data.name}"'
+    return f"{name}{where} was kept, as you have changed it or use it. Delete it to be rid of it."
 
 
-def mute_drivers(obj: Object, data_paths: Collection[str], records: Any) -> list[str]:
-    """Mutes the drivers of these properties, and lists them in a collection of `MutedDriver` records.
-
-    Returns their data paths.
-    """
-    drivers = obj.animation_data.drivers if obj.animation_data else ()
-    muted = [driver for driver in drivers if driver.data_path in data_paths and not driver.mute]
-    for driver in muted:
-        record = records.add()
-        record.data_path, record.index, driver.mute = driver.data_path, driver.array_index, True
-    return [driver.data_path for driver in muted]
-
-
-def unmute_drivers(obj: Object, records: Any) -> None:
-    for record in records if obj.animation_data else ():
-        if driver := obj.animation_data.drivers.find(record.data_path, index=record.index):
-            driver.mute = False
+def remove(things: Iterable[bpy_struct]) -> None:
+    """Removes them without asking, and then whatever was made for them and has no user left."""
+    things = list(things)
+    blocks = {thing for thing in things if isinstance(thing, ID)}
+    belongings = {each for thing in things for each in _belongings(thing)} - blocks
+    for thing in things:
+        if not isinstance(thing, ID):
+            disown(thing)
+            _part(thing).remove()
+    bpy.data.batch_remove(blocks)
+    if unused := [each for each in belongings if not each.users]:
+        remove(unused)
 
 
-def _held_paths(obj: Object) -> set[str]:
-    """Lists the properties whose keys belong to a bake."""
-    bones = obj.pose.bones if obj.wheelcaster.rest.bones else ()
-    return {
-        *TRANSFORM_PATHS,
-        *(bone.path_from_id(name) for bone in bones for name in (*TRANSFORM_PATHS, "scale")),
-    }
+def _belongings(thing: Any) -> list[ID]:
+    held = [getattr(thing, name, None) for name in ("data", "node_group", "action")]
+    held += getattr(thing, "materials", ())
+    held += [slot.material for slot in getattr(thing, "material_slots", ())]
+    held += [getattr(modifier, "node_group", None) for modifier in getattr(thing, "modifiers", ())]
+    held += [strip.action for strip in getattr(thing, "strips", ())]
+    return [each for each in dict.fromkeys(held) if isinstance(each, ID) and is_stamped(each)]
 
 
-def _set_aside(obj: Object) -> list[str]:
-    """Keeps the user's own action for Clear Bake, and gives the object a copy without its transform."""
-    rest, action = obj.wheelcaster.rest, animation.action_of(obj)
-    if action is None or action.get(BAKED):
-        return []
-    held = _held_paths(obj)
-    transform = [curve for curve in animation.curves(obj) if curve.data_path in held]
-    moves = any(not curve.is_empty for curve in transform)
-    if transform and not moves and not (rest.action or action.library or action.users > 1):
-        action[BAKED] = True  # It is what `clear_curves` left of an earlier bake.
-        return []
-    if rest.action and rest.action != action:
-        rest.action.use_fake_user = True
-    rest.action, rest.slot = action, animation.slot_of(obj)
-    _own_action(obj)
-    for curve in animation.curves(obj):
-        if curve.data_path in held and not curve.is_empty:
-            animation.remove_curve(obj, curve)
-    note = f'"{obj.name}" had the action "{action.name}". It is kept, and returns with Clear Bake.'
-    return [note] if moves else []
+def _fingerprint(thing: bpy_struct) -> Fingerprint:
+    """What we have added to a data-block since is no change to it."""
+    ours = [part for part in parts(thing) if is_untouched(part)] if isinstance(thing, ID) else []
+    return fingerprint(
+        thing, lambda each: bool(each.get(BAKED)) if isinstance(each, Action) else each in ours
+    )
 
 
-def _own_action(obj: Object) -> list[str]:
-    """Makes sure that nothing is lost by rewriting the object's action. Returns notes for the user."""
-    action, slot, notes = animation.action_of(obj), animation.slot_of(obj), []
-    if action and action.get(BAKED) and not action.library and _is_edited(action, _held_paths(obj)):
-        made.disown(action)
-        del action[BAKED]
-        action.use_fake_user = True
-        if unnumbered(action.name).endswith(" Bake"):
-            action.name = f"{obj.name} Edited"
-        notes.append(f'You had changed the bake of "{obj.name}". It is kept as the action "{action.name}".')
-    if action is None or not action.get(BAKED) or action.library or action.users > 1:
-        name = f"{obj.name} Bake"
-        if action:
-            action = action.copy()
-            action.name = name
-        else:
-            action = bpy.data.actions.new(name)
-        action.use_fake_user, action[BAKED] = False, True
-        animation.assign(obj, action, slot)
-    made.disown(action)
-    return notes
+def _parts(block: Any) -> Iterator[_Part]:
+    data = getattr(block, "animation_data", None)
+    lists: dict[str, Any] = {name: getattr(block, name, ()) for name in ("modifiers", "constraints")}
+    lists |= {name: getattr(data, name, ()) for name in ("drivers", "nla_tracks")}
+    bones = block.pose.bones if getattr(block, "pose", None) else ()
+    lists |= {f"bones/{bone.name}": bone.constraints for bone in bones}
+    for label, items in lists.items():
+        for item in items:
+            name = f"{item.data_path}[{item.array_index}]" if label == "drivers" else item.name
+            yield _Part(f"{label}/{name}", item, partial(items.remove, item))
 
 
-def _is_edited(action: Action, held: Collection[str]) -> bool:
-    """Offsets and modifiers are no edit of a bake, since they carry over to the next."""
-    changes = made.changes(action)
-    if "curves" in changes:
-        changes |= made.additions(action)
-    keyed = (change.rpartition("[")[0] for change in changes if change.endswith("/keys"))
-    return "name" in changes or any(path in held for path in keyed)
+def _part(thing: bpy_struct) -> _Part:
+    return next(part for part in _parts(thing.id_data) if part.thing == thing)
 
 
-def _restore_action(obj: Object) -> list[str]:
-    rest, current = obj.wheelcaster.rest, animation.action_of(obj)
-    if current and not current.get(BAKED):  # The user has put another action in the bake's place.
-        if rest.action and rest.action != current:
-            rest.action.use_fake_user = True
-        return []
-    notes = _own_action(obj)
-    clear_curves(obj, _held_paths(obj))
-    baked, added = animation.action_of(obj), _curve_prints(obj)
-    assert baked
-    if rest.action or not added:
-        animation.assign(obj, rest.action, rest.slot)
-        own = _curve_prints(obj)
-        if all(each in own for each in added):
-            bpy.data.actions.remove(baked, do_unlink=bool(baked.users))  # Unlinking scans the whole file.
-            return notes
-    del baked[BAKED]
-    if unnumbered(baked.name).endswith(" Bake"):
-        baked.name = f"{obj.name} Offsets"
-    if rest.action:
-        baked.use_fake_user = True
-        notes.append(f'"{obj.name}" has its own action again. What you added is kept in "{baked.name}".')
-    return notes
+def _key(thing: bpy_struct) -> str:
+    return _ITSELF if isinstance(thing, ID) else _part(thing).key
 
 
-def _curve_prints(obj: Object) -> list[Fingerprint]:
-    return [fingerprint(curve) for curve in animation.curves(obj)]
+def _stamps(block: ID) -> dict[str, Any]:
+    return json.loads(block.wheelcaster_stamps or "{}")
+
+
+def _stamp_of(thing: bpy_struct) -> dict[str, Any] | None:
+    return _stamps(thing.id_data).get(_key(thing))
+
+
+def _store(thing: bpy_struct, record: dict[str, Any] | None) -> None:
+    block = thing.id_data
+    stamps = {key: each for key, each in (_stamps(block) | {_key(thing): record}).items() if each}
+    if stamps:
+        block.wheelcaster_stamps = json.dumps(stamps, separators=(",", ":"))
+    else:
+        block.property_unset("wheelcaster_stamps")

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ...physics.path.route import MAX_LAG
 from ...physics.traffic import Model, State
 from ...physics.vectors import IDENTITY, ZERO, add

@@ -10,12 +10,12 @@ from bpy.types import Object
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...physics import Controls, Hit, vectors
-from ...physics.character.platforms import Ride
+from ...physics.character.platforms import PlatformMotion
 from ...physics.vectors import Quat, Vec3
 from .fork import Fork
 from .rigs import Rig, rest_basis
 from .shadow import ShadowPatch
-from .specs import Mount
+from .specs import CasterMount
 from .steering_wheel import SteeringColumn
 
 
@@ -46,7 +46,9 @@ class Pose(NamedTuple):
     look: tuple[float, float] = (0.0, 0.0)  # rad; a character's gaze, turned about Z from -Y and then up
     controls: Controls = Controls()  # the pedals and the steering as the vehicle really used them
     impact_total: float = 0.0  # m/s by which hits have changed its velocity, summed since the start
-    ride: Ride = Ride()  # This tells a character's own walk from how platforms have carried it.
+    ride: PlatformMotion = (
+        PlatformMotion()
+    )  # This tells a character's own walk from how platforms have carried it.
     distance: float = 0.0  # m. A character has gone this far along its path.
     hidden: bool = False  # A car of the traffic is, while it waits to enter its lane.
 
@@ -110,7 +112,7 @@ class PoseBinding:
     """Turns poses into the transforms of a rig's objects."""
 
     def __init__(
-        self, rig: Rig, unit: float, size: float, mounts: tuple[Mount, ...] = (), ground: float = 0.0
+        self, rig: Rig, unit: float, size: float, mounts: tuple[CasterMount, ...] = (), ground: float = 0.0
     ) -> None:
         """`unit` and `size` are the metres in a unit of the scene and of the body's frame."""
         self._body, self._unit, self._size, self._ground = rig.body, unit, size, ground
@@ -131,7 +133,7 @@ class PoseBinding:
             self._fork_part = self._part(rig, fork.obj, next(m for m in mounts if m.caster == fork.caster))
 
     @staticmethod
-    def _part(rig: Rig, obj: Object, mount: Mount) -> _Part:
+    def _part(rig: Rig, obj: Object, mount: CasterMount) -> _Part:
         hub = Matrix.LocRotScale(mount.matrix.translation, Euler((0.0, *mount.tilt)), None)
         parent = rig.parent_in_body(obj)
         unscaled = rest_basis(obj) @ Matrix.Diagonal([*obj.scale, 1.0]).inverted_safe()

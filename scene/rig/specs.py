@@ -14,9 +14,9 @@ from ...physics.character import CharacterSpec
 from ...physics.character.tolerances import MAX_SPEED, MAX_SPHERES, MIN_RADIUS
 from ...physics.vectors import Vec3, scale
 from ...physics.vehicle import VehicleSpec, WheelSpec, hull_points
-from ...physics.vehicle.fitting import MIN_CLEARANCE, cut_off
 from ...physics.vehicle.layout import in_line
-from ...physics.vehicle.presets import TRAILERS
+from ...physics.vehicle.presets.fitting import MIN_CLEARANCE, cut_off
+from ...physics.vehicle.presets.stock import TRAILERS
 from ...physics.vehicle.spec import MAX_WHEELS, MIN_WHEELS, VEHICLE_RANGES, WHEEL_RANGES
 from ..errors import SceneError
 from . import towing
@@ -38,7 +38,7 @@ def naming(obj: Object) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Mount:
+class CasterMount:
     """A caster at rest, in the body's frame and units."""
 
     caster: Object
@@ -47,7 +47,7 @@ class Mount:
     width: float
 
     @classmethod
-    def of(cls, rig: Rig, caster: Object) -> "Mount":
+    def of(cls, rig: Rig, caster: Object) -> "CasterMount":
         matrix = rig.in_body(caster)
         size = uniform_scale(caster, matrix)
         return cls(caster, matrix, caster.wheelcaster.radius * size, caster.wheelcaster.width * size)
@@ -67,7 +67,7 @@ class Mount:
 @dataclass(frozen=True)
 class VehicleBuild:
     spec: VehicleSpec
-    mounts: tuple[Mount, ...]  # in the order of `spec.wheels`
+    mounts: tuple[CasterMount, ...]  # in the order of `spec.wheels`
     ground: float  # where the spec's origin lies on the body's Z axis, in the body's units
 
 
@@ -173,10 +173,10 @@ def _fit(
 
     Without a preset, it takes any that suits the wheels.
     """
-    mounts, fork = [Mount.of(rig, caster) for caster in rig.wheels], Fork.of(rig)
+    mounts, fork = [CasterMount.of(rig, caster) for caster in rig.wheels], Fork.of(rig)
     ground = min((mount.matrix.translation.z - mount.radius for mount in mounts), default=0.0)
 
-    def center(mount: Mount) -> Vec3:
+    def center(mount: CasterMount) -> Vec3:
         x, y, z = fork.hub if fork and fork.caster == mount.caster else mount.matrix.translation
         return scale((x, y, z - ground), size)
 
@@ -215,7 +215,7 @@ def _within(values: dict[str, Any], ranges: dict[str, tuple[float, float]]) -> d
     }
 
 
-def _tuned(fitted: WheelSpec, mount: Mount, settings: Any, has_engine: bool) -> WheelSpec:
+def _tuned(fitted: WheelSpec, mount: CasterMount, settings: Any, has_engine: bool) -> WheelSpec:
     """A wheel with the vehicle's tuning. The fit has said whether it is a front wheel, which steers."""
     own, end = mount.caster.wheelcaster.wheel, "FRONT" if fitted.steer else "REAR"
     axle = settings.front if end == "FRONT" else settings.rear

@@ -8,7 +8,7 @@ from mathutils import Vector
 
 from ...physics.vectors import Vec3
 from .rigs import Rig, rest_basis
-from .specs import Mount
+from .specs import CasterMount
 
 AWAY_FROM_DRIVER = Vector((0.0, -1.0, -1.0))  # A kart's column points forward, and a bus's points down.
 
@@ -16,7 +16,7 @@ AWAY_FROM_DRIVER = Vector((0.0, -1.0, -1.0))  # A kart's column points forward, 
 class SteeringColumn:
     """The object that carries a rig's steering wheel. Its own X is the column, and may point either way."""
 
-    def __init__(self, rig: Rig, mounts: Sequence[Mount]) -> None:
+    def __init__(self, rig: Rig, mounts: Sequence[CasterMount]) -> None:
         assert rig.steering_wheel
         self.obj = rig.steering_wheel
         location, rotation, _ = rest_basis(self.obj).decompose()

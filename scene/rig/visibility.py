@@ -7,7 +7,7 @@ from bpy.types import FCurve, Object
 from numpy.typing import ArrayLike
 
 from ..blender import animation
-from .ownership import clear_curves
+from .rest_state import clear_curves
 from .rigs import Rig, descendants
 
 HIDDEN = "wheelcaster_hidden"

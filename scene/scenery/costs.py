@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import process_time
 
-from .parts import Part
+from .parts import SceneryPart
 
 NOTICEABLE = 5.0  # s of processor time
 INSTANCE_COST = 50  # triangles that take as long to read as one instance
@@ -25,7 +25,7 @@ class Costs:
         yield
         self._seconds += process_time() - began
 
-    def count(self, part: Part, reshaped: bool) -> None:
+    def count(self, part: SceneryPart, reshaped: bool) -> None:
         triangles = len(part.origin.faces) if reshaped else 0
         self._sizes[part.origin.owner.name] += INSTANCE_COST * len(part.matrices) + triangles
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...physics.arrays import Floats
 from ...physics.collision import Collider, World
-from ...physics.collision.arrays import Floats
 from ...physics.collision.limits import MAX_COORDINATE
 from .rules import collides
 from .sources import Origin, Reference
@@ -26,7 +26,7 @@ class PartKey(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class SceneryPart:
     """One mesh, with its settings, at every place where one object puts it."""
 
     surface: Surface
@@ -37,9 +37,9 @@ class Part:
     ids: list[InstanceId]  # of each matrix; empty for what cannot change
 
 
-def add_parts(world: World, parts: Iterable[Part]) -> list[Collider]:
+def add_parts(world: World, parts: Iterable[SceneryPart]) -> list[Collider]:
     """Parts that are alike go in together, as instances, which is many times faster than one by one."""
-    groups: dict[object, list[Part]] = defaultdict(list)
+    groups: dict[object, list[SceneryPart]] = defaultdict(list)
     for part in parts:
         friction = part.friction if isinstance(part.friction, float) else (id(part.friction),)
         groups[part.surface.digest, friction, part.solid].append(part)
@@ -63,11 +63,13 @@ class PartReader:
         self.warnings: list[str] = []
         self._metres_per_unit = metres_per_unit
 
-    def read(self, placements: list[Placement], known: dict[PartKey, Part]) -> dict[PartKey, Part]:
+    def read(
+        self, placements: list[Placement], known: dict[PartKey, SceneryPart]
+    ) -> dict[PartKey, SceneryPart]:
         """Reads placements as parts. Those in `known` cannot have changed shape, and are reused."""
         parts = {}
         seen: Counter[tuple[int, int]] = Counter()
-        shared: dict[object, Part | None] = {}
+        shared: dict[object, SceneryPart | None] = {}
         for placement, matrices, sound in zip(placements, *self._poses(placements), strict=True):
             pair = (placement.owner.session_uid, placement.source.session_uid)
             key = PartKey(*pair, seen[pair])
@@ -78,7 +80,7 @@ class PartReader:
                 parts[key] = part
         return parts
 
-    def _shape(self, placement: Placement) -> Part | None:
+    def _shape(self, placement: Placement) -> SceneryPart | None:
         """Reads a placement's mesh into a part that has no matrices yet."""
         materials = placement.materials or [None]
         touchable = np.array([collides(each) for each in materials])
@@ -105,7 +107,7 @@ class PartReader:
             tuple(Reference.to(each) if each else None for each in materials),
         )
         friction = float(grips[0]) if slots is None or not np.ptp(grips) else grips[slots]
-        return Part(surface, origin, friction, placement.traits.solid, np.empty((0, 4, 4)), [])
+        return SceneryPart(surface, origin, friction, placement.traits.solid, np.empty((0, 4, 4)), [])
 
     def _poses(self, placements: list[Placement]) -> tuple[list[Floats], list[NDArray[np.bool_]]]:
         """Each placement's matrices in metres, and which of them are finite and have no zero scale."""
@@ -122,8 +124,8 @@ class PartReader:
         return [matrices[a:b] for a, b in ends], [sound[a:b] for a, b in ends]
 
     def _placed(
-        self, shape: Part, placement: Placement, matrices: Floats, sound: NDArray[np.bool_]
-    ) -> Part | None:
+        self, shape: SceneryPart, placement: Placement, matrices: Floats, sound: NDArray[np.bool_]
+    ) -> SceneryPart | None:
         ids = placement.ids
         if not sound.all():
             fault = (
@@ -138,7 +140,7 @@ class PartReader:
         origin = shape.origin._replace(
             owner=Reference.to(placement.owner), source=Reference.to(placement.source)
         )
-        return Part(shape.surface, origin, shape.friction, shape.solid, matrices, ids)
+        return SceneryPart(shape.surface, origin, shape.friction, shape.solid, matrices, ids)
 
     def _warn(self, placement: Placement, fault: str) -> None:
         source = (

@@ -14,16 +14,16 @@ from ..blender.evaluation import evaluated, layer_of, may_appear
 from . import surfaces
 from .changes import changing_data
 from .costs import Costs
-from .crowds import CROWD, Spheres, extent_of, touching
+from .far_instances import CROWD, Spheres, extent_of, touching
 from .gravity import gravity_of, gravity_warnings
 from .libraries import missing_links
-from .parts import Part, PartKey, PartReader, add_parts
+from .movers import Mover, as_rigid_motion
+from .parts import PartKey, PartReader, SceneryPart, add_parts
 from .rules import Rules, may_have_faces
-from .standins import View, view_of
+from .standins import EvaluatedScene, view_of
 from .survey import Placement, check_triangles, place_directly, survey
-from .tracks import Track, as_rigid_motion
 
-Parts = dict[PartKey, Part]
+Parts = dict[PartKey, SceneryPart]
 
 
 class Scenery:
@@ -55,7 +55,7 @@ class Scenery:
         }
 
         self._latest: Parts = {key: part for key, part in parts.items() if part.ids}
-        self._tracks = {key: Track(self.world) for key in self._latest}
+        self._tracks = {key: Mover(self.world) for key in self._latest}
         self._frame: int | None = None  # The tracks run from this frame to the next, which `_latest` holds.
         add_parts(self.world, (part for part in parts.values() if not part.ids))
         for key, part in self._latest.items():
@@ -78,7 +78,7 @@ class Scenery:
         if whole != self._frame:
             now = self._latest if whole - 1 == self._frame else self._sample(whole, near)
             then = self._sample(whole + 1, near)
-            self._tracks |= {key: Track(self.world) for key in now if key not in self._tracks}
+            self._tracks |= {key: Mover(self.world) for key in now if key not in self._tracks}
             crowds = _crowds(now)
             with self._costs.timing():
                 for key, track in self._tracks.items():
@@ -126,7 +126,7 @@ class Scenery:
                 self._latest[key] = as_rigid_motion(before[key], part) if key in before else part
         return self._latest
 
-    def _far_crowds(self, view: View, near: Spheres) -> set[int]:
+    def _far_crowds(self, view: EvaluatedScene, near: Spheres) -> set[int]:
         """The owners of crowds that need not even be read: they are far, and so are their colliders."""
         far = _crowds(self._latest)
         far -= {key.owner for key, track in self._tracks.items() if key.owner in far and track.reaches(near)}

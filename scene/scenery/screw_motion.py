@@ -6,7 +6,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...physics import vectors
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ...physics.vectors import Vec3
 
 _IDENTITY = np.eye(3)

@@ -11,7 +11,7 @@ from ..blender.clock import current_frame, set_frame
 from ..blender.evaluation import may_appear
 
 
-class View(NamedTuple):
+class EvaluatedScene(NamedTuple):
     """An evaluated scene to read from."""
 
     depsgraph: Depsgraph
@@ -19,13 +19,13 @@ class View(NamedTuple):
 
 
 @contextmanager
-def view_of(scene: Scene, depsgraph: Depsgraph, needed: set[Object] | None) -> Iterator[View]:
+def view_of(scene: Scene, depsgraph: Depsgraph, needed: set[Object] | None) -> Iterator[EvaluatedScene]:
     """The scene's own evaluation if that has all the needed objects, or else that of a temporary scene.
 
     Blender does not evaluate what is hidden, and showing it for a moment would write to the user's data.
     """
     if all(obj.visible_get(view_layer=depsgraph.view_layer) for obj in needed or ()):
-        yield View(depsgraph, {})
+        yield EvaluatedScene(depsgraph, {})
         return
     stage = bpy.data.scenes.new("Wheelcaster stand-ins")
     copied: dict[Object, Object] = {}
@@ -41,6 +41,6 @@ def view_of(scene: Scene, depsgraph: Depsgraph, needed: set[Object] | None) -> I
             stage.collection.objects.link(shown)
         layer = stage.view_layers[0]
         layer.update()
-        yield View(layer.depsgraph, copied)
+        yield EvaluatedScene(layer.depsgraph, copied)
     finally:
         bpy.data.batch_remove([stage, *copied])

@@ -12,7 +12,7 @@ from ..blender.bulk import triangle_count
 from ..errors import SceneError
 from .limits import check_instances
 from .rules import Rules, Traits, collides
-from .standins import View
+from .standins import EvaluatedScene
 
 InstanceId = tuple[int, ...]
 
@@ -38,7 +38,7 @@ class Placement:
 
 
 def survey(
-    view: View, rules: Rules, changing: Collection[object], skip_still: bool = False
+    view: EvaluatedScene, rules: Rules, changing: Collection[object], skip_still: bool = False
 ) -> list[Placement]:
     """The placements of all scenery, or with `skip_still` those of the owners that are `changing`."""
     check_instances(view.depsgraph)
@@ -63,7 +63,7 @@ def survey(
     return [placement for placement in found.values() if placement]
 
 
-def place_directly(view: View, rules: Rules, owner: Object) -> Placement | None:
+def place_directly(view: EvaluatedScene, rules: Rules, owner: Object) -> Placement | None:
     """The placement of a mesh object that makes no instances, without going through the whole scene."""
     evaluated = owner.evaluated_get(view.depsgraph)
     traits = rules.traits(owner, owner)
@@ -86,12 +86,12 @@ def check_triangles(placements: list[Placement]) -> None:
         )
 
 
-def _users_object(view: View, evaluated: Object) -> Object:
+def _users_object(view: EvaluatedScene, evaluated: Object) -> Object:
     return view.copied.get(evaluated.original, evaluated.original)
 
 
 def _place(
-    view: View, rules: Rules, owner: Object, source: Object, instance: DepsgraphObjectInstance
+    view: EvaluatedScene, rules: Rules, owner: Object, source: Object, instance: DepsgraphObjectInstance
 ) -> Placement | None:
     traits = rules.traits(owner, source)
     mesh = traits and _mesh_of(view, instance.object.original, instance.object)
@@ -103,7 +103,7 @@ def _place(
     return Placement(owner, source, traits, mesh, materials, direct=not instance.is_instance)
 
 
-def _mesh_of(view: View, original: Object, evaluated: Object) -> Mesh | None:
+def _mesh_of(view: EvaluatedScene, original: Object, evaluated: Object) -> Mesh | None:
     """The evaluated mesh, or None if it has no faces."""
     mesh = evaluated.data
     if mesh.is_editmode and not mesh.polygons and original.type == "MESH":

@@ -7,14 +7,14 @@ from math import atan2, exp, hypot, remainder, tau
 from bpy.types import Depsgraph, Scene
 
 from ...physics import Character, CharacterControls, Controls, Simulation, Vehicle, World, vectors
-from ...physics.path import Follower, MarkError, PathDriver, PathWalker, TrainDriver
+from ...physics.path import CombinationDriver, Follower, MarkError, PathDriver, PathWalker
 from ...physics.vectors import Quat, Vec3
 from ...physics.vehicle.hitch import head_of
 from ...physics.vehicle.layout import front_axle
 from ..blender.clock import STEP, Clock
 from ..errors import SceneError
 from ..paths import reasons
-from ..paths.course import Course, ignored_directions, read_course
+from ..paths.path_settings import PathSettings, ignored_directions, read_course
 from ..rig import specs, towing
 from ..rig.body_shape import with_parts
 from ..rig.inputs import InputReader, Inputs
@@ -100,7 +100,7 @@ class Actor(ABC):
     def _enter(self, world: World) -> Vehicle | Character: ...
 
     @abstractmethod
-    def _follow(self, course: Course, direction: float) -> Follower: ...
+    def _follow(self, course: PathSettings, direction: float) -> Follower: ...
 
     @abstractmethod
     def _controls(self, inputs: Inputs) -> Controls | CharacterControls: ...
@@ -128,9 +128,9 @@ class VehicleActor(Actor):
         car = self.vehicle
         return vectors.add(car.position, vectors.rotate(car.rotation, front_axle(car.spec.wheels)))
 
-    def _follow(self, course: Course, direction: float) -> Follower:
+    def _follow(self, course: PathSettings, direction: float) -> Follower:
         guided = self.controls.starts_guided(self._clock)
-        driver = (TrainDriver if self.vehicle.tows else PathDriver)(
+        driver = (CombinationDriver if self.vehicle.tows else PathDriver)(
             self.vehicle,
             course.lines,
             direction,
@@ -227,7 +227,7 @@ class CharacterActor(Actor):
     def lead(self) -> Vec3:
         return self.character.position
 
-    def _follow(self, course: Course, direction: float) -> Follower:
+    def _follow(self, course: PathSettings, direction: float) -> Follower:
         return PathWalker(
             self.character, course.lines, self._heading - tau / 4, direction, course.arrival, course.marks
         )

@@ -59,7 +59,7 @@ def _visit(trajectory: Trajectory, follower: Follower, number: int) -> Visit:
     return Visit(
         trajectory.clock.frame_at(step),
         passage.speed,
-        follower.pacer.scorer.demands[number],
+        follower.planner.scorer.demands[number],
         vectors.lerp(before.position, after.position, share),
         vectors.slerp(before.rotation, after.rotation, share),
     )

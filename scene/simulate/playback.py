@@ -26,7 +26,7 @@ SIDES = 12  # of the prism that stands for a character
 JUMP_RATIO, JUMP_LENGTH = 3.0, 0.05
 
 
-class Placement(NamedTuple):
+class BodyPose(NamedTuple):
     center: Vec3  # m, of the outline's origin
     rotation: Quat
 
@@ -72,23 +72,23 @@ class Playback:
         else:
             self.body.move_to(*end, STEP)
 
-    def _placement(self, step: int) -> Placement:
+    def _placement(self, step: int) -> BodyPose:
         frame = self._clock.frame_at(step)
         if not self._visits:
             return self._of(self._parent @ _keyed_basis(self._body, frame))
         one, other, share = self._visit(floor(frame)), self._visit(floor(frame) + 1), frame % 1
-        return Placement(
+        return BodyPose(
             vectors.lerp(one.center, other.center, share), vectors.slerp(one.rotation, other.rotation, share)
         )
 
-    def _visited(self, frame: int) -> Placement:
+    def _visited(self, frame: int) -> BodyPose:
         set_frame(self._scene, frame)
         return self._of(self._body.matrix_world)
 
-    def _of(self, matrix: Matrix) -> Placement:
+    def _of(self, matrix: Matrix) -> BodyPose:
         rotation = vectors.normalized(matrix.to_quaternion()[:])
         place = vectors.scale(matrix.translation[:], self._unit)
-        return Placement(vectors.add(place, vectors.rotate(rotation, self._origin)), rotation)
+        return BodyPose(vectors.add(place, vectors.rotate(rotation, self._origin)), rotation)
 
 
 def _keyed_basis(obj: Object, frame: float) -> Matrix:

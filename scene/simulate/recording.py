@@ -9,12 +9,12 @@ from bpy.types import ID, Object, PropertyGroup, Scene, ViewLayer
 
 from ...physics import Collider, World
 from ...physics.dynamics.kinematic_body import KinematicBody
-from ...physics.path.pacer import Tape
+from ...physics.path.timing.speed_planner import SetpointLog
 from ...physics.snapshot import Snapshot
 from ..blender.clock import STEP, STEPS_PER_SECOND
 from ..rig.inputs import RECORDED, Inputs
 from .actors import Actor
-from .playback import Placement
+from .playback import BodyPose
 from .simulation import SceneSimulation
 
 MIN_INTERVAL = 30  # steps between two snapshots
@@ -46,7 +46,7 @@ class Feed(NamedTuple):
     """What the scene gave to one step."""
 
     inputs: list[Inputs]
-    placements: list[Placement]  # of the rigs that play back, a step later
+    placements: list[BodyPose]  # of the rigs that play back, a step later
     stops: bytes  # of the traffic's stop lines
 
 
@@ -57,7 +57,7 @@ class Checkpoint(NamedTuple):
 
 
 class RecordedSimulation(SceneSimulation):
-    """A step depends on the setup, the world, its feed and its pacers' cues, and each of those is compared.
+    """A step depends on the set-up, the world, its feed and its setpoints, and each of those is compared.
 
     Nothing is recorded where scenery moves, since a snapshot does not hold the world, nor with traffic that
     plays back or that has directed cars.
@@ -82,7 +82,7 @@ class RecordedSimulation(SceneSimulation):
             [self._setup_of(actor) for actor in self.actors],
             [(each.name, each.outline, each.placement(0), each.placement(1)) for each in self.playbacks],
         )
-        self._keep_tapes(bool(self._limit))
+        self._keep_setpoint_logs(bool(self._limit))
 
     def step(self, given: Mapping[Actor, Inputs] | None = None) -> None:
         if self.steps >= self._limit:
@@ -96,7 +96,7 @@ class RecordedSimulation(SceneSimulation):
             state = self.physics.snapshot(self.impacts, *self.actors)
             self.checkpoints.append(Checkpoint(self.steps, state, [each.body for each in self.playbacks]))
         if self.steps == self._limit:
-            self._keep_tapes(False)
+            self._keep_setpoint_logs(False)
 
     def resume(self, earlier: "RecordedSimulation", before: int) -> Iterator[int]:
         """Skips to the last snapshot of an earlier run that is still true, and is short of `before` steps.
@@ -109,19 +109,20 @@ class RecordedSimulation(SceneSimulation):
             and _same_world(self.physics.world, earlier.physics.world)
         ):
             return
-        pacers = [actor.follower.pacer for actor in self.actors if actor.follower]
+        planners = [actor.follower.planner for actor in self.actors if actor.follower]
         valid: list[Checkpoint] = []
         for checkpoint in earlier.checkpoints:
             steps = range(valid[-1].steps if valid else 0, checkpoint.steps)
             if checkpoint.steps >= before or any(self._feed(step) != earlier.feeds[step] for step in steps):
                 break
-            unplayed = Snapshot(pacers)
+            unplayed = Snapshot(planners)
             if not all(
-                pacer.replay(tape, STEP, steps) for pacer, tape in zip(pacers, earlier.tapes, strict=True)
+                planner.replay(setpoint_log, STEP, steps)
+                for planner, setpoint_log in zip(planners, earlier.setpoint_logs, strict=True)
             ):
                 unplayed.restore()
-                for tape in self.tapes:
-                    del tape.steps[steps.start :]
+                for setpoint_log in self.setpoint_logs:
+                    del setpoint_log.steps[steps.start :]
                 break
             valid.append(checkpoint)
             yield checkpoint.steps
@@ -146,12 +147,12 @@ class RecordedSimulation(SceneSimulation):
         for playback, body in zip(self.playbacks, checkpoint.bodies, strict=True):
             playback.body = body
 
-    def _keep_tapes(self, keep: bool) -> None:
-        pacers = [actor.follower.pacer for actor in self.actors if actor.follower]
+    def _keep_setpoint_logs(self, keep: bool) -> None:
+        planners = [actor.follower.planner for actor in self.actors if actor.follower]
         if keep:
-            self.tapes = [Tape(pacer.itinerary.legs) for pacer in pacers]
-        for index, pacer in enumerate(pacers):
-            pacer.tape = self.tapes[index] if keep else None
+            self.setpoint_logs = [SetpointLog(planner.itinerary.legs) for planner in planners]
+        for index, planner in enumerate(planners):
+            planner.setpoint_log = self.setpoint_logs[index] if keep else None
 
     def _feed(self, step: int) -> Feed:
         return Feed(
@@ -161,7 +162,7 @@ class RecordedSimulation(SceneSimulation):
         )
 
     def _setup_of(self, actor: Actor) -> tuple[object, ...]:
-        """All that decides how it starts. Its path is compared by its pacer."""
+        """All that decides how it starts. Its path is compared by its planner."""
         start, pose, controls = actor.rig.start, actor.pose(), actor.controls
         return (
             (start.session_uid, actor.name, actor.unit, actor.size, actor.body.spec),

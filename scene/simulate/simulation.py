@@ -15,13 +15,13 @@ from ..rig.rigs import Rig
 from ..rig.traffic import cars_among, is_traffic
 from ..scenery import Scenery
 from .actors import Actor, actor_for
-from .company import bystanders, company_of
 from .hitches import hitch_all
 from .impacts import ImpactRecorder
+from .interaction import interacting_rigs, played_back_rigs
 from .playback import Playback
 from .surroundings import Surroundings
-from .traffic import TrafficRun
-from .traffic_playback import TrafficPlayback
+from .traffic.playback import TrafficPlayback
+from .traffic.traffic import TrafficRun
 
 
 @contextmanager
@@ -89,7 +89,7 @@ class SceneSimulation:
     ) -> None:
         """Sorts the rigs into actors, traffic and those that play back."""
         own, cars = _split(self.starts)
-        others, baked_cars = _split(bystanders(scene, self.starts))
+        others, baked_cars = _split(played_back_rigs(scene, self.starts))
         self.actors: list[Actor] = []
         for start in own:
             towing.check_hitches(start, own)
@@ -120,7 +120,7 @@ class SceneSimulation:
         cls, scene: Scene, view_layer: ViewLayer, start: Object, still_world: World | None = None
     ) -> Self:
         """Of one rig and all that it can meet. Broken ones among those are left out, as in a bake."""
-        starts = company_of(scene, start)
+        starts = interacting_rigs(scene, start)
         while True:
             try:
                 return cls(scene, view_layer, starts, still_world, start)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...physics import vectors
-from ..scenery.crowds import Spheres
+from ..scenery.far_instances import Spheres
 from .actors import Actor, CharacterActor, VehicleActor
 
 MARGIN = 10.0  # m beyond the rig itself

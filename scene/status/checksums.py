@@ -16,7 +16,7 @@ from bpy.types import ID, Action, Collection, Curve, FCurve, Key, Material, Mesh
 from ..blender import animation
 from ..blender.bulk import read
 from ..blender.fingerprint import VOLATILE, node_inputs
-from ..rig import made
+from ..rig import ownership
 from ..rig.rigs import rotation_path
 
 # These settings of ours are records, or belong to the interface. So does the index of every list.
@@ -172,7 +172,7 @@ class _Sum:
             if isinstance(value, int | float) and not name.startswith("wheelcaster"):
                 self.add((f'["{name}"]', 0) in self._animated or value)
         stack = [*obj.modifiers, *obj.constraints]
-        ours = made.parts(obj) if stack else ()
+        ours = ownership.parts(obj) if stack else ()
         for each in (each for each in stack if each not in ours):
             self.add(each.type)
             self.add_settings(each)

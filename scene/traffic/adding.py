@@ -19,8 +19,8 @@ from ..rig.reading import reading_parts, reading_rigs
 from ..rig.rigs import Rig, descendants, starts_in
 from ..rig.traffic import cars_among, cars_text
 from ..scenery import Scenery
-from ..simulate.fleet import read_fleet
-from ..simulate.roads import Roads
+from ..simulate.traffic.fleet import read_fleet
+from ..simulate.traffic.roads import Roads
 from .copies import Pattern, stripped_copy
 from .paint import Paint
 
@@ -62,7 +62,7 @@ def add_traffic(
     unit, rng = scene.unit_settings.scale_length, np.random.default_rng(seed)
     with reading_rigs(view_layer) as depsgraph:
         sources = _read_sources(scene, view_layer, collection) if collection else _presets()
-        others = [member.make.model for member in read_fleet(scene, present, depsgraph, meets=False)]
+        others = [member.prototype.model for member in read_fleet(scene, present, depsgraph, meets=False)]
         roads, world = Roads.of(scene, depsgraph, curves), Scenery(scene, depsgraph, follow=False).world
         taken = [(start.matrix_world.translation * unit)[:] for start in starts_in(scene)]
     lanes = roads.lay(world, Gauge.of([*others, *(source.model for source in sources)]))

@@ -9,9 +9,9 @@ from bpy.types import ID, Collection, Object, ViewLayer
 from ..blender import animation, pointers
 from ..blender.evaluation import unless_deleted
 from ..blender.fingerprint import unnumbered
-from ..rig import made, visibility
+from ..rig import ownership, visibility
 from ..rig.assemble import stamp_new_rig
-from ..rig.ownership import hand_back
+from ..rig.rest_state import hand_back
 from ..rig.rigs import Rig, descendants, rest_basis
 
 ARROW_SIZE = 0.25  # of a start's usual size, since a street full of arrows would hide the cars
@@ -67,7 +67,7 @@ def stripped_copy(rig: Rig, collection: Collection, view_layer: ViewLayer) -> Ri
     # Parts that were hidden stay so, unless the whole rig had been put out of sight.
     is_shown = rig.start.visible_get(view_layer=view_layer)
     for original, obj in zip(originals, copies, strict=True):
-        made.remove(made.parts(obj))
+        ownership.remove(ownership.parts(obj))
         obj.hide_viewport = (
             is_shown and not original.visible_get(view_layer=view_layer) and not _is_driven(obj)
         )

@@ -7,20 +7,20 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Object, Scene
 from mathutils import Euler, Matrix, Vector
 
-from ..bake import clear_bake
+from ..baking import clear_bake
 from ..blender import animation
 from ..blender.hierarchy import indexed
 from ..errors import SceneError
 from ..models.finishes import WHITE
-from ..models.model import Model
+from ..models.mesh_builder import MeshBuilder
 from ..models.stock import standing_matrix
 from ..rig import linking
 from ..rig.assemble import attach
-from ..rig.made import BAKED
+from ..rig.ownership import BAKED
 from ..rig.rigs import descendants
 from ..rig.traffic import cars_among
-from ..simulate.roads import Roads
-from ..simulate.traffic_actor import is_directed
+from ..simulate.traffic.actor import is_directed
+from ..simulate.traffic.roads import Roads
 from .copies import ARROW_SIZE
 
 LINE_SIZE = (3.0, 0.4)  # m across the lane and along it
@@ -40,7 +40,7 @@ def add_stop_line(scene: Scene, depsgraph: Depsgraph, collection: Collection, lo
         location = Vector((firsts + along)[nearest] / unit)
         heading = atan2(sides[nearest, 1], sides[nearest, 0]) + pi / 2
     matrix = standing_matrix(scene, depsgraph, location, Euler((0.0, 0.0, heading)), tilt=True)
-    model, (x, y) = Model(), np.divide(LINE_SIZE, 2).tolist()
+    model, (x, y) = MeshBuilder(), np.divide(LINE_SIZE, 2).tolist()
     model.face([(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)], WHITE)
     obj = attach(
         collection, "Stop Line", model.finish("Stop Line", Matrix.Translation((0, 0, LINE_LIFT))), None

@@ -9,7 +9,7 @@ from mathutils import Vector
 from benchmarks.report import Row, cpu_seconds
 from support import geometry
 from support.rigs import add_vehicle, key, position_at
-from wheelcaster.scene.bake import resuming
+from wheelcaster.scene.baking import resuming
 
 FRAMES = 250
 START = Vector((0, 60, 0))

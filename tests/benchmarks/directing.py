@@ -9,7 +9,7 @@ from support.directing import direct, mark_at, track
 from support.geometry import terrain, world_of
 from support.paths import DT
 from support.shots import along, car_on_bend, put_mark
-from wheelcaster.scene.bake import resuming
+from wheelcaster.scene.baking import resuming
 from wheelcaster.scene.scenery import world_from_scene
 from wheelcaster.scene.simulate.trajectory import Trajectory
 

@@ -6,7 +6,7 @@ from benchmarks.report import Row, cpu_seconds
 from support.assets import ASSETS, import_asset
 from support.models import rig
 from support.rigs import add_floor, add_vehicle, key
-from wheelcaster.scene.bake import resuming
+from wheelcaster.scene.baking import resuming
 
 SWITCHES = ("chase_camera", "onboard_camera", "skid_marks", "smoke", "tyre_squash", "channels", "collider")
 DOWNLOADS = ("american_muscle_71", "huracan_spyder")

@@ -17,7 +17,7 @@ from support.streets import add_ring, fill
 from support.traffic import SEDAN, filled, lanes_of, ring
 from wheelcaster.physics import Simulation
 from wheelcaster.physics.traffic import Traffic
-from wheelcaster.scene.bake import resuming
+from wheelcaster.scene.baking import resuming
 
 RATE, SECONDS = 120, 10
 SPEED = 8.0  # m/s

@@ -5,7 +5,7 @@ import time
 from benchmarks.report import Row, least_in_turn
 from support.geometry import terrain, world_of
 from wheelcaster.physics.vehicle import Controls, Vehicle, VehicleSpec
-from wheelcaster.physics.vehicle.presets import TWO_WHEELERS
+from wheelcaster.physics.vehicle.presets.stock import TWO_WHEELERS
 
 RATE, STEPS = 120, 600
 SPEED, RADIUS = 7.0, 25.0  # m/s and m

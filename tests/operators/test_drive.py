@@ -10,14 +10,14 @@ from pytest import approx
 
 from support.rigs import add_character, add_floor, add_vehicle
 from wheelcaster.operators import drive
-from wheelcaster.operators.drive_input import TURN, Listener
+from wheelcaster.operators.drive_input import TURN, KeyListener
 from wheelcaster.scene.live.session import Session
 
 
 def listen(scene, add):
     add_floor()
     session = Session(scene, bpy.context.view_layer, add().start)
-    return session, Listener(session)
+    return session, KeyListener(session)
 
 
 def event(kind, value="PRESS", is_repeat=False, mouse=(0, 0)):
@@ -36,7 +36,7 @@ def test_background_mode_is_refused(scene, name, how):
 def test_a_run_borrows_the_viewport_and_gives_it_back(scene, add):
     window = bpy.context.window_manager.windows[0]
     area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
-    space, run = area.spaces.active, drive.Run()
+    space, run = area.spaces.active, drive.LiveRun()
     region = space.region_3d
     region.view_perspective, space.lock_object = "ORTHO", add().start
 

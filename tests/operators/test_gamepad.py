@@ -43,7 +43,7 @@ def plug():
 def begin(scene, monkeypatch):
     """Starts a run. Its `play` passes that many seconds, and gives the last step's inputs."""
     add_floor()
-    scene.frame_end, run, clock = 10, drive.Run(), SimpleNamespace(now=1.0)
+    scene.frame_end, run, clock = 10, drive.LiveRun(), SimpleNamespace(now=1.0)
     monkeypatch.setattr(drive, "perf_counter", lambda: clock.now)
     monkeypatch.setattr(drive, "BUDGET", np.inf)
     window = bpy.context.window_manager.windows[0]

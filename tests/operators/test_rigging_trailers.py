@@ -22,7 +22,7 @@ from support.models import (
 )
 from support.rigs import add_floor, add_vehicle, key, matrix_at
 from support.two_wheeler_models import bicycle, motorcycle, posed
-from wheelcaster.physics.vehicle.trailers import PLATE_LEAD
+from wheelcaster.physics.vehicle.presets.trailers import PLATE_LEAD
 from wheelcaster.scene.rig.fork import Fork
 from wheelcaster.scene.rig.rigs import Rig, find_start, starts_in
 from wheelcaster.scene.rig.towing import combination

@@ -2,6 +2,7 @@
 
 import ast
 import tomllib
+from collections import Counter
 from importlib.util import resolve_name
 
 import pytest
@@ -15,7 +16,7 @@ FORBIDDEN = {
     "operators": (),
 }
 # What each folder may import from its own layer, besides itself.
-PHYSICS_BASE = ("vectors", "checks", "tolerances", "filters")
+PHYSICS_BASE = ("vectors", "checks", "tolerances", "filters", "arrays", "rotations")
 SCENE_BASE = ("errors", "blender")
 FOLDERS = {
     "physics.collision": PHYSICS_BASE,
@@ -24,6 +25,7 @@ FOLDERS = {
     "physics.character": (*PHYSICS_BASE, "collision"),
     "physics.path": (*PHYSICS_BASE, "collision", "dynamics", "vehicle", "character"),
     "physics.navigation": (*PHYSICS_BASE, "collision", "character"),
+    "physics.cameras": (*PHYSICS_BASE, "collision", "path"),
     "physics.gait": (*PHYSICS_BASE, "collision"),
     "physics.traffic": (*PHYSICS_BASE, "collision", "dynamics", "vehicle", "path"),
     "scene.blender": SCENE_BASE,
@@ -36,12 +38,13 @@ FOLDERS = {
     "scene.simulate": (*SCENE_BASE, "rig", "scenery", "paths"),
     "scene.status": (*SCENE_BASE, "rig", "scenery"),
     "scene.props": (*SCENE_BASE, "rig", "scenery", "simulate"),
-    "scene.bake": (*SCENE_BASE, "rig", "simulate", "status", "figure"),
-    "scene.export": (*SCENE_BASE, "rig", "bake"),
-    "scene.autorig": (*SCENE_BASE, "rig", "figure", "bake"),
-    "scene.live": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "bake"),
-    "scene.traffic": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "bake"),
-    "scene.cli": (*SCENE_BASE, "rig", "scenery", "models", "bake", "export", "autorig", "traffic"),
+    "scene.baking": (*SCENE_BASE, "rig", "simulate", "status", "figure"),
+    "scene.export": (*SCENE_BASE, "rig", "baking"),
+    "scene.autorig": (*SCENE_BASE, "rig", "figure", "baking"),
+    "scene.edit": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking", "autorig"),
+    "scene.live": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking"),
+    "scene.traffic": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking"),
+    "scene.cli": (*SCENE_BASE, "rig", "scenery", "models", "baking", "export", "autorig", "edit", "traffic"),
 }
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
 
@@ -51,7 +54,7 @@ def package_of(path):
 
 
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -79,6 +82,25 @@ def test_a_folder_imports_only_the_folders_that_it_may(folder):
         if name.startswith(f"wheelcaster.{layer}.")
     }
     assert not {(file, other) for file, other in found if other not in (own, *FOLDERS[folder])}
+
+
+def test_detection_works_on_arrays_alone():
+    found = {name for path in CHECKOUT.glob("scene/autorig/detect/*.py") for name in imports(path)}
+    ours = {name for name in found if name.startswith("wheelcaster.scene.")}
+    assert ours
+    assert all(name.startswith("wheelcaster.scene.autorig.detect.") for name in ours)
+    assert not {name for name in found if name.startswith(("bpy", "bmesh"))}
+
+
+def test_no_class_name_means_two_things():
+    names = Counter(
+        node.name
+        for layer in FORBIDDEN
+        for path in (CHECKOUT / layer).rglob("*.py")
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef) and not node.name.startswith("_")
+    )
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_every_folder_has_an_import_rule():

@@ -9,7 +9,7 @@ from support.crashes import TRUCK, Yard, depth_between, flatbed, momentum, place
 from support.geometry import box, floor, joined, quad, world_of
 from support.vehicles import RATES, SEDAN, G, drift_angle, heading, hull_corners, plain, without_losses
 from wheelcaster.physics import Controls, Simulation, Vehicle
-from wheelcaster.physics.collision.decomposition import convex_parts
+from wheelcaster.physics.collision.shapes.decomposition import convex_parts
 from wheelcaster.physics.dynamics.kinematic_body import KinematicBody
 from wheelcaster.physics.vectors import add, length
 from wheelcaster.physics.vehicle.outline import outline_of

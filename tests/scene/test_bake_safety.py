@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from support.rigs import add_floor, add_vehicle, key, keys_of, position_at
-from wheelcaster.scene import bake as baking
+from wheelcaster.scene import baking as baking
 from wheelcaster.scene.blender import animation
 
 

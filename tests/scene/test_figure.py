@@ -12,7 +12,7 @@ from support.buildings import bend, block, build, flight, give_path, ramp
 from support.figures import GAITS, HEIGHT, HIP, add_figure, hip_heights, skin_at, watch_feet
 from support.models import add_object
 from support.rigs import key, keys_of, position_at
-from wheelcaster.scene.bake import Bake
+from wheelcaster.scene.baking import Bake
 from wheelcaster.scene.blender import animation
 from wheelcaster.scene.rig.rigs import Rig
 

@@ -13,7 +13,7 @@ from support.rigs import add_character, add_floor, add_vehicle, keys_of, matrix_
 from support.scenes import curve_through
 from support.shots import along, car_on_bend, front_axle, put_mark
 from wheelcaster.scene import SceneError
-from wheelcaster.scene.bake import bake
+from wheelcaster.scene.baking import bake
 from wheelcaster.scene.rig.rigs import Rig
 
 

@@ -10,8 +10,8 @@ from support.rigs import add_character, add_floor, add_vehicle, key, keys_of, ma
 from support.scenes import curve_through
 from support.shots import front_axle
 from wheelcaster.scene import SceneError
-from wheelcaster.scene.bake import bake
-from wheelcaster.scene.paths.course import read_lines
+from wheelcaster.scene.baking import bake
+from wheelcaster.scene.paths.path_settings import read_lines
 from wheelcaster.scene.scenery import world_from_scene
 from wheelcaster.scene.scenery.watch import Reading
 from wheelcaster.scene.simulate.preview import Preview, previewed

@@ -10,9 +10,9 @@ from pytest import approx
 
 from support.rigs import add_floor, add_vehicle
 from wheelcaster.scene import world_from_scene
-from wheelcaster.scene.models.placing import Placer
+from wheelcaster.scene.edit.placing import Placer
 from wheelcaster.scene.paths import drawing
-from wheelcaster.scene.paths.course import read_lines
+from wheelcaster.scene.paths.path_settings import read_lines
 from wheelcaster.scene.rig.rigs import Rig
 
 

@@ -6,7 +6,7 @@ from pytest import approx
 
 from support import scenes
 from support.rigs import add_character, add_floor, position_at
-from wheelcaster.scene.bake.job import bake
+from wheelcaster.scene.baking.job import bake
 
 
 def wall(name, x, thickness=0.1):

@@ -17,11 +17,11 @@ from support.geometry import box
 from support.models import add_object, select
 from support.rigs import add_character, add_floor, add_vehicle, key, keys_of, position_at
 from wheelcaster.scene import world_from_scene
-from wheelcaster.scene.bake import bake, resuming
+from wheelcaster.scene.baking import bake, resuming
 from wheelcaster.scene.blender.evaluation import layer_of
 from wheelcaster.scene.live.session import Session
-from wheelcaster.scene.paths.course import read_lines
-from wheelcaster.scene.rig.made import is_stamped
+from wheelcaster.scene.paths.path_settings import read_lines
+from wheelcaster.scene.rig.ownership import is_stamped
 from wheelcaster.scene.rig.rigs import Rig, starts_in
 from wheelcaster.scene.scenery.watch import Watch
 from wheelcaster.scene.simulate.trajectory import Trajectory

@@ -10,7 +10,7 @@ from support.scenes import curve_through, square
 from support.scenes import key as key_linearly
 from support.shots import along, car_on_bend, put_mark
 from support.streets import add_traffic
-from wheelcaster.scene.bake import bake, resuming
+from wheelcaster.scene.baking import bake, resuming
 from wheelcaster.scene.rig.rigs import descendants, starts_in
 from wheelcaster.scene.scenery import world_from_scene
 from wheelcaster.scene.simulate.recording import MIN_INTERVAL

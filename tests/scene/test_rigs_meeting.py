@@ -15,7 +15,7 @@ from support.models import add_object, select
 from support.rigs import add_character, add_floor, add_vehicle, keys_of, matrix_at, position_at
 from support.scenes import curve_through
 from wheelcaster.scene import world_from_scene
-from wheelcaster.scene.bake import bake
+from wheelcaster.scene.baking import bake
 from wheelcaster.scene.live.session import Session
 from wheelcaster.scene.rig.rigs import Rig, descendants, starts_in
 from wheelcaster.scene.simulate.simulation import SceneSimulation

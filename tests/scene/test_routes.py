@@ -7,7 +7,7 @@ from pytest import approx
 
 from support.buildings import block, build, partition, room
 from support.rigs import add_character, position_at
-from wheelcaster.scene.paths.course import read_lines
+from wheelcaster.scene.paths.path_settings import read_lines
 from wheelcaster.ui.overlay import reach
 
 HALF = 2.0

@@ -12,7 +12,7 @@ from support.rigs import add_character, add_floor, add_vehicle, key, keys_of, po
 from support.scenes import link, new_collection
 from support.shots import put_mark
 from support.streets import add_lane, add_ring, add_traffic, played, select, shell_of
-from wheelcaster.scene.bake import bake
+from wheelcaster.scene.baking import bake
 from wheelcaster.scene.live.session import Session
 from wheelcaster.scene.rig.rigs import Rig, starts_in
 from wheelcaster.scene.rig.traffic import cars_among

@@ -12,8 +12,8 @@ from pytest import approx
 from support.models import select
 from support.rigs import add_floor, add_vehicle, key, keys_of, matrix_at
 from wheelcaster.physics import VehicleSpec
-from wheelcaster.physics.vehicle.presets import TWO_WHEELERS
-from wheelcaster.scene.bake import bake
+from wheelcaster.physics.vehicle.presets.stock import TWO_WHEELERS
+from wheelcaster.scene.baking import bake
 from wheelcaster.scene.errors import SceneError
 from wheelcaster.scene.rig import specs
 from wheelcaster.scene.rig.rigs import Rig

@@ -3,8 +3,8 @@
 import numpy as np
 from pytest import approx
 
-from wheelcaster.scene.autorig import carriers
-from wheelcaster.scene.autorig.detection import detect
+from wheelcaster.scene.autorig.detect import carriers
+from wheelcaster.scene.autorig.detect.detection import detect
 
 _FIXED = {
     "body": carriers.BODY,

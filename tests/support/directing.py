@@ -9,7 +9,7 @@ from support.paths import DT, line
 from support.vehicles import SEDAN, plain
 from wheelcaster.physics import Controls, Simulation, Vehicle
 from wheelcaster.physics.path import Mark, PathDriver
-from wheelcaster.physics.path.vehicle_model import VehicleModel
+from wheelcaster.physics.path.driving.vehicle_model import VehicleModel
 from wheelcaster.physics.vectors import axes
 
 

@@ -5,7 +5,7 @@ from math import degrees
 import numpy as np
 
 from ...physics import CharacterSpec, VehicleSpec, vectors
-from ...physics.collision.convex_hull import ConvexHull
+from ...physics.collision.shapes.convex_hull import ConvexHull
 from ...physics.path import Cause, TrackingError
 from ...physics.vectors import UP, Vec3
 from ...scene.blender.units import speed_text

@@ -4,7 +4,7 @@ import numpy as np
 from bpy.app import handlers
 from bpy.types import Context, Scene
 
-from ...physics.collision.arrays import Floats
+from ...physics.arrays import Floats
 from ...scene.blender.background import Listener
 from ...scene.paths.reach import Reach
 from . import redraw

@@ -8,7 +8,7 @@ from bpy.types import Context, Depsgraph, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...physics.character.tolerances import MAX_SPHERES
-from ...physics.collision.convex_hull import ConvexHull
+from ...physics.collision.shapes.convex_hull import ConvexHull
 from ...physics.vectors import Vec3
 from ...scene.blender.background import Listener
 from ...scene.errors import SceneError

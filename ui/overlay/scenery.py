@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from bpy.types import Context
 
+from ...physics.arrays import Floats, Integers
 from ...physics.collision import Collider, TriangleMesh, World
-from ...physics.collision.arrays import Floats, Integers
 from ...scene.scenery.watch import Reading
 from . import is_idle
 from .queries import watch

@@ -9,9 +9,9 @@ from pytest import approx
 from support import geometry, oracle
 from support.shapes import every_shape, random_unit
 from wheelcaster.physics.collision import Cylinder, Sphere
-from wheelcaster.physics.collision.frame import Frame
-from wheelcaster.physics.collision.sweep import Sweep
-from wheelcaster.physics.collision.triangle_cache import TriangleCache
+from wheelcaster.physics.collision.cache.triangle_cache import TriangleCache
+from wheelcaster.physics.collision.narrow_phase.frame import Frame
+from wheelcaster.physics.collision.queries.sweep import Sweep
 from wheelcaster.physics.vectors import (
     DOWN,
     IDENTITY,

@@ -10,9 +10,9 @@ from support import geometry
 from support.geometry import ball, box, floor, moved, translation, world_of
 from support.shapes import every_shape
 from wheelcaster.physics import Cylinder, Sphere, World
-from wheelcaster.physics.collision import batch
-from wheelcaster.physics.collision.ray_batch import RayBatch
-from wheelcaster.physics.collision.wheel_field import WheelCasts, WheelField
+from wheelcaster.physics.collision.batch import batch
+from wheelcaster.physics.collision.batch.ray_batch import RayBatch
+from wheelcaster.physics.collision.batch.wheel_field import WheelCasts, WheelField
 from wheelcaster.physics.vectors import DOWN, IDENTITY, UP, axes, from_rotation_vector
 
 MICRON = 1e-6

@@ -10,9 +10,9 @@ from scipy.optimize import nnls
 from support.geometry import ball, world_of
 from support.shapes import every_shape
 from wheelcaster.physics.collision import TriangleMesh
-from wheelcaster.physics.collision.body_cache import BodyCache
-from wheelcaster.physics.collision.gjk import separation
-from wheelcaster.physics.collision.manifold import clip_faces
+from wheelcaster.physics.collision.cache.body_cache import BodyCache
+from wheelcaster.physics.collision.narrow_phase.gjk import separation
+from wheelcaster.physics.collision.narrow_phase.manifold import clip_faces
 from wheelcaster.physics.vectors import DOWN, UP, ZERO, add, normalized, sub, unit
 
 

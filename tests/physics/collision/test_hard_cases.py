@@ -10,7 +10,7 @@ from support import geometry
 from support.geometry import box, floor, grid, joined, moved, quad, world_of
 from support.shapes import REACH, every_shape, random_unit
 from wheelcaster.physics import Cylinder, Sphere
-from wheelcaster.physics.collision.sweep import Sweep
+from wheelcaster.physics.collision.queries.sweep import Sweep
 from wheelcaster.physics.vectors import DOWN, UP
 
 MICRON = 1e-6

@@ -9,11 +9,11 @@ from pytest import approx
 from support import geometry
 from support.geometry import box, floor, joined, moved, quad, translation, world_of
 from wheelcaster.physics import Character, CharacterSpec, Controls, Cylinder, Sphere, Vehicle, VehicleSpec
-from wheelcaster.physics.collision import broad_phase
-from wheelcaster.physics.collision.points import Closest
-from wheelcaster.physics.collision.ray import Ray
-from wheelcaster.physics.collision.triangle_cache import TriangleCache
-from wheelcaster.physics.collision.wheel_sweep import sweep_of
+from wheelcaster.physics.collision.broad_phase import broad_phase
+from wheelcaster.physics.collision.cache.triangle_cache import TriangleCache
+from wheelcaster.physics.collision.queries.points import Closest
+from wheelcaster.physics.collision.queries.ray import Ray
+from wheelcaster.physics.collision.queries.wheel_sweep import sweep_of
 from wheelcaster.physics.vectors import DOWN, IDENTITY, unit
 
 EVERYWHERE = (-inf, -inf, -inf, inf, inf, inf)

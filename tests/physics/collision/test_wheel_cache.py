@@ -11,8 +11,8 @@ from pytest import approx
 from support import geometry, oracle
 from support.geometry import ball, moved, world_of
 from wheelcaster.physics import Controls, Cylinder, Sphere, Vehicle, VehicleSpec
-from wheelcaster.physics.collision.distance_bounds import DistanceBounds
-from wheelcaster.physics.collision.triangle_cache import TriangleCache
+from wheelcaster.physics.collision.cache.distance_bounds import DistanceBounds
+from wheelcaster.physics.collision.cache.triangle_cache import TriangleCache
 from wheelcaster.physics.vectors import DOWN, from_rotation_vector, multiply, rotate
 
 WHEEL = Cylinder(0.33, 0.22)

@@ -9,7 +9,7 @@ from support.geometry import ball, box, floor, moved, translation, world_of
 from support.shapes import REACH, every_shape
 from wheelcaster.physics import Box, Capsule, Cylinder, CylinderCaster, Sphere, World
 from wheelcaster.physics.collision import MAX_TRIANGLES
-from wheelcaster.physics.collision.triangle_cache import TriangleCache
+from wheelcaster.physics.collision.cache.triangle_cache import TriangleCache
 from wheelcaster.physics.vectors import DOWN, UP
 
 CUBE = box((-1, -1, -1), (1, 1, 1))

@@ -12,7 +12,7 @@ from support.paths import DT, distances
 from support.trailers import CARAVAN, SEMI, Combination
 from support.vehicles import heading, uprightness
 from wheelcaster.physics import Controls
-from wheelcaster.physics.path import Line, MarkError, TrainDriver
+from wheelcaster.physics.path import CombinationDriver, Line, MarkError
 
 both = pytest.mark.parametrize("names", [CARAVAN, SEMI], ids=["caravan", "semi"])
 either_way = pytest.mark.parametrize("guided", [None, True], ids=["driven", "guided"])
@@ -29,7 +29,7 @@ def front_axle(train):
 def follow(train, drawn, seconds, target, guided=None, **more):
     """Gives the driver after each step. `target` may be a function of time."""
     target_at = target if callable(target) else lambda _: target
-    driver = TrainDriver(train.tractor, [drawn], target_at(0), guided=guided, **more)
+    driver = CombinationDriver(train.tractor, [drawn], target_at(0), guided=guided, **more)
     for guide in driver.guidance.guides:
         train.sim.add_constraint(guide)
     for step in range(round(seconds / DT)):
@@ -123,4 +123,4 @@ def test_a_keyed_speed_that_turns_round_hands_the_lead_to_the_trailer(guided):
 def test_a_drift_that_would_fold_the_combination_is_refused():
     train, drawn = Combination(CARAVAN), track(100)
     with pytest.raises(MarkError, match='"50 m" has a Drift'):
-        TrainDriver(train.tractor, [drawn], marks=[mark_at(drawn, 50, drift=pi)])
+        CombinationDriver(train.tractor, [drawn], marks=[mark_at(drawn, 50, drift=pi)])

@@ -8,9 +8,9 @@ from support.directing import direct, mark_at, track
 from support.paths import DT, circle, hairpin
 from support.vehicles import plain
 from wheelcaster.physics.path import Arrival, Line, Mark, MarkError
-from wheelcaster.physics.path.itinerary import Itinerary
 from wheelcaster.physics.path.joining import join
-from wheelcaster.physics.path.timetable import Span
+from wheelcaster.physics.path.timing.itinerary import Itinerary
+from wheelcaster.physics.path.timing.timetable import Span
 
 BEND = track(30, (60, 25), 60)
 ROAD = track(200)

@@ -13,7 +13,7 @@ from support.vehicle_trials import lean_on_a_circle
 from support.vehicles import SEDAN, G, drive, on_plain, plain, slope, steps, turn, uprightness, without_losses
 from wheelcaster.physics import Controls, Simulation, Vehicle, VehicleSpec
 from wheelcaster.physics.vectors import dot, from_rotation_vector, length, rotate, sub
-from wheelcaster.physics.vehicle.presets import TWO_WHEELERS
+from wheelcaster.physics.vehicle.presets.stock import TWO_WHEELERS
 
 MOTORCYCLE, BICYCLE = SPECS = [VehicleSpec.preset(name) for name in TWO_WHEELERS]
 both = pytest.mark.parametrize("spec", SPECS, ids=TWO_WHEELERS)

@@ -9,9 +9,9 @@ from support.cars import Car, car, drum, lathe, shell, turned
 from support.detection import check, check_wheels, expected_carriers
 from support.geometry import ball, box, floor, grid, joined, moved, quads
 from support.two_wheeler_models import motorcycle
-from wheelcaster.scene.autorig.carriers import spinning
-from wheelcaster.scene.autorig.detection import DetectionError, detect
-from wheelcaster.scene.autorig.labels import Label
+from wheelcaster.scene.autorig.detect.carriers import spinning
+from wheelcaster.scene.autorig.detect.detection import DetectionError, detect
+from wheelcaster.scene.autorig.detect.labels import PartLabel
 
 
 def one_piece(shape):
@@ -191,7 +191,7 @@ def test_front_is_guessed_from_the_running_gear(name):
 def test_names_outvote_the_outline(name):
     model = car()
     rear_wheel = np.flatnonzero(expected_carriers(model) == spinning(3))
-    found = detect(*model.mesh(), [Label(name, rear_wheel), Label(name, rear_wheel)])
+    found = detect(*model.mesh(), [PartLabel(name, rear_wheel), PartLabel(name, rear_wheel)])
     assert -found.layout.axes[1] == approx(-model.forward)
 
 
@@ -245,7 +245,7 @@ def test_forward_along_the_axles_is_refused():
 def test_names_in_other_languages_tell_the_rear(name):
     model = car().add(box((-0.5, -2.3, 0.3), (0.5, -2.2, 0.5)))
     vertices, triangles = model.mesh()
-    found = detect(vertices, triangles, [Label(name, np.arange(len(triangles))[-12:])])
+    found = detect(vertices, triangles, [PartLabel(name, np.arange(len(triangles))[-12:])])
     assert found.front_signs[0] == "names" and found.layout.axes[1] == approx((0, -1, 0), abs=1e-3)
 
 

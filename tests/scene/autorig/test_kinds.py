@@ -9,9 +9,9 @@ from pytest import approx
 from support import cars
 from support.cars import Car, shell
 from support.geometry import box, moved
-from wheelcaster.scene.autorig.detection import detect
-from wheelcaster.scene.autorig.kinds import kinds_of, life_scale
-from wheelcaster.scene.autorig.naming import title_among
+from wheelcaster.scene.autorig.detect.detection import detect
+from wheelcaster.scene.autorig.detect.kinds import kinds_of, life_scale
+from wheelcaster.scene.autorig.detect.naming import title_among
 
 COUPE = [(0, 0.5), (0.3, 0.8), (0.48, 1.2), (0.65, 1.2), (0.9, 0.9), (1, 0.88)]
 ROADSTER = [(0, 0.45), (0.15, 0.72), (0.5, 0.85), (0.6, 1.2), (0.78, 1.18), (1, 0.7)]

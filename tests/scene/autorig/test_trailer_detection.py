@@ -10,9 +10,9 @@ from support import combinations as made
 from support.cars import Car, car, shell, torus, turned
 from support.detection import check_carriers
 from support.geometry import joined, moved
-from wheelcaster.scene.autorig import carriers
-from wheelcaster.scene.autorig.detection import DetectionError, detect
-from wheelcaster.scene.autorig.kinds import kinds_of
+from wheelcaster.scene.autorig.detect import carriers
+from wheelcaster.scene.autorig.detect.detection import DetectionError, detect
+from wheelcaster.scene.autorig.detect.kinds import kinds_of
 
 TOWED = {
     "box": made.lorry,

@@ -11,9 +11,9 @@ from support.cars import Car, drum, shell, turned
 from support.detection import check_carriers, check_wheels
 from support.geometry import box, joined, moved
 from support.two_wheeler_models import bicycle, motorcycle, posed, scooter, tube
-from wheelcaster.scene.autorig import carriers
-from wheelcaster.scene.autorig.detection import DetectionError, detect
-from wheelcaster.scene.autorig.kinds import kinds_of
+from wheelcaster.scene.autorig.detect import carriers
+from wheelcaster.scene.autorig.detect.detection import DetectionError, detect
+from wheelcaster.scene.autorig.detect.kinds import kinds_of
 
 MODELS = {
     "roadster": (motorcycle, 26, "motorcycle"),

@@ -10,9 +10,9 @@ from support import cars
 from support.cars import Car, car, drum, lathe, ring_of, shell, torus, turned
 from support.detection import check, expected_carriers
 from support.geometry import ball, box, joined, moved
-from wheelcaster.scene.autorig.carriers import STEERING_WHEEL
-from wheelcaster.scene.autorig.detection import DetectionError, detect
-from wheelcaster.scene.autorig.labels import Label
+from wheelcaster.scene.autorig.detect.carriers import STEERING_WHEEL
+from wheelcaster.scene.autorig.detect.detection import DetectionError, detect
+from wheelcaster.scene.autorig.detect.labels import PartLabel
 
 PLACES = [(0, 1.0), (37, 0.01), (-110, 80.0)]  # headings and scales
 
@@ -190,5 +190,5 @@ def test_a_yoke_is_a_steering_wheel_only_by_its_name():
     model = cabin(20, 0.35, (vertices, triangles[vertices[triangles, 2].max(axis=1) < 0.1]))
     yoke = expected_carriers(model) == STEERING_WHEEL
     assert detect(*model.mesh()).steering_wheel is None
-    found = detect(*model.mesh(), [Label("SteeringWheel_01", np.flatnonzero(yoke))])
+    found = detect(*model.mesh(), [PartLabel("SteeringWheel_01", np.flatnonzero(yoke))])
     assert np.array_equal(found.carriers == STEERING_WHEEL, yoke)

@@ -1,0 +1,1 @@
+"""How a camera moves with what it films."""

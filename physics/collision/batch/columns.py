@@ -1,0 +1,73 @@
+"""Finds the triangles in many upright boxes at once, with no call to a tree for each box.
+
+Triangles are sorted into classes by their size seen from above, then into strips along X by their low corner,
+then by X. A box finds one run of them in each strip that it covers, looking back by the size of that class.
+"""
+
+import numpy as np
+
+from ...arrays import Floats, Integers, ranges
+from ...tolerances import BORDER, TREE_ERROR
+from ..broad_phase.tile import CORNERS, boxes_of
+
+CLASS_RATIO = 4.0  # of the sizes of one class and the next
+MAX_TRIED = 300  # triangles for each box on average; past that, a tree finds them faster
+_ALL_EIGHT = np.ones(8, bool).view(np.uint64)[0]
+
+
+class Columns:
+    def __init__(self, rows: Floats, grain: float) -> None:
+        """`rows` must not be empty. `grain` is about the size of the boxes that will be asked for."""
+        boxes = boxes_of(rows)
+        lows, highs = boxes[:2].astype(np.float64), -boxes[3:5].astype(np.float64)
+        sizes = (highs - lows).max(axis=0)
+        ranks = np.ceil(np.log(np.maximum(sizes / grain, 1.0)) / np.log(CLASS_RATIO)).astype(np.intp)
+        classes = (np.bincount(ranks) > 0).cumsum().take(ranks) - 1
+        reaches = np.zeros(classes.max() + 1)
+        np.maximum.at(reaches, classes, sizes * (1 + TREE_ERROR) + BORDER)
+        self._reaches, self._widths = reaches[:, None], np.maximum(reaches, grain)[:, None]
+        self._corner = lows.min(axis=1)
+        self._extent = lows.max(axis=1) - self._corner
+        self._firsts = (np.arange(len(reaches)) * (int(self._extent[1] / grain) + 1))[:, None]
+        strips = self._firsts.take(classes) + self._strip(lows[1], self._widths.take(classes))
+        keys = self._key(strips, lows[0])
+        order = keys.argsort(kind="stable")
+        self._keys, self._boxes = keys.take(order), _padded(boxes).take(order, 0)
+        self._corners = rows[:, CORNERS].take(order, 0)
+
+    def corners(self, triangles: Integers) -> Floats:
+        """As (3 coordinates, 3 corners, N)."""
+        return self._corners.take(triangles, 0).reshape(-1, 3, 3).T.copy()
+
+    def in_boxes(self, lows: Floats, highs: Floats) -> tuple[Integers, Integers] | None:
+        """Pairs of one of the (3, N) boxes and a triangle whose bounds meet it. None if crowded."""
+        limits = np.concatenate([highs, -lows]).astype(np.float32)  # It rounds as the triangles' bounds did.
+        count, (right, far) = limits.shape[1], limits[:2].astype(np.float64)
+        left, near = -limits[3:5, None] - self._reaches
+        first, last = (self._firsts + self._strip(y, self._widths) for y in (near, far))
+        asked, strips = ranges(first.ravel(), last.ravel() + 1)
+        keys = self._key(strips, left.take(asked))
+        order = keys.argsort()  # The table is then read from front to back, which spares the cache.
+        boxes, starts = asked.take(order) % count, self._keys.searchsorted(keys.take(order))
+        ends = self._keys.searchsorted(self._key(strips.take(order), right.take(boxes)), "right")
+        if (ends - starts).sum() > MAX_TRIED * count:
+            return None
+        runs, rows = ranges(starts, ends)
+        boxes = boxes.take(runs)
+        sides = self._boxes.take(rows, 0) <= _padded(limits).take(boxes, 0)
+        met = (sides.view(np.uint64) == _ALL_EIGHT).nonzero()[0]
+        return boxes.take(met), rows.take(met)
+
+    def _strip(self, y: Floats, widths: Floats) -> Integers:
+        return (np.minimum(np.maximum(y - self._corner[1], 0.0), self._extent[1]) / widths).astype(np.intp)
+
+    def _key(self, strips: Integers, x: Floats) -> Floats:
+        along = np.minimum(np.maximum(x - self._corner[0], 0.0), self._extent[0])
+        return strips * (self._extent[0] + 1.0) + along
+
+
+def _padded(boxes: Floats) -> Floats:
+    """From (6, N) to (N, 8), so that the flags of a box's sides can be read as one number."""
+    padded = np.zeros((boxes.shape[1], 8), np.float32)
+    padded[:, :6] = boxes.T
+    return padded

@@ -1,0 +1,1 @@
+"""Finds the triangles near a place or a path, without solving any."""

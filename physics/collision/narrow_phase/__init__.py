@@ -1,0 +1,1 @@
+"""Solves one shape against one triangle, or one hull against another, in float64."""

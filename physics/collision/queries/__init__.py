@@ -1,0 +1,1 @@
+"""Single queries, which join the broad phase to the narrow phase."""

@@ -1,0 +1,1 @@
+"""The convex shapes that are cast, and the hulls of bodies."""

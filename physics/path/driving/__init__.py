@@ -1,0 +1,1 @@
+"""Steers, drives and guides vehicles and combinations along a route."""

@@ -1,0 +1,331 @@
+"""Takes a vehicle along a line: driven with the same controls that a user has, or guided."""
+
+from collections.abc import Sequence
+from math import atan, copysign, cos, inf, remainder, sin, sqrt, tan, tau
+from statistics import fmean
+
+import numpy as np
+
+from ...collision import Collider
+from ...vectors import Vec3, add, length, rotate, within
+from ...vehicle import Controls, Vehicle
+from ...vehicle.lean import Turn
+from ..follower import Arrival, Follower
+from ..log import Cause
+from ..road_profile import trace_road
+from ..route import Line, Route
+from ..timing.attitude import Attitude
+from ..timing.itinerary import Leg
+from ..timing.marks import Mark
+from ..timing.setpoints import Due, Progress, Setpoint
+from ..timing.speed_planner import MotionLimits, SpeedPlanner
+from ..tolerances import ON_PATH, ON_SPEED
+from .guidance import Guidance
+from .speed_controller import SpeedController
+from .speed_profile import SpeedProfile
+from .steering_controller import SteeringController, slip_angle
+from .vehicle_model import VehicleModel
+from .vehicle_state import VehicleState, read_state
+
+FORECAST_TIME = 0.1  # s between looks at whether it will arrive on time
+SURE_GAIN = 0.7  # of its present power and traction, which it counts on in that forecast
+NEAR_LOCK = 0.75  # of its tightest curvature; leaving the line in a bend this tight is the bend's fault
+ACCELERATION, BRAKING = 3.0, 4.0  # m/s² where its marks leave that open
+CATCH_UP = 1.5  # 1/s for a car; the speed that it adds for each metre that it is behind its marks
+SHAKEN = 1.5  # s for a car; leaving the line this soon after a hit is the fault of the hit
+DEEP_FALL = 3.0  # wheelbases; a shorter drop is a jump
+
+
+class PathDriver(Follower):
+    """To guide the vehicle, add `guidance.guides` to its simulation."""
+
+    def __init__(
+        self,
+        vehicle: Vehicle,
+        lines: Sequence[Line],
+        direction: float = 1.0,
+        cornering: float | None = 0.85,
+        arrival: Arrival | None = None,
+        marks: Sequence[Mark] = (),
+        anchor: str = "FRONT_AXLE",
+        guided: bool | None = None,
+    ) -> None:
+        """It slows for bends that need over `cornering` of its grip, and with None for none.
+
+        `guided` says whether it starts so, which puts the vehicle on the line. None means never.
+        """
+        self._vehicle, self._cornering = vehicle, cornering
+        self._model = model = VehicleModel.of(vehicle)
+        self._anchor = model.anchor(anchor, vehicle)
+        self._arm = (
+            model.wheelbase - (self._anchor[1] - model.front_axle[1]) if anchor != "REAR_AXLE" else 0.0
+        )
+        self._state = state = read_state(vehicle, model.front_axle)
+        if marks and abs(state.speed) > model.creep:
+            direction = state.speed
+        size = model.wheelbase
+        super().__init__(
+            lines,
+            self.anchor,
+            self._lead_heading(state),
+            direction,
+            size,
+            model.turning_radius,
+            arrival,
+            marks,
+            guided,
+        )
+        limits = MotionLimits(size, ACCELERATION, BRAKING, model.creep, CATCH_UP / model.froude_scale)
+        attitude = Attitude(self.itinerary, self._arm, size)
+        self.planner = SpeedPlanner(self.itinerary, limits, vehicle.speed * self.leg.direction, attitude)
+        self.guidance = self._make_guidance(bool(guided))
+        if guided:
+            line_height = self._line_height()
+            self.guidance.place(self.leg, self.planner.opening, (self.anchor[2], line_height))
+            self._state, self._point = read_state(vehicle, model.front_axle), self.anchor
+            self.place = self.route.locate(*self._point[:2], self.leg.start, size)
+            if rider := vehicle.chassis.rider:
+                bend = self.route.bend(self.place.arc_length + 2 * size * self.leg.direction)
+                rider.lean_into(self._state.speed**2 * bend)
+        self._speed_controller = SpeedController(vehicle, model)
+        self._take_up_route(None)
+        self._asked: float | None = None  # m/s, in the last step
+        self._knocker: object = None  # the other body that it last touched
+        self._knocked_at = -inf
+        self._next_forecast = 0.0
+        self._hampered: tuple[Due, bool] | None = None  # whether bends spoil the plan for reaching that mark
+
+    @property
+    def anchor(self) -> Vec3:
+        """Where the point is that follows the line."""
+        return add(self._vehicle.position, rotate(self._vehicle.rotation, self._anchor))
+
+    def controls(self, dt: float, target_speed: float, keyed: Controls, guided: bool = False) -> Controls:
+        """The controls for the next step, with the user's own added. Guided, those that it would take."""
+        model = self._model
+        state = read_state(self._vehicle, model.front_axle).eased(self._state, dt / model.froude_scale)
+        self._state = state
+        self._track(self.anchor, dt, guided or self._steering.lined_up)
+        hits = (wheel.hit.collider for wheel in self._vehicle.wheels if wheel.hit)
+        self._watch_fall(next(hits, None), DEEP_FALL * self.size)
+        route, setpoint = self.route, self._take_setpoint(dt, self._progress(state, target_speed, guided))
+        if rider := self._vehicle.chassis.rider:
+            rider.plan = self._turn_ahead(state, rider.lag) if guided or self.has_joined else None
+        if guided:
+            return self._guide(setpoint, state, dt)
+        was_guided = self.guidance.guide.holds
+        if was_guided:
+            self.guidance.release()
+            self._speed_controller, self._asked = SpeedController(self._vehicle, model), None
+            self._take_up_route(within(self._vehicle.wheels[0].steer_angle, model.lock))
+        elif self.route is not route:
+            self._take_up_route(self._steering.angle)
+        return self._drive(setpoint, state, target_speed, keyed, dt)
+
+    def _turn_ahead(self, state: VehicleState, seconds: float) -> Turn:
+        """The turn that the route asks of the body now, and about so many seconds from now."""
+        route, place, reach = self.route, self.place, state.speed * seconds
+        facing = cos(state.heading - place.heading)
+        here = place.arc_length - (self._vehicle.spec.center_of_mass[1] - self._anchor[1]) * facing
+        ahead = fmean([route.bend(here + share * reach * facing) for share in (0.5, 1.0, 1.5)])
+        # The rider feels the turn as yaw, which follows the rear wheel.
+        felt = route.bend(place.arc_length - self._arm * facing)
+        return Turn(state.speed**2 * facing * felt, state.speed**2 * facing * ahead)
+
+    def _lead_heading(self, state: VehicleState) -> float:
+        """Of the body that has the anchor."""
+        return state.heading
+
+    def _make_guidance(self, guided: bool) -> Guidance:
+        return Guidance(self._vehicle, self._model, self._anchor)
+
+    def _guided_leg(self, setpoint: Setpoint) -> Leg:
+        return self.itinerary.legs[setpoint.leg]
+
+    def _take_up_route(self, angle: float | None) -> None:
+        """Sets up the steering and the speed limits. The front axle steers, so it gets its own line."""
+        route, model, car, (x, y, z) = self.route, self._model, self._vehicle, self._state.front_axle
+        road = trace_road(car.world, route, self.place.arc_length, z, model.wheelbase)
+        gravity = length(car.world.gravity)
+        self._profile = SpeedProfile(route, model, road, gravity, car.spec.brake_strength, self._cornering)
+        self._front_route, self._front_place = route, self.place
+        if ahead := self._anchor[1] - model.front_axle[1]:
+            headings = route.headings - (route.lags(self._arm) if self._arm else 0.0)
+            points = route.points + ahead * np.column_stack([np.cos(headings), np.sin(headings)])
+            line = Line(np.column_stack([points, route.drawn[:, 2]]), route.closed)
+            front = self._front_route = Route(line, model.wheelbase, 0.0)
+            along = np.append(0.0, np.hypot(*np.diff(points, axis=0).T).cumsum())
+            self._front_place = front.locate(x, y, route.value(along, self.place.arc_length), inf)
+        self._steering = SteeringController(self._front_route, model, bool(self.itinerary.marks), angle)
+
+    def _progress(self, state: VehicleState, target_speed: float, guided: bool) -> Progress:
+        place, rates, guide = self.place, self.guidance.guide.rates, self.guidance.guide
+        along = (rates.x * cos(place.heading) + rates.y * sin(place.heading)) * self.leg.direction
+        drift = self._lead_heading(state) - place.heading + (tau / 2 if self._leg_key[1] else 0.0)
+        return Progress(
+            self._point,
+            self.distance,
+            place.offset,
+            along,
+            target_speed,
+            BRAKING if guide.holds else self._profile.braking(place.arc_length),
+            guided,
+            remainder(drift, tau),
+            state.grip * self._model.grip,
+            state.tilt,
+        )
+
+    def _guide(self, setpoint: Setpoint, state: VehicleState, dt: float) -> Controls:
+        leg, model = self._guided_leg(setpoint), self._model
+        steer = within(self._steer_for(self.guidance.follow(leg, setpoint, dt)), 1.0)
+        if not self.guidance.is_easing:
+            self._watch_line(lambda: Cause.TIGHT_BEND)
+        if abs(setpoint.speed) < model.creep and setpoint.acceleration <= 0:
+            return Controls(brake=1.0, steer=steer, direct_steer=True)
+        if state.airborne:
+            return Controls(steer=steer, direct_steer=True)
+        direction = copysign(1.0, setpoint.speed) * self.leg.direction
+        left, back = (force / self._vehicle.chassis.laden.mass for force in self.guidance.guide.force)
+        # Real tyres also lose speed to rolling resistance, and to side forces that point partly backward.
+        losses = left * slip_angle(model.front, state, left)
+        for wheel in self._vehicle.wheels:
+            losses += (
+                wheel.share
+                / model.borne
+                * (left * sin(wheel.steer_angle) + wheel.spec.rolling_resistance * state.gravity)
+            )
+        push = losses - back * direction
+        throttle, brake, _ = self._speed_controller.pedals(push, state.speed)
+        throttle = max(throttle, abs(sin(setpoint.drift)) * (not brake))
+        return Controls(throttle * direction, brake, steer, direct_steer=True)
+
+    def _steer_for(self, angle: float) -> float:
+        return -atan(tan(angle) / self._model.steer_share) / self._vehicle.spec.max_steer
+
+    def _drive(
+        self, setpoint: Setpoint, state: VehicleState, target_speed: float, keyed: Controls, dt: float
+    ) -> Controls:
+        model = self._model
+        asked, rate = (
+            self._ask(target_speed, state, dt)
+            if setpoint.wanted is None
+            else self._chase(setpoint, state, dt)
+        )
+        wanted, rate = self._allow(asked, rate, state)
+
+        steers_alone = not (keyed.steer or keyed.handbrake)
+        setting_off = asked or (state.speed if setpoint.wanted is None else self.leg.direction)
+        backward = (state.speed if abs(state.speed) > model.creep else setting_off) < 0
+        steer = self._steer_for(self._steer(state, backward, steers_alone, dt))
+        # One that has fallen is not blamed for its speed, nor is the ground that it lies on.
+        pedals_alone = not (keyed.throttle or keyed.brake or keyed.handbrake or self._vehicle.has_fallen)
+        throttle, brake = self._speed_controller.press(wanted, rate, state, pedals_alone, dt)
+
+        if (obstacle := self._vehicle.obstacle) and not isinstance(obstacle, Collider):
+            self._knocker, self._knocked_at = obstacle, self.time
+        self._watch_line(lambda: self._why_astray(state, steers_alone), self._knocker)
+        steady = (
+            pedals_alone
+            and self._strayed_by is not Cause.KNOCKED
+            and self.has_joined
+            and abs(rate) < state.gravity
+        )
+        self._judge_speed(asked, wanted if pedals_alone else 0.0, state.speed, steady, setpoint, dt)
+        return Controls(
+            min(max(throttle * (not keyed.brake) + keyed.throttle, -1.0), 1.0),
+            min(brake * (not keyed.throttle) + keyed.brake, 1.0),
+            min(max(steer + keyed.steer, -1.0), 1.0),
+            keyed.handbrake,
+            direct_steer=True,
+        )
+
+    def _steer(self, state: VehicleState, backward: bool, alone: bool, dt: float) -> float:
+        """The angle for the front axle, to the left."""
+        if self._front_route is self.route:
+            self._front_place = self.place
+        else:
+            x, y, _ = state.front_axle
+            self._front_place = self._front_route.locate(x, y, self._front_place.arc_length, self.size)
+        return self._steering.steer(self._front_place, state, backward, alone, dt)
+
+    def _chase(self, setpoint: Setpoint, state: VehicleState, dt: float) -> tuple[float, float]:
+        """The speed that keeps up with the marks. If bends will slow it, it gains time before them."""
+        direction, due, arc_length = self.leg.direction, setpoint.due, self.place.arc_length
+        wanted = setpoint.wanted or 0.0
+        if due and wanted:
+            goal = self.leg.arc_length_at(due.distance)
+            if not self._hampered or self._hampered[0] != due:
+                self._hampered = due, self._profile.slowest_bend(arc_length, goal) < due.top_speed
+                self._asked, self._next_forecast = wanted * direction, 0.0
+            if self._hampered[1] and (goal - arc_length) * direction > 0:
+                cruise = abs(self._forecast(goal, due.time, state, dt, due.speed))
+                braking = self._profile.braking(goal)
+                most = inf if due.speed is None else sqrt(due.speed**2 + 2 * braking * abs(goal - arc_length))
+                return min(cruise, most) * direction, -braking * direction if most < cruise else 0.0
+        return wanted * direction, setpoint.acceleration * direction
+
+    def _ask(self, target: float, state: VehicleState, dt: float) -> tuple[float, float]:
+        """The speed that the user asks for, or that keeps the appointment, and how fast it changes."""
+        before = target if self._asked is None else self._asked
+        if self._due is None:
+            self._asked = target
+            return target, (target - before) / dt
+        self._asked = before
+        return self._forecast(*self._due, state, dt), 0.0
+
+    def _forecast(
+        self, goal: float, time: float, state: VehicleState, dt: float, final: float | None = None
+    ) -> float:
+        """The cruising speed that reaches an arc length at a time. It is worked out anew now and then."""
+        if self.time >= self._next_forecast and time - self.time > FORECAST_TIME:
+            self._next_forecast = self.time + FORECAST_TIME
+            arc_length = self.place.arc_length
+            if not self.has_joined:
+                arc_length -= copysign(self.place.offset, goal - arc_length)
+            gain = SURE_GAIN * self._speed_controller.best_gain(state)
+            self._asked = self._profile.cruise(
+                arc_length, goal, time - self.time + dt, state.speed, gain, final
+            )
+        return self._asked or 0.0
+
+    def _allow(self, asked: float, rate: float, state: VehicleState) -> tuple[float, float]:
+        """Limits a speed and its rate to what the bends and the end of the route allow."""
+        if not (asked and self.left(asked)):
+            return 0.0, 0.0
+        model, (limit, falling) = self._model, self._profile.limit(self.place.arc_length, asked)
+        if self._steering.turning_in and self._cornering is not None and not self.has_joined:
+            holds = state.grip * min(model.grip * self._cornering, model.tipping)
+            limit, falling = min((limit, falling), (sqrt(holds * model.turning_radius), 0.0))
+        if abs(asked) <= limit:
+            return asked, rate
+        return copysign(limit, asked), -falling if asked > 0 else falling
+
+    def _judge_speed(
+        self, asked: float, wanted: float, speed: float, steady: bool, setpoint: Setpoint, dt: float
+    ) -> None:
+        """It is blamed only for a `steady` wish: one that does not jump, and that no key works against."""
+        timed = bool(self._due or setpoint.due)
+        held_back = abs(wanted) < abs(asked) * (1 - ON_SPEED)
+        excused = held_back or timed or not steady
+        self._watch_speed(wanted, speed, dt, excused, self._vehicle.obstacle)
+        at_limit = wanted and abs(wanted) * (1 - ON_SPEED) < abs(speed) < abs(asked) * (1 - ON_SPEED)
+        in_bend = self.has_joined and not (timed or self._profile.is_stopping(self.place.arc_length, asked))
+        if held_back and at_limit and in_bend:
+            self._note(Cause.BEND, abs(asked - speed))
+
+    def _why_astray(self, state: VehicleState, steers_alone: bool) -> Cause:
+        if not steers_alone:
+            return Cause.KEYED
+        if self.time - self._knocked_at < SHAKEN * self._model.froude_scale:
+            return Cause.KNOCKED
+        if state.airborne:
+            return Cause.AIRBORNE
+        route, arc_length, model = self.route, self.place.arc_length, self._model
+        tightest = max(abs(route.bend(arc_length + step * model.wheelbase / 2)) for step in range(-4, 5))
+        if (
+            tightest * model.turning_radius > NEAR_LOCK
+            or abs(route.value(route.cuts, arc_length)) > ON_PATH / 2
+        ):
+            return Cause.TIGHT_BEND
+        sliding = self._steering.at_grip or any(wheel.sliding for wheel in self._vehicle.wheels)
+        return Cause.NO_GRIP if sliding else Cause.PUSHED

@@ -1,0 +1,177 @@
+"""The constraint that holds a vehicle to its path."""
+
+from math import atan2, cos, hypot, remainder, sin, tau
+from typing import NamedTuple
+
+from ...dynamics.constraint import Constraint
+from ...vectors import UP, Vec3, dot, sub, within
+from ...vehicle import Vehicle
+from ...vehicle.wheel import Wheel
+from ..tolerances import TINY
+from .vehicle_model import VehicleModel
+
+HANDOVER_TIME = 0.05  # s for a car, in which the tyres take over a force from the constraint
+MIN_LEVEL = 0.1  # of the nose's direction, squared; a body that points straight up has no heading
+SPIN_UP = 1.6  # slip ratio of the driven rear wheels, for each unit of the sine of the drift
+SPIN_RATE = 200.0  # m/s²; the fastest that a rim's speed changes, as when it lands
+
+
+class Pose2D(NamedTuple):
+    """Where a vehicle's anchor is and where its body points, seen from above; or how fast those change."""
+
+    x: float
+    y: float
+    heading: float  # rad anticlockwise from +X
+
+
+class Guide(Constraint):
+    """Takes three of the body's six freedoms: the anchor's X and Y, and the heading.
+
+    It pushes at the centre of mass, where no force can tip the body. The tyres then take that force over, as
+    far as they could bear it, so the body rolls and dives as if it were driven. They take none in the air.
+    """
+
+    def __init__(self, vehicle: Vehicle, model: VehicleModel, anchor: Vec3) -> None:
+        self._vehicle, self._model, self._body = vehicle, model, vehicle.chassis.body
+        self.bodies = (self._body,)
+        self._arm = sub(anchor, vehicle.spec.center_of_mass)
+        self.goal = self._target = self._rates = Pose2D(0.0, 0.0, 0.0)
+        self._drift = self.demand = 0.0
+        self._residual = (0.0, 0.0, 0.0)  # N along X and Y, and N m, from the constraint itself
+        self._borne = (0.0, 0.0)  # N to the left and backward, from the tyres
+        self.force = (0.0, 0.0)  # N to the left and backward that the motion takes
+
+    @property
+    def holds(self) -> bool:
+        return self._body.is_guided
+
+    @property
+    def placement(self) -> Pose2D:
+        x, y, _ = self._body.point(self._arm)
+        back = self._body.axes[1]
+        return Pose2D(x, y, atan2(-back[1], -back[0]))
+
+    @property
+    def rates(self) -> Pose2D:
+        body = self._body
+        x, y, _ = body.to_world(body.velocity_at(self._arm))
+        return Pose2D(x, y, dot(self._yaw_axis(), (body.wx, body.wy, body.wz)))
+
+    def hold(self, goal: Pose2D, dt: float, drift: float, demand: float) -> None:
+        """Takes the body to `goal` in the next step. The path asks `demand` m/s² of the tyres there."""
+        if not self.holds:
+            self._take_hold()
+        now, self.goal, self._drift, self.demand = self.placement, goal, drift, demand
+        turn = remainder(goal.heading - now.heading, tau)
+        self._rates = Pose2D((goal.x - now.x) / dt, (goal.y - now.y) / dt, turn / dt)
+
+    def release(self) -> None:
+        self._body.is_guided = False
+        for wheel in self._vehicle.wheels:
+            wheel.guided_steer = None
+
+    def prepare(self, dt: float, time_left: float) -> None:
+        if not self.holds:
+            return
+        body, (x, y, heading), rates = self._body, self.goal, self._rates
+        self._target = Pose2D(
+            x - rates.x * time_left, y - rates.y * time_left, heading - rates.heading * time_left
+        )
+        self._yaw = body.angular_row(self._yaw_axis())
+        left, back = self._unborne()
+        share = min(dt / (HANDOVER_TIME * self._model.froude_scale), 1.0)
+        self.force = (
+            self.force[0] + (self._borne[0] + left - self.force[0]) * share,
+            self.force[1] + (self._borne[1] + back - self.force[1]) * share,
+        )
+        self._load_tyres(dt)
+
+    def warm_start(self, dt: float) -> None:
+        if self.holds:
+            x, y, torque = self._residual
+            self._body.apply_impulse(self._yaw, torque * dt)
+            self._push(x * dt / self._body.mass, y * dt / self._body.mass)
+
+    def solve(self, dt: float) -> float:
+        if not self.holds:
+            return 0.0
+        body, rates = self._body, self._rates
+        twist = self._twist()
+        vx, vy, _ = body.to_world(body.velocity_at(self._arm))
+        self._push(rates.x - vx, rates.y - vy)
+        x, y = (rates.x - vx) * body.mass / dt, (rates.y - vy) * body.mass / dt
+        self._residual = (self._residual[0] + x, self._residual[1] + y, self._residual[2] + twist / dt)
+        return hypot(x, y)
+
+    def solve_position(self) -> None:
+        if not self.holds:
+            return
+        body, target = self._body, self._target
+        turn = remainder(target.heading - self.placement.heading, tau)
+        x, y, _ = body.to_world(self._arm)
+        c, s = cos(turn), sin(turn)
+        offset = (target.x - body.center[0] - x * c + y * s, target.y - body.center[1] - x * s - y * c, 0.0)
+        body.shift(body.to_local(offset), body.to_local((0.0, 0.0, turn)))
+
+    def _twist(self) -> float:
+        """Gives the body its rate of turn, and returns the angular impulse that this took."""
+        twist = (self._rates.heading - self._body.speed_along(self._yaw)) / self._yaw.inverse_mass
+        self._body.apply_impulse(self._yaw, twist)
+        return twist
+
+    def _unborne(self) -> tuple[float, float]:
+        """The newtons to the left and backward that the tyres have yet to take over."""
+        return self._body.to_local((self._residual[0], self._residual[1], 0.0))[:2]
+
+    def _take_hold(self) -> None:
+        """It begins with the force that the tyres have, so that the body keeps its lean."""
+        left = back = 0.0
+        for wheel in self._vehicle.wheels:
+            c, s, tyre = cos(wheel.steer_angle), sin(wheel.steer_angle), wheel.tyre
+            left += tyre.side_force * c + tyre.traction * s
+            back += tyre.side_force * s - tyre.traction * c
+        self._body.is_guided, self._residual = True, (0.0, 0.0, 0.0)
+        self.force = self._borne = (left, back)
+
+    def _push(self, x: float, y: float) -> None:
+        self._body.accelerate(self._body.to_local((x, y, 0.0)))
+
+    def _yaw_axis(self) -> Vec3:
+        """In the body's frame. The spin along it is the rate at which the heading changes."""
+        x, y, z = self._body.to_local(UP)
+        level = max(1 - y * y, MIN_LEVEL)
+        return (x / level, 0.0, z / level)
+
+    def _load_tyres(self, dt: float) -> None:
+        """Shares the force out by load, within the tyres' grip and short of tipping the body over."""
+        wheels = self._vehicle.wheels
+        load = grip = 0.0
+        for wheel in wheels:
+            load, grip = load + wheel.load, grip + wheel.load * wheel.tyre.grip
+        used = hypot(*self.force) / (grip + TINY)
+        left, back = (part / max(used, 1.0) for part in self.force)
+        left = within(left, load * self._model.tipping)
+        self._borne = (left, back)
+        # A kerb takes a great force for a moment. Only what the path asks for makes the tyres slide.
+        used = min(used, self.demand * self._body.mass / (grip + TINY))
+        for wheel in wheels:
+            tyre, share = wheel.tyre, wheel.load / (load + TINY)
+            c, s = cos(wheel.steer_angle), sin(wheel.steer_angle)
+            tyre.traction, tyre.side_force = (left * s - back * c) * share, (left * c + back * s) * share
+            if wheel.load:
+                self._roll(wheel, used, dt)
+            else:
+                tyre.spin_freely(dt)
+
+    def _roll(self, wheel: Wheel, used: float, dt: float) -> None:
+        """Spins a wheel with the ground, and sets the slip that its motion and `used` of its grip mean."""
+        tyre, spec = wheel.tyre, wheel.spec
+        rim = tyre.speed
+        if spec.driven and wheel.mount.arm[1] > 0:
+            rim *= 1 + SPIN_UP * abs(sin(self._drift))
+        tyre.next_roll = tyre.roll + within(rim - tyre.roll, SPIN_RATE * dt)
+        slide = hypot(
+            (tyre.speed - tyre.next_roll) * spec.slip_stiffness, tyre.side_speed * spec.cornering_stiffness
+        )
+        forced = min(tyre.slip_for(used), tyre.peak) if used < 1 else tyre.peak * used * used
+        tyre.slip = max(slide / (max(abs(tyre.speed), tyre.crawl) * tyre.grip + TINY), forced)

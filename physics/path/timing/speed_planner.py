@@ -1,0 +1,270 @@
+"""Tells a follower, step by step, where its marks want it to be."""
+
+from math import copysign, cos, inf, remainder, sqrt, tau
+from typing import NamedTuple
+
+from ...vectors import within
+from ..tolerances import ARRIVED, TINY
+from .attitude import Attitude
+from .itinerary import Itinerary, Leg
+from .scorer import Scorer
+from .setpoints import Due, Progress, Setpoint
+from .timetable import Span, Waypoint, is_steady, plan
+
+HURRY = 2.0  # times its easy acceleration, which it uses to make up time or to stop in too little room
+MAX_KEYED = 12.0  # times that; a target speed that changes faster has jumped, and is eased to
+PROBE = 0.02  # of the follower's size; the step over which the rate of turn is measured
+
+
+class MotionLimits(NamedTuple):
+    """How a kind of follower changes speed where its marks leave that open."""
+
+    size: float  # m
+    acceleration: float  # m/s²
+    braking: float  # m/s²
+    creep: float  # m/s; slower than this, it is as good as standing
+    gain: float  # 1/s; the speed that it adds for each metre that it is behind
+
+
+class SetpointLog:
+    """All that a planner was told and answered. A snapshot shares it, since it is only ever added to."""
+
+    is_constant = True
+
+    def __init__(self, legs: list[Leg]) -> None:
+        self.legs = legs
+        self.steps: list[tuple[Progress, Setpoint]] = []
+
+
+class SpeedPlanner:
+    """A follower knows its marks only by the setpoints from here.
+
+    So if a planner with edited marks gives the same setpoints for the same progress, the edit has changed
+    nothing so far. A guided follower is exactly at the setpoint. Any other chases it, and passes marks
+    itself.
+    """
+
+    def __init__(
+        self,
+        itinerary: Itinerary,
+        limits: MotionLimits,
+        speed: float | None,
+        attitude: Attitude | None = None,
+    ) -> None:
+        """`speed` is that of the start, along the way of travel, or None if it may jump to any."""
+        self.itinerary, self.attitude, self._limits = itinerary, attitude, limits
+        if itinerary.marks and speed is not None:
+            speed = max(speed, 0.0)
+        self._waypoints = tuple(plan(itinerary, speed, limits.braking, limits.size))
+        self.scorer = Scorer(itinerary, limits.size)
+        self.setpoint_log: SetpointLog | None = None
+        self._time = self._distance = self._acceleration = self._leaves = 0.0
+        self._speed = self._waypoints[0].speed
+        self._jumps_to_target = speed is None and self._waypoints[0].mark.set_speed is None
+        self._next = self._leg = 0
+        self._span: Span | None = None
+        self._target: float | None = None
+        self._held: bool | None = None
+        self._flipped = self._late = False
+        self._pass(0.0, None)
+
+    @property
+    def opening(self) -> Setpoint:
+        """Where a guided follower is before the first step."""
+        return self._setpoint(self._speed, inf, None, held=True)
+
+    def advance(self, dt: float, seen: Progress) -> Setpoint:
+        """The setpoint for the end of a step, given how things stand at its start."""
+        self.scorer.watch(self._time, dt, seen)
+        if seen.held and self._held is False:
+            self._catch(seen)
+        elif not seen.held:
+            self._keep_up(seen)
+        self._held = seen.held
+        self._time += dt
+        self._move(dt, seen)
+        setpoint = self._setpoint(self._speed, inf, None, held=True) if seen.held else self._chase(dt, seen)
+        self.scorer.weigh(self._time, setpoint, self.itinerary.legs[self._leg], seen)
+        if self.setpoint_log:
+            self.setpoint_log.steps.append((seen, setpoint))
+        return setpoint
+
+    def replay(self, setpoint_log: SetpointLog, dt: float, steps: range) -> bool:
+        """Takes its next steps from another planner's log. Returns whether it gave the same setpoints."""
+        same = [
+            own.matches(other) for own, other in zip(self.itinerary.legs, setpoint_log.legs, strict=False)
+        ]
+        return all(
+            self.advance(dt, seen) == setpoint and same[setpoint.leg]
+            for seen, setpoint in setpoint_log.steps[steps.start : steps.stop]
+        )
+
+    @property
+    def _ahead(self) -> Waypoint | None:
+        return self._waypoints[self._next] if self._next < len(self._waypoints) else None
+
+    def _pass(self, time: float, seen: Progress | None) -> None:
+        """Leaves the next waypoint behind, having reached it at `time`."""
+        point = self._waypoints[self._next]
+        self._next += 1
+        self._leg += point.mark.reverse
+        self._distance, self._speed, self._span = point.distance, point.speed, None
+        self._leaves = time + point.mark.hold
+        if point.mark.stops and point.number >= 0:
+            self.scorer.stop(point.number, time, seen)
+        ahead, leaves = self._ahead, point.leaves
+        if ahead is None or ahead.time is None or leaves is None:
+            return
+        if seen is None or not seen.held or not self._late:
+            length = ahead.distance - point.distance
+            self._span = Span(leaves, point.distance, ahead.time - leaves, length, point.speed, ahead.speed)
+        else:
+            self._make_up_time(self._leaves, ahead, ahead.time)
+
+    def _make_up_time(self, time: float, ahead: Waypoint, due: float) -> None:
+        """Plans from where it is to be on time, unless that would take more than hurrying."""
+        length, mean = ahead.distance - self._distance, (self._speed + ahead.speed) / 2
+        # A cubic whose acceleration peaks at a covers mean × T + a × T² / 6.
+        most = HURRY * self._limits.acceleration / 3
+        quickest = (sqrt(mean * mean + 2 * most * length) - mean) / most
+        self._late = quickest > due - time
+        self._span = Span(time, self._distance, max(due - time, quickest), length, self._speed, ahead.speed)
+
+    def _catch(self, seen: Progress) -> None:
+        """The guide takes hold again. It eases out whatever differs from the state that is set here."""
+        if self._time < self._leaves:
+            self._distance, self._speed = self._waypoints[self._next - 1].distance, 0.0
+        else:
+            self._distance, self._speed = seen.distance, seen.speed
+        self._span = None
+        if self.itinerary.marks:
+            self._speed = max(self._speed, 0.0)
+        if ahead := self._ahead:
+            self._distance = min(self._distance, ahead.distance)
+            room = ahead.distance - self._distance
+            change = 2 * HURRY * self._limits.braking * room
+            slowest = sqrt(max(ahead.speed**2 - change, 0.0))
+            self._speed = min(max(self._speed, slowest), sqrt(ahead.speed**2 + change))
+            if ahead.time is not None:
+                self._make_up_time(max(self._time, self._leaves), ahead, ahead.time)
+
+    def _keep_up(self, seen: Progress) -> None:
+        """Passes the waypoints that a follower has really reached."""
+        limits = self._limits
+        while (ahead := self._ahead) and self._time >= self._leaves:
+            short = ahead.distance - seen.distance
+            if not ahead.mark.stops:
+                if short > 0:
+                    break
+                self._pass(self._time, seen)
+                continue
+            if short < ARRIVED * limits.size and abs(seen.speed) < 2 * limits.creep:
+                self._pass(max(self._time, self._span.end if self._span else 0.0), seen)
+                return
+            break
+        if self._span is None and self._time >= self._leaves:
+            self._distance = seen.distance
+
+    def _move(self, dt: float, seen: Progress) -> None:
+        """Brings the distance, speed and acceleration to the present time."""
+        target = abs(seen.target_speed) if self.itinerary.marks else seen.target_speed * self._direction
+        keyed = 0.0 if self._target is None else abs(target - self._target) / dt
+        self._target, since = target, max(self._time - dt, self._leaves)
+        if self._jumps_to_target and self._span is None:
+            self._speed = target
+        self._jumps_to_target = False
+        while True:
+            if self._span is None and since < self._time:
+                self._commit(since, dt, seen)
+            if not (self._span and seen.held and self._span.end <= self._time):
+                break
+            self._pass(self._span.end, seen)
+            since = self._leaves
+        if self._span:
+            self._distance, self._speed, self._acceleration = self._span.at(self._time)
+        elif since < self._time:
+            self._run_free(self._time - since, target, keyed)
+        else:
+            self._acceleration = 0.0
+
+    @property
+    def _direction(self) -> float:
+        return self.itinerary.legs[self._leg].direction
+
+    def _commit(self, time: float, dt: float, seen: Progress) -> None:
+        """Starts an even change to the next waypoint's speed, once that cannot be put off."""
+        if (ahead := self._ahead) is None:
+            return
+        limits, length = self._limits, max(ahead.distance - self._distance, 0.0)
+        speed = self._speed if seen.held else max(seen.speed, 0.0)
+        braking = limits.braking if seen.held else min(limits.braking, seen.braking)
+        easy = limits.acceleration if ahead.speed > speed else braking
+        pressing = abs(ahead.speed**2 - speed**2) >= 2 * easy * (length - 2 * speed * dt)
+        if pressing or is_steady(self._waypoints[self._next - 1], ahead):
+            duration = 2 * length / (speed + ahead.speed + TINY)
+            self._span = Span(time, self._distance, duration, length, speed, ahead.speed)
+
+    def _run_free(self, dt: float, target: float, keyed: float) -> None:
+        """Goes at the target speed, and stops at the ends of an open line."""
+        limits, speed = self._limits, self._speed
+        rate = limits.acceleration if (target - speed) * speed >= 0 else limits.braking
+        if keyed < MAX_KEYED * limits.acceleration:
+            rate = max(rate, keyed)
+        wanted = speed + within(target - speed, rate * dt)
+        if self._ahead is None and (self._held or self.itinerary.marks):
+            first, last = self.itinerary.legs[self._leg].ends
+            room = max(last - self._distance if wanted > 0 else self._distance - first, 0.0)
+            # This is the fastest from which whole steps of easy braking stop within the room.
+            step = limits.braking * dt
+            most = max(sqrt(step * step + 2 * limits.braking * room) - step, abs(speed) - HURRY * step)
+            wanted = copysign(min(abs(wanted), most), wanted)
+        self._distance += wanted * dt
+        self._speed, self._acceleration = wanted, (wanted - speed) / dt
+
+    def _chase(self, dt: float, seen: Progress) -> Setpoint:
+        """The setpoint for a follower that has to get there by itself."""
+        limits, ahead, span = self._limits, self._ahead, self._span
+        if self._time <= self._leaves and self._waypoints[self._next - 1].mark.stops:
+            return self._setpoint(0.0, 0.0, None, held=False)
+        if not (span and ahead):
+            return self._setpoint(self._speed, inf, None, held=False)
+        room = ahead.distance - seen.distance
+        before = span.at(self._time - dt)[0]
+        wanted = (self._distance - before) / dt + limits.gain * (before - seen.distance)
+        most = inf
+        if ahead.mark.set_speed is not None:
+            most = sqrt(ahead.speed**2 + 2 * seen.braking * max(room, 0.0))
+            wanted = min(wanted, max(most, self._speed))
+        if ahead.mark.stops and room < ARRIVED * limits.size:
+            wanted = 0.0
+        elif self._time > span.end:
+            wanted = max(wanted, limits.creep)
+        due = None
+        if ahead.time is not None and self._time < ahead.time:
+            top = max(span.first, span.last, span.at(span.time + span.duration / 2)[1])
+            due = Due(ahead.distance, ahead.time, top, ahead.mark.set_speed)
+        return self._setpoint(
+            max(wanted, 0.0), min(room, limits.size) if ahead.mark.stops else inf, due, held=False
+        )
+
+    def _setpoint(self, wanted: float, room: float, due: Due | None, held: bool) -> Setpoint:
+        heading = turn = drift = 0.0
+        if self.attitude and (held or self.itinerary.marks):
+            heading, drift = self.attitude.at(self._leg, self._distance)
+        if self.attitude and held:
+            step = PROBE * self._limits.size
+            turn = remainder(self.attitude.at(self._leg, self._distance + step)[0] - heading, tau) / step
+            self._flipped = cos(drift) < 0
+        return Setpoint(
+            self._leg,
+            self._flipped,
+            self._distance,
+            self._speed,
+            self._acceleration,
+            heading,
+            turn,
+            drift,
+            wanted if self.itinerary.marks else None,
+            room if room < self._limits.size else inf,
+            due,
+        )

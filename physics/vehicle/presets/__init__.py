@@ -1,0 +1,1 @@
+"""The stock vehicles, and how one is fitted to a model."""

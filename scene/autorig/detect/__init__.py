@@ -1,0 +1,1 @@
+"""Finds the wheels, the front and the moving parts in a model's triangles. Nothing here imports `bpy`."""

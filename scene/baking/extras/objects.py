@@ -1,0 +1,110 @@
+"""Makes and finds the objects of a bake's extras. `rig/ownership.py` decides which may be changed."""
+
+from collections.abc import Callable, Iterator
+from hashlib import sha1
+from typing import Any
+
+import bpy
+from bpy.types import ID, Mesh, Object, bpy_struct
+
+from ...blender.hierarchy import collections_of
+from ...rig import ownership
+from ...rig.assemble import attach
+from ...rig.rigs import Rig, find_start
+
+# What format 1 left out of its fingerprints.
+_VOLATILE = ("name", "tag", "matrix_", "dimensions", "active", "is_", "select", "execution_time", "texspace_")
+
+
+def new_object(rig: Rig, label: str, data: ID, parent: Object) -> Object:
+    """An object beside the rig's others, which nothing takes for scenery or for part of the body's shape."""
+    name = f"{rig.start.name} {label}"
+    if not data.users:  # Data that is shared keeps its name.
+        data.name = name
+    obj = attach(collections_of(rig.start)[0], name, data, parent)
+    obj.wheelcaster.collide = False
+    return obj
+
+
+def adopt(rig: Rig, kind: str, obj: Object) -> Object:
+    setattr(rig.start.wheelcaster.delivery.made, kind, obj)
+    ownership.stamp(obj, kind)
+    return obj
+
+
+def find(rig: Rig, kind: str) -> Object | None:
+    """The extra that an earlier bake made. One that the user has deleted, or taken off the rig, is not."""
+    obj = getattr(rig.start.wheelcaster.delivery.made, kind)
+    return obj if obj and collections_of(obj) and find_start(obj) == rig.start else None
+
+
+def is_remodelled(obj: Object) -> bool:
+    """Whether the user has edited or replaced its mesh, or converted it to a curve or the like."""
+    if obj.type != "MESH":
+        return "type" in ownership.changes(obj) if ownership.is_stamped(obj) else obj.type != "CAMERA"
+    if obj.mode != "OBJECT":  # Until it leaves that mode, the mesh lacks the edits and cannot be rewritten.
+        with bpy.context.temp_override(object=obj, active_object=obj):
+            bpy.ops.object.mode_set(mode="OBJECT")
+    return "geometry" in ownership.changes(obj.data) or (
+        ownership.is_stamped(obj) and not ownership.is_stamped(obj.data)
+    )
+
+
+def let_go(rig: Rig, kind: str, obj: Object) -> str:
+    """Makes a remodelled extra the user's. Returns a note for the user."""
+    ownership.disown(obj)
+    setattr(rig.start.wheelcaster.delivery.made, kind, None)
+    return f'"{obj.name}" is yours from now on, as you have changed its geometry. Bakes leave it alone.'
+
+
+def discard(rig: Rig, kind: str, obj: Object) -> list[str]:
+    """Removes an extra whose keys or marks are cleared, if it is still ours. Returns notes for the user."""
+    if not ownership.is_stamped(obj):
+        label = kind.replace("onboard", "on-board").replace("_", " ").title()
+        if label not in obj.name or _format_1_fingerprint(obj) != obj.wheelcaster.delivery.fingerprint:
+            # This fingerprint also differs from one Blender version to the next.
+            return [f'"{obj.name}" is from an older Wheelcaster and may hold changes, so it was kept.']
+        ownership.stamp(obj, kind)
+    return ownership.discard([obj], ignoring=[rig.start])
+
+
+def emptied_mesh(obj: Object) -> Mesh:
+    """The object's mesh with its materials and no geometry."""
+    obj.data.clear_geometry()
+    return obj.data
+
+
+def shared(blocks: Any, name: str, build: Callable[..., ID], *arguments: object) -> Any:
+    """The file's material or node group of this name, with the user's changes, or else a new one."""
+    block = blocks.get((name, None))
+    if block is None:
+        block = build(name, *arguments)
+        ownership.stamp(block)
+    return block
+
+
+def _format_1_fingerprint(obj: Object) -> str:
+    parts = [obj, obj.rigid_body, *obj.modifiers, *obj.constraints]
+    parts += [obj.data, obj.data.dof] if obj.type == "CAMERA" else []
+    state: list[object] = [value for part in parts if part for value in _format_1_settings(part)]
+    state += [slot.name for slot in obj.material_slots]
+    for owner in (obj, obj.data):
+        data = owner.animation_data
+        state.append(bool(data and (data.action or data.drivers or data.nla_tracks)))
+        state.append([key for key, value in owner.items() if isinstance(value, int | float | str)])
+    return sha1(repr(state).encode(), usedforsecurity=False).hexdigest()
+
+
+def _format_1_settings(struct: bpy_struct) -> Iterator[object]:
+    for field in struct.bl_rna.properties:
+        if field.is_readonly or field.identifier.startswith((*_VOLATILE, "wheelcaster")):
+            continue
+        value = getattr(struct, field.identifier)
+        if field.type == "POINTER":
+            yield value is not None
+        elif field.type == "FLOAT":
+            yield [each + 0.0 for each in (value if field.is_array else [value])]  # -0.0 + 0.0 is 0.0
+        elif isinstance(value, set):
+            yield sorted(value)
+        else:
+            yield tuple(value) if getattr(field, "is_array", False) else value

@@ -1,0 +1,112 @@
+"""Tyre marks: one mesh for the whole shot, whose faces a stock Geometry Nodes tree reveals in time."""
+
+from collections.abc import Iterator
+from math import dist
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Material, NodeTree, Object
+
+from ....physics import vectors
+from ....physics.vectors import Vec3
+from ....physics.vehicle import WheelSpec
+from ...blender.bulk import fill_mesh
+from ...blender.nodes import empty_material, modifier_tree
+from ...simulate.actors import VehicleActor
+from .objects import emptied_mesh, new_object, shared
+from .shot import Shot
+from .tyre_contacts import WheelTrack
+
+NAME = "Wheelcaster Skid Marks"
+LIFT = 0.015  # A mark lies this many radii of the wheel above the ground, so that the two do not flicker.
+WIDTH = 0.85  # in widths of the tyre
+SHORTEST = 0.05  # A tyre that has moved less than this many radii adds no face yet.
+OPACITY = 0.8
+
+
+class _Print(NamedTuple):
+    """A line across a mark."""
+
+    frame: float
+    strength: float
+    middle: Vec3
+    normal: Vec3  # of the ground
+
+
+def make(shot: Shot) -> Object:
+    obj = new_object(shot.rig, "Skid Marks", bpy.data.meshes.new(NAME), shot.rig.start)
+    obj.data.materials.append(shared(bpy.data.materials, NAME, _material))
+    obj.modifiers.new("Reveal", "NODES").node_group = shared(bpy.data.node_groups, NAME, _reveal)
+    obj.visible_shadow = False
+    return obj
+
+
+def update(obj: Object, shot: Shot) -> list[str]:
+    assert isinstance(shot.actor, VehicleActor)
+    corners: list[Vec3] = []
+    faces, frames, strengths = [], [], []
+    for track, wheel in zip(shot.shown_tracks, shot.actor.build.spec.wheels, strict=True):
+        for mark in _marks(shot, track, wheel):
+            for at, line in enumerate(mark[1:], len(corners) // 2):
+                faces.append((2 * at, 2 * at + 1, 2 * at + 3, 2 * at + 2))
+                frames.append(line.frame)
+            corners += _edges(mark, WIDTH * wheel.width / 2)
+            strengths += [line.strength for line in mark]
+    mesh = emptied_mesh(obj)
+    points = shot.in_parent(np.reshape(corners, (-1, 3)), shot.start_matrices[0])
+    fill_mesh(mesh, points, np.array(faces), strength=np.repeat(strengths, 2))
+    mesh.attributes.new("frame", "FLOAT", "FACE").data.foreach_set("value", frames)
+    return []
+
+
+def _marks(shot: Shot, track: WheelTrack, wheel: WheelSpec) -> Iterator[list[_Print]]:
+    """Each unbroken mark of one tyre."""
+    jumped = np.diff([pose.resets for pose in shot.poses], prepend=shot.poses[0].resets) != 0
+    middles = track.patches + track.normals * LIFT * wheel.radius
+    lines = map(_Print, shot.frames, track.sliding.tolist(), middles.tolist(), track.normals.tolist())
+    mark: list[_Print] = []
+    for line, prints in zip(lines, track.touching & ~track.carried & ~jumped, strict=True):
+        if prints and mark and dist(line.middle, mark[-1].middle) < SHORTEST * wheel.radius:
+            continue
+        if prints and (line.strength or (mark and mark[-1].strength)):
+            mark.append(line)  # A mark begins and ends on a line without strength, and so fades in and out.
+            continue
+        if len(mark) > 1:
+            yield mark
+        mark = [line] if prints else []
+    if len(mark) > 1:
+        yield mark
+
+
+def _edges(mark: list[_Print], half_width: float) -> Iterator[Vec3]:
+    """The two ends of each line. It lies square to the mark, so that a sideways slide has a width too."""
+    for before, line, after in zip([mark[0], *mark[:-1]], mark, [*mark[1:], mark[-1]], strict=True):
+        left = vectors.cross(line.normal, vectors.sub(after.middle, before.middle))
+        size = vectors.length(left)
+        for side in (half_width, -half_width):
+            yield vectors.add_scaled(line.middle, left, side / size if size else 0.0)
+
+
+def _material(name: str) -> Material:
+    material, nodes = empty_material(name)
+    material.diffuse_color, material.roughness = (0.01, 0.01, 0.01, OPACITY), 0.9
+    material.surface_render_method = "BLENDED"
+    strength = nodes.add("ShaderNodeAttribute", attribute_name="strength")[2]
+    inputs = {
+        "Base Color": (0.008, 0.008, 0.008, 1),
+        "Roughness": 0.9,
+        "Specular IOR Level": 0.1,
+        "Alpha": nodes.math("MULTIPLY", strength, OPACITY),
+    }
+    nodes.add("ShaderNodeOutputMaterial", {"Surface": nodes.add("ShaderNodeBsdfPrincipled", inputs)[0]})
+    return material
+
+
+def _reveal(name: str) -> NodeTree:
+    """Deletes the faces whose `frame` is still to come."""
+    nodes, given = modifier_tree(name)
+    to_come = nodes.math("GREATER_THAN", nodes.attribute("frame"), nodes.frame())
+    inputs = {"Geometry": given["Geometry"], "Selection": to_come}
+    nodes.add("NodeGroupOutput", {0: nodes.add("GeometryNodeDeleteGeometry", inputs, domain="FACE")[0]})
+    return nodes.tree

@@ -1,0 +1,79 @@
+"""The eye camera of a character that follows a path."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from bpy.types import Object
+
+from ....physics import rotations
+from ....physics.arrays import Flags, Floats
+from ....physics.cameras import walkthrough
+from ....physics.filters import runs
+from ...blender.clock import set_frame
+from ...blender.evaluation import may_move, unless_deleted
+from ...simulate.actors import CharacterActor
+from ...simulate.simulation import keeping_frame
+from .shot import Shot
+
+AT_MARK = 0.1  # Radii. The character is at a mark while it is this near it along the path.
+
+
+def applies_to(shot: Shot) -> bool:
+    return shot.actor.follower is not None and shot.rig.start.wheelcaster.character.walkthrough
+
+
+def glide(shot: Shot) -> Floats:
+    """Gives the eased place of the feet at each frame. What platforms do to it is not eased."""
+    assert isinstance(shot.actor, CharacterActor)
+    walked, grounded = _walked(shot)
+    radius = shot.actor.spec.radius
+    eased = [
+        walkthrough.glide(walked[stint], grounded[stint], shot.interval, radius) for stint in _stints(shot)
+    ]
+    turns = rotations.about_z(np.array([pose.ride.turn for pose in shot.poses]))
+    return np.array([pose.position for pose in shot.poses]) + rotations.apply(
+        turns, np.concatenate(eased) - walked
+    )
+
+
+def gaze(shot: Shot, eyes: Floats) -> walkthrough.Gaze:
+    """Keys on Look take the place of looking ahead. Without keys, Look is added to it."""
+    actor = shot.actor
+    assert isinstance(actor, CharacterActor) and actor.follower and actor.course
+    headings, pitches = np.array([pose.look for pose in shot.poses]).T
+    distances, itinerary = np.array([pose.distance for pose in shot.poses]), actor.follower.itinerary
+    if not actor.free_look:
+        feet, (_, grounded) = np.array([pose.position for pose in shot.poses]), _walked(shot)
+        for stint in _stints(shot):
+            own = (distances[stint], feet[stint], grounded[stint], shot.interval, actor.spec.height)
+            ahead = walkthrough.look_ahead(itinerary, *own)
+            headings[stint] = ahead.headings + actor.inputs.yaw
+            pitches[stint] += ahead.pitches
+    sights = []
+    for mark, settings in zip(actor.course.marks, shot.rig.start.wheelcaster.follow.marks, strict=True):
+        gaps = np.abs(distances - itinerary.distances[itinerary.marks.index(mark)])
+        if (target := unless_deleted(settings.look_at)) and gaps.min() < 2 * actor.spec.radius:
+            samples = runs(gaps <= gaps.min() + AT_MARK * actor.spec.radius)[0]
+            sights.append(walkthrough.Sight(samples, _places(shot, target) - eyes))
+    return walkthrough.look_at(walkthrough.Gaze(np.unwrap(headings), pitches), sights, shot.interval)
+
+
+def _walked(shot: Shot) -> tuple[Floats, Flags]:
+    return np.array([pose.ride.walked for pose in shot.poses]), np.array(
+        [pose.grounded for pose in shot.poses]
+    )
+
+
+def _stints(shot: Shot) -> Iterator[slice]:
+    """A reset puts the character somewhere else, and nothing is eased across that."""
+    resets = np.array([pose.resets for pose in shot.poses])
+    return (stint for count in np.unique(resets) for stint in runs(resets == count))
+
+
+def _places(shot: Shot, target: Object) -> Floats:
+    places = []
+    with keeping_frame(shot.scene):
+        for frame in shot.frames if may_move(target) else shot.frames[:1]:
+            set_frame(shot.scene, frame)
+            places.append(target.matrix_world.translation[:])
+    return np.array(places, np.float64) * shot.actor.unit

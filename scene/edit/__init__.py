@@ -1,0 +1,1 @@
+"""Changes to a rig that exists: place, copy, flip, couple and mark."""

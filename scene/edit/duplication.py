@@ -1,0 +1,106 @@
+"""Duplicate Rig: a copy that shares nothing with the original but materials and its path."""
+
+import bpy
+import numpy as np
+from bpy.types import ID, Action, Object, ViewLayer
+from mathutils import Vector
+
+from ..autorig.build.changes import copy_object, frame_of
+from ..autorig.build.wheel_tags import check_local
+from ..baking import clear_bake
+from ..blender import animation, pointers
+from ..blender.evaluation import unless_deleted
+from ..rig import ownership, towing
+from ..rig.rest_state import name_members
+from ..rig.rigs import Rig
+
+_SPACING = 1.6  # in widths of the rig
+_LEAST_WIDTH = 3.0  # in radii of its wheels
+
+
+class _Copies(dict[ID, ID]):
+    """Each data-block's one copy, so that what is shared within the rig stays so."""
+
+    def __missing__(self, original: ID) -> ID:
+        self[original] = original.copy()
+        ownership.inherit(self[original], original)
+        return self[original]
+
+    def of_setting(self, block: ID) -> ID | None:
+        """A rig owns the takes and the unsplit meshes that its settings hold, but not its path."""
+        return self[block] if isinstance(block, Action | bpy.types.Mesh) else self.get(block)
+
+
+def duplicate_rig(start: Object, view_layer: ViewLayer) -> Object:
+    """The start object of a copy that stands beside the original, with its takes and without its bake.
+
+    A combination is copied whole.
+    """
+    starts = towing.combination(start)
+    width = max(_width(Rig.of(each)) for each in starts)
+    family = dict.fromkeys(obj for each in starts for obj in (each, *each.children_recursive))
+    originals = [obj for obj in family if unless_deleted(obj)]
+    for obj in originals:
+        check_local(obj)
+        animation.check_not_tweaking(obj)
+    objects = [copy_object(obj) for obj in originals]
+    copies = _Copies(zip(originals, objects, strict=True))
+    for obj in objects:
+        if obj.data:
+            obj.data = copies[obj.data]
+    for original, obj in zip(originals, objects, strict=True):
+        if original.parent in copies:
+            obj.parent = copies[original.parent]
+            obj.parent_type, obj.matrix_parent_inverse = original.parent_type, original.matrix_parent_inverse
+        ownership.inherit(obj, original)
+        for holder in pointers.holders(obj):
+            pointers.repoint(holder, copies.get)
+        for group in pointers.groups(obj.wheelcaster):
+            pointers.repoint(group, copies.of_setting)
+    shape_keys = [getattr(obj.data, "shape_keys", None) for obj in objects]
+    for owner in filter(None, {*objects, *(obj.data for obj in objects), *shape_keys}):
+        _copy_actions(owner, copies)
+    view_layer.update()
+    for original, obj in zip(originals, objects, strict=True):
+        if obj.name in view_layer.objects:
+            obj.hide_set(original.hide_get(view_layer=view_layer), view_layer=view_layer)
+
+    shift = starts[0].matrix_world.to_3x3() @ Vector((_SPACING * width, 0, 0))
+    for original in starts:
+        copy = copies[original]
+        _disown(copy, set(objects))
+        name_members(copy)
+        if original.parent not in family:
+            copy.location += frame_of(original, False).to_3x3().inverted_safe() @ shift
+        if copy.wheelcaster.towed_by:
+            towing.tractor_chosen(copy)
+    clear_bake([copies[each] for each in starts])
+    view_layer.update()
+    return copies[start]
+
+
+def _copy_actions(owner: ID, copies: _Copies) -> None:
+    if action := animation.action_of(owner):
+        animation.assign(owner, copies[action], animation.slot_of(owner))
+        if action.get(ownership.BAKED):  # The original keeps any edits of its bake, so the copy need not.
+            ownership.disown(copies[action])
+    for strip in animation.strips_of(owner):
+        animation.swap_strip_action(strip, copies[strip.action])
+
+
+def _disown(start: Object, own: set[Object]) -> None:
+    """The ground, skid marks and the like stand apart from a rig, and remain the original's."""
+    start.wheelcaster.lock_bake, start.wheelcaster.rigging.ground = False, None
+    extras = start.wheelcaster.delivery.made
+    for setting in extras.bl_rna.properties:
+        if isinstance(value := getattr(extras, setting.identifier), Object) and value not in own:
+            setattr(extras, setting.identifier, None)
+
+
+def _width(rig: Rig) -> float:
+    if not rig.wheels:
+        return 2 * rig.start.wheelcaster.character.radius
+    track = np.ptp([rig.in_body(caster).translation.x for caster in rig.wheels])
+    over_tyres = float(track) + max(caster.wheelcaster.width for caster in rig.wheels)
+    # A two-wheeler has no track, and needs room for its handlebar and to lean.
+    return max(over_tyres, _LEAST_WIDTH * max(caster.wheelcaster.radius for caster in rig.wheels))

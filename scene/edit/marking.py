@@ -1,0 +1,106 @@
+"""Adds and removes a rig's marks."""
+
+from bisect import bisect_right
+from math import hypot, inf
+
+from bpy.types import Collection, Object, Scene, ViewLayer
+from mathutils import Vector
+
+from ...physics import vectors
+from ...physics.path import Follower, Mark, MarkError
+from ...physics.path.timing.marks import check_settings
+from ..blender.clock import current_frame
+from ..blender.evaluation import unless_deleted
+from ..errors import SceneError
+from ..rig import ownership
+from ..rig.assemble import attach
+from ..rig.reading import reading_rigs
+from ..rig.towing import is_trailer
+from ..scenery import Scenery
+from ..simulate.actors import Actor
+from ..simulate.trajectory import Trajectory
+
+DISPLAY_SIZE = 0.15  # of the length of the rig's wheelbase, or of a character's width
+SLIDES = 20  # looks for the place of a baked rig, each of which moves by the rig's size at most
+
+
+def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start: Object) -> Object:
+    """An empty on the path, where the rig is at this frame. It is listed in its turn, and due then."""
+    follow, frame = start.wheelcaster.follow, current_frame(scene)
+    if not unless_deleted(start.wheelcaster.path):
+        raise SceneError(f'"{start.name}" has no path to put a mark on. Click Add Path, or choose a curve.')
+    with reading_rigs(view_layer) as depsgraph:
+        trajectory = Trajectory(
+            scene, view_layer, start, Scenery(scene, depsgraph, follow=False).world, frame
+        )
+        trajectory.advance(scene, inf)
+        actor, follower = trajectory.actor, trajectory.actor.follower
+        if not (follower and actor.course):
+            why = "is a trailer. Put the mark on its tractor's path"
+            if not is_trailer(start):
+                why = "is in traffic, which keeps no marks. Turn on Guided first"
+            raise SceneError(f'"{start.name}" {why}.')
+        distance = _distance_shown(actor, follower)
+    itinerary, listed = follower.itinerary, actor.course.marks
+    places = [
+        place for mark, place in zip(itinerary.marks, itinerary.distances, strict=True) if mark in listed
+    ]
+    index = bisect_right(places, distance)
+    for mark, place in zip(listed, places, strict=True):
+        if not follower.is_short(abs(place - distance)):
+            raise SceneError(
+                f'"{start.name}" is at the mark "{mark.name}" now. Edit that, or go to another frame.'
+            )
+    route = itinerary.leg_at(distance).route
+    if route.closed and distance - (places[index - 1] if index else 0.0) > route.length:
+        raise SceneError(
+            f'"{start.name}" has gone over a lap without a mark, and marks count the laps. '
+            "Add one in each earlier lap first."
+        )
+
+    obj = attach(collection, "Mark", None, None)
+    obj.location = Vector(itinerary.leg_at(distance).point_at(distance)) / actor.unit
+    obj.empty_display_type, obj.show_in_front = "SPHERE", True
+    obj.empty_display_size = DISPLAY_SIZE * follower.size / actor.unit
+    ownership.stamp(obj, "mark")
+    mark, time = follow.marks.add(), (round(frame) - trajectory.clock.first_frame) / trajectory.clock.fps
+    mark.object, mark.frame, mark.speed = obj, round(frame), round(hypot(*actor.body.velocity[:2]), 1)
+    mark.use_frame = time > 0 and _fits([*listed[:index], Mark("", vectors.ZERO, time), *listed[index:]])
+    if follower.planner.attitude and listed:
+        mark.drift, _ = follower.planner.attitude.drift_at(distance)
+    follow.marks.move(len(follow.marks) - 1, index)
+    follow.mark_index = index
+    return obj
+
+
+def remove_mark(start: Object, index: int) -> None:
+    """Its object goes too, if Add Mark made it and it has only been moved since."""
+    follow = start.wheelcaster.follow
+    obj = follow.marks[index].object
+    follow.marks.remove(index)
+    follow.mark_index = max(min(index, len(follow.marks) - 1), 0)
+    if obj and ownership.is_stamped(obj) and obj.type == "EMPTY" and ownership.changes(obj) <= {"location"}:
+        ownership.stamp(obj, "mark")
+        ownership.remove(ownership.still_ours([obj]))
+
+
+def _distance_shown(actor: Actor, follower: Follower) -> float:
+    """How far along its itinerary the user sees the rig: by its keys if it has any, and else as simulated."""
+    pose, body = actor.pose(), actor.rig.body
+    x, y, _ = point = actor.lead()
+    if body.wheelcaster.rest.held:
+        own = vectors.rotate(vectors.inverse(pose.rotation), vectors.sub(point, pose.position))
+        x, y, _ = body.matrix_world.translation * actor.unit + body.matrix_world.to_quaternion() @ Vector(own)
+    arc_length = follower.place.arc_length
+    for _ in range(SLIDES):
+        arc_length = follower.route.locate(x, y, arc_length, follower.size).arc_length
+    first, last = follower.leg.ends
+    return min(max(follower.leg.distance_at(arc_length), follower.leg.distance, first), last)
+
+
+def _fits(marks: list[Mark]) -> bool:
+    try:
+        check_settings(marks)
+    except MarkError:
+        return False
+    return True

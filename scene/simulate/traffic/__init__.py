@@ -1,0 +1,1 @@
+"""Feeds `physics.traffic` from a scene's lanes and cars."""

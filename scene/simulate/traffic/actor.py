@@ -1,0 +1,140 @@
+"""A car of the traffic that is directed on its own, and may leave it within the shot."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+
+from ....physics import CharacterControls, Controls, Simulation, vectors
+from ....physics.traffic import State, Traffic
+from ...blender import animation
+from ...blender.clock import Clock
+from ...errors import blaming
+from ...rig import specs
+from ...rig.inputs import Inputs
+from ...rig.pose_table import wheel_poses
+from ...rig.poses import Pose
+from ..actors import VehicleActor
+from .fleet import TrafficCar
+
+_PEDALS = ("throttle", "brake", "steer", "handbrake")
+_PLAIN_EXTRAS = ("lights", "eye_camera")  # All cars can share the first, and only characters have the second.
+
+
+def is_directed(start: Object) -> bool:
+    """Whether a car has anything that the arrays of traffic cannot hold: keys, controls or extras."""
+    settings, delivery = start.wheelcaster, start.wheelcaster.delivery
+    extras = (name for name in type(delivery.made).__annotations__ if name not in _PLAIN_EXTRAS)
+    return (
+        _is_animated(start)
+        or any(getattr(settings, name) for name in _PEDALS)
+        or any(getattr(delivery, name) or getattr(delivery.made, name) for name in extras)
+    )
+
+
+def _is_animated(obj: Object | None) -> bool:
+    if obj is None:
+        return False
+    data = obj.animation_data
+    curves = (*animation.curves(obj), *data.drivers) if data else ()
+    keyed = any(not curve.data_path.startswith("hide_") for curve in curves) or (data and data.nla_tracks)
+    return bool(keyed or obj.constraints or obj.rigid_body) or _is_animated(obj.parent)
+
+
+class TrafficActor(VehicleActor):
+    """It leaves for good once In Traffic is off, Guided is on, or a pedal or the steering is used.
+
+    Until then its vehicle stands by outside the simulation, and its poses are the traffic's.
+    """
+
+    def __init__(
+        self, scene: Scene, member: TrafficCar, depsgraph: Depsgraph, row: int, state: Callable[[], State]
+    ) -> None:
+        super().__init__(scene, member.rig, depsgraph)
+        self._prototype, self._row, self._state = member.prototype, row, state
+        self.has_left, self._shown = False, True
+
+    def enter(self, physics: Simulation) -> None:
+        self.physics = physics
+        with specs.naming(self.rig.start):
+            self.body = self._enter(physics.world)
+
+    def take_up_path(self) -> None:
+        """It has none to follow while it is in the traffic."""
+
+    def join(self, traffic: Traffic, on_leaving: Callable[["TrafficActor"], None]) -> None:
+        """Call it before the traffic starts."""
+        self._traffic, self._on_leaving = traffic, on_leaving
+        self._want(self.controls.at(self._clock.first_frame).target_speed)
+
+    def before_step(self, inputs: Inputs) -> Controls | CharacterControls | None:
+        if not self.has_left:
+            used = any(getattr(inputs, name) for name in _PEDALS)
+            if not (self._state().shown[self._row] and (used or inputs.guided or not inputs.in_traffic)):
+                self.inputs = inputs
+                self._want(inputs.target_speed)
+                return None
+            self._leave()
+        return super().before_step(inputs)
+
+    def after_step(self) -> None:
+        if self.has_left:
+            super().after_step()
+        elif self._state().shown[self._row] != self._shown:
+            self._shown, self._resets = not self._shown, self._resets + 1
+
+    def pose(self) -> Pose:
+        if self.has_left:
+            return super().pose()
+        own, model = self._state().take(np.array([self._row])), self._prototype.model
+        position, rotation = tuple(own.positions[0].tolist()), tuple(own.rotations[0].tolist())
+        dials = (each[0].tolist() for each in self._prototype.instruments.read(own))
+        throttle, brake, steer, gear, rpm, loads = dials
+        up, wheels = vectors.rotate(rotation, vectors.UP), []
+        rolling = wheel_poses(model, float(own.lags[0]), own.travels[0].tolist(), own.spins[0].tolist())
+        for wheel, spec, load in zip(rolling, model.spec.wheels, loads, strict=True):
+            hub = vectors.add(position, vectors.rotate(rotation, wheel.center))
+            wheels.append(wheel._replace(load=load, contact=(vectors.add_scaled(hub, up, -spec.radius), up)))
+        return Pose(
+            position,
+            rotation,
+            float(own.speeds[0]),
+            bool(own.grounded[0]),
+            self._resets,
+            tuple(wheels),
+            rpm,
+            round(gear),
+            controls=Controls(throttle, brake, steer),
+            hidden=not own.shown[0],
+        )
+
+    def clear_of_ground(self, pose: Pose) -> Pose:
+        return super().clear_of_ground(pose) if self.has_left else pose
+
+    def _want(self, speed: float) -> None:
+        flow, speed = self._traffic.flow, max(speed, 0.0)
+        if speed != flow.wanted_speeds[self._row]:
+            flow.wanted_speeds = flow.wanted_speeds.copy()
+            flow.wanted_speeds[self._row] = speed
+
+    def _leave(self) -> None:
+        """The vehicle enters where the car is. Its follower's clock starts now, so marks are due sooner."""
+        pose, late = self.pose(), self.physics.time
+        self._home = vectors.sub(pose.position, vectors.rotate(pose.rotation, self._prototype.lift))
+        self._home_rotation, self._start_speed = pose.rotation, pose.speed
+        if course := self.course:
+            marks = [
+                each if each.time is None else each._replace(time=each.time - late) for each in course.marks
+            ]
+            arrival = course.arrival and course.arrival._replace(time=course.arrival.time - late)
+            self.course = replace(course, marks=marks, arrival=arrival)
+        self._clock = Clock(round(self._clock.first_frame + late * self._clock.fps), self._clock.fps)
+        self._traffic.flow.release(self._row)
+        self.has_left = True
+        with blaming(self.rig.start):
+            super().enter(self.physics)
+            super().take_up_path()
+        self._on_leaving(self)
+        for wheel, rolling in zip(self.vehicle.wheels, pose.wheels, strict=True):
+            wheel.spin_angle = rolling.angles[0]

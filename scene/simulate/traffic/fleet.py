@@ -1,0 +1,164 @@
+"""Reads many cars at the cost of a few: those that are built alike share one prototype."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Depsgraph, Object, PropertyGroup, Scene
+
+from ....physics.arrays import Floats
+from ....physics.traffic import Instruments, Model, State
+from ....physics.vectors import Vec3
+from ...blender.hierarchy import indexed
+from ...errors import RigError, SceneError, blaming
+from ...rig import specs
+from ...rig.pose_table import PoseTable
+from ...rig.poses import Transform
+from ...rig.reading import reading_parts
+from ...rig.rigs import Rig, descendants
+from ..actors import VehicleActor
+
+
+class Prototype:
+    """It is read from the first car that is built this way."""
+
+    def __init__(self, actor: VehicleActor, parts: Sequence[Object]) -> None:
+        self.actor, self._parts = actor, parts
+
+    @cached_property
+    def model(self) -> Model:
+        with blaming(self.actor.rig.start), specs.naming(self.actor.rig.start):
+            return Model(self.actor.build.spec)
+
+    @cached_property
+    def instruments(self) -> Instruments:
+        return Instruments(self.model)
+
+    @cached_property
+    def table(self) -> PoseTable:
+        return PoseTable(self.actor.binding, self.model)
+
+    @cached_property
+    def lift(self) -> Vec3:
+        """From the body's origin to the spec's, in metres."""
+        return (0.0, 0.0, self.actor.build.ground * self.actor.size)
+
+    @cached_property
+    def places(self) -> dict[Object, int]:
+        return {part: index for index, part in enumerate(self._parts)}
+
+
+class Tracks(NamedTuple):
+    """The transform of one object, with a row for each moment."""
+
+    obj: Object
+    locations: Floats
+    rotations: Floats  # Euler angles or quaternions
+
+    def first(self) -> Transform:
+        return Transform(self.obj, tuple(self.locations[0].tolist()), tuple(self.rotations[0].tolist()))
+
+
+class TrafficCar(NamedTuple):
+    rig: Rig
+    prototype: Prototype
+    parts: Sequence[Object]  # in the same order as those of its prototype's first car
+    parent: Floats  # (4, 4): from the body's own transform to the world, in the scene's units
+    turn: Floats  # the quaternion of that
+
+    def own(self, part: Object) -> Object:
+        """Its counterpart of a part of its prototype's first car."""
+        return self.parts[self.prototype.places[part]]
+
+    def front(self) -> Vec3:
+        """Where its front axle stands at rest, in metres."""
+        actor, home = self.prototype.actor, np.array(self.rig.home(), np.float64)
+        axle = (0.0, self.prototype.model.front / actor.size, actor.build.ground, 1.0)
+        x, y, z, _ = (home @ axle * actor.unit).tolist()
+        return (x, y, z)
+
+    def tracks(self, state: State) -> Iterator[Tracks]:
+        """The body's first, from rows of its own states."""
+        origins = (state.positions - state.axes[:, 2] * self.prototype.lift[2]) / self.prototype.actor.unit
+        locations = np.linalg.solve(self.parent[:3, :3], (origins - self.parent[:3, 3]).T).T
+        w, x, y, z = self.turn
+        undo = np.array(((w, -x, -y, -z), (x, w, -z, y), (y, z, w, -x), (z, -y, x, w)))
+        yield Tracks(self.rig.body, locations.astype(np.float64), state.rotations @ undo)
+        for obj, places, turns in self.prototype.table.rows(state):
+            yield Tracks(self.own(obj), places, turns)
+
+
+def read_fleet(scene: Scene, starts: Sequence[Object], depsgraph: Depsgraph, meets: bool) -> list[TrafficCar]:
+    """Call it within `reading_rigs`. Cars need a closer shape if there is another rig that one `meets`."""
+    with indexed():
+        rigs, faults = _rigs(scene, starts)
+        if faults:
+            raise RigError(next(iter(faults.values())), list(faults))
+        firsts = {build: (rig, parts) for rig, parts, build in reversed(rigs)}
+        prototypes: dict[object, Prototype] = {}
+        with reading_parts(depsgraph.view_layer, [rig.start for rig, _ in firsts.values()]):
+            for build, (rig, parts) in firsts.items():
+                try:
+                    prototypes[build] = Prototype(VehicleActor(scene, rig, depsgraph), parts)
+                except SceneError as error:
+                    raise RigError(
+                        str(error), [each.start for each, _, own in rigs if own == build]
+                    ) from error
+                if meets:
+                    prototypes[build].actor.fit_to_model(depsgraph)
+    members = []
+    for rig, parts, build in rigs:
+        parent = np.array(rig.start.matrix_world, np.float64) @ np.array(rig.body.matrix_parent_inverse)
+        turn = (rig.start.matrix_world @ rig.body.matrix_parent_inverse).to_quaternion()
+        members.append(TrafficCar(rig, prototypes[build], parts, parent, np.array(turn, np.float64)))
+    return members
+
+
+def _rigs(
+    scene: Scene, starts: Sequence[Object]
+) -> tuple[list[tuple[Rig, list[Object], object]], dict[Object, str]]:
+    """Each rig with its parts and how it is built, and what is wrong with the others."""
+    rigs, faults = [], {}
+    for start in starts:
+        try:
+            rig = Rig.of(start)
+            moving = set(rig.moving)
+            own = (part for part in descendants(rig.body) if part in moving or part.wheelcaster.collide)
+            parts = [rig.body, *sorted(own, key=lambda part: part.name)]
+            rigs.append((rig, parts, _build_of(scene, rig, parts)))
+        except SceneError as error:
+            faults[start] = str(error)
+    return rigs, faults
+
+
+def _build_of(scene: Scene, rig: Rig, parts: Sequence[Object]) -> object:
+    """All that a prototype is read from."""
+    places, settings = {part: index for index, part in enumerate(parts)}, rig.start.wheelcaster
+    build: list[object] = [
+        f"{specs.metres_per_unit(scene, rig):.5g}",
+        *_stored(settings.vehicle),
+        settings.steering_ratio,
+        *(places[part] for part in rig.moving),
+    ]
+    for part in parts:
+        own = part.wheelcaster
+        build += (part.data, part.instance_collection, len(part.modifiers), own.role, own.lamp)
+        build += (places.get(own.steers_with), *(row[:] for row in rig.in_body(part)))
+        if own.role == "WHEEL":
+            build += (own.radius, own.width, *_stored(own.wheel))
+    return tuple(build)
+
+
+def _stored(group: PropertyGroup) -> Iterator[object]:
+    for name in _stored_names(group.__class__):
+        value: Any = getattr(group, name)
+        if isinstance(value, PropertyGroup):
+            yield from _stored(value)
+        else:
+            yield value if isinstance(value, int | float | str) else value[:]
+
+
+@cache
+def _stored_names(group: type) -> list[str]:
+    return [name for name, field in group.__annotations__.items() if "get" not in field.keywords]

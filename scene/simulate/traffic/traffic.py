@@ -1,0 +1,153 @@
+"""A scene's traffic while it is simulated."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+
+from ....physics import Simulation
+from ....physics.arrays import Flags
+from ....physics.traffic import MAX_CARS, Car, Driver, Gauge, Lanes, State, Traffic, spread_cars
+from ....physics.traffic.traffic import LONGEST_TICK, SHORTEST_TICK
+from ...blender.clock import STEP, Clock
+from ...blender.evaluation import unless_deleted
+from ...blender.hierarchy import indexed
+from ...errors import RigError, SceneError, blaming
+from ...paths.path_settings import having_read
+from ...rig import towing
+from ...rig.inputs import InputReader
+from ...rig.reading import reading_parts
+from ...rig.rigs import starts_in
+from ...rig.traffic import listed, stop_lines_in
+from ..impacts import ImpactRecorder
+from .actor import TrafficActor, is_directed
+from .fleet import TrafficCar, read_fleet
+from .roads import Roads, read_stop_line
+
+READ_AHEAD = 48  # ticks for which the stop lines are read at a time
+
+
+class TrafficRun:
+    """Most cars are only rows of its arrays. One with keys, controls or extras of its own is an actor too."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        starts: Sequence[Object],
+        depsgraph: Depsgraph,
+        meets_rigs: bool,
+        subject: Object | None,
+        may_change_frame: bool,
+    ) -> None:
+        """The `subject` is an actor in any case."""
+        self._scene, self._clock, self._starts = scene, Clock.of(scene), starts
+        self._may_change_frame = may_change_frame
+        _check(scene, starts)
+        try:
+            self._roads = Roads.of(scene, depsgraph)
+        except SceneError as error:
+            raise RigError(str(error), starts) from error
+        directed = {start for start in starts if start == subject or is_directed(start)}
+        with having_read(self._roads.by_curve):
+            self.members = read_fleet(scene, starts, depsgraph, meets_rigs or bool(directed))
+        self.actors: list[TrafficActor] = []
+        self.plain: dict[int, TrafficCar] = {}  # by row
+        with reading_parts(depsgraph.view_layer, directed), having_read(self._roads.by_curve):
+            for row, member in enumerate(self.members):
+                if member.rig.start in directed:
+                    with blaming(member.rig.start):
+                        self.actors.append(TrafficActor(scene, member, depsgraph, row, self.state_now))
+                else:
+                    self.plain[row] = member
+        self._stop_lines = stop_lines_in(scene)
+        self._lines = [read_stop_line(obj, scene.unit_settings.scale_length) for obj in self._stop_lines]
+        self._stops: Flags = np.empty((0, len(self._lines)), bool)  # at each tick so far
+        self._state: tuple[float, State] | None = None
+
+    def enter(self, physics: Simulation, impacts: ImpactRecorder) -> None:
+        """Call it once all other rigs have entered."""
+        try:
+            lanes = self._roads.lay(physics.world, Gauge.of([each.prototype.model for each in self.members]))
+            with self._roads.naming():
+                cars = spread_cars(lanes, [self._car(member, lanes) for member in self.members])
+        except RigError:
+            raise
+        except SceneError as error:
+            raise RigError(str(error), self._starts) from error
+        # Ticks fall on frames, so that keys need no blending.
+        fps, self._lanes = self._clock.fps, lanes
+        tick = min(max(1 / (fps * ceil(1 / (LONGEST_TICK * fps))), SHORTEST_TICK), LONGEST_TICK)
+        self.traffic = Traffic(physics.world, lanes, cars, self._lines, tick)
+        self._cars = cars
+        self.before_step(0)
+        for actor in self.actors:
+            actor.join(self.traffic, lambda left: impacts.add(left.body))
+        physics.add_traffic(self.traffic)
+        for body, start in zip(self.traffic.bodies, self._starts, strict=True):
+            body.name = start.name
+
+    def setup(self) -> tuple[object, ...]:
+        """All that decides how it moves, besides the world, the other rigs and `stops_at`."""
+        lanes = [(line.points.tobytes(), line.closed) for line in self._roads.lines]
+        cars = [{**vars(car), "model": car.model.spec} for car in self._cars]
+        return lanes, self._lines, cars, [start.name for start in self._starts]
+
+    def before_step(self, step: int) -> None:
+        if self._lines:
+            self.traffic.flow.stops = self.stops_at(step)
+
+    def state_now(self) -> State:
+        """At the end of the last step, with the wheels blended between two ticks."""
+        if self._state is None or self._state[0] != self.traffic.time:
+            self._state = self.traffic.time, self.traffic.state_at(self.traffic.time, exact=False)
+        return self._state[1]
+
+    def notes(self) -> list[str]:
+        """For the user, once the run is over."""
+        flow = self.traffic.flow
+        notes = [
+            f'The stop line "{self._stop_lines[index].name}" crosses no lane. Lay its X axis across one.'
+            for index in flow.idle_lines
+        ]
+        left = {actor.rig.start for actor in self.actors if actor.has_left}
+        if marked := [each for each in self._starts if each.wheelcaster.follow.marks and each not in left]:
+            notes.append(f"Traffic ignores the marks of {listed(marked)}. Click Make Guided or Make Driven.")
+        return notes + self._roads.narrows(self._lanes, flow.junctions)
+
+    def _car(self, member: TrafficCar, lanes: Lanes) -> Car:
+        settings = member.rig.start.wheelcaster
+        lane, arc_length = lanes.locate(member.front(), self._roads.indices[settings.path])
+        driver = Driver(
+            max(settings.target_speed, 0.0), settings.traffic.headway, settings.traffic.acceleration
+        )
+        return Car(member.prototype.model, lane, arc_length, driver, settings.collide_with_rigs)
+
+    def stops_at(self, step: int) -> Flags:
+        """Curves are looked up anew for each batch of ticks, since the user may free them in a preview."""
+        if not self._lines:
+            return np.empty(0, bool)
+        tick = int(step * STEP / self.traffic.tick + 0.5)
+        if tick >= len(self._stops):
+            ticks = len(self._stops) + np.arange(READ_AHEAD) + 0.5
+            frames = (self._clock.first_frame + ticks * self.traffic.tick * self._clock.fps).tolist()
+            readers = (InputReader(self._scene, obj, self._may_change_frame) for obj in self._stop_lines)
+            read = np.array([reader.switch("stop", frames) for reader in readers], bool)
+            self._stops = np.vstack([self._stops, read.T])
+        return self._stops[tick, :]
+
+
+def _check(scene: Scene, starts: Sequence[Object]) -> None:
+    if len(starts) > MAX_CARS:
+        raise RigError(f"The traffic has {len(starts):,} cars, and the limit is {MAX_CARS:,}.", starts)
+    with indexed():
+        astray = [start for start in starts if not unless_deleted(start.wheelcaster.path)]
+    if astray:
+        raise RigError(
+            f"There is no lane for {listed(astray)}. Give each a Path, or turn In Traffic off.", astray
+        )
+    tractors = {start.wheelcaster.towed_by for start in starts_in(scene)}
+    if hitched := [start for start in starts if start in tractors or towing.is_trailer(start)]:
+        raise RigError(
+            f"Traffic takes no trailers. Turn In Traffic off for {listed(hitched)}, or unhitch.", hitched
+        )
