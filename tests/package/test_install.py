@@ -36,8 +36,10 @@ def test_the_zip_validates_and_holds_the_source_alone(tmp_path):
 @pytest.fixture
 def source_copy(tmp_path):
     """Building leaves files behind, so it is done on a copy."""
-    left_out = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "tests", "docs")
-    return shutil.copytree(CHECKOUT, tmp_path / "source", ignore=left_out)
+    left_out = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "tests", "docs")
+    source = shutil.copytree(CHECKOUT, tmp_path / "source", ignore=left_out)
+    shutil.rmtree(source / "build", ignore_errors=True)  # A folder of the source has this name too.
+    return source
 
 
 def uv(*arguments):
