@@ -16,6 +16,7 @@ from .collision import (
 from .dynamics.impact import Impact
 from .navigation import WalkMap
 from .simulation import Simulation
+from .snapshot import Stateful
 from .vehicle import PRESETS, Controls, SimulationError, Vehicle, VehicleSpec, WheelSpec
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "Simulation",
     "SimulationError",
     "Sphere",
+    "Stateful",
     "TriangleMesh",
     "Vehicle",
     "VehicleSpec",

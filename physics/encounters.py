@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 from .character import Character
 from .dynamics.body_shape import BodyShape
+from .snapshot import Stateful
 from .vectors import UP, Vec3, add_scaled
 
 
-class Encounters:
+class Encounters(Stateful):
     def __init__(self) -> None:
         self.ignored: list[tuple[Character, BodyShape]] = []
         self._met: dict[Character, list[BodyShape]] = {}

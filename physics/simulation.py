@@ -18,7 +18,7 @@ from .dynamics.near_pairs import near_pairs
 from .dynamics.pair_collider import PairCollider
 from .dynamics.rigid_body import RigidBody
 from .encounters import Encounters
-from .snapshot import Snapshot
+from .snapshot import Snapshot, Stateful
 from .traffic import ObstacleBox, Traffic
 from .vectors import UP, Vec3, add_scaled, dot, length, sub
 from .vehicle import Controls, Vehicle
@@ -31,7 +31,7 @@ B = TypeVar("B", bound=Body)
 STANDING = CharacterControls()
 
 
-class Simulation:
+class Simulation(Stateful):
     """Before each step, the caller poses moving scenery as it will stand at the end of that step."""
 
     def __init__(self, world: World) -> None:

@@ -8,6 +8,7 @@ from ..checks import Numbers
 from ..collision import Collider, Hit, World
 from ..collision.cache.triangle_cache import TriangleCache
 from ..collision.limits import MAX_COORDINATE
+from ..snapshot import Stateful
 from ..vectors import UP, ZERO, Vec3, add, from_rotation_vector, length, rotate, scale, sub, unit
 from . import movement, platforms, resolution
 from .ground import Ground, Support, find_support, probe
@@ -20,7 +21,7 @@ from .spec import CharacterSpec
 from .tolerances import CEILING, CRUSH, MAX_SPEED, MAX_STRIDES, SETTLE, STRIDE, TOUCH
 
 
-class Character:
+class Character(Stateful):
     """An upright shape that walks through a `World`. `position` is its feet."""
 
     contacts: list[Hit]  # These are the surfaces that it met in the last step.

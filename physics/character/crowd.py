@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from math import copysign, hypot
 
+from ..snapshot import Stateful
 from ..vectors import ZERO, Vec3, add, add_scaled, dot, length, scale, sub
 from .character import Character
 from .tolerances import MAX_SPEED, TOUCH
@@ -15,7 +16,7 @@ SIDESTEP = 1.5  # m/s; the fastest that one steps out of a rig's way
 Pair = tuple[Character, Character]
 
 
-class Crowd:
+class Crowd(Stateful):
     """Two characters are upright cylinders to each other, and of equal weight."""
 
     def __init__(self) -> None:

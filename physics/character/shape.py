@@ -9,6 +9,7 @@ from ..collision import Capsule, Collider, Hit, Sphere, World
 from ..collision.broad_phase.bounds import grown
 from ..collision.cache.layered_cache import LayeredCache
 from ..collision.cache.triangle_cache import TriangleCache
+from ..snapshot import Stateful
 from ..vectors import Vec3, add, add_scaled, dot, length, scale, sub
 from .planes import Plane
 from .spec import CharacterSpec
@@ -64,7 +65,7 @@ class CharacterPart(NamedTuple):
         return (feet[0], feet[1], feet[2] + self.lift)
 
 
-class CharacterShape:
+class CharacterShape(Stateful):
     def __init__(
         self, world: World, spec: CharacterSpec, height: float, rigs: Sequence[TriangleCache] = ()
     ) -> None:

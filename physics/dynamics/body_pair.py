@@ -1,10 +1,11 @@
 """Two bodies that act on each other, with the methods of one, so that any constraint serves both cases."""
 
+from ..snapshot import Stateful
 from ..vectors import Vec3, sub
 from .rigid_body import JacobianRow, RigidBody
 
 
-class BodyPair:
+class BodyPair(Stateful):
     """Vectors are in the first body's frame, and speeds are its own less the second's.
 
     A row is one row on each body, in that body's frame, with their inverse masses summed.

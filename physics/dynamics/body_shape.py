@@ -13,6 +13,7 @@ from ..collision import Collider, TriangleMesh
 from ..collision.cache.body_cache import BodyCache
 from ..collision.shapes.convex_hull import ConvexHull
 from ..collision.shapes.decomposition import PartPoints
+from ..snapshot import Stateful
 from ..tolerances import FLAT, TOUCH
 from ..vectors import ZERO, Quat, Vec3, add, add_scaled, dot, from_rotation_vector, multiply, scale, sub
 from .rigid_body import RigidBody
@@ -129,7 +130,7 @@ class _Target:
         return cache
 
 
-class BodyShape:
+class BodyShape(Stateful):
     def __init__(self, body: RigidBody, outline: Outline) -> None:
         self.body, self.outline = body, outline
         self._target = _Target(body, outline)

@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 
+from ..snapshot import Stateful
 from .rigid_body import RigidBody
 
 
-class Constraint(ABC):
+class Constraint(Stateful, ABC):
     """Its methods are called in this order in every substep. Bodies that share one are in one island."""
 
     bodies: tuple[RigidBody, ...]

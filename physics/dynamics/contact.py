@@ -3,6 +3,7 @@
 from math import dist, hypot, inf
 
 from ..collision import Collider
+from ..snapshot import Stateful
 from ..vectors import ZERO, Vec3, add_scaled, cross, dot, scale, unit
 from .body_pair import Bodies, BodyPair
 from .impact import Impact, ImpactLog
@@ -10,7 +11,7 @@ from .solver import Overlap
 from .tolerances import PASSING_LOAD, SAME_SURFACE
 
 
-class ContactConstraint:
+class ContactConstraint(Stateful):
     """Lets the bodies close `gap` in this substep and no more. Vectors are in the first body's frame."""
 
     def __init__(

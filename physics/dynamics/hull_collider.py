@@ -12,6 +12,7 @@ from ..collision.broad_phase.tile import keys_of, without
 from ..collision.cache.triangle_cache import TriangleCache
 from ..collision.narrow_phase.sat import clearances, contact_normals, contact_points, spread
 from ..collision.shapes.convex_hull import ConvexHull
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import ZERO, Quat, Vec3, add, add_scaled, axes, dot, from_rotation_vector, length, scale, sub
 from .contact import ContactConstraint, warm_start_from
@@ -44,7 +45,7 @@ class Corridor(NamedTuple):
     region: Bounds  # The corridor no longer holds once scenery changes in this box.
 
 
-class HullCollider:
+class HullCollider(Stateful):
     def __init__(
         self, world: World, body: RigidBody, points: Floats, friction: float, wheel_radius: float
     ) -> None:

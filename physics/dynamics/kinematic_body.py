@@ -2,6 +2,7 @@
 
 from math import inf
 
+from ..snapshot import Stateful
 from ..vectors import (
     ZERO,
     Quat,
@@ -18,7 +19,7 @@ from .body_shape import BodyShape, Outline
 from .rigid_body import RigidBody
 
 
-class KinematicBody:
+class KinematicBody(Stateful):
     """Its poses are those of its outline's origin. It has infinite mass."""
 
     name = ""  # for reports

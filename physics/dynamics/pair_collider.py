@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..collision.narrow_phase.gjk import Separation, gap_along, separation
 from ..collision.narrow_phase.manifold import clip_faces, spread_patch
+from ..snapshot import Stateful
 from ..vectors import Quat, Vec3, add, add_scaled, axes, cross, dot, inverse, multiply, rotate, scale, sub
 from .body_pair import BodyPair
 from .body_shape import BodyShape
@@ -38,7 +39,7 @@ class _Cache(NamedTuple):
     points: tuple[_Point, ...]
 
 
-class _Placed:
+class _Placed(Stateful):
     """The second body's parts as the first sees them, `seconds` from now."""
 
     def __init__(self, first: BodyShape, second: BodyShape, seconds: float) -> None:
@@ -50,7 +51,7 @@ class _Placed:
         self.corners: Floats = second.outline.corners.dot(np.array(turn)) + self.shift
 
 
-class PairCollider:
+class PairCollider(Stateful):
     """One exists while two bodies are near each other. Its methods are those of a `HullCollider`.
 
     Contacts are speculative. Any axis that separates two parts now is safe to hold them apart by, so the one

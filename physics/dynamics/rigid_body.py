@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from math import sqrt
 
 from ..collision import Collider
+from ..snapshot import Stateful
 from ..vectors import (
     ZERO,
     Quat,
@@ -39,7 +40,7 @@ class JacobianRow:
         return (self.x, self.y, self.z)
 
 
-class RigidBody:
+class RigidBody(Stateful):
     """`center` and `rotation` are in world space; velocity and spin, `vx` to `wz`, in its own."""
 
     def __init__(self, mass: float, gyration: Vec3) -> None:

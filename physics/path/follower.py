@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..collision import Collider
+from ..snapshot import Stateful
 from ..vectors import Vec3
 from .joining import join
 from .log import Cause, Log, TrackingError
@@ -39,7 +40,7 @@ class Footing(NamedTuple):
     collider: Collider | None
 
 
-class Follower:
+class Follower(Stateful):
     planner: SpeedPlanner
     lead_gap = 0.0  # m by which the point that leads in reverse lies behind the one that leads forward
     patience = PATIENCE

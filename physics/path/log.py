@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
+from ..snapshot import Stateful
 from ..vectors import Vec3
 
 JOINED = 0.5  # s; errors of one kind that are closer than this are one
@@ -37,7 +38,7 @@ class Cause(Enum):
 
 
 @dataclass
-class TrackingError:
+class TrackingError(Stateful):
     cause: Cause
     first: float  # s
     last: float
@@ -46,7 +47,7 @@ class TrackingError:
     subject: object = None  # the mark, the collider or the body that it concerns
 
 
-class Log:
+class Log(Stateful):
     def __init__(self) -> None:
         self.errors: list[TrackingError] = []
         self._latest: dict[tuple[Cause, object], TrackingError] = {}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, join, take
+from ..snapshot import Stateful
 from .following import COMFORTABLE, FIRM, Following
 from .junctions import MARGIN, Junctions
 from .lanes import Lanes, StopLine
@@ -34,7 +35,7 @@ class Leaders(NamedTuple):
     rooms: Floats  # how far each can expect to go on
 
 
-class Flow:
+class Flow(Stateful):
     """Its arrays are replaced and never changed, so a snapshot can hold on to them."""
 
     def __init__(self, lanes: Lanes, cars: Sequence[Car], stop_lines: Sequence[StopLine]) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Integers
 from ..collision.batch.wheel_field import WheelCasts, WheelField
 from ..path.route import MAX_LAG
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vehicle.collision_tester import STEEPEST
 from ..vehicle.wheel import NARROWEST
@@ -157,7 +158,7 @@ class Wheels:
         return travels, ways, touching
 
 
-class Suspensions:
+class Suspensions(Stateful):
     """Its arrays are replaced and never changed, so a snapshot can hold on to them."""
 
     def __init__(self, wheels: Wheels, lanes: Lanes, flow: Flow) -> None:

@@ -10,13 +10,14 @@ from math import inf
 import numpy as np
 
 from ..arrays import Flags, Floats, ranges
+from ..snapshot import Stateful
 from .junctions import Junctions
 from .lanes import Lanes
 
 AHEAD = 4  # passages that a driver keeps in view; no ticket is drawn for the last
 
 
-class RightOfWay:
+class RightOfWay(Stateful):
     def __init__(self, lanes: Lanes, junctions: Junctions, lengths: Floats) -> None:
         self._junctions, self._lengths, self._tolerance = junctions, lengths, 3 * lanes.spacing
         exits, passages = lanes.with_laps(junctions.exits)

@@ -10,6 +10,7 @@ from .. import checks
 from ..arrays import Floats
 from ..collision import World
 from ..dynamics.kinematic_body import KinematicBody
+from ..snapshot import Stateful
 from ..vehicle.outline import outline_of
 from .flow import Flow
 from .lanes import Lanes, StopLine
@@ -35,7 +36,7 @@ class _Bodies:
         self.radii = np.array([outlines[car.model].radius if car.collides else -np.inf for car in cars])
 
 
-class Traffic:
+class Traffic(Stateful):
     """It moves in ticks of its own, and keeps one tick ahead of the simulation.
 
     Before a step, the caller may replace `flow.stops` and `flow.wanted_speeds`, which the next tick heeds.

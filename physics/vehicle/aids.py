@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import atan2, hypot, inf, sqrt
 
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from .tyre import Tyre
 from .wheel import SPIN_INERTIA, Wheel
@@ -57,7 +58,7 @@ def rear_slide(rear: Sequence[Wheel]) -> float:
     return atan2(side, max(speed, crawl)) * min(speed / crawl, 1.0) if speed > 0 else 0.0
 
 
-class StabilityControl:
+class StabilityControl(Stateful):
     def __init__(self, froude_scale: float) -> None:
         self._resume_time = RESUME_TIME * froude_scale
         self._authority = 1.0

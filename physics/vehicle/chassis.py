@@ -13,6 +13,7 @@ from ..dynamics.body_shape import BodyShape
 from ..dynamics.contact import ContactConstraint
 from ..dynamics.hull_collider import HullCollider
 from ..dynamics.rigid_body import RigidBody
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import ZERO, Vec3, add, add_scaled, dot, length, scale, unit
 from .driveline import Driveline
@@ -39,7 +40,7 @@ PARKED = Controls(handbrake=1.0)  # A trailer that stands on its legs has these 
 LEG_BRAKE = 1000.0  # times the weight on a leg, which no load can turn it against
 
 
-class Chassis:
+class Chassis(Stateful):
     def __init__(self, world: World, spec: VehicleSpec) -> None:
         self._world, self._spec = world, spec
         self.laden = spec  # as its driveline and its driver find it, with any trailers

@@ -6,6 +6,7 @@ from ..collision import Collider, Cylinder, Hit, Sphere, World
 from ..collision.cache.layered_cache import LayeredCache
 from ..collision.cache.triangle_cache import TriangleCache
 from ..dynamics.tolerances import MAX_SLOP, REACH, SAME_SURFACE, SLOP
+from ..snapshot import Stateful
 from ..vectors import Quat, Vec3, add_scaled, dot, length, scale, sub
 from .spec import WheelSpec
 from .tolerances import SAME_DIRECTION
@@ -19,7 +20,7 @@ Rise = tuple[float, Hit]  # how far up the wheel must move to just touch, and wh
 Gap = tuple[float, Hit]  # the distance along the hit's normal, below 0 for an overlap
 
 
-class WheelCollisionTester:
+class WheelCollisionTester(Stateful):
     """Casts are made along the suspension, about a hub that is where the wheel is expected to be."""
 
     def __init__(self, world: World, spec: WheelSpec, kind: str, ignored: Collection[Collider]) -> None:

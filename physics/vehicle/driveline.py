@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import within
 from .aids import StabilityControl, rear_slide, spare_brake
@@ -16,7 +17,7 @@ BURNOUT_PEDALS = 0.5  # Throttle and brake must both be down further than this.
 BURNOUT_PUSH = 0.7  # of what the other tyres can hold; the spinning ones overheat, and grip no better
 
 
-class Driveline:
+class Driveline(Stateful):
     def __init__(
         self,
         spec: VehicleSpec,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 
+from ..snapshot import Stateful
 from .aids import spare_drive
 from .spec import VehicleSpec
 from .tyre import Tyre
@@ -17,7 +18,7 @@ HILL = 1.0  # m/s² that a slope must take from it before the gearbox heeds the 
 LOCK_CAPACITY = 1.5  # of a wheel's even share of the drive; what a fully locked differential can move
 
 
-class Drivetrain:
+class Drivetrain(Stateful):
     def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], speed: float, towed: float) -> None:
         """The gears are chosen without the `towed` kilograms that the spec's mass includes."""
         self.spec = spec

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..dynamics.joint import BallJoint, UniversalJoint
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import Vec3, add, from_rotation_vector, multiply
 from .layout import load_shares, tipping_arm
@@ -20,7 +21,7 @@ JOINTS = {"BALL": BallJoint, "FIFTH_WHEEL": UniversalJoint}
 REACH = 2.0  # widths of a vehicle; the farthest that a hitch can be from its body
 
 
-class Hitch:
+class Hitch(Stateful):
     """Making one raises the trailer's legs. Each body's springs are then set for the weight that they bear,
     as a lorry's levelling valves set them, so that the combination stands as it was modelled.
     """

@@ -11,6 +11,7 @@ from ..dynamics.impact import ImpactLog
 from ..dynamics.kinematic_body import KinematicBody
 from ..dynamics.pair_collider import PairCollider
 from ..dynamics.solver import Overlap, Solvable, separate, solve_velocities
+from ..snapshot import Stateful
 from ..vectors import ZERO
 from .tolerances import ROUNDING
 
@@ -23,7 +24,7 @@ HEAP_ERROR = 0.02  # of a hull's reach; the motion that a heap's solver may leav
 HULL_LOOKS, WHEEL_LOOKS = 3, 6  # times in a substep that collisions are looked for anew
 
 
-class Island:
+class Island(Stateful):
     """An island is made anew for each step. docs/architecture.md explains the phases."""
 
     def __init__(

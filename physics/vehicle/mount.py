@@ -2,13 +2,14 @@
 
 from math import cos, sin
 
+from ..snapshot import Stateful
 from ..vectors import Vec3, sub
 from .spec import VehicleSpec, WheelSpec
 
 FIT = 0.25  # radii that a hub may move up or down to stand on the ground as modelled
 
 
-class Mount:
+class Mount(Stateful):
     """Vectors are in the body's frame, and arms start at its centre of mass."""
 
     def __init__(self, vehicle: VehicleSpec, spec: WheelSpec) -> None:

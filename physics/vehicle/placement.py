@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..collision import World
 from ..dynamics.rigid_body import RigidBody
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import (
     DOWN,
@@ -56,7 +57,7 @@ def upright(rotation: Quat, up: Vec3) -> Quat:
     return multiply(from_rotation_vector(scale(up, atan2(dot(cross(new, old), up), dot(new, old)))), level)
 
 
-class RestPoseSolver:
+class RestPoseSolver(Stateful):
     """Moves the body up, down and about level axes, keeping its origin over the same spot."""
 
     def __init__(self, world: World, body: RigidBody, wheels: Sequence[Wheel], center_of_mass: Vec3) -> None:

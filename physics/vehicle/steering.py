@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import atan2, sin, tan
 from statistics import fmean
 
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import within
 from .layout import tipping_arm
@@ -20,7 +21,7 @@ COUNTER_STEER = 1.2  # rad of steering for each that the rear slides past its gr
 RETURN_RATE = 1.6  # how much faster the steering comes back to the middle than it leaves it
 
 
-class Steering:
+class Steering(Stateful):
     def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], gravity: float) -> None:
         self.spec, self._is_ridden = spec, spec.is_two_wheeler
         self.angle = 0.0  # rad to the left, of a wheel in the middle of the axle

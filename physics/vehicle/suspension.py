@@ -2,10 +2,11 @@
 
 from math import pi
 
+from ..snapshot import Stateful
 from .spec import WheelSpec
 
 
-class Suspension:
+class Suspension(Stateful):
     """Travel and its rate are upward from rest; forces push the body up."""
 
     def __init__(self, spec: WheelSpec, mass: float, gravity: float) -> None:

@@ -2,6 +2,7 @@
 
 from math import asin, atan, copysign, hypot, pi, sin, tan
 
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from .spec import WheelSpec
 
@@ -10,7 +11,7 @@ LATEST_PEAK = 4.0  # normalised slip; stands in for the peak of a curve that nev
 NEWTON_STEPS = 3
 
 
-class Tyre:
+class Tyre(Stateful):
     """Spin is kept as the speed of the rim, so torques are forces there and inertia is a mass.
 
     With slip velocities u along and across the wheel at road speed V, the normalised slip is the vector

@@ -10,6 +10,7 @@ from ..collision import Collider, World
 from ..dynamics.constraint import Constraint
 from ..dynamics.impact import ImpactLog
 from ..dynamics.pair_collider import PairCollider
+from ..snapshot import Stateful
 from ..vectors import IDENTITY, Quat, Vec3, add, add_scaled, dot, rotate
 from .chassis import Chassis
 from .hitch import Hitch, head_of, hitches_behind
@@ -30,7 +31,7 @@ class SimulationError(ArithmeticError):
     bodies: tuple[object, ...] = ()  # the vehicles that were being solved together
 
 
-class Vehicle:
+class Vehicle(Stateful):
     """Stands at `position`, the ground point under it, and rolls forward at `speed`.
 
     It starts as modelled, with its springs loaded, unless that would put it in the ground: then it settles.

@@ -6,6 +6,7 @@ from math import atan2, cos, hypot, sin, sqrt, tan
 from ..collision import Collider, Hit, World
 from ..dynamics.body_pair import Bodies
 from ..dynamics.rigid_body import JacobianRow, RigidBody
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import UP, ZERO, Quat, Vec3, add, add_scaled, cross, dot, length, multiply, scale, sub, unit
 from .collision_tester import STEEPEST, WheelCollisionTester
@@ -26,7 +27,7 @@ STEEPEST_CATCH_UP = 1.5  # slope of the steepest unforeseen rise that is charged
 SLOW = 0.05  # radii a step; below it a wheel is held firmly enough to need solving with care
 
 
-class Wheel:
+class Wheel(Stateful):
     """Its properties, `spec`, `load` and `spin_angle` are for reading. The rest is the vehicle's."""
 
     def __init__(

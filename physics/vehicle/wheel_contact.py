@@ -10,6 +10,7 @@ from ..dynamics.contact import ContactConstraint
 from ..dynamics.rigid_body import RigidBody
 from ..dynamics.solver import Overlap
 from ..dynamics.tolerances import REACH, SAME_SURFACE
+from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import ZERO, Quat, Vec3, add_scaled, dot, length, multiply, scale, sub
 from .collision_tester import STEEPEST, Gap, Rise, WheelCollisionTester
@@ -17,7 +18,7 @@ from .mount import Mount
 from .suspension import Suspension
 
 
-class WheelContact:
+class WheelContact(Stateful):
     def __init__(
         self,
         body: RigidBody,

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ...physics import Character, Collider, Simulation, Vehicle
 from ...physics.dynamics.rigid_body import RigidBody
+from ...physics.snapshot import Stateful
 from ...physics.vectors import Vec3
 from ..blender.units import speed_text
 
@@ -26,7 +27,7 @@ class _Latest(NamedTuple):
     time: float  # s
 
 
-class ImpactRecorder:
+class ImpactRecorder(Stateful):
     def __init__(self, bodies: Iterable[Vehicle | Character]) -> None:
         """Every body of the simulation has a `name`. Those of its rigs are given here, or to `add`."""
         self._bodies = list(bodies)

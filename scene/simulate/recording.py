@@ -93,7 +93,11 @@ class RecordedSimulation(SceneSimulation):
         self.feeds.append(feed)
         since = self.steps - (self.checkpoints[-1].steps if self.checkpoints else 0)
         if since >= max(MIN_INTERVAL, INTERVAL_SHARE * self.steps):
-            state = self.physics.snapshot(self.impacts, *self.actors)
+            actors = (
+                {name: value for name, value in vars(actor).items() if name not in _FROM_SCENE}
+                for actor in self.actors
+            )
+            state = self.physics.snapshot(self.impacts, *actors)
             self.checkpoints.append(Checkpoint(self.steps, state, [each.body for each in self.playbacks]))
         if self.steps == self._limit:
             self._keep_setpoint_logs(False)
@@ -139,9 +143,7 @@ class RecordedSimulation(SceneSimulation):
             self.traffic.traffic = self.physics.traffic
         for actor, earlier in zip(self.actors, actors, strict=True):
             follower = actor.follower
-            vars(actor).update(
-                {name: value for name, value in vars(earlier).items() if name not in _FROM_SCENE}
-            )
+            vars(actor).update(earlier)  # type: ignore[call-overload]
             if actor.follower and follower:
                 actor.follower.take_marks(follower)
         for playback, body in zip(self.playbacks, checkpoint.bodies, strict=True):

@@ -5,6 +5,7 @@ from math import ceil, cos, radians, remainder, sin, tan, tau
 import numpy as np
 
 from ...arrays import Floats
+from ...snapshot import Stateful
 from ...vectors import within
 from ..route import Route
 from ..tolerances import TINY
@@ -21,7 +22,7 @@ FASTEST = 1.3  # 1/s; that pole times the speed, beyond which tyres and steering
 SLIP_REACH = 0.3  # spans over which it averages how far the trailer slips sideways
 
 
-class Backing:
+class Backing(Stateful):
     """A plan that starts from the combination as it stands, and eases onto the route.
 
     The trailer leads by its pivot. Its curvature decides the angle of its hitch, and so the curvature of the

@@ -5,6 +5,7 @@ from math import atan, atan2, cos, sin, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
+from ...snapshot import Stateful
 from ...vectors import Vec3
 from ...vehicle import Vehicle
 from ...vehicle.hitch import Hitch, hitches_behind
@@ -26,7 +27,7 @@ class Link(NamedTuple):
         return atan(self.length * curvature) + atan(self.overhang * ahead), ahead
 
 
-class Combination:
+class Combination(Stateful):
     def __init__(self, vehicle: Vehicle, model: VehicleModel) -> None:
         """Raises `ValueError` if the trailers are not in one row, each behind its hitch."""
         self.vehicle, self.pivot = vehicle, model.anchor("REAR_AXLE", vehicle)

@@ -3,6 +3,7 @@
 from math import atan, atan2, cos, hypot, inf, pi, radians, remainder, sin, sqrt, tau
 from typing import NamedTuple
 
+from ...snapshot import Stateful
 from ...vectors import DOWN, Vec3, add, from_rotation_vector, multiply, rotate, sub, within
 from ...vehicle import Vehicle
 from ..timing.itinerary import Leg
@@ -39,7 +40,7 @@ class Catch(NamedTuple):
         )
 
 
-class Guidance:
+class Guidance(Stateful):
     def __init__(self, vehicle: Vehicle, model: VehicleModel, anchor: Vec3) -> None:
         self.guide = Guide(vehicle, model, anchor)
         self.guides = [self.guide]  # with those of any trailers

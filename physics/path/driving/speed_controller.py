@@ -2,6 +2,7 @@
 
 from math import copysign, sqrt
 
+from ...snapshot import Stateful
 from ...vehicle import Vehicle
 from ...vehicle.drivetrain import STANDARD_GRAVITY
 from ..tolerances import TINY
@@ -16,7 +17,7 @@ MIN_PEDAL = 0.2  # of the grip, which the pedals have however hard it corners
 LOAD_SHIFT = 1.2  # how much more than their weight at rest the driven wheels are trusted to carry
 
 
-class SpeedController:
+class SpeedController(Stateful):
     def __init__(self, vehicle: Vehicle, model: VehicleModel) -> None:
         self._vehicle, self._model = vehicle, model
         self._speed = vehicle.speed

@@ -4,6 +4,7 @@ from functools import cached_property
 from math import acos, asin, atan2, copysign, cos, hypot, remainder, sin, tau
 
 from ...arrays import Floats
+from ...snapshot import Stateful
 from ...vectors import within
 from ...vehicle.tyre import Tyre
 from ..route import Place, Route
@@ -24,7 +25,7 @@ MAX_TRIM = 0.1  # rad
 TURN_TIME = 0.25  # s for a car; the quickest from straight to full lock
 
 
-class SteeringController:
+class SteeringController(Stateful):
     def __init__(self, route: Route, model: VehicleModel, parks: bool, angle: float | None) -> None:
         """`angle` is that of the front axle now, or None at the start, where it may be any."""
         self._route, self._model, self.angle = route, model, angle

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from math import degrees, hypot, radians, remainder, tau
 from typing import NamedTuple
 
+from ...snapshot import Stateful
 from ...vehicle.drivetrain import STANDARD_GRAVITY
 from ..log import Cause, Log
 from ..tolerances import ON_SPEED, ON_TIME, TINY
@@ -18,7 +19,7 @@ class Passage(NamedTuple):
     speed: float  # m/s
 
 
-class Scorer:
+class Scorer(Stateful):
     def __init__(self, itinerary: Itinerary, size: float) -> None:
         self._itinerary, self._size = itinerary, size
         self.log = Log()

@@ -3,6 +3,7 @@
 from math import copysign, cos, inf, remainder, sqrt, tau
 from typing import NamedTuple
 
+from ...snapshot import Stateful
 from ...vectors import within
 from ..tolerances import ARRIVED, TINY
 from .attitude import Attitude
@@ -36,7 +37,7 @@ class SetpointLog:
         self.steps: list[tuple[Progress, Setpoint]] = []
 
 
-class SpeedPlanner:
+class SpeedPlanner(Stateful):
     """A follower knows its marks only by the setpoints from here.
 
     So if a planner with edited marks gives the same setpoints for the same progress, the edit has changed
