@@ -34,6 +34,27 @@ def to_quaternions(matrices: Floats) -> Floats:
     return unit(np.take_along_axis(rows, longest[..., None, None], -2)[..., 0, :])
 
 
+def euler_quaternions(angles: Floats) -> Floats:
+    """From angles about X, Y and Z, in Blender's order YXZ: a roll, then a pitch, then a yaw."""
+    (cp, cr, cy), (sp, sr, sy) = (np.moveaxis(each(angles / 2), -1, 0) for each in (np.cos, np.sin))
+    w, x, y, z = cp * cr, sp * cr, cp * sr, sp * sr
+    return np.stack([cy * w - sy * z, cy * x - sy * y, cy * y + sy * x, cy * z + sy * w], axis=-1)
+
+
+def euler_axes(angles: Floats) -> Floats:
+    """From (N, 3) angles in the order YXZ, gives the turned X, Y and Z axes as the rows of (N, 3, 3)."""
+    (cp, cr, cy), (sp, sr, sy) = np.cos(angles).T, np.sin(angles).T
+    x = (cy * cr - sy * sp * sr, sy * cr + cy * sp * sr, -cp * sr)
+    z = (cy * sr + sy * sp * cr, sy * sr - cy * sp * cr, cp * cr)
+    return np.array((x, (-sy * cp, cy * cp, sp), z)).transpose(2, 0, 1)
+
+
+def relative_to(quaternions: Floats, parent: Floats) -> Floats:
+    """Gives the rotations that come out as these under one parent's unit quaternion."""
+    w, x, y, z = parent
+    return quaternions @ np.array(((w, -x, -y, -z), (x, w, -z, y), (y, z, w, -x), (z, -y, x, w)))
+
+
 def aligned(quaternions: Floats, reference: Floats) -> Floats:
     """Of the two quaternions of each rotation, gives the one that blends with the reference."""
     return np.where((quaternions * reference).sum(axis=-1, keepdims=True) < 0, -quaternions, quaternions)

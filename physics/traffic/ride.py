@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Integers
 from ..collision.batch.wheel_field import WheelCasts, WheelField
 from ..path.route import MAX_LAG
+from ..rotations import euler_axes, euler_quaternions
 from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vehicle.collision_tester import STEEPEST
@@ -41,29 +42,14 @@ class State(NamedTuple):
 
     @property
     def rotations(self) -> Floats:
-        return quaternions(self.angles)
+        return euler_quaternions(self.angles)
 
     @property
     def axes(self) -> Floats:
-        return frames(self.angles)
+        return euler_axes(self.angles)
 
     def take(self, rows: int | Integers) -> "State":
         return State(*(each[rows] for each in self))  # type: ignore[arg-type]
-
-
-def quaternions(angles: Floats) -> Floats:
-    """Of a roll, then a pitch, then a yaw."""
-    (cp, cr, cy), (sp, sr, sy) = (np.moveaxis(each(angles / 2), -1, 0) for each in (np.cos, np.sin))
-    w, x, y, z = cp * cr, sp * cr, cp * sr, sp * sr
-    return np.stack([cy * w - sy * z, cy * x - sy * y, cy * y + sy * x, cy * z + sy * w], axis=-1)
-
-
-def frames(angles: Floats) -> Floats:
-    """(N, 3, 3): the bodies' X, Y and Z axes."""
-    (cp, cr, cy), (sp, sr, sy) = np.cos(angles).T, np.sin(angles).T
-    x = (cy * cr - sy * sp * sr, sy * cr + cy * sp * sr, -cp * sr)
-    z = (cy * sr + sy * sp * cr, sy * sr - cy * sp * cr, cp * cr)
-    return np.array((x, (-sy * cp, cy * cp, sp), z)).transpose(2, 0, 1)
 
 
 class SuspensionTable(NamedTuple):
@@ -191,7 +177,7 @@ class Suspensions(Stateful):
             motions = np.where(placed[:, None], self._surveyed(), motions)
         motions[:, 1:] = np.clip(motions[:, 1:], -MAX_TILT, MAX_TILT)
         angles = np.column_stack([motions[:, 1:], self._yaws])
-        axes = frames(angles)
+        axes = euler_axes(angles)
         positions = np.column_stack([self._x, self._y, motions[:, 0]])
         positions[:, :2] -= axes[:, 1, :2] * front[:, None]
         travels, ways, touching = self._wheels.cast(positions, axes, self._lags)

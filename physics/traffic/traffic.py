@@ -10,12 +10,13 @@ from .. import checks
 from ..arrays import Floats
 from ..collision import World
 from ..dynamics.kinematic_body import KinematicBody
+from ..rotations import euler_axes, euler_quaternions
 from ..snapshot import Stateful
 from ..vehicle.outline import outline_of
 from .flow import Flow
 from .lanes import Lanes, StopLine
 from .obstacle import ObstacleBox
-from .ride import State, Suspensions, Wheels, frames, quaternions
+from .ride import State, Suspensions, Wheels
 from .spec import MAX_CARS, Car
 
 SHORTEST_TICK, LONGEST_TICK = 1 / 120, 1 / 15  # s
@@ -128,5 +129,5 @@ class Traffic(Stateful):
         """Each car with its centre of mass and its rotation."""
         state, _ = self._blend(time)
         angles = state.angles[cars]
-        centers = state.positions[cars] + (self._bodies.centers[cars, None] @ frames(angles))[:, 0]
-        return list(zip(cars, centers.tolist(), quaternions(angles).tolist(), strict=True))
+        centers = state.positions[cars] + (self._bodies.centers[cars, None] @ euler_axes(angles))[:, 0]
+        return list(zip(cars, centers.tolist(), euler_quaternions(angles).tolist(), strict=True))

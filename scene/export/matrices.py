@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...physics.arrays import Floats
+from ...physics.rotations import to_quaternions
 
 SLACK = 1e-4  # the share by which a matrix may be sheared or unevenly scaled, and still count as neither
 
@@ -59,14 +60,7 @@ def is_sheared(matrices: Floats) -> bool:
 
 def decompose(matrices: Floats) -> Transforms:
     axes, scale = _axes(matrices)
-    # For a rotation this symmetric matrix is 4 q qᵀ, and its row with the largest diagonal is the most exact.
-    trace = np.trace(axes, axis1=1, axis2=2)
-    outer = np.empty((len(axes), 4, 4))
-    outer[:, 0, 0] = 1 + trace
-    outer[:, 0, 1:] = outer[:, 1:, 0] = axes[:, [2, 0, 1], [1, 2, 0]] - axes[:, [1, 2, 0], [2, 0, 1]]
-    outer[:, 1:, 1:] = axes + axes.transpose(0, 2, 1) + (1 - trace)[:, None, None] * np.eye(3)
-    rows = outer[np.arange(len(axes)), outer.diagonal(axis1=1, axis2=2).argmax(axis=1)]
-    return Transforms(matrices[:, :3, 3], rows / np.linalg.norm(rows, axis=1, keepdims=True), scale)
+    return Transforms(matrices[:, :3, 3], to_quaternions(axes), scale)
 
 
 def _axes(matrices: Floats) -> tuple[Floats, Floats]:

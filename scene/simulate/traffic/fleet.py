@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object, PropertyGroup, Scene
 
 from ....physics.arrays import Floats
+from ....physics.rotations import relative_to
 from ....physics.traffic import Instruments, Model, State
 from ....physics.vectors import Vec3
 from ...blender.hierarchy import indexed
@@ -82,9 +83,7 @@ class TrafficCar(NamedTuple):
         """The body's first, from rows of its own states."""
         origins = (state.positions - state.axes[:, 2] * self.prototype.lift[2]) / self.prototype.actor.unit
         locations = np.linalg.solve(self.parent[:3, :3], (origins - self.parent[:3, 3]).T).T
-        w, x, y, z = self.turn
-        undo = np.array(((w, -x, -y, -z), (x, w, -z, y), (y, z, w, -x), (z, -y, x, w)))
-        yield Tracks(self.rig.body, locations.astype(np.float64), state.rotations @ undo)
+        yield Tracks(self.rig.body, locations.astype(np.float64), relative_to(state.rotations, self.turn))
         for obj, places, turns in self.prototype.table.rows(state):
             yield Tracks(self.own(obj), places, turns)
 
