@@ -7,6 +7,7 @@ from bpy.types import Context, Object
 
 from ..scene.blender import background
 from ..scene.errors import SceneError
+from ..scene.notes import Note, worst_first
 
 
 class SceneOperator(bpy.types.Operator):
@@ -29,9 +30,14 @@ class SceneOperator(bpy.types.Operator):
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
-    def warn(self, notes: Iterable[str]) -> None:
-        for note in notes:
-            self.report({"WARNING"}, note)
+    def warn(self, notes: Iterable[Note]) -> None:
+        report_notes(self, notes)
+
+
+def report_notes(operator: bpy.types.Operator, notes: Iterable[Note]) -> None:
+    """The status bar shows only the last report, so the worst comes last."""
+    for note in reversed(worst_first(notes)):
+        operator.report({"WARNING"}, note.text)
 
 
 def select_only(context: Context, obj: Object) -> None:

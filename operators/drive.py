@@ -15,7 +15,7 @@ from ..scene.live.visitor import add_visitor, remove_visitor
 from ..ui import overlay, preferences
 from ..ui.overlay.live import sketch_of
 from ..ui.overlay.sketch import Sketch
-from . import select_only
+from . import report_notes, select_only
 from .drive_input import KEEP_KEYS, Heard, KeyListener
 from .drive_pad import PadListener
 from .drive_view import borrowing, eye_of, find_viewport, look_through
@@ -86,7 +86,7 @@ class LiveOperator(bpy.types.Operator):
         session, manager = run.session, context.window_manager
         manager.progress_begin(0, 1)
         try:
-            self._warn(session.keep(manager.progress_update))
+            report_notes(self, session.keep(manager.progress_update))
         finally:
             manager.progress_end()
         self.report({"INFO"}, f'Kept and baked "{session.take.name}", to frame {session.last_frame}')
@@ -115,7 +115,7 @@ class LiveOperator(bpy.types.Operator):
                 self.report({"ERROR"}, str(error))
                 return {"CANCELLED"}
             on_failure.pop_all()
-        self._warn(run.session.simulation.scenery.warnings)
+        report_notes(self, run.session.simulation.scenery.warnings)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -151,10 +151,6 @@ class LiveOperator(bpy.types.Operator):
             run.show_hints(context)
         run.listener.hear(event)
         return {"RUNNING_MODAL", "PASS_THROUGH"} if event.type.startswith("TIMER") else {"RUNNING_MODAL"}
-
-    def _warn(self, notes: list[str]) -> None:
-        for note in notes:
-            self.report({"WARNING"}, note)
 
 
 class WHEELCASTER_OT_drive(LiveOperator):

@@ -17,7 +17,7 @@ from ..scene.rig.assemble import writable
 from ..scene.rig.linking import unlock
 from ..scene.rig.rigs import Rig, find_start
 from ..scene.scenery import Scenery
-from . import pointing, select_only
+from . import pointing, report_notes, select_only
 
 NEAR = 12  # pixels within which two places of the pointer count as one
 
@@ -174,8 +174,7 @@ class WHEELCASTER_OT_draw_path(CurveTool):
     def write(self, context: Context, closed: bool) -> None:
         path, notes = drawing.renew_path(context.object, context.collection)
         drawing.lead_through(path, self.points, closed)
-        for note in notes:
-            self.report({"WARNING"}, note)
+        report_notes(self, notes)
 
 
 class WHEELCASTER_OT_draw_lane(CurveTool):

@@ -84,7 +84,9 @@ class WHEELCASTER_OT_rig_vehicle(SceneOperator):
         select_only(context, done.rig.start)
         self.warn(done.notes)
         # The status bar shows only the last report.
-        self.report({"WARNING" if done.doubts else "INFO"}, ". ".join([done.summary, *done.doubts]))
+        self.report(
+            {"WARNING" if done.doubts else "INFO"}, " ".join(map(str, [f"{done.summary}.", *done.doubts]))
+        )
 
 
 class WHEELCASTER_OT_mark_wheel(SceneOperator):

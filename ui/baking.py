@@ -2,8 +2,9 @@
 
 from bpy.types import Context, Panel, UILayout
 
+from ..scene.notes import Kind
 from ..scene.rig.rigs import find_start, starts_in
-from ..scene.status import Note, Status
+from ..scene.status import Status, StoredNote
 from ..scene.status.monitor import Monitor
 from . import SidebarPanel, draw_group, split_layout, wrapped
 from .overlay import redraw
@@ -35,9 +36,10 @@ class WHEELCASTER_PT_bake(SidebarPanel):
         start, status = find_start(context.object), monitor.status(context.view_layer)
         name = start.name if start else ""
         _draw_state(self.layout, status, name)
-        # A bake gives its mildest warnings first. Those of the active rig go to the top.
-        notes = sorted(status.notes, key=lambda note: note.subject == name)
-        _draw_notes(context, self.layout, notes[::-1])
+        # Warnings come before information, and among each those of the active rig come first.
+        notes = sorted(status.notes, key=lambda note: Kind(note.kind).rank)
+        notes.sort(key=lambda note: (not Kind(note.kind).is_warning, note.subject != name))
+        _draw_notes(context, self.layout, notes)
 
 
 def _draw_state(layout: UILayout, status: Status, active: str) -> None:
@@ -60,7 +62,7 @@ def _draw_state(layout: UILayout, status: Status, active: str) -> None:
         column.label(text=f"To bake: {name}{more}", translate=False)
 
 
-def _draw_notes(context: Context, layout: UILayout, notes: list[Note]) -> None:
+def _draw_notes(context: Context, layout: UILayout, notes: list[StoredNote]) -> None:
     lines = 0
     while notes and (not lines or lines + len(wrapped(context, notes[0].text)) <= LINES_IN_VIEW):
         lines += _draw_note(context, layout, notes.pop(0))
@@ -71,12 +73,12 @@ def _draw_notes(context: Context, layout: UILayout, notes: list[Note]) -> None:
             _draw_note(context, body, note)
 
 
-def _draw_note(context: Context, layout: UILayout, note: Note) -> int:
+def _draw_note(context: Context, layout: UILayout, note: StoredNote) -> int:
     """Every line of it is a button, since a button has only one line. Returns how many there are."""
     column, lines = layout.box().column(align=True), wrapped(context, note.text)
-    column.scale_y = 0.75
+    column.scale_y, icon = 0.75, "ERROR" if Kind(note.kind).is_warning else "INFO"
     for index, line in enumerate(lines):
-        row, looks = column.row(), {"text": line, "icon": "BLANK1" if index else "ERROR", "translate": False}
+        row, looks = column.row(), {"text": line, "icon": "BLANK1" if index else icon, "translate": False}
         row.alignment = "LEFT"
         if not note.subject and note.frame is None:
             row.label(**looks)

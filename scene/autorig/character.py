@@ -18,6 +18,7 @@ from ..figure.clips import choose_clips, fitting_actions, named_clips, read_clip
 from ..figure.legs import read_figure, toe_direction
 from ..figure.reading import no_walk_note, read_rig_figure, standing_pose
 from ..figure.skin import is_skinned_to, read_skin
+from ..notes import Kind, Note
 from ..rig.assemble import assemble_character
 from ..rig.rest_state import name_members
 from ..rig.rigs import Rig
@@ -37,7 +38,7 @@ class RiggedCharacter:
     rig: Rig
     height: float  # m
     clips: dict[str, Action]
-    notes: list[str]
+    notes: list[Note]
 
 
 def rig_character(
@@ -95,11 +96,15 @@ def rig_character(
     name_members(rig.start)
     view_layer.update()
 
-    notes = _take_up_clips(rig, fps) if clips else [no_walk_note(rig.start.name)]
+    notes = _take_up_clips(rig, fps) if clips else [no_walk_note(rig.start)]
     if not height and not PLAUSIBLE_HEIGHT[0] <= modelled <= PLAUSIBLE_HEIGHT[1]:
         notes.append(
-            f'"{obj.name}" is {modelled:.3g} m tall, which is unlikely for a person. To resize it, set '
-            "Height in the Rig Character panel."
+            Note(
+                f'"{obj.name}" is {modelled:.3g} m tall, which is unlikely for a person. To resize it, set '
+                "Height in the Rig Character panel.",
+                Kind.GUESS,
+                rig.start,
+            )
         )
     return RiggedCharacter(rig, modelled * factor, clips, notes)
 
@@ -153,12 +158,12 @@ def _size_capsule(rig: Rig, points: Floats) -> None:
     settings.jump_speed = settings.bl_rna.properties["jump_speed"].default * sqrt(scale)
 
 
-def _take_up_clips(rig: Rig, fps: float) -> list[str]:
+def _take_up_clips(rig: Rig, fps: float) -> list[Note]:
     """Gives the character the speeds of its clips, and stops the action that it was playing."""
     try:
         armature, _, clips, notes = read_rig_figure(rig, 1.0, fps)
     except SceneError as error:
-        return [str(error)]
+        return [Note(str(error), Kind.SETUP, rig.start)]
     changes.set_motion_aside(armature.obj)
     settings = rig.start.wheelcaster
     settings.target_speed = settings.character.walk_speed = round(clips.walk.speed, 2)

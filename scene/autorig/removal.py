@@ -12,6 +12,7 @@ from ..blender import animation, pointers
 from ..blender.evaluation import evaluated, unless_deleted
 from ..blender.fingerprint import unnumbered
 from ..errors import SceneError
+from ..notes import Kind, Note
 from ..rig import ownership, towing
 from ..rig.casters import has_plain_mesh
 from ..rig.rest_state import name_members
@@ -32,7 +33,7 @@ def finish_rig(start: Object) -> None:
             ownership.stamp(obj.data)
 
 
-def put_at_rest(start: Object, view_layer: ViewLayer) -> list[str]:
+def put_at_rest(start: Object, view_layer: ViewLayer) -> list[Note]:
     """Clears the bake of a rig that is about to be rebuilt. Returns notes for the user."""
     _check_changeable(start, [start, *descendants(start)])
     notes = clear_bake([start]) if Rig.of(start).is_baked else []
@@ -40,7 +41,7 @@ def put_at_rest(start: Object, view_layer: ViewLayer) -> list[str]:
     return notes
 
 
-def remove_rig(root: Object, view_layer: ViewLayer) -> tuple[list[Object], list[str]]:
+def remove_rig(root: Object, view_layer: ViewLayer) -> tuple[list[Object], list[Note]]:
     """Returns the objects that are left, and notes. If the start was moved, the model stays there.
 
     `root` is what `remains.find_rig` gives. A combination goes whole.
@@ -99,7 +100,7 @@ def _members(start: Object) -> list[Object]:
     return [obj for obj in dict.fromkeys(members) if unless_deleted(obj)]
 
 
-def _discard_parts(members: list[Object]) -> list[str]:
+def _discard_parts(members: list[Object]) -> list[Note]:
     """Removes our modifiers, constraints and drivers from the members, and from the data that reads them."""
     readers = {user for users in ownership.users_of(members).values() for user in users}
     blocks = {
@@ -148,7 +149,7 @@ def _stamp_if(obj: Object, is_ours: bool) -> None:
         ownership.disown(obj)
 
 
-def _part_for_good(members: list[Object]) -> list[str]:
+def _part_for_good(members: list[Object]) -> list[Note]:
     """An object that was split between these members and a rig that stays cannot be made whole again."""
     present, notes = set(members), []
     for piece in bpy.data.objects:
@@ -158,8 +159,12 @@ def _part_for_good(members: list[Object]) -> list[str]:
         original = source.wheelcaster.rigging.original
         if original.mesh and find_start(source) and find_start(piece) and not ownership.is_copy(piece):
             notes.append(
-                f'"{source.name}" stays in pieces, as it is shared with a rig that was unhitched. '
-                f'Its old mesh is "{original.mesh.name}".'
+                Note(
+                    f'"{source.name}" stays in pieces, as it is shared with a rig that was unhitched. '
+                    f'Its old mesh is "{original.mesh.name}".',
+                    Kind.KEPT,
+                    source,
+                )
             )
             original.mesh.use_fake_user, original.mesh = True, None
             original.modifiers.clear()
@@ -170,7 +175,7 @@ def _part_for_good(members: list[Object]) -> list[str]:
     return notes
 
 
-def _sources_to_rejoin(members: list[Object]) -> tuple[set[Object], list[str]]:
+def _sources_to_rejoin(members: list[Object]) -> tuple[set[Object], list[Note]]:
     """The user's objects that get their whole mesh back, and notes on those that stay in pieces."""
     with_pieces = {obj.wheelcaster.rigging.piece_of for obj in members}
     claimed = {obj.wheelcaster.rigging.original.mesh for obj in with_pieces if obj}
@@ -184,7 +189,11 @@ def _sources_to_rejoin(members: list[Object]) -> tuple[set[Object], list[str]]:
         if whole and (obj.type != "MESH" or ownership.changes(obj.data)):
             whole.use_fake_user = True
             notes.append(
-                f'"{obj.name}" stays in pieces, as you have changed it. Its old mesh is "{whole.name}".'
+                Note(
+                    f'"{obj.name}" stays in pieces, as you have changed it. Its old mesh is "{whole.name}".',
+                    Kind.KEPT,
+                    obj,
+                )
             )
         else:
             rejoined.add(obj)
@@ -234,7 +243,7 @@ def _bystanders(candidates: list[Object]) -> list[Object]:
     ]
 
 
-def _keep_actions(members: list[Object], doomed: set[Object]) -> list[str]:
+def _keep_actions(members: list[Object], doomed: set[Object]) -> list[Note]:
     """Takes, the user's own actions and those of NLA strips would be dropped on saving without a user."""
     actions = {take.action for obj in members for take in obj.wheelcaster.takes}
     for obj in doomed:
@@ -245,7 +254,9 @@ def _keep_actions(members: list[Object], doomed: set[Object]) -> list[str]:
             action.use_fake_user = True
             names.append(f'"{action.name}"')
     return (
-        [f"Its takes and your keys stay in the file as actions: {', '.join(sorted(names))}."] if names else []
+        [Note(f"Its takes and your keys stay in the file as actions: {', '.join(sorted(names))}.", Kind.KEPT)]
+        if names
+        else []
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
+from ..notes import Kind, Note
 from ..rig.rigs import Rig
 from .build.plan import Plan
 from .detect.carriers import GROUND, HELPER
@@ -41,7 +42,7 @@ def summary(rigs: Sequence[Rig], metres: float) -> str:
     )
 
 
-def doubts(start: Object, found: Detection, life_share: float) -> list[str]:
+def doubts(start: Object, found: Detection, life_share: float) -> list[Note]:
     """What the user should look at, each with the way to change it."""
     rigging, size = start.wheelcaster.rigging, off_life_size(life_share)
     texts = (
@@ -59,10 +60,10 @@ def doubts(start: Object, found: Detection, life_share: float) -> list[str]:
             "Some wheels are out of line with the others and do not turn: use Mark as Wheel",
         ),
     )
-    return [text for applies, text in texts if applies]
+    return [Note(f"{text}.", Kind.GUESS, start) for applies, text in texts if applies]
 
 
-def notes(found: Detection, plan: Plan, silenced: list[Object]) -> list[str]:
+def notes(start: Object, found: Detection, plan: Plan, silenced: list[Object]) -> list[Note]:
     """What was done to the model's objects."""
     applied = [obj for obj, pieces in plan.pieces.items() if any(piece.applied for piece in pieces)]
     clips = [obj for obj in silenced if obj in plan.clips]
@@ -91,8 +92,10 @@ def notes(found: Detection, plan: Plan, silenced: list[Object]) -> list[str]:
         "It runs on tracks, which stay still. It drives on its road wheels, and steers as a lorry does."
     ]
     stood = ["It lay on its end or its side, and is stood on its wheels."] * (found.tipping is not None)
-    named = [text.format(_listed(objects)) for objects, text in texts if objects]
-    return stood + named + tracks * found.on_tracks
+    named = [
+        Note(text.format(_listed(objects)), Kind.CHANGED, objects[0]) for objects, text in texts if objects
+    ]
+    return [Note(text, Kind.CHANGED, start) for text in stood + tracks * found.on_tracks] + named
 
 
 def _listed(objects: Sequence[Object], most: int = 4) -> str:

@@ -11,6 +11,7 @@ from bpy.types import Collection, Object, Scene, ViewLayer
 from mathutils import Matrix
 
 from ..errors import SceneError
+from ..notes import Note
 from ..rig.assemble import assemble_vehicle
 from ..rig.rigs import Rig, uniform_scale
 from ..rig.specs import apply_preset
@@ -43,9 +44,9 @@ class Rigged:
     preset: str
     length: float  # m
     sure_of_front: bool
-    notes: list[str]  # They say what was done to the model.
+    notes: list[Note]  # They say what was done to the model.
     summary: str
-    doubts: list[str]
+    doubts: list[Note]
 
 
 def rig_vehicle(
@@ -105,7 +106,7 @@ def rig_vehicle(
         kinds[0][0],
         metres,
         found.sure_of_front,
-        report.notes(found, plan, silenced),
+        report.notes(start, found, plan, silenced),
         report.summary(rigs, metres),
         report.doubts(start, found, 1.0 if length else metres / lifelike),
     )
@@ -117,7 +118,7 @@ def life_share(scene: Scene, start: Object) -> float:
     return start.matrix_world.median_scale * scene.unit_settings.scale_length / scale if scale else 1.0
 
 
-def make_life_size(scene: Scene, view_layer: ViewLayer, start: Object) -> list[str]:
+def make_life_size(scene: Scene, view_layer: ViewLayer, start: Object) -> list[Note]:
     """Scales the start, and fits the preset to the new size. Returns notes for the user."""
     if not start.wheelcaster.rigging.life_scale:
         raise SceneError(f'"{start.name}" was not measured by Rig Vehicle. Scale its start object by hand.')

@@ -16,6 +16,7 @@ from ..blender.clock import Clock
 from ..errors import SceneError
 from ..figure.clips import KINDS
 from ..figure.reading import read_rig_figure
+from ..notes import Kind, Note
 from ..rig.poses import Pose, jumps
 from ..rig.rest_state import seal, take_over
 from ..simulate.actors import CharacterActor
@@ -24,7 +25,7 @@ from .extras import Shot
 STEEPEST_TREAD = 0.5  # A foot lies along a face whose normal has at least this Z, and level on a steeper one.
 
 
-def key_figure(shot: Shot) -> tuple[Shot, list[str]]:
+def key_figure(shot: Shot) -> tuple[Shot, list[Note]]:
     """Call it with the armature handed back. Gives the shot with its `head`, and notes for the user."""
     actor, settings = shot.actor, shot.rig.start.wheelcaster.clips
     if not isinstance(actor, CharacterActor) or not any(getattr(settings, kind) for kind in KINDS):
@@ -32,7 +33,7 @@ def key_figure(shot: Shot) -> tuple[Shot, list[str]]:
     try:
         armature, figure, clips, notes = read_rig_figure(shot.rig, actor.size, Clock.of(shot.scene).fps)
     except SceneError as error:
-        return shot, [str(error)]
+        return shot, [Note(str(error), Kind.SETUP, shot.rig.start)]
     stints = (list(poses) for _, poses in groupby(shot.poses, lambda pose: pose.resets))
     tracks = (_track(shot, actor, poses, figure.leg_length) for poses in stints)
     parts = [animate(figure, clips, track, settings.plant_feet) for track in tracks]

@@ -11,6 +11,7 @@ from ..blender.clock import Clock, frame_range, set_frame
 from ..blender.evaluation import may_move
 from ..blender.hierarchy import indexed
 from ..errors import RigError, SceneError, blaming
+from ..notes import Kind, Note
 from ..rig import linking, towing
 from ..rig.reading import reading_parts, reading_rigs
 from ..rig.rest_state import hand_back
@@ -52,7 +53,7 @@ class Bake:
         self._starts, self.notes = _unlocked(
             towing.with_combinations(with_all_traffic(scene, starts), roots_in(scene))
         )
-        self.skipped: list[str] = []  # why each broken rig is left out; these are in `notes` too
+        self.skipped: list[Note] = []  # why each broken rig is left out; these are in `notes` too
         for error in _editable_rigs(self._starts)[1]:
             if any(start in self._starts for start in error.starts):  # It may have gone with its tractor.
                 self._skip(error)
@@ -91,7 +92,7 @@ class Bake:
         )
         self._starts = [start for start in self._starts if start not in broken]
         if not (broken and self._starts):
-            raise SceneError(" ".join([*self.skipped, str(error)])) from error
+            raise SceneError(" ".join(map(str, [*self.skipped, error]))) from error
         self.skipped.append(_skipped(broken, error))
         self.notes.append(self.skipped[-1])
 
@@ -177,7 +178,7 @@ def bake(
     return job
 
 
-def clear_bake(starts: Sequence[Object]) -> list[str]:
+def clear_bake(starts: Sequence[Object]) -> list[Note]:
     """Put rigs back at rest, with the animation that they had before. Returns notes for the user."""
     given = set(starts)
     vehicles = [obj for obj in bpy.data.objects if obj.wheelcaster.role == "VEHICLE" and obj not in given]
@@ -216,15 +217,24 @@ def _editable_rigs(starts: Sequence[Object]) -> tuple[list[Rig], list[RigError]]
     return rigs, errors
 
 
-def _skipped(starts: Sequence[Object], error: RigError) -> str:
-    return f"Skipped {listed(starts)}. {error}"
+def _skipped(starts: Sequence[Object], error: RigError) -> Note:
+    return Note(f"Skipped {listed(starts)}. {error}", Kind.SKIPPED, starts[0])
 
 
-def _unlocked(starts: Sequence[Object]) -> tuple[list[Object], list[str]]:
+def _unlocked(starts: Sequence[Object]) -> tuple[list[Object], list[Note]]:
     locked = towing.locked_among(starts)
     causes = {True: "has Lock Bake on", False: "is hitched to a locked rig"}
     rigs = (each for each in locked if not is_traffic(each))
-    notes = [f'"{each.name}" {causes[each.wheelcaster.lock_bake]}, and was left as it is.' for each in rigs]
+    notes = [
+        Note(f'"{each.name}" {causes[each.wheelcaster.lock_bake]}, and was left as it is.', Kind.LOCKED, each)
+        for each in rigs
+    ]
     if cars := cars_among(locked):
-        notes.append(f"Lock Bake is on for {listed(cars)}, so those keys were left as they are.")
+        notes.append(
+            Note(
+                f"Lock Bake is on for {listed(cars)}, so those keys were left as they are.",
+                Kind.LOCKED,
+                cars[0],
+            )
+        )
     return [start for start in starts if start not in locked], notes

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from mathutils import Matrix
 
 from ..blender import animation
+from ..notes import Note
 from ..rig.poses import jumps
 from ..rig.rest_state import seal, take_over
 from .extras import lowered
 from .motion import Motion
 
 
-def write_keys(motion: Motion, start_matrices: Sequence[Matrix]) -> list[str]:
+def write_keys(motion: Motion, start_matrices: Sequence[Matrix]) -> list[Note]:
     """Key the body, wheels and followers, given the start's world matrix at each frame. Returns notes."""
     binding, held, notes = motion.actor.binding, jumps(motion.poses), []
     rows = [list(binding.transforms(*pair)) for pair in zip(lowered(motion), start_matrices, strict=True)]

@@ -7,13 +7,14 @@ import bpy
 from bpy.types import NlaStrip, Object
 
 from ..blender import animation
+from ..notes import Kind, Note
 from ..rig.ownership import BAKED
 
 _PUT_IN_STRIP = "wheelcaster_in_strip"  # a custom property on the actions that were put there by a bake
 
 
 @contextmanager
-def under_layers(objects: Iterable[Object], notes: list[str]) -> Iterator[None]:
+def under_layers(objects: Iterable[Object], notes: list[Note]) -> Iterator[None]:
     """Within the block, a bake that lies under layers is its object's active action again."""
     with ExitStack() as lifted:
         for obj in objects:
@@ -37,7 +38,7 @@ def _layered_bake(obj: Object) -> NlaStrip | None:
 
 
 @contextmanager
-def _lifted(obj: Object, strip: NlaStrip, notes: list[str]) -> Iterator[None]:
+def _lifted(obj: Object, strip: NlaStrip, notes: list[Note]) -> Iterator[None]:
     data, old = obj.animation_data, strip.action
     layer, slot = data.action, animation.slot_of(obj)
     blend_type, influence = data.action_blend_type, data.action_influence
@@ -61,4 +62,10 @@ def _lifted(obj: Object, strip: NlaStrip, notes: list[str]) -> Iterator[None]:
         bpy.data.actions.remove(old)
     elif not old.users:
         old.use_fake_user = True
-        notes.append(f'The strip "{strip.name}" plays the new bake. The earlier one is kept as "{old.name}".')
+        notes.append(
+            Note(
+                f'The strip "{strip.name}" plays the new bake. The earlier one is kept as "{old.name}".',
+                Kind.KEPT,
+                obj,
+            )
+        )

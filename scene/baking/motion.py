@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import ceil
 
 from ..blender.clock import Clock
+from ..notes import Kind, Note
 from ..rig.poses import Pose, between
 from ..simulate.actors import Actor
 from ..simulate.simulation import SceneSimulation
@@ -21,13 +22,17 @@ class Motion:
     poses: list[Pose] = field(default_factory=list)
     leader: "Motion | None" = None  # for a trailer, that of the vehicle at the head of its combination
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         if any(pose.grounded for pose in self.poses):
             return self.actor.notes
-        name = self.actor.rig.start.name
+        start = self.actor.rig.start
         return [
             *self.actor.notes,
-            f'"{name}" never stands on anything. Use Place to stand it on the scenery.',
+            Note(
+                f'"{start.name}" never stands on anything. Use Place to stand it on the scenery.',
+                Kind.FALL,
+                start,
+            ),
         ]
 
 

@@ -12,6 +12,7 @@ from ...physics.traffic import State
 from ..blender import animation
 from ..blender.clock import Clock
 from ..blender.hierarchy import indexed
+from ..notes import Note
 from ..rig import visibility
 from ..rig.reading import reading_parts
 from ..rig.rest_state import hand_back, seal, take_over
@@ -41,9 +42,9 @@ class TrafficMotion:
         self.states.append(self.run.traffic.state_at(seconds))
 
 
-def write_traffic(scene: Scene, view_layer: ViewLayer, motion: TrafficMotion) -> list[str]:
+def write_traffic(scene: Scene, view_layer: ViewLayer, motion: TrafficMotion) -> list[Note]:
     """Returns notes for the user."""
-    cars, notes, clock = motion.run.plain, list[str](), Clock.of(scene)
+    cars, notes, clock = motion.run.plain, list[Note](), Clock.of(scene)
     by_car = State(*(np.stack(each, axis=1) for each in zip(*motion.states, strict=True)))
     frames = np.array(motion.frames, np.float64)
     with indexed():
@@ -68,7 +69,7 @@ def write_traffic(scene: Scene, view_layer: ViewLayer, motion: TrafficMotion) ->
     return notes
 
 
-def clear_traffic(rigs: Sequence[Rig]) -> list[str]:
+def clear_traffic(rigs: Sequence[Rig]) -> list[Note]:
     """For cars with no extras but lamps and channels. Returns notes for the user."""
     if not rigs:
         return []
@@ -82,7 +83,7 @@ def clear_traffic(rigs: Sequence[Rig]) -> list[str]:
     return notes + [note for part in parts for note in hand_back(part)]
 
 
-def _write_car(car: TrafficCar, frames: NDArray[np.float64], state: State, clock: Clock) -> list[str]:
+def _write_car(car: TrafficCar, frames: NDArray[np.float64], state: State, clock: Clock) -> list[Note]:
     rig, moving = car.rig, car.rig.moving
     notes = [note for part in descendants(rig.body) if part not in moving for note in hand_back(part)]
     jumps = np.append(~(state.shown[:-1] & state.shown[1:]), False)

@@ -43,7 +43,7 @@ def baked_demo(say: Say) -> Scene:
     """Replaces the open file."""
     scene = stage_demo()
     for note in bake(scene, bpy.context.view_layer, starts_in(scene)).notes:
-        say(f"Warning: {note}")
+        say(note.line)
     return scene
 
 

@@ -15,6 +15,7 @@ from ..blender.evaluation import layer_of
 from ..blender.files import check_writable, staged
 from ..errors import SceneError
 from ..export import export_rig, leaders, write_telemetry
+from ..notes import Note, worst_first
 from ..rig.rigs import Rig, roots_in
 from ..scenery.libraries import missing_links
 
@@ -63,7 +64,7 @@ def bake_to(
     if telemetry and (telemetry.resolve() in (output.resolve(), source) or _is_blend(telemetry)):
         raise SceneError(f'The telemetry would overwrite "{telemetry}". Give it a .csv file of its own.')
     if missing := missing_links(scene):
-        raise SceneError(" ".join(missing))
+        raise SceneError(" ".join(map(str, missing)))
     targets = [output, telemetry] if telemetry else [output]
     for path in targets:
         check_writable(path)
@@ -81,7 +82,7 @@ def bake_to(
     for path in targets:
         say(f"Wrote {path}")
     if job.skipped:
-        raise SceneError(" ".join(job.skipped))
+        raise SceneError(" ".join(map(str, job.skipped)))
 
 
 def bake_aloud(scene: Scene, starts: Sequence[Object], keys_per_frame: int | None, say: Say) -> Bake:
@@ -104,19 +105,19 @@ def export_to(
         names = ", ".join(start.name for start in starts)
         raise SceneError(f'"{scene.name}" has several rigs. Choose one with --rig: {names}.')
     if missing := missing_links(scene):
-        raise SceneError(" ".join(missing))
+        raise SceneError(" ".join(map(str, missing)))
     exported = export_rig(scene, Rig.of(starts[0]), output.absolute(), skeleton, meshes)
     _warn(exported.notes, say)
     say(f"Wrote {output}, at {exported.keys_per_second:g} keys a second")
 
 
-def _warn(notes: Sequence[str], say: Say) -> None:
+def _warn(notes: Sequence[Note], say: Say) -> None:
     if bpy.app.autoexec_fail:
         say(
             "Warning: The file's scripts and Python drivers were not run. Pass --run-scripts if you trust it."
         )
-    for note in notes:
-        say(f"Warning: {note}")
+    for note in worst_first(notes):
+        say(note.line)
 
 
 def save(path: Path) -> None:

@@ -6,13 +6,14 @@ from mathutils import Matrix, Vector
 from ..autorig.removal import put_at_rest, remove_rig
 from ..autorig.vehicle import FORWARD, rig_vehicle
 from ..errors import SceneError
+from ..notes import Kind, Note
 from ..rig.rigs import Rig
 from ..rig.towing import combination, is_trailer
 
 _HALF_TURN = Matrix.Diagonal((-1.0, -1.0, 1.0, 1.0))
 
 
-def flip_front(start: Object, view_layer: ViewLayer) -> list[str]:
+def flip_front(start: Object, view_layer: ViewLayer) -> list[Note]:
     """The bake is cleared, as it was driven the other way. Returns notes for the user."""
     if start.wheelcaster.role != "VEHICLE":
         raise SceneError(f'"{start.name}" is not a vehicle. Rotate it to face another way.')
@@ -44,7 +45,7 @@ def is_reversible(start: Object) -> bool:
     return not (start.wheelcaster.fork or is_trailer(start) or len(combination(start)) > 1)
 
 
-def rig_other_way(scene: Scene, view_layer: ViewLayer, start: Object) -> tuple[Object, list[str]]:
+def rig_other_way(scene: Scene, view_layer: ViewLayer, start: Object) -> tuple[Object, list[Note]]:
     """Rigs the model afresh with its other end as the front. Returns the new start, and notes."""
     rigging, name, path = start.wheelcaster.rigging, start.name, start.wheelcaster.path
     if not rigging.length:
@@ -60,7 +61,11 @@ def rig_other_way(scene: Scene, view_layer: ViewLayer, start: Object) -> tuple[O
     model, notes = remove_rig(start, view_layer)
     done = rig_vehicle(scene, view_layer, model, forward, metres, trailer=trailer)
     done.rig.start.wheelcaster.path = path
-    note = f'"{name}" was rigged afresh, to find its other end. It keeps its path, and has new settings.'
+    note = Note(
+        f'"{name}" was rigged afresh, to find its other end. It keeps its path, and has new settings.',
+        Kind.CHANGED,
+        done.rig.start,
+    )
     return done.rig.start, [*notes, note]
 
 

@@ -13,6 +13,7 @@ from ..blender import animation
 from ..blender.clock import frame_range
 from ..blender.files import staged
 from ..errors import SceneError
+from ..notes import Kind, Note
 from ..rig.rigs import Rig
 from ..rig.towing import combination
 from .clip import Curve, ExportClip, sample_clip
@@ -25,7 +26,7 @@ from .stand_in import stage_objects
 
 class Exported(NamedTuple):
     keys_per_second: float  # An importer that resamples must do so at this rate.
-    notes: list[str]  # for the user
+    notes: list[Note]  # for the user
 
 
 def leaders(starts: Iterable[Object]) -> list[Object]:
@@ -107,9 +108,15 @@ def _stage_channel_nodes(stage: Stage, channels: Mapping[str, Curve]) -> None:
         stage.move(stage.add_new(name, parent=holder), matrices, keyed=True)
 
 
-def _range_notes(scene: Scene, rig: Rig) -> list[str]:
+def _range_notes(scene: Scene, rig: Rig) -> list[Note]:
     first, last = frame_range(scene)
     spans = [curve.range() for curve in animation.curves(rig.body) if curve.data_path == "location"]
     if any(low < first or high > last for low, high in spans):
-        return [f'The bake of "{rig.start.name}" is longer than the frame range, and only that was exported.']
+        return [
+            Note(
+                f'The bake of "{rig.start.name}" is longer than the frame range, and only that was exported.',
+                Kind.EXPORT,
+                rig.start,
+            )
+        ]
     return []

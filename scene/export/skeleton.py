@@ -11,6 +11,7 @@ from math import pi
 import numpy as np
 
 from ...physics.arrays import Floats
+from ..notes import Kind, Note
 from ..rig.assemble import wheel_labels
 from ..rig.rigs import Rig
 from .clip import ExportClip, Node, is_animated
@@ -30,7 +31,7 @@ class ExportSkeleton:
     bones: dict[str, Bone] = field(default_factory=dict)
     carriers: dict[Node, str] = field(default_factory=dict)  # the bone that each body and its parts go with
     rests: dict[Node, Floats] = field(default_factory=dict)  # in the skeleton's frame, with their scale
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def add(self, node: Node, name: str, parent: str) -> None:
         taken = {each.lower() for each in (*self.bones, ARMATURE, MESH)}  # Unreal ignores case.
@@ -131,12 +132,16 @@ def _part_name(rig: Rig, node: Node, wheels: dict[object, str]) -> str:
     return re.sub(r"\W+", "_", own.removeprefix(f"{start} ")).strip("_")[:40] or "part"
 
 
-def _shot_notes(node: Node) -> list[str]:
+def _shot_notes(node: Node) -> list[Note]:
     obj = node.obj
     by_user = not (obj.type == "ARMATURE" or obj.wheelcaster.rest.held)
     if by_user and obj.override_library and not is_animated(obj.override_library.reference):
         return [
-            f'"{obj.name}" moves in this shot alone, so other shots lack its bone. '
-            "Give it a key in the asset's file."
+            Note(
+                f'"{obj.name}" moves in this shot alone, so other shots lack its bone. '
+                "Give it a key in the asset's file.",
+                Kind.EXPORT,
+                obj,
+            )
         ]
     return []

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Key, Object
 
+from ..notes import Kind, Note
 from .clip import Node
 from .parts import has_shape, shapes_of, skinning, transform
 from .skeleton import MESH, ExportSkeleton
@@ -28,7 +29,13 @@ def stage_skin(stage: Stage, skeleton: ExportSkeleton, armature: Object, undo: E
             pieces.append(piece := stage.add_new("Piece", shape.mesh))
             _weigh(piece, bones, skeleton.carriers[node])
     if not pieces:
-        stage.notes.append(f'"{stage.clip.rigs[0].body.name}" carries no model, so the file has no mesh.')
+        stage.notes.append(
+            Note(
+                f'"{stage.clip.rigs[0].body.name}" carries no model, so the file has no mesh.',
+                Kind.EXPORT,
+                stage.clip.rigs[0].start,
+            )
+        )
         return
     skin = _join(stage, pieces)
     skin.parent = skin.modifiers.new("Armature", "ARMATURE").object = armature

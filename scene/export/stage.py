@@ -12,6 +12,7 @@ from mathutils import Matrix
 
 from ...physics.arrays import Floats
 from ..blender import animation
+from ..notes import Kind, Note
 from .clip import Curve, ExportClip
 from .matrices import SLACK, decompose, inverse, is_sheared
 
@@ -29,7 +30,7 @@ class Stage:
     """All that it makes goes when `undo` closes."""
 
     def __init__(self, clip: ExportClip, name: str, fps: float, undo: ExitStack) -> None:
-        self.clip, self.notes = clip, list[str]()
+        self.clip, self.notes = clip, list[Note]()
         self.properties: dict[str, dict[str, Curve]] = {}  # the keyed ones, by object and by name
         self.bodies = {rig.body.name for rig in clip.rigs}  # Their stand-ins take these names.
         self._made: list[ID] = []
@@ -88,8 +89,12 @@ class Stage:
         """Gives an object or a pose bone a plain transform that follows the matrices."""
         if is_sheared(matrices):
             self.notes.append(
-                f'"{thing.name}" shears as it moves, which the file cannot hold. '
-                "Apply the scale of what it hangs from."
+                Note(
+                    f'"{thing.name}" shears as it moves, which the file cannot hold. '
+                    "Apply the scale of what it hangs from.",
+                    Kind.EXPORT,
+                    self.clip.rigs[0].start,
+                )
             )
         thing.rotation_mode = "QUATERNION"
         for name, rows in decompose(matrices)._asdict().items():

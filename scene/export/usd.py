@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..notes import Kind, Note
 from .stage import Stage
 
 
@@ -21,8 +22,12 @@ def write_usd(stage: Stage, path: Path, skeleton: bool) -> None:
         _mend(stage, path)
     elif skeleton or stage.properties:  # Only Blender 4.2's Python wheel comes without it.
         stage.notes.append(
-            f'"{path.name}" has the first key for its rest pose, and for all of each channel. '
-            "Install usd-core to mend that."
+            Note(
+                f'"{path.name}" has the first key for its rest pose, and for all of each channel. '
+                "Install usd-core to mend that.",
+                Kind.EXPORT,
+                stage.clip.rigs[0].start,
+            )
         )
 
 

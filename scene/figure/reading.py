@@ -8,6 +8,7 @@ from mathutils import Matrix
 from ...physics.gait import Clips, Figure, JointPoses
 from ..blender.animation import check_not_tweaking
 from ..errors import SceneError
+from ..notes import Kind, Note
 from ..rig.rigs import Rig, descendants
 from .armature import Armature
 from .clips import KINDS, read_clip
@@ -19,7 +20,7 @@ class RigFigure(NamedTuple):
     armature: Armature
     figure: Figure
     clips: Clips
-    notes: list[str]
+    notes: list[Note]
 
 
 def armature_of(rig: Rig) -> Object | None:
@@ -49,10 +50,14 @@ def read_rig_figure(rig: Rig, size: float, fps: float) -> RigFigure:
         if not armature.curves_in(action):
             del actions[kind]
             notes.append(
-                f'The {kind} clip "{action.name}" is not for the bones of "{obj.name}". Choose another.'
+                Note(
+                    f'The {kind} clip "{action.name}" is not for the bones of "{obj.name}". Choose another.',
+                    Kind.SETUP,
+                    rig.start,
+                )
             )
     if "walk" not in actions:
-        raise SceneError(" ".join([*notes, no_walk_note(name)]))
+        raise SceneError(" ".join(map(str, [*notes, no_walk_note(rig.start)])))
     skin = read_skin(armature, descendants(rig.start))
     if not skin:
         raise SceneError(f'"{obj.name}" moves no mesh of "{name}". Parent its skin to "{rig.body.name}".')
@@ -68,19 +73,30 @@ def read_rig_figure(rig: Rig, size: float, fps: float) -> RigFigure:
         if kind in clips and not clips[kind].speed:
             del clips[kind]
             notes.append(
-                f'The {kind} clip "{actions[kind].name}" of "{name}" takes no steps. Choose another.'
+                Note(
+                    f'The {kind} clip "{actions[kind].name}" of "{name}" takes no steps. Choose another.',
+                    Kind.SETUP,
+                    rig.start,
+                )
             )
     if "walk" not in clips:
-        raise SceneError(" ".join(notes))
+        raise SceneError(" ".join(map(str, notes)))
     if settings.clips.plant_feet and not figure.can_plant:
         notes.append(
-            f'"{obj.name}" has no two legs with knees, so its feet are not planted. Choose its feet, or turn '
-            "off Plant Feet."
+            Note(
+                f'"{obj.name}" has no two legs with knees, so its feet are not planted. '
+                "Choose its feet, or turn off Plant Feet.",
+                Kind.SETUP,
+                rig.start,
+            )
         )
     return RigFigure(armature, figure, Clips(**clips), notes)
 
 
-def no_walk_note(name: str) -> str:
-    return (
-        f'"{name}" has no walk clip, so it is carried without moving its legs. Choose one under Rig > Figure.'
+def no_walk_note(start: Object) -> Note:
+    return Note(
+        f'"{start.name}" has no walk clip, so it is carried without moving its legs. '
+        "Choose one under Rig > Figure.",
+        Kind.SETUP,
+        start,
     )

@@ -12,6 +12,7 @@ from ..baking.job import LONGEST_BAKE, Bake, check_editable
 from ..blender.clock import STEP, STEPS_PER_SECOND, Clock, current_frame, extend_range, frame_range, set_frame
 from ..blender.hierarchy import indexed
 from ..errors import SceneError
+from ..notes import Kind, Note
 from ..rig import takes
 from ..rig.inputs import Inputs
 from ..rig.linking import no_rig_error
@@ -89,7 +90,7 @@ class Session:
                 break
         self._show(seconds)
 
-    def keep(self, progress: Callable[[float], None] = lambda _share: None) -> list[str]:
+    def keep(self, progress: Callable[[float], None] = lambda _share: None) -> list[Note]:
         """Make the drive a take, make the frame range hold it, and bake it. Returns notes for the user."""
         scene, clock, start = self._scene, self.simulation.clock, self.actor.rig.start
         self.close()
@@ -105,7 +106,7 @@ class Session:
                 progress(share)
             job.write()
         except SceneError as error:
-            return [f"The take is kept, but is not baked. {error}"]
+            return [Note(f"The take is kept, but is not baked. {error}", Kind.SKIPPED, start)]
         return job.notes
 
     def close(self) -> None:

@@ -10,6 +10,7 @@ from ...physics.collision import World
 from ...physics.vectors import DOWN
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import unless_deleted
+from ..notes import Kind, Note
 from ..rig import ownership
 from ..rig.assemble import attach
 from ..rig.linking import unlock
@@ -33,14 +34,16 @@ def new_curve(collection: Collection, name: str) -> Object:
     return obj
 
 
-def renew_path(start: Object, collection: Collection) -> tuple[Object, list[str]]:
+def renew_path(start: Object, collection: Collection) -> tuple[Object, list[Note]]:
     """Gives a rig a path that may be overwritten, and notes. A path that is the user's stays in the file."""
     unlock(start)
     old = unless_deleted(start.wheelcaster.path)
     if old and ownership.still_ours([old], ignoring=[start]):
         return old, []
     start.wheelcaster.path = path = new_curve(collection, f"{start.name} Path")
-    return path, [f'"{start.name}" has a new path. Its old one, "{old.name}", is kept.'] if old else []
+    return path, [
+        Note(f'"{start.name}" has a new path. Its old one, "{old.name}", is kept.', Kind.KEPT, old)
+    ] if old else []
 
 
 def lead_through(obj: Object, places: Sequence[Vector], closed: bool = False) -> None:

@@ -19,6 +19,7 @@ from ..blender.bulk import read
 from ..blender.clock import Clock
 from ..blender.evaluation import evaluated, unless_deleted
 from ..errors import SceneError
+from ..notes import Kind, Note
 from ..rig.towing import is_trailer
 
 RESOLUTION = 64  # points to a segment of a Bézier or NURBS spline, whatever it is drawn with
@@ -63,18 +64,22 @@ def read_course(scene: Scene, start: Object, depsgraph: Depsgraph) -> PathSettin
     return PathSettings(path.name, lines, arrival, cornering, read_marks(scene, start), follow.anchor)
 
 
-def ignored_directions(start: Object) -> list[str]:
+def ignored_directions(start: Object) -> list[Note]:
     """Notes on a path, marks or Guided that can have no effect."""
     path, follow = unless_deleted(start.wheelcaster.path), start.wheelcaster.follow
     is_towed = is_trailer(start)
     if path:
-        note = f'"{start.name}" is a trailer, so it ignores its path. Give that to its tractor.'
+        note = Note(
+            f'"{start.name}" is a trailer, so it ignores its path. Give that to its tractor.',
+            Kind.SETUP,
+            start,
+        )
         return [note] if is_towed else []
     if not (follow.marks or follow.guided):
         return []
     unused = "its marks" if follow.marks else "Guided"
     cause, way_out = ("is a trailer", "Direct its tractor") if is_towed else ("has no path", "Click Add Path")
-    return [f'"{start.name}" {cause}, so it ignores {unused}. {way_out}.']
+    return [Note(f'"{start.name}" {cause}, so it ignores {unused}. {way_out}.', Kind.SETUP, start)]
 
 
 def read_marks(scene: Scene, start: Object) -> list[Mark]:

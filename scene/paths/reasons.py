@@ -4,13 +4,18 @@ from itertools import groupby
 from math import degrees, radians
 from typing import NamedTuple
 
+import bpy
+from bpy.types import Object
+
 from ...physics.path import Cause, Follower, PathWalker, TrackingError
 from ..blender.clock import Clock
+from ..notes import Kind, Note
 
 MAX_SCRUB = radians(35)  # by which a guided body may be off its next leg's heading, without a warning
 
 
 class Wording(NamedTuple):
+    kind: Kind
     happened: str  # with the error's worst amount as {0}, and the name of its subject as {1}
     way_out: str
     unnamed: str = ""  # stands in for a subject that has no name
@@ -18,43 +23,63 @@ class Wording(NamedTuple):
 
 _WORDS = {
     Cause.TIGHT_BEND: Wording(
+        Kind.OFF_PATH,
         "runs {0:.2f} m off: it cannot turn that tightly",
         "Widen the bend, or to back out of it, put a mark there with Reverse on.",
     ),
     Cause.NO_GRIP: Wording(
-        "slides {0:.2f} m off: its tyres run out of grip", "Lower the speed or Cornering."
+        Kind.OFF_PATH, "slides {0:.2f} m off: its tyres run out of grip", "Lower the speed or Cornering."
     ),
     Cause.AIRBORNE: Wording(
-        "flies {0:.2f} m off: it cannot steer in the air", "Straighten the path over the jump."
+        Kind.OFF_PATH, "flies {0:.2f} m off: it cannot steer in the air", "Straighten the path over the jump."
     ),
-    Cause.KEYED: Wording("is taken {0:.2f} m off by its keyed controls", ""),
+    Cause.KEYED: Wording(Kind.OFF_PATH, "is taken {0:.2f} m off by its keyed controls", ""),
     Cause.KNOCKED: Wording(
-        "is knocked {0:.2f} m off by {1}", "Turn on Guided if it should keep its line.", "another rig"
+        Kind.OFF_PATH,
+        "is knocked {0:.2f} m off by {1}",
+        "Turn on Guided if it should keep its line.",
+        "another rig",
     ),
-    Cause.PUSHED: Wording("is {0:.2f} m off", "Look for scenery in its way."),
+    Cause.PUSHED: Wording(Kind.OFF_PATH, "is {0:.2f} m off", "Look for scenery in its way."),
     Cause.OTHER_LEVEL: Wording(
+        Kind.OFF_PATH,
         "is on another floor than its path, which lies on {1}, {0:.1f} m away",
         "Lead the path there by stairs or a ramp.",
     ),
-    Cause.FALLS: Wording("falls off {1}", "Keep the path over the ground.", "its start"),
-    Cause.BEND: Wording("slows by {0:.1f} m/s for a bend", "Widen the bend, or raise Grip or Cornering."),
-    Cause.TOO_SLOW: Wording("is {0:.1f} m/s too slow: it lacks power or traction", "Raise Power or Grip."),
-    Cause.TOO_FAST: Wording("is {0:.1f} m/s too fast: it cannot brake that hard", "Slow it earlier."),
+    Cause.FALLS: Wording(Kind.FALL, "falls off {1}", "Keep the path over the ground.", "its start"),
+    Cause.BEND: Wording(
+        Kind.SPEED, "slows by {0:.1f} m/s for a bend", "Widen the bend, or raise Grip or Cornering."
+    ),
+    Cause.TOO_SLOW: Wording(
+        Kind.SPEED, "is {0:.1f} m/s too slow: it lacks power or traction", "Raise Power or Grip."
+    ),
+    Cause.TOO_FAST: Wording(
+        Kind.SPEED, "is {0:.1f} m/s too fast: it cannot brake that hard", "Slow it earlier."
+    ),
     Cause.HELD_BACK: Wording(
-        "loses {0:.1f} m/s against {1}", "Clear its way, or move the path.", "another rig"
+        Kind.BLOCKED, "loses {0:.1f} m/s against {1}", "Clear its way, or move the path.", "another rig"
     ),
-    Cause.BLOCKED: Wording("is blocked by {1}", "Clear its way, or move the path.", "another rig"),
-    Cause.LATE: Wording("is {0:.1f} m short of {1}", "Give it more time.", "its point"),
+    Cause.BLOCKED: Wording(
+        Kind.BLOCKED, "is blocked by {1}", "Clear its way, or move the path.", "another rig"
+    ),
+    Cause.LATE: Wording(Kind.MISSED, "is {0:.1f} m short of {1}", "Give it more time.", "its point"),
     Cause.EARLY: Wording(
-        "is {0:.1f} m past {1}", "Give it less time, or lower its speed before.", "its point"
+        Kind.MISSED, "is {0:.1f} m past {1}", "Give it less time, or lower its speed before.", "its point"
     ),
-    Cause.WIDE: Wording("misses {1} by {0:.1f} m to the side", "Slow it before the mark, or turn on Guided."),
-    Cause.OVERSHOOT: Wording("stops {0:.1f} m past {1}", "Slow it before the mark, or turn on Guided."),
+    Cause.WIDE: Wording(
+        Kind.MISSED, "misses {1} by {0:.1f} m to the side", "Slow it before the mark, or turn on Guided."
+    ),
+    Cause.OVERSHOOT: Wording(
+        Kind.MISSED, "stops {0:.1f} m past {1}", "Slow it before the mark, or turn on Guided."
+    ),
     Cause.WRONG_SPEED: Wording(
-        "misses the speed of {1} by {0:.1f} m/s", "Give it more room, or turn on Guided."
+        Kind.MISSED, "misses the speed of {1} by {0:.1f} m/s", "Give it more room, or turn on Guided."
     ),
-    Cause.WRONG_DRIFT: Wording("misses the drift of {1} by {0:.0f}°", "Turn on Guided for an exact drift."),
+    Cause.WRONG_DRIFT: Wording(
+        Kind.MISSED, "misses the drift of {1} by {0:.0f}°", "Turn on Guided for an exact drift."
+    ),
     Cause.BEYOND_GRIP: Wording(
+        Kind.SPEED,
         "pulls {0:.1f} g on the way to {1}, which is more than its tyres could give",
         "Give it more time or room, if that looks wrong.",
         "the end",
@@ -76,52 +101,77 @@ def label(error: TrackingError, clock: Clock) -> str:
     return f"Frame {_frame(clock, error.first)}: {_happened(error)}"
 
 
-def notes(rig: str, path: str, follower: Follower, clock: Clock) -> list[str]:
+def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[Note]:
     """One for the worst error of each cause and subject. Leaving the path by keyed controls is intended."""
 
-    def kind(error: TrackingError) -> tuple[bool, int, str]:
-        # The status bar shows the last note, so the mildest comes first.
-        return error.cause is not Cause.BEND, error.cause.value, getattr(error.subject, "name", "")
+    def topic(error: TrackingError) -> tuple[int, str]:
+        return error.cause.value, getattr(error.subject, "name", "")
 
-    errors = sorted((error for error in follower.errors if error.cause is not Cause.KEYED), key=kind)
-    found = []
+    errors = sorted((error for error in follower.errors if error.cause is not Cause.KEYED), key=topic)
+    found, rig, last = [], start.name, _frame(clock, follower.time)
     if not follower.has_joined:
         found.append(
-            f'"{rig}" does not get onto "{path}": at the last frame, {_frame(clock, follower.time)}, it is '
-            f"{follower.astray:.1f} m from it. Move it nearer, and turn it the path's way."
+            Note(
+                f'"{rig}" does not get onto "{path}": at the last frame, {last}, it is '
+                f"{follower.astray:.1f} m from it. Move it nearer, and turn it the path's way.",
+                Kind.OFF_PATH,
+                start,
+                last,
+            )
         )
     elif not any(error.cause in (Cause.BLOCKED, Cause.FALLS) for error in errors):
-        found += _unfinished(rig, path, follower, clock)
-    for _, group in groupby(errors, kind):
+        found += _unfinished(start, path, follower, clock)
+    for (_, name), group in groupby(errors, topic):
         alike = list(group)
         worst = max(alike, key=lambda error: error.worst)
         others = {1: "", 2: ", and once more"}.get(len(alike), f", and at {len(alike) - 1} more places")
-        where = f'On "{path}" at frame {_frame(clock, worst.first)}{others}'
-        found.append(f'{where}, "{rig}" {_happened(worst)}. {_WORDS[worst.cause].way_out}')
-    return found + _scrubs(rig, follower)
+        words, frame = _WORDS[worst.cause], _frame(clock, worst.first)
+        text = f'On "{path}" at frame {frame}{others}, "{rig}" {_happened(worst)}. {words.way_out}'
+        found.append(Note(text, words.kind, start, frame, bpy.data.objects.get(name)))
+    return found + _scrubs(start, follower)
 
 
-def _unfinished(rig: str, path: str, follower: Follower, clock: Clock) -> list[str]:
-    itinerary, when = follower.itinerary, f"At the last frame, {_frame(clock, follower.time)},"
+def _unfinished(start: Object, path: str, follower: Follower, clock: Clock) -> list[Note]:
+    itinerary, last = follower.itinerary, _frame(clock, follower.time)
+    when = f'At the last frame, {last}, "{start.name}"'
     for number in range(len(follower.passages), len(itinerary.marks)):
         mark, short = itinerary.marks[number], itinerary.distances[number] - follower.distance
         # A mark whose frame has passed has a note already.
         if follower.is_short(short) and (mark.time is None or mark.time > follower.time):
-            return [f'{when} "{rig}" is {short:.1f} m short of "{mark.name}". Lengthen the frame range.']
+            return [
+                Note(
+                    f'{when} is {short:.1f} m short of "{mark.name}". Lengthen the frame range.',
+                    Kind.MISSED,
+                    start,
+                    last,
+                    bpy.data.objects.get(mark.name),
+                )
+            ]
     timed = follower.is_timed or itinerary.marks
     if isinstance(follower, PathWalker) and follower.is_short(follower.unfinished) and not timed:
         return [
-            f'{when} "{rig}" is {follower.unfinished:.1f} m short of the end of "{path}". '
-            "Lengthen the frame range, or raise its speed."
+            Note(
+                f'{when} is {follower.unfinished:.1f} m short of the end of "{path}". '
+                "Lengthen the frame range, or raise its speed.",
+                Kind.MISSED,
+                start,
+                last,
+            )
         ]
     return []
 
 
-def _scrubs(rig: str, follower: Follower) -> list[str]:
+def _scrubs(start: Object, follower: Follower) -> list[Note]:
     attitude, turns = follower.planner.attitude, [mark for mark in follower.itinerary.marks if mark.reverse]
     return [
-        f'After "{mark.name}", "{rig}" is {degrees(abs(angle)):.0f}° off the heading that its path needs. '
-        "Draw the path straight for a car's length on both sides of the mark, or set Anchor to Rear Axle."
+        Note(
+            f'After "{mark.name}", "{start.name}" is {degrees(abs(angle)):.0f}° off the heading that '
+            "its path needs. Draw the path straight for a car's length on both sides of the mark, or set "
+            "Anchor to Rear Axle.",
+            Kind.OFF_PATH,
+            start,
+            other=bpy.data.objects.get(mark.name),
+        )
         for mark, angle in zip(
             turns, attitude.mismatches[1:] if attitude and not follower.lead_gap else (), strict=False
         )

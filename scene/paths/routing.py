@@ -14,6 +14,7 @@ from ...physics.path import Line
 from ...physics.vectors import DOWN, UP, Vec3, add_scaled, scale, sub
 from ..blender.evaluation import unless_deleted
 from ..errors import SceneError
+from ..notes import Note
 from ..rig import ownership
 from .bezier import fit_spline
 from .drawing import renew_path
@@ -104,7 +105,7 @@ class Router:
         gap, width = (*sub(place, end)[:2], 0.0), dist(place[:2], end[:2])
         return None if width and self.site.world.raycast(add_scaled(end, UP, knee), gap, width) else end
 
-    def write(self, start: Object, collection: Collection) -> list[str]:
+    def write(self, start: Object, collection: Collection) -> list[Note]:
         """Makes the route the character's path. A path that is the user's stays in the file. Gives notes."""
         site, (path, notes) = self.site, renew_path(start, collection)
         origin, radius = self.route[0], site.spec.radius / site.unit

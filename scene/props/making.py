@@ -9,6 +9,7 @@ from ...physics.vectors import DOWN
 from ..blender.clock import frame_range, set_frame
 from ..blender.evaluation import evaluated
 from ..errors import SceneError
+from ..notes import Kind, Note
 from ..rig.linking import is_linked, is_read_only
 from ..rig.rigs import find_start, starts_in
 from ..scenery import Scenery
@@ -23,7 +24,7 @@ SUBSTEPS = 60  # With fewer in a frame, a fast car presses a cone through the ro
 SUBSTEP_UNITS, MOST_SUBSTEPS = 4.8, 1000  # m, substeps times the unit; a count
 
 
-def make_props(scene: Scene, layer: ViewLayer, selected: Sequence[Object]) -> tuple[list[Object], list[str]]:
+def make_props(scene: Scene, layer: ViewLayer, selected: Sequence[Object]) -> tuple[list[Object], list[Note]]:
     """Returns the props, and notes for the user. A `SceneError` leaves the scene as it was."""
     if scene.rigidbody_world and scene.rigidbody_world.point_cache.is_baked:
         raise SceneError(f'The rigid-body cache of "{scene.name}" is baked. Delete that bake first.')
@@ -47,19 +48,28 @@ def make_props(scene: Scene, layer: ViewLayer, selected: Sequence[Object]) -> tu
             bodies.substeps_per_frame = max(bodies.substeps_per_frame, SUBSTEPS, substeps)
         make_ground(scene, world, np.array([*places, *earlier]))
     notes = [
-        f'"{obj.name}" has no scenery under it, and will fall for ever once it is hit.'
+        Note(f'"{obj.name}" has no scenery under it, and will fall for ever once it is hit.', Kind.SETUP, obj)
         for obj, place in zip(props, places, strict=True)
         if not world.raycast(place, DOWN)
     ]
     if SUBSTEP_UNITS / unit > MOST_SUBSTEPS:
         notes.append(
-            f'At the Unit Scale of "{scene.name}", a hit can press props through the ground. '
-            "Blender's rigid bodies need one of 0.01 or more."
+            Note(
+                f'At the Unit Scale of "{scene.name}", a hit can press props through the ground. '
+                "Blender's rigid bodies need one of 0.01 or more.",
+                Kind.SETUP,
+            )
         )
     starts = starts_in(scene)
     for start in starts:
         if is_read_only(start):
-            notes.append(f'"{start.name}" is linked, and will pass through props. Use Make Override on it.')
+            notes.append(
+                Note(
+                    f'"{start.name}" is linked, and will pass through props. Use Make Override on it.',
+                    Kind.SETUP,
+                    start,
+                )
+            )
         else:
             start.wheelcaster.delivery.collider = True
     return props, notes

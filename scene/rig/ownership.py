@@ -14,6 +14,7 @@ import bpy
 from bpy.types import ID, Action, FCurve, Object, bpy_struct
 
 from ..blender.fingerprint import Fingerprint, differences, fingerprint
+from ..notes import Kind, Note
 
 BAKED = "wheelcaster_bake"  # a custom property that marks the actions of a bake, and their copies
 _ITSELF = ""  # the key of a data-block's own stamp, beside those of its parts
@@ -119,7 +120,7 @@ def still_ours(things: Iterable[bpy_struct], ignoring: Collection[ID] = ()) -> l
     return ours
 
 
-def discard(things: Iterable[bpy_struct], ignoring: Collection[ID] = ()) -> list[str]:
+def discard(things: Iterable[bpy_struct], ignoring: Collection[ID] = ()) -> list[Note]:
     """Removes those that are `still_ours`. Returns notes on the others."""
     things = list(things)
     ours = still_ours(things, ignoring)
@@ -128,10 +129,14 @@ def discard(things: Iterable[bpy_struct], ignoring: Collection[ID] = ()) -> list
     return notes
 
 
-def kept_note(thing: bpy_struct) -> str:
+def kept_note(thing: bpy_struct) -> Note:
     name = f'"{thing.data_path if isinstance(thing, FCurve) else thing.name}"'
     where = "" if isinstance(thing, ID) else f' on "{thing.id_data.name}"'
-    return f"{name}{where} was kept, as you have changed it or use it. Delete it to be rid of it."
+    return Note(
+        f"{name}{where} was kept, as you have changed it or use it. Delete it to be rid of it.",
+        Kind.KEPT,
+        thing.id_data if isinstance(thing.id_data, Object) else None,
+    )
 
 
 def remove(things: Iterable[bpy_struct]) -> None:

@@ -9,6 +9,7 @@ from bpy.types import Action, Object
 
 from ..blender import animation
 from ..blender.fingerprint import Fingerprint, fingerprint, unnumbered
+from ..notes import Kind, Note
 from . import ownership
 from .ownership import BAKED
 from .rigs import descendants, own_rotation, rotation_path
@@ -24,7 +25,7 @@ def name_members(start: Object) -> None:
         obj.wheelcaster.rigging.rig_id = rig_id
 
 
-def take_over(obj: Object, bones: bool = False) -> list[str]:
+def take_over(obj: Object, bones: bool = False) -> list[Note]:
     """Give the object an action of its own with no keys on its transform. Returns notes for the user.
 
     Other curves, such as offsets on the delta transform, carry over from the action that it had. With
@@ -45,7 +46,10 @@ def take_over(obj: Object, bones: bool = False) -> list[str]:
         data.action_blend_type, data.action_influence = "REPLACE", 1
     clear_curves(obj, _held_paths(obj))
     muted = mute_drivers(obj, TRANSFORM_PATHS, rest.muted_drivers)
-    return notes + [f'The driver on {path} of "{obj.name}" is muted until Clear Bake.' for path in muted]
+    return notes + [
+        Note(f'The driver on {path} of "{obj.name}" is muted until Clear Bake.', Kind.CHANGED, obj)
+        for path in muted
+    ]
 
 
 def seal(obj: Object) -> None:
@@ -53,7 +57,7 @@ def seal(obj: Object) -> None:
     ownership.stamp(animation.action_of(obj))
 
 
-def hand_back(obj: Object) -> list[str]:
+def hand_back(obj: Object) -> list[Note]:
     """Undo `take_over` and the keys written since. Returns notes for the user."""
     rest = obj.wheelcaster.rest
     if not rest.held:
@@ -115,7 +119,7 @@ def _held_paths(obj: Object) -> set[str]:
     }
 
 
-def _set_aside(obj: Object) -> list[str]:
+def _set_aside(obj: Object) -> list[Note]:
     """Keeps the user's own action for Clear Bake, and gives the object a copy without its transform."""
     rest, action = obj.wheelcaster.rest, animation.action_of(obj)
     if action is None or action.get(BAKED):
@@ -133,11 +137,15 @@ def _set_aside(obj: Object) -> list[str]:
     for curve in animation.curves(obj):
         if curve.data_path in held and not curve.is_empty:
             animation.remove_curve(obj, curve)
-    note = f'"{obj.name}" had the action "{action.name}". It is kept, and returns with Clear Bake.'
+    note = Note(
+        f'"{obj.name}" had the action "{action.name}". It is kept, and returns with Clear Bake.',
+        Kind.KEPT,
+        obj,
+    )
     return [note] if moves else []
 
 
-def _own_action(obj: Object) -> list[str]:
+def _own_action(obj: Object) -> list[Note]:
     """Makes sure that nothing is lost by rewriting the object's action. Returns notes for the user."""
     action, slot, notes = animation.action_of(obj), animation.slot_of(obj), []
     if action and action.get(BAKED) and not action.library and _is_edited(action, _held_paths(obj)):
@@ -146,7 +154,13 @@ def _own_action(obj: Object) -> list[str]:
         action.use_fake_user = True
         if unnumbered(action.name).endswith(" Bake"):
             action.name = f"{obj.name} Edited"
-        notes.append(f'You had changed the bake of "{obj.name}". It is kept as the action "{action.name}".')
+        notes.append(
+            Note(
+                f'You had changed the bake of "{obj.name}". It is kept as the action "{action.name}".',
+                Kind.KEPT,
+                obj,
+            )
+        )
     if action is None or not action.get(BAKED) or action.library or action.users > 1:
         name = f"{obj.name} Bake"
         if action:
@@ -169,7 +183,7 @@ def _is_edited(action: Action, held: Collection[str]) -> bool:
     return "name" in changes or any(path in held for path in keyed)
 
 
-def _restore_action(obj: Object) -> list[str]:
+def _restore_action(obj: Object) -> list[Note]:
     rest, current = obj.wheelcaster.rest, animation.action_of(obj)
     if current and not current.get(BAKED):  # The user has put another action in the bake's place.
         if rest.action and rest.action != current:
@@ -190,7 +204,13 @@ def _restore_action(obj: Object) -> list[str]:
         baked.name = f"{obj.name} Offsets"
     if rest.action:
         baked.use_fake_user = True
-        notes.append(f'"{obj.name}" has its own action again. What you added is kept in "{baked.name}".')
+        notes.append(
+            Note(
+                f'"{obj.name}" has its own action again. What you added is kept in "{baked.name}".',
+                Kind.KEPT,
+                obj,
+            )
+        )
     return notes
 
 

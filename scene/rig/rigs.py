@@ -9,6 +9,7 @@ from mathutils import Matrix, Quaternion
 from ..blender.evaluation import unless_deleted
 from ..blender.hierarchy import all_below, children_of, collections_of
 from ..errors import SceneError
+from ..notes import Kind, Note
 
 FORMAT_VERSION = 2  # of what a rig stores; `scene/versioning.py` migrates older ones
 START_ROLES = ("VEHICLE", "CHARACTER")
@@ -71,13 +72,17 @@ class Rig:
     def is_baked(self) -> bool:
         return self.body.wheelcaster.rest.held
 
-    def left_behind(self) -> list[str]:
+    def left_behind(self) -> list[Note]:
         """Notes on models and casters that hang under the start, where the user will have meant the body.
 
         Skid marks and the like belong there, and are known by not colliding.
         """
         return [
-            f'"{child.name}" stays where it is. To take it along, parent it to "{self.body.name}".'
+            Note(
+                f'"{child.name}" stays where it is. To take it along, parent it to "{self.body.name}".',
+                Kind.SETUP,
+                child,
+            )
             for child in self.start.children
             if child != self.body and child.type in ("MESH", "ARMATURE") and child.wheelcaster.collide
         ]

@@ -6,6 +6,7 @@ from bpy.types import Scene
 
 from ...physics import vectors
 from ...physics.vectors import ZERO, Vec3
+from ..notes import Kind, Note
 
 _EARTH = 9.81  # m/s²
 
@@ -14,7 +15,7 @@ def gravity_of(scene: Scene) -> Vec3:
     return vectors.scale(scene.gravity[:], _metres_per_unit(scene)) if scene.use_gravity else ZERO
 
 
-def gravity_warnings(scene: Scene) -> list[str]:
+def gravity_warnings(scene: Scene) -> list[Note]:
     """Says so if Blender's rigid bodies will fall at another rate than the rigs."""
     unit, world = scene.unit_settings.scale_length, scene.rigidbody_world
     bodies = world.collection.all_objects if world and world.enabled and world.collection else ()
@@ -23,8 +24,12 @@ def gravity_warnings(scene: Scene) -> list[str]:
         return []
     pull = scene.gravity.length
     return [
-        f'In "{scene.name}" rigs fall at {pull:.3g} m/s², and rigid bodies at {pull * unit:.3g} m/s² because '
-        f"of the unit scale. Multiply the scene's gravity by {1 / unit:.4g} to make them agree."
+        Note(
+            f'In "{scene.name}" rigs fall at {pull:.3g} m/s², and rigid bodies at {pull * unit:.3g} m/s² '
+            f"because of the unit scale. Multiply the scene's gravity by {1 / unit:.4g} to "
+            "make them agree.",
+            Kind.SETUP,
+        )
     ]
 
 

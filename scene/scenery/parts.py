@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import accumulate, compress, pairwise
 from typing import NamedTuple
 
+import bpy
 import numpy as np
 from numpy.typing import NDArray
 
 from ...physics.arrays import Floats
 from ...physics.collision import Collider, World
 from ...physics.collision.limits import MAX_COORDINATE
+from ..notes import Kind, Note
 from .rules import collides
 from .sources import Origin, Reference
 from .surfaces import Surface, read_faces, read_slots, read_surface
@@ -60,7 +62,7 @@ class PartReader:
     """Leaves out what cannot be collided with, and says so once in `warnings`."""
 
     def __init__(self, metres_per_unit: float) -> None:
-        self.warnings: list[str] = []
+        self.warnings: list[Note] = []
         self._metres_per_unit = metres_per_unit
 
     def read(
@@ -146,6 +148,10 @@ class PartReader:
         source = (
             "" if placement.source == placement.owner else f' (an instancer of "{placement.source.name}")'
         )
-        warning = f'Left out of the scenery: "{placement.owner.name}"{source} {fault}.'
+        warning = Note(
+            f'Left out of the scenery: "{placement.owner.name}"{source} {fault}.',
+            Kind.SCENERY,
+            placement.owner.find(bpy.data.objects),
+        )
         if warning not in self.warnings:
             self.warnings.append(warning)

@@ -11,6 +11,7 @@ from ...physics import checks
 from ...physics.collision import World
 from ..blender.clock import STEP, set_frame
 from ..blender.evaluation import evaluated, layer_of, may_appear
+from ..notes import Note
 from . import surfaces
 from .changes import changing_data
 from .costs import Costs
@@ -62,7 +63,7 @@ class Scenery:
             self._tracks[key].begin(part, None, 0.0)
 
     @property
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Note]:
         return [*self._reader.warnings, *self._costs.warnings()]
 
     def advance(self, frame: float, near: Spheres | None = None) -> None:
@@ -157,7 +158,7 @@ def world_from_scene(scene: Scene | None = None) -> World:
     with evaluated(layer_of(scene), ()) as depsgraph:
         scenery = Scenery(scene, depsgraph, follow=False)
     for warning in scenery.warnings:
-        warnings.warn(warning, stacklevel=2)
+        warnings.warn(warning.text, stacklevel=2)
     return scenery.world
 
 

@@ -89,7 +89,7 @@ class Watch:
         began, self._busy = perf_counter(), True
         try:
             scenery = Scenery(layer.id_data, layer.depsgraph)
-            found = (scenery.world, tuple(scenery.warnings), scenery.animated)
+            found = (scenery.world, tuple(note.text for note in scenery.warnings), scenery.animated)
             layer.update()  # Otherwise removing the temporary stand-ins would count as a change later.
         except SceneError as error:
             found = (World(), (str(error),), False)

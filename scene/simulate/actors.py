@@ -13,6 +13,7 @@ from ...physics.vehicle.hitch import head_of
 from ...physics.vehicle.layout import front_axle
 from ..blender.clock import STEP, Clock
 from ..errors import SceneError
+from ..notes import Note
 from ..paths import reasons
 from ..paths.path_settings import PathSettings, ignored_directions, read_course
 from ..rig import specs, towing
@@ -45,11 +46,11 @@ class Actor(ABC):
         self._home_rotation: Quat = vectors.normalized(home.to_quaternion()[:])
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """For the user, once the run is over."""
         notes = self.rig.left_behind() + self.warnings
         if self.course and self.follower:
-            notes += reasons.notes(self.rig.start.name, self.course.name, self.follower, self._clock)
+            notes += reasons.notes(self.rig.start, self.course.name, self.follower, self._clock)
         return notes
 
     def fit_to_model(self, depsgraph: Depsgraph) -> None:  # noqa: B027

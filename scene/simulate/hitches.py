@@ -6,6 +6,7 @@ from ...physics import Simulation
 from ...physics.vectors import ZERO, add, sub
 from ...physics.vehicle.hitch import REACH, Hitch, gap_and_width
 from ..errors import RigError
+from ..notes import Kind, Note
 from ..rig import towing
 from .actors import Actor, VehicleActor
 
@@ -44,7 +45,11 @@ def _hitch(tractor: VehicleActor, trailer: VehicleActor, physics: Simulation) ->
     hitch = tractor.vehicle.tows[-1]
     if hitch.overloads:
         trailer.warnings.append(
-            f'"{trailer.name}" weighs so much on its hitch that it lifts wheels of "{tractor.name}". '
-            "Lower its Mass, move its Centre of Mass toward its axles, or use a heavier tractor."
+            Note(
+                f'"{trailer.name}" weighs so much on its hitch that it lifts wheels of "{tractor.name}". '
+                "Lower its Mass, move its Centre of Mass toward its axles, or use a heavier tractor.",
+                Kind.SETUP,
+                start,
+            )
         )
     return hitch

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import bpy
+
 from ...physics import Character, Collider, Simulation, Vehicle
 from ...physics.dynamics.rigid_body import RigidBody
 from ...physics.snapshot import Stateful
 from ...physics.vectors import Vec3
 from ..blender.units import speed_text
+from ..notes import Kind, Note
 
 PAUSE = 0.25  # s; two things that touch again within this time are still in the same hit
 RESTING = 0.25  # m/s; what closes more slowly only leans on the other, and adds no impact strength
@@ -34,14 +37,14 @@ class ImpactRecorder(Stateful):
         self.touches: list[Touch] = []
         self.totals: dict[object, float] = {}  # m/s by which hits have changed each body's velocity, summed
         self._latest: dict[frozenset[str], _Latest] = {}
-        self._warnings: dict[tuple[str, str], str] = {}
+        self._warnings: dict[tuple[str, str], tuple[str, Kind, float]] = {}
 
     def add(self, vehicle: Any) -> None:
         self._bodies.append(vehicle)
 
-    def warn(self, name: str, other: str, text: str) -> None:
+    def warn(self, name: str, other: str, kind: Kind, frame: float, text: str) -> None:
         """Only the first warning about two things is kept."""
-        self._warnings.setdefault((name, other), text)
+        self._warnings.setdefault((name, other), (text, kind, frame))
 
     def record(self, physics: Simulation, frame: float) -> None:
         """Call it after each step."""
@@ -70,18 +73,26 @@ class ImpactRecorder(Stateful):
                 self.warn(
                     name,
                     other,
+                    Kind.OVERLAP,
+                    frame,
                     f'At frame {frame:.0f}, "{other}" crushes "{name}" and passes into it. Leave it '
                     "room to give way.",
                 )
             if getattr(body, "has_fallen", False):
                 self.warn(
-                    name, name, f'"{name}" falls over at frame {frame:.0f}. Key Reset to stand it up again.'
+                    name,
+                    name,
+                    Kind.FALL,
+                    frame,
+                    f'"{name}" falls over at frame {frame:.0f}. Key Reset to stand it up again.',
                 )
         for one, two in physics.passing_through:
             name, other = self._name(one), self._name(two)
             self.warn(
                 name,
                 other,
+                Kind.OVERLAP,
+                frame,
                 f'"{name}" and "{other}" are inside each other at frame {frame:.0f}, so they ignore '
                 "each other until they are apart. Give them more room there.",
             )
@@ -89,21 +100,36 @@ class ImpactRecorder(Stateful):
             self.warn(
                 one.name,
                 two.name,
+                Kind.OVERLAP,
+                frame,
                 f'"{one.name}" is guided through "{two.name}" at frame {frame:.0f}. Change its timing, or '
                 "key Guided off to let them crash.",
             )
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """For the user, once the run is over."""
-        notes = [describe(touch) for touch in self.touches[:MAX_LISTED]]
+        notes = [_note(one, two, *warning) for (one, two), warning in self._warnings.items()]
+        notes += [
+            _note(each.name, each.other, describe(each), Kind.HIT, each.frame)
+            for each in self.touches[:MAX_LISTED]
+        ]
         if more := self.touches[MAX_LISTED:]:
-            notes.append(f"There are {len(more)} more hits, from frame {more[0].frame:.0f} on.")
-        return [*self._warnings.values(), *notes]
+            frame = round(more[0].frame)
+            notes.append(
+                Note(f"There are {len(more)} more hits, from frame {frame} on.", Kind.HIT, frame=frame)
+            )
+        return notes
 
     @staticmethod
     def _name(other: Any) -> str:
         is_body = isinstance(other, Collider) and isinstance(other.data, RigidBody)
         return str((other.data.owner if is_body else other).name)
+
+
+def _note(name: str, other: str, text: str, kind: Kind, frame: float) -> Note:
+    """The recorder holds names, since a snapshot of it may outlive an undo."""
+    find = bpy.data.objects.get
+    return Note(text, kind, find(name), round(frame), None if other == name else find(other))
 
 
 def describe(touch: Touch) -> str:

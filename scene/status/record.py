@@ -5,26 +5,26 @@ about no baked rig are the scene's. Both are JSON, since an override cannot shor
 """
 
 import json
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Object, ViewLayer
 
 from ..blender.hierarchy import indexed
+from ..notes import Kind, Note
 from ..rig.rigs import Rig, find_start, starts_in
 from ..rig.towing import tractor_of
 from .sources import Sources
 
-_FRAME = re.compile(r"\b[Ff]rames?,? (-?\d+)")
 
+class StoredNote(NamedTuple):
+    """A `Note` as a file keeps it, with the name of its subject."""
 
-class Note(NamedTuple):
     text: str
-    subject: str  # the name of the object that it is about, if any
+    subject: str
     frame: int | None
+    kind: str = Kind.SETUP  # Format 2 stored no kinds, and showed every note as a warning.
 
 
 class Status(NamedTuple):
@@ -32,11 +32,11 @@ class Status(NamedTuple):
 
     stale: dict[str, str]  # what has changed since each was baked
     unbaked: list[str]
-    notes: list[Note]
+    notes: list[StoredNote]
 
 
 def record_bake(
-    layer: ViewLayer, rigs: Sequence[Rig], texts: Sequence[str], touches: Iterable[tuple[str, str]] = ()
+    layer: ViewLayer, rigs: Sequence[Rig], notes: Sequence[Note], touches: Iterable[tuple[str, str]] = ()
 ) -> None:
     """Call it once all is written. `touches` has the names of each two rigs or objects that met."""
     scene, sources = layer.id_data, Sources(layer)
@@ -47,32 +47,25 @@ def record_bake(
         for name, other in (pair, pair[::-1]):
             if other in starts:
                 met[name].add(sources.of_settings(starts[other]))
-    notes = _notes_by_rig(scene, rigs, texts)
+    stored = _notes_by_rig(rigs, notes)
     for rig in rigs:
         record = {
             "sums": sources.of(rig.start),
             "met": sorted(met[rig.start.name]),
-            "notes": notes[rig.start],
+            "notes": stored[rig.start],
         }
         rig.body.wheelcaster.rest.record = json.dumps(record)
-    scene.wheelcaster.bake_record = json.dumps({"notes": notes[None]})
+    scene.wheelcaster.bake_record = json.dumps({"notes": stored[None]})
 
 
-def _notes_by_rig(scene: Scene, rigs: Sequence[Rig], texts: Sequence[str]) -> dict[Object | None, list[Note]]:
-    """Every warning has its objects in quotation marks, and its moment after the word "frame"."""
-    objects = dict(scene.objects.items()) if texts else {}
-    notes: dict[Object | None, list[Note]] = {None: [], **{rig.start: [] for rig in rigs}}
-    for text in dict.fromkeys(texts):
-        named = [objects[name] for name in _quoted(text) if name in objects]
-        starts = [start for obj in named if (start := find_start(obj))]
-        plain = text
-        for obj in named:
-            plain = plain.replace(f'"{obj.name}"', "")
-        frame = _FRAME.search(plain)
-        owner = next((start for start in starts if start in notes), None)
-        subject = next((obj.name for obj in (*starts, *named)), "")
-        notes[owner].append(Note(text, subject, int(frame[1]) if frame else None))
-    return notes
+def _notes_by_rig(rigs: Sequence[Rig], notes: Sequence[Note]) -> dict[Object | None, list[StoredNote]]:
+    stored: dict[Object | None, list[StoredNote]] = {None: [], **{rig.start: [] for rig in rigs}}
+    for note in dict.fromkeys(notes):
+        starts = [start for obj in (note.subject, note.other) if (start := find_start(obj))]
+        owner = next((start for start in starts if start in stored), None)
+        subject = starts[0] if starts else note.subject
+        stored[owner].append(StoredNote(note.text, subject.name if subject else "", note.frame, note.kind))
+    return stored
 
 
 @indexed()
@@ -85,7 +78,9 @@ def status_of(layer: ViewLayer, sources: Sources | None = None) -> Status:
         rest = next((body.rest for body in bodies if body.rest.held), None)
         record = _parsed(rest.record if rest else "")
         any_baked |= rest is not None
-        status.notes.extend(Note(text, start.name, frame) for text, _, frame in record.get("notes", ()))
+        status.notes.extend(
+            StoredNote(*each)._replace(subject=start.name) for each in record.get("notes", ())
+        )
         if start.wheelcaster.lock_bake or start.library:
             continue
         if rest is None:
@@ -97,15 +92,11 @@ def status_of(layer: ViewLayer, sources: Sources | None = None) -> Status:
             elif not all(each in sources.all_settings for each in record.get("met", ())):
                 status.stale[start.name] = "other rigs"
     if any_baked:
-        status.notes.extend(Note(*each) for each in _parsed(scene.wheelcaster.bake_record).get("notes", ()))
+        status.notes.extend(
+            StoredNote(*each) for each in _parsed(scene.wheelcaster.bake_record).get("notes", ())
+        )
     return status
 
 
 def _parsed(record: str) -> dict[str, Any]:
     return json.loads(record or "{}")
-
-
-def _quoted(text: str) -> Iterator[str]:
-    """Whatever lies between any two quotation marks, since a name may have some of its own."""
-    marks = [index for index, letter in enumerate(text) if letter == '"']
-    return (text[first + 1 : last] for first, last in combinations(marks, 2))

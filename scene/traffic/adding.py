@@ -72,8 +72,9 @@ def add_traffic(
     cars = place_cars(lanes, chosen, _dealt(sources, wanted, rng), taken, rng)
     if len(cars) < (count or 1):
         where = f'"{curves[0].name}" has' if len(curves) == 1 else f"The {len(curves)} selected curves have"
-        advice = roads.narrows(lanes, Junctions(lanes)) or ["Ask for fewer, or make the lanes longer."]
-        raise SceneError(f"{where} room for {cars_text(len(cars))}, not {wanted:,}. {advice[0]}")
+        narrows = roads.narrows(lanes, Junctions(lanes))
+        advice = narrows[0].text if narrows else "Ask for fewer, or make the lanes longer."
+        raise SceneError(f"{where} room for {cars_text(len(cars))}, not {wanted:,}. {advice}")
     sizes = {source.model: source.objects for source in sources}
     if (total := sum(sizes[car.model] for car in cars)) > MAX_OBJECTS:
         raise SceneError(

@@ -14,6 +14,7 @@ from ..errors import SceneError
 from ..models.finishes import WHITE
 from ..models.mesh_builder import MeshBuilder
 from ..models.stock import standing_matrix
+from ..notes import Kind, Note
 from ..rig import linking
 from ..rig.assemble import attach
 from ..rig.ownership import BAKED
@@ -59,7 +60,7 @@ def take_out_of_traffic(start: Object, guided: bool) -> None:
     start.empty_display_size /= ARROW_SIZE
 
 
-def remove_traffic(group: Collection) -> tuple[int, list[str]]:
+def remove_traffic(group: Collection) -> tuple[int, list[Note]]:
     """Deletes a group's cars. Returns how many, and notes for the user.
 
     What the user has hung on them stays where it is, and their actions stay in the file.
@@ -91,4 +92,6 @@ def remove_traffic(group: Collection) -> tuple[int, list[str]]:
     if group.wheelcaster.lanes and not (group.objects or group.children):
         bpy.data.collections.remove(group)
     names = ", ".join(sorted(f'"{action.name}"' for action in theirs))
-    return len(cars), [f"Your keys on them stay in the file as actions: {names}."] if theirs else []
+    return len(cars), [
+        Note(f"Your keys on them stay in the file as actions: {names}.", Kind.KEPT)
+    ] if theirs else []

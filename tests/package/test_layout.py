@@ -16,8 +16,8 @@ FORBIDDEN = {
     "operators": (),
 }
 # What each folder may import from its own layer, besides itself.
-PHYSICS_BASE = ("vectors", "checks", "tolerances", "filters", "arrays", "rotations")
-SCENE_BASE = ("errors", "blender")
+PHYSICS_BASE = ("vectors", "checks", "tolerances", "filters", "arrays", "rotations", "snapshot")
+SCENE_BASE = ("errors", "notes", "blender")
 FOLDERS = {
     "physics.collision": PHYSICS_BASE,
     "physics.dynamics": (*PHYSICS_BASE, "collision"),

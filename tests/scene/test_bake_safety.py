@@ -139,11 +139,11 @@ def test_a_model_left_under_the_start_is_pointed_out(scene):
     scene.frame_end = 2
     model, rig = add_floor(), add_vehicle()
     model.parent = rig.start
-    (note,) = baking.bake(scene, bpy.context.view_layer, [rig.start]).notes
+    (note,) = map(str, baking.bake(scene, bpy.context.view_layer, [rig.start]).notes)
     assert '"Plane" stays where it is' in note
 
 
 def test_a_rig_with_no_ground_is_pointed_out(scene):
     scene.frame_end = 5
-    (note,) = baking.bake(scene, bpy.context.view_layer, [add_vehicle().start]).notes
+    (note,) = map(str, baking.bake(scene, bpy.context.view_layer, [add_vehicle().start]).notes)
     assert '"Sedan" never stands on anything' in note

@@ -33,7 +33,7 @@ def bake(start, frames):
     job = Bake(bpy.context.scene, bpy.context.view_layer, [start])
     list(job.simulate())
     job.write()
-    return " ".join(job.notes)
+    return " ".join(map(str, job.notes))
 
 
 def walk(start, points, speed, frames):

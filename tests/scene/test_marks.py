@@ -18,7 +18,7 @@ from wheelcaster.scene.rig.rigs import Rig
 
 
 def notes_of(rig):
-    return bake(bpy.context.scene, bpy.context.view_layer, [rig.start]).notes
+    return [note.text for note in bake(bpy.context.scene, bpy.context.view_layer, [rig.start]).notes]
 
 
 def add_mark_at(frame):

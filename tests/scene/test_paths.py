@@ -24,7 +24,7 @@ def lines_of(path):
 
 
 def notes_of(scene, rig):
-    return bake(scene, bpy.context.view_layer, [rig.start]).notes
+    return [note.text for note in bake(scene, bpy.context.view_layer, [rig.start]).notes]
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def test_a_wall_that_stops_dead_leaves_the_character_before_it(scene, thickness)
 def test_a_crush_is_reported_and_the_still_wall_holds(scene):
     rig = rammed(scene)
     wall("Back", 1)
-    (note,) = bake(scene, bpy.context.view_layer, [rig.start]).notes
+    (note,) = map(str, bake(scene, bpy.context.view_layer, [rig.start]).notes)
     # The ram's face reaches the trapped character's back, at x = 0.35, in frame 4.
     assert note.startswith(f'At frame 4, "Ram" crushes "{rig.start.name}"')
     assert position_at(rig.body, 12)[0] < 0.65 + 1e-3

@@ -278,7 +278,7 @@ def test_a_bake_warns_only_if_rigid_bodies_would_fall_otherwise(scene, gravity, 
     bpy.ops.mesh.primitive_cube_add(location=(500, 0, 100))
     bpy.ops.rigidbody.object_add(type=kind)
     notes = bake(scene, bpy.context.view_layer, [add_character().start]).notes
-    assert ["rigid bodies at 0.0981 m/s²" in note for note in notes] == [True] * warns
+    assert ["rigid bodies at 0.0981 m/s²" in note.text for note in notes] == [True] * warns
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,10 @@ def car(name, place, heading=0.0, speed=0.0, preset="sedan"):
 
 def baked(*rigs):
     scene = bpy.context.scene
-    return bake(scene, bpy.context.view_layer, [rig.start for rig in rigs] or starts_in(scene)).notes
+    return [
+        note.text
+        for note in bake(scene, bpy.context.view_layer, [rig.start for rig in rigs] or starts_in(scene)).notes
+    ]
 
 
 def track(rig):

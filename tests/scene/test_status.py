@@ -9,6 +9,7 @@ from support import scenes
 from support.models import save_and_reopen, select
 from support.rigs import add_character, add_floor, add_vehicle, key
 from wheelcaster.scene.blender import animation
+from wheelcaster.scene.notes import Kind, Note
 from wheelcaster.scene.rig.rigs import Rig
 from wheelcaster.scene.status import monitor, record_bake, status_of
 
@@ -135,8 +136,12 @@ def test_warnings_stay_with_their_rig_and_lead_to_it_and_the_frame(scene, tmp_pa
 
 def test_a_warning_about_scenery_leads_to_its_object_until_the_next_bake(shot):
     rigs = [Rig.of(objects("Car"))]
-    record_bake(bpy.context.view_layer, rigs, ['"Wall" is left out.', "Nothing is named."])
-    assert [note[1:] for note in status().notes] == [("Wall", None), ("", None)]
+    record_bake(
+        bpy.context.view_layer,
+        rigs,
+        [Note("Left out.", Kind.SCENERY, objects("Wall")), Note("No subject.", Kind.HINT)],
+    )
+    assert [note[1:] for note in status().notes] == [("Wall", None, "SCENERY"), ("", None, "HINT")]
     objects("Wall").name = "Fence"
     with pytest.raises(RuntimeError, match='"Wall" has been renamed'):
         bpy.ops.wheelcaster.go_to_warning(subject="Wall")

@@ -190,7 +190,7 @@ def test_a_hero_that_runs_into_a_car_is_held_back_by_it(locked):
     hero = add_vehicle(location=(10, 0, 0), rotation=ALONG_X)
     hero.start.wheelcaster.start_speed = 14
     notes = baked(60).notes
-    assert any(f'"{hero.start.name}" hits "{car.start.name}"' in each for each in notes)
+    assert any(f'"{hero.start.name}" hits "{car.start.name}"' in each.text for each in notes)
     assert position_at(car.body, 60) == approx(line) and line[0] - position_at(hero.body, 60)[0] > 4
 
 
@@ -274,8 +274,8 @@ def test_marks_on_a_car_that_stays_in_the_traffic_are_reported(way, is_ignored):
     marked.start.wheelcaster.delivery.chase_camera = way == "with a camera"
     if way == "guided later":
         key(marked.start, "follow.guided", {1: False, 4: True})
-    notes = [note for note in baked(8).notes if "marks" in note]
-    assert [note.split('"')[1] for note in notes] == [marked.start.name] * is_ignored
+    notes = [note for note in baked(8).notes if "marks" in note.text]
+    assert [note.subject for note in notes] == [marked.start] * is_ignored
 
 
 @pytest.mark.slow
@@ -305,7 +305,7 @@ def test_cars_that_are_deleted_copied_hidden_or_left_without_a_lane_do_not_stop_
     link("Flag").parent = others[0].body
     group = twin.start.users_collection[0]
     group.hide_viewport = True
-    (note,) = baked(30).notes
+    (note,) = map(str, baked(30).notes)
     group.hide_viewport = False
     assert f'no lane for "{astray[0]}"' in note
     start, end = played([copied, twin, *others], [1, 30])[0]

@@ -27,7 +27,7 @@ def scene(scene):
 
 
 def baked(rig):
-    return bake(bpy.context.scene, bpy.context.view_layer, [rig.start]).notes
+    return [note.text for note in bake(bpy.context.scene, bpy.context.view_layer, [rig.start]).notes]
 
 
 def read(rig):
@@ -192,7 +192,7 @@ def test_a_bake_says_when_it_falls_and_a_keyed_reset_stands_it_up(scene):
     car.start.wheelcaster.start_speed, car.start.wheelcaster.brake = 8, 0.6
     key(rig.start, "reset", {1: False, 55: True})
     notes = bake(scene, bpy.context.view_layer, [rig.start, car.start]).notes
-    assert '"Motorcycle" falls over at frame 6. Key Reset to stand it up again.' in notes
+    assert '"Motorcycle" falls over at frame 6. Key Reset to stand it up again.' in map(str, notes)
     assert matrix_at(rig.body, 50).col[2].z < 0.4 and matrix_at(rig.body, 60).col[2].z == approx(1, abs=1e-4)
 
 

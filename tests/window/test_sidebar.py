@@ -22,7 +22,7 @@ def test_a_warning_leads_to_its_frame_and_an_undo_makes_a_stale_bake_good_again(
     window.tap("ctrl+z")
     window.wait_for(f"not {STALE}")
 
-    ((_, subject, frame),) = window.run("wheelcaster.scene.status.status_of(bpy.context.view_layer).notes")
+    ((_, subject, frame, _),) = window.run("wheelcaster.scene.status.status_of(bpy.context.view_layer).notes")
     window.click_button("bpy.ops.wheelcaster.go_to_warning(")
     window.wait_for(f"bpy.context.scene.frame_current == {frame}")
     assert frame > 1 and window.run("bpy.context.object.name") == subject

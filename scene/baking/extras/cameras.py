@@ -13,6 +13,7 @@ from ....physics import Sphere
 from ....physics.arrays import Floats
 from ....physics.filters import blur, smooth_below
 from ...blender import animation
+from ...notes import Note
 from ...rig.poses import jumps
 from ...rig.rest_state import hand_back, seal, take_over
 from ...simulate.actors import VehicleActor
@@ -57,7 +58,7 @@ def make_onboard(shot: Shot) -> Object:
     return camera
 
 
-def key_eye(camera: Object, shot: Shot) -> list[str]:
+def key_eye(camera: Object, shot: Shot) -> list[Note]:
     """Jumps and falls stay as they are: only the stretches on the ground are smoothed."""
     poses = shot.poses
     places = np.array([pose.position for pose in poses])
@@ -94,7 +95,7 @@ def _past_the_head(shot: Shot, eyes: Floats, ways: Floats) -> Floats:
     return eyes + ways * (slides + smooth_below(np.clip(room - slides, -slides, 0), sigma))[:, None]
 
 
-def key_chase(camera: Object, shot: Shot) -> list[str]:
+def key_chase(camera: Object, shot: Shot) -> list[Note]:
     settings = shot.rig.start.wheelcaster.delivery
     whole = np.vstack([shot.outline(), *(shot.actor.towed if isinstance(shot.actor, VehicleActor) else ())])
     height = float(whole[:, 2].max())
@@ -158,7 +159,7 @@ def _free_reach(shot: Shot, aims: Floats, directions: Floats, wanted: float) -> 
     return smooth_below(free, DODGE_BLUR / shot.interval)
 
 
-def _key(camera: Object, shot: Shot, places: Floats, gazes: Sequence[tuple[float, float]]) -> list[str]:
+def _key(camera: Object, shot: Shot, places: Floats, gazes: Sequence[tuple[float, float]]) -> list[Note]:
     """Keys world places in metres, and (heading, pitch) pairs, under the start object."""
     notes = take_over(camera)
     camera.parent, camera.matrix_parent_inverse, camera.rotation_mode = shot.rig.start, Matrix(), "XYZ"

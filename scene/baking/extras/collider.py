@@ -5,6 +5,7 @@ import bpy
 from bpy.types import Object
 
 from ...blender.rigid_bodies import enrol
+from ...notes import Kind, Note
 from .objects import emptied_mesh, new_object
 from .shot import Shot
 
@@ -19,7 +20,7 @@ def make(shot: Shot) -> Object:
     return obj
 
 
-def update(obj: Object, shot: Shot) -> list[str]:
+def update(obj: Object, shot: Shot) -> list[Note]:
     hull = bmesh.new()
     for point in shot.in_body(shot.outline()):
         hull.verts.new(point)
@@ -31,6 +32,11 @@ def update(obj: Object, shot: Shot) -> list[str]:
     enrol(obj, shot.scene)
     if shot.scene.rigidbody_world.point_cache.is_baked:
         return [
-            f'The rigid-body cache is baked. Delete that bake for props to meet "{shot.rig.start.name}" anew.'
+            Note(
+                "The rigid-body cache is baked. "
+                f'Delete that bake for props to meet "{shot.rig.start.name}" anew.',
+                Kind.SETUP,
+                shot.rig.start,
+            )
         ]
     return []

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bpy.types import Object, Scene
 
+from ...notes import Note
 from ...rig import ownership, visibility
 from ...rig.rigs import Rig
 from . import cameras, channels, collider, lamps, objects, skid_marks, smoke, tyre_squash
@@ -15,11 +16,11 @@ from .shot import Shot
 class _Extra(NamedTuple):
     roles: tuple[str, ...]
     make: Callable[[Shot], Object]
-    update: Callable[[Object, Shot], list[str]] | None = None  # returns notes for the user
-    clear: Callable[[Object], list[str]] | None = None
+    update: Callable[[Object, Shot], list[Note]] | None = None  # returns notes for the user
+    clear: Callable[[Object], list[Note]] | None = None
 
 
-def _empty(obj: Object) -> list[str]:
+def _empty(obj: Object) -> list[Note]:
     objects.emptied_mesh(obj)
     return []
 
@@ -39,7 +40,7 @@ _EXTRAS = {
 _TRACES = ("skid_marks", "smoke")  # They go where the body is shown, with all the user's offsets.
 
 
-def deliver(shot: Shot) -> list[str]:
+def deliver(shot: Shot) -> list[Note]:
     """Call it once the rig's keys are written. Returns notes for the user."""
     visibility.clear(shot.rig)
     has_channels = shot.rig.start.wheelcaster.delivery.channels
@@ -52,7 +53,7 @@ def deliver(shot: Shot) -> list[str]:
     return notes
 
 
-def deliver_traces(shot: Shot) -> list[str]:
+def deliver_traces(shot: Shot) -> list[Note]:
     """Call it last, once the user's NLA layers lie over the keys again. Returns notes for the user."""
     return [note for kind in _TRACES for note in _deliver(shot, kind)]
 
@@ -69,7 +70,7 @@ def choose_camera(scene: Scene, rigs: Sequence[Rig]) -> None:
         scene.camera = next(filter(None, made), None)
 
 
-def _deliver(shot: Shot, kind: str) -> list[str]:
+def _deliver(shot: Shot, kind: str) -> list[Note]:
     rig, extra = shot.rig, _EXTRAS[kind]
     settings = rig.start.wheelcaster.delivery
     wanted = getattr(settings, kind) and (settings.channels or kind != "lights")
@@ -83,7 +84,7 @@ def _deliver(shot: Shot, kind: str) -> list[str]:
     return notes
 
 
-def withdraw(rig: Rig) -> list[str]:
+def withdraw(rig: Rig) -> list[Note]:
     """Call it before the rig's keys are cleared. Returns notes for the user."""
     visibility.clear(rig)
     notes = [note for kind in _EXTRAS for note in _withdraw(rig, kind)]
@@ -91,7 +92,7 @@ def withdraw(rig: Rig) -> list[str]:
     return notes
 
 
-def _withdraw(rig: Rig, kind: str) -> list[str]:
+def _withdraw(rig: Rig, kind: str) -> list[Note]:
     notes = _let_go_if_remodelled(rig, kind)
     if kind == tyre_squash.KIND:
         notes += tyre_squash.remove_modifiers(rig)
@@ -105,7 +106,7 @@ def _withdraw(rig: Rig, kind: str) -> list[str]:
     return notes + objects.discard(rig, kind, obj)
 
 
-def _let_go_if_remodelled(rig: Rig, kind: str) -> list[str]:
+def _let_go_if_remodelled(rig: Rig, kind: str) -> list[Note]:
     obj = objects.find(rig, kind)
     return [objects.let_go(rig, kind, obj)] if obj and objects.is_remodelled(obj) else []
 

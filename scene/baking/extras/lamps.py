@@ -15,6 +15,7 @@ from bpy.types import Material, Mesh, Object
 from ...blender.bulk import fill_mesh
 from ...blender.hierarchy import all_below
 from ...blender.nodes import empty_material
+from ...notes import Kind, Note
 from ...rig import ownership
 from ...rig.rigs import Rig, descendants
 from ...simulate.actors import VehicleActor
@@ -76,7 +77,7 @@ def attach(rig: Rig, mesh: Mesh | None = None) -> Object:
     return obj
 
 
-def update(obj: Object, shot: Shot) -> list[str]:
+def update(obj: Object, shot: Shot) -> list[Note]:
     rig, outline = shot.rig, shot.in_body(shot.outline())
     box = np.array([outline.min(axis=0), outline.max(axis=0)])
     unsprung = {part for top in (*rig.wheels, *rig.followers) for part in (top, *all_below(top))}
@@ -97,7 +98,11 @@ def update(obj: Object, shot: Shot) -> list[str]:
     hook(obj, rig, _on_moving_parts(rig, films))
     missing = " or ".join(kind.lower() for kind in ("BRAKE", "HEAD") if kind not in kinds)
     advice = "Set Lamp on an object or a material, or turn Lights off"
-    return [f'No {missing} lamps were found on "{rig.start.name}". {advice}.'] if missing else []
+    return (
+        [Note(f'No {missing} lamps were found on "{rig.start.name}". {advice}.', Kind.HINT, rig.start)]
+        if missing
+        else []
+    )
 
 
 def _on_moving_parts(rig: Rig, films: list[tuple[Object, Floats]]) -> dict[Object, list[int]]:

@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Object
 
 from ...blender import animation
+from ...notes import Kind, Note
 from ...rig.linking import library_of
 from ...rig.rigs import Rig, find_start
 from .channels import BODY, PREFIX, WHEEL
@@ -27,12 +28,17 @@ def restore() -> None:
             obj.update_tag()
 
 
-def notes(rig: Rig) -> list[str]:
+def notes(rig: Rig) -> list[Note]:
     if not _unsaved(rig.body):
         return []
     return [
-        f'The custom properties of "{rig.start.name}" will be missing where Wheelcaster is not installed. '
-        f'To keep them, turn on Channels for the rig in "{library_of(rig.body)}", and save it.'
+        Note(
+            f'The custom properties of "{rig.start.name}" will be missing where Wheelcaster is not '
+            f'installed. To keep them, turn on Channels for the rig in "{library_of(rig.body)}", and '
+            "save it.",
+            Kind.SETUP,
+            rig.start,
+        )
     ]
 
 

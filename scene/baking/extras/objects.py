@@ -8,6 +8,7 @@ import bpy
 from bpy.types import ID, Mesh, Object, bpy_struct
 
 from ...blender.hierarchy import collections_of
+from ...notes import Kind, Note
 from ...rig import ownership
 from ...rig.assemble import attach
 from ...rig.rigs import Rig, find_start
@@ -50,20 +51,30 @@ def is_remodelled(obj: Object) -> bool:
     )
 
 
-def let_go(rig: Rig, kind: str, obj: Object) -> str:
+def let_go(rig: Rig, kind: str, obj: Object) -> Note:
     """Makes a remodelled extra the user's. Returns a note for the user."""
     ownership.disown(obj)
     setattr(rig.start.wheelcaster.delivery.made, kind, None)
-    return f'"{obj.name}" is yours from now on, as you have changed its geometry. Bakes leave it alone.'
+    return Note(
+        f'"{obj.name}" is yours from now on, as you have changed its geometry. Bakes leave it alone.',
+        Kind.KEPT,
+        obj,
+    )
 
 
-def discard(rig: Rig, kind: str, obj: Object) -> list[str]:
+def discard(rig: Rig, kind: str, obj: Object) -> list[Note]:
     """Removes an extra whose keys or marks are cleared, if it is still ours. Returns notes for the user."""
     if not ownership.is_stamped(obj):
         label = kind.replace("onboard", "on-board").replace("_", " ").title()
         if label not in obj.name or _format_1_fingerprint(obj) != obj.wheelcaster.delivery.fingerprint:
             # This fingerprint also differs from one Blender version to the next.
-            return [f'"{obj.name}" is from an older Wheelcaster and may hold changes, so it was kept.']
+            return [
+                Note(
+                    f'"{obj.name}" is from an older Wheelcaster and may hold changes, so it was kept.',
+                    Kind.KEPT,
+                    obj,
+                )
+            ]
         ownership.stamp(obj, kind)
     return ownership.discard([obj], ignoring=[rig.start])
 

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Mesh, Object
 
 from ...blender.hierarchy import indexed
+from ...notes import Note
 from ...rig import ownership
 from ...rig.rigs import Rig
 from ...simulate.traffic.fleet import Prototype, TrafficCar
@@ -14,7 +15,7 @@ from .lamps import KIND
 from .shot import Shot
 
 
-def deliver(shots: Sequence[tuple[TrafficCar, Shot]]) -> list[str]:
+def deliver(shots: Sequence[tuple[TrafficCar, Shot]]) -> list[Note]:
     """Each car comes with the shot of its prototype's first car. Returns notes for the user."""
     lit = [(car, shot) for car, shot in shots if _wants_lamps(car.rig)]
     notes = withdraw([car.rig for car, _ in shots if not _wants_lamps(car.rig)])
@@ -44,7 +45,7 @@ def deliver(shots: Sequence[tuple[TrafficCar, Shot]]) -> list[str]:
     return notes + more
 
 
-def withdraw(rigs: Sequence[Rig]) -> list[str]:
+def withdraw(rigs: Sequence[Rig]) -> list[Note]:
     """Returns notes for the user."""
     if not any(rig.start.wheelcaster.delivery.made.lights for rig in rigs):
         return []
@@ -62,7 +63,7 @@ def _wants_lamps(rig: Rig) -> bool:
     return settings.lights and settings.channels
 
 
-def _ours(rigs: Sequence[Rig]) -> tuple[dict[Rig, Object], list[str]]:
+def _ours(rigs: Sequence[Rig]) -> tuple[dict[Rig, Object], list[Note]]:
     """The lamps of each rig. Those that the user has remodelled are let go, with a note."""
     found = {rig: obj for rig in rigs if (obj := objects.find(rig, KIND))}
     samples = {obj.data: obj for obj in found.values()}

@@ -13,6 +13,7 @@ from ....physics.vectors import Vec3
 from ....physics.vehicle import WheelSpec
 from ...blender.bulk import fill_mesh
 from ...blender.nodes import empty_material, modifier_tree
+from ...notes import Note
 from ...simulate.actors import VehicleActor
 from .objects import emptied_mesh, new_object, shared
 from .shot import Shot
@@ -42,7 +43,7 @@ def make(shot: Shot) -> Object:
     return obj
 
 
-def update(obj: Object, shot: Shot) -> list[str]:
+def update(obj: Object, shot: Shot) -> list[Note]:
     assert isinstance(shot.actor, VehicleActor)
     corners: list[Vec3] = []
     faces, frames, strengths = [], [], []

@@ -11,6 +11,7 @@ from bpy.types import Material, NodeSocket, NodeTree, Object
 
 from ...blender.bulk import fill_mesh
 from ...blender.nodes import Nodes, empty_material, modifier_tree, set_inputs
+from ...notes import Note
 from ...simulate.actors import VehicleActor
 from ...simulate.ground import is_loose
 from .objects import emptied_mesh, new_object, shared
@@ -53,7 +54,7 @@ def make(shot: Shot) -> Object:
     return obj
 
 
-def update(obj: Object, shot: Shot) -> list[str]:
+def update(obj: Object, shot: Shot) -> list[Note]:
     assert isinstance(shot.actor, VehicleActor)
     wheels, random = shot.actor.build.spec.wheels, np.random.default_rng(0)
     parts = [

@@ -15,6 +15,7 @@ from ....physics import vectors
 from ....physics.vehicle.drivetrain import STANDARD_GRAVITY
 from ...blender.bulk import fill_mesh
 from ...blender.nodes import Nodes, modifier_tree, set_inputs
+from ...notes import Kind, Note
 from ...rig import ownership
 from ...rig.poses import Pose
 from ...rig.rigs import Rig, descendants, find_role
@@ -81,7 +82,7 @@ def make(shot: Shot) -> Object:
     return obj
 
 
-def update(obj: Object, shot: Shot) -> list[str]:
+def update(obj: Object, shot: Shot) -> list[Note]:
     assert isinstance(shot.actor, VehicleActor)
     mesh, count = emptied_mesh(obj), len(shot.frames)  # With no planes, the tyres are measured undeformed.
     fitted, notes = [], []
@@ -107,13 +108,19 @@ def update(obj: Object, shot: Shot) -> list[str]:
                 set_inputs(modifier, inputs)
             fitted.append(modifier)
         if not tyres:
-            notes.append(f'"{mount.caster.name}" has no tyre to squash. Parent a local mesh to it.')
+            notes.append(
+                Note(
+                    f'"{mount.caster.name}" has no tyre to squash. Parent a local mesh to it.',
+                    Kind.HINT,
+                    mount.caster,
+                )
+            )
     planes = np.concatenate([_planes(shot, index, track) for index, track in enumerate(shot.tracks)])
     fill_mesh(mesh, np.zeros((len(planes), 3)), up=planes[:, :3], height=planes[:, 3], sunk=planes[:, 4])
     return notes + ownership.discard(each for each in _modifiers(shot.rig) if each not in fitted)
 
 
-def remove_modifiers(rig: Rig) -> list[str]:
+def remove_modifiers(rig: Rig) -> list[Note]:
     return ownership.discard(_modifiers(rig))
 
 

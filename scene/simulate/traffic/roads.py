@@ -13,6 +13,7 @@ from ....physics.vectors import Vec3
 from ...blender.evaluation import unless_deleted
 from ...blender.hierarchy import indexed
 from ...errors import SceneError
+from ...notes import Kind, Note
 from ...paths.path_settings import read_all_lines
 from ...rig.traffic import cars_among, group_of, lanes_of
 
@@ -57,15 +58,20 @@ class Roads:
         with self.naming():
             return Lanes(world, self.lines, gauge)
 
-    def narrows(self, lanes: Lanes, junctions: Junctions) -> list[str]:
+    def narrows(self, lanes: Lanes, junctions: Junctions) -> list[Note]:
         """Notes for the user on lanes that were most likely meant to pass each other."""
         notes = []
         for zone in junctions.sides.reshape(-1, 2, 2):
             if (length := np.ptp(zone, axis=1).min()) > NARROW * lanes.gauge.size:
-                one, other = (self.curves[round(first / lanes.span)].name for first in zone[:, 0])
+                one, other = (self.curves[round(first / lanes.span)] for first in zone[:, 0])
                 notes.append(
-                    f'The lanes "{one}" and "{other}" are too close for the widest cars to pass for '
-                    f"{length:.0f} m, so cars take turns there. Move them apart."
+                    Note(
+                        f'The lanes "{one.name}" and "{other.name}" are too close for the widest cars '
+                        f"to pass for {length:.0f} m, so cars take turns there. Move them apart.",
+                        Kind.SETUP,
+                        one,
+                        other=other,
+                    )
                 )
         return notes
 

@@ -14,6 +14,7 @@ from ...blender.clock import STEP, Clock
 from ...blender.evaluation import unless_deleted
 from ...blender.hierarchy import indexed
 from ...errors import RigError, SceneError, blaming
+from ...notes import Kind, Note
 from ...paths.path_settings import having_read
 from ...rig import towing
 from ...rig.inputs import InputReader
@@ -103,16 +104,26 @@ class TrafficRun:
             self._state = self.traffic.time, self.traffic.state_at(self.traffic.time, exact=False)
         return self._state[1]
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """For the user, once the run is over."""
         flow = self.traffic.flow
         notes = [
-            f'The stop line "{self._stop_lines[index].name}" crosses no lane. Lay its X axis across one.'
+            Note(
+                f'The stop line "{self._stop_lines[index].name}" crosses no lane. Lay its X axis across one.',
+                Kind.SETUP,
+                self._stop_lines[index],
+            )
             for index in flow.idle_lines
         ]
         left = {actor.rig.start for actor in self.actors if actor.has_left}
         if marked := [each for each in self._starts if each.wheelcaster.follow.marks and each not in left]:
-            notes.append(f"Traffic ignores the marks of {listed(marked)}. Click Make Guided or Make Driven.")
+            notes.append(
+                Note(
+                    f"Traffic ignores the marks of {listed(marked)}. Click Make Guided or Make Driven.",
+                    Kind.SETUP,
+                    marked[0],
+                )
+            )
         return notes + self._roads.narrows(self._lanes, flow.junctions)
 
     def _car(self, member: TrafficCar, lanes: Lanes) -> Car:

@@ -79,5 +79,5 @@ def test_the_object_that_costs_most_of_a_bake_is_named(scene, monkeypatch):
     start = add_character().start
     assert not bake(scene, bpy.context.view_layer, [start]).notes
     monkeypatch.setattr(costs, "NOTICEABLE", 0)
-    (note,) = bake(scene, bpy.context.view_layer, [start]).notes
+    (note,) = map(str, bake(scene, bpy.context.view_layer, [start]).notes)
     assert note.startswith('Following "Tiles"')
