@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, FCurve, Mesh, NodeTree, Object, bpy_struct
 
-from . import animation
+from . import animation, rna
 from .bulk import read
 
 Fingerprint = dict[str, int]
@@ -116,9 +116,11 @@ def _listed(name: str, items: list[bpy_struct], skips: Callable[[bpy_struct], bo
 
 
 def _settings(struct: bpy_struct, leaving: Collection[str] = ()) -> Entries:
-    for name, field in struct.bl_rna.properties.items():
-        if not (name in leaving or field.is_readonly or name.startswith(VOLATILE)):
-            yield name, _plain(getattr(struct, name))
+    return (
+        (name, _plain(getattr(struct, name)))
+        for name in rna.editable(struct, VOLATILE)
+        if name not in leaving
+    )
 
 
 def _plain(value: Any) -> object:

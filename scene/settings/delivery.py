@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, PointerProperty, StringProperty
 
-from .fields import number, switch
+from .fields import number, record, switch
 
 
 def _made(name: str) -> Any:
@@ -85,9 +85,13 @@ class DeliverySettings(bpy.types.PropertyGroup):
         False,
     )
 
-    made: PointerProperty(name="Made", description="The objects that bakes have made", type=MadeExtras)
-    fingerprint: StringProperty(
-        name="Fingerprint",
-        description="On an object that a bake made: its settings then, to tell whether you have changed it",
-        options={"HIDDEN"},
+    made: record(
+        PointerProperty(name="Made", description="The objects that bakes have made", type=MadeExtras)
+    )
+    fingerprint: record(
+        StringProperty(
+            name="Fingerprint",
+            description="On an extra of format 1: its settings when it was made. Only the migration reads it",
+            options={"HIDDEN"},
+        )
     )

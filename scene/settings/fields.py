@@ -1,9 +1,15 @@
-"""Short forms for declaring settings that a simulation reads once, and that therefore cannot be keyed."""
+"""Short forms for declaring settings, and for saying what kind each is.
+
+A setting is set-up unless it is wrapped in `control`, `extra` or `record`. A simulation reads set-up once, so
+`number` and `switch` cannot be keyed.
+"""
 
 from typing import Any
 
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty
 from bpy.types import Context, PropertyGroup
+
+from ..blender.rna import SettingKind, declare
 
 
 def number(name: str, description: str, default: float, limits: tuple[float, float], **more: Any) -> Any:
@@ -21,6 +27,21 @@ def number(name: str, description: str, default: float, limits: tuple[float, flo
 
 def switch(name: str, description: str, default: bool) -> Any:
     return BoolProperty(name=name, description=description, default=default, options=set())
+
+
+def control(field: Any) -> Any:
+    """One that reaches each step through `Inputs`, a stop line or the marks, and is compared there."""
+    return declare(field, SettingKind.CONTROL)
+
+
+def extra(field: Any) -> Any:
+    """One that changes what a bake writes, and not the simulation."""
+    return declare(field, SettingKind.EXTRA)
+
+
+def record(field: Any) -> Any:
+    """One that no bake depends on."""
+    return declare(field, SettingKind.RECORD)
 
 
 def announce_changes(group: type[PropertyGroup]) -> None:

@@ -22,7 +22,7 @@ from ..rig.takes import switch_take
 from ..rig.towing import tractor_chosen
 from .character import CharacterSettings, ClipSettings
 from .delivery import DeliverySettings, lamp_choice, loose_switch
-from .fields import number, switch
+from .fields import control, extra, number, record, switch
 from .hitch import HitchSettings
 from .overrides import root_pointer
 from .paths import FollowSettings
@@ -109,21 +109,25 @@ class ObjectSettings(bpy.types.PropertyGroup):
         poll=lambda _self, obj: obj.wheelcaster.role == "WHEEL",
     )
 
-    throttle: _pedal("Throttle", "Accelerate. Below 0 it brakes, then reverses", -1.0)
-    brake: _pedal("Brake", "Brake all wheels")
-    steer: _pedal("Steer", "Above 0 turns right", -1.0)
-    handbrake: _pedal("Handbrake", "Lock the rear wheels")
-    indicator: EnumProperty(
-        name="Indicator",
-        description="Which indicators flash",
-        items=[
-            ("AUTO", "Auto", "Signal ahead of each turn on a path", 0),
-            ("OFF", "Off", "Do not signal", 1),
-            ("LEFT", "Left", "Signal left", 2),
-            ("RIGHT", "Right", "Signal right", 3),
-        ],
+    throttle: control(_pedal("Throttle", "Accelerate. Below 0 it brakes, then reverses", -1.0))
+    brake: control(_pedal("Brake", "Brake all wheels"))
+    steer: control(_pedal("Steer", "Above 0 turns right", -1.0))
+    handbrake: control(_pedal("Handbrake", "Lock the rear wheels"))
+    indicator: extra(
+        EnumProperty(
+            name="Indicator",
+            description="Which indicators flash",
+            items=[
+                ("AUTO", "Auto", "Signal ahead of each turn on a path", 0),
+                ("OFF", "Off", "Do not signal", 1),
+                ("LEFT", "Left", "Signal left", 2),
+                ("RIGHT", "Right", "Signal right", 3),
+            ],
+        )
     )
-    headlights: BoolProperty(name="Headlights", description="Light the head and tail lamps", default=True)
+    headlights: extra(
+        BoolProperty(name="Headlights", description="Light the head and tail lamps", default=True)
+    )
     steering_wheel: PointerProperty(
         name="Steering Wheel",
         description="The empty that carries the steering wheel. It turns about its own X axis",
@@ -153,30 +157,40 @@ class ObjectSettings(bpy.types.PropertyGroup):
         soft_max=80,
     )
 
-    move: FloatVectorProperty(
-        name="Move (m/s)",
-        description="Wanted velocity along the world's X and Y",
-        size=2,
-        subtype="XYZ",
-        min=-FASTEST,
-        max=FASTEST,
+    move: control(
+        FloatVectorProperty(
+            name="Move (m/s)",
+            description="Wanted velocity along the world's X and Y",
+            size=2,
+            subtype="XYZ",
+            min=-FASTEST,
+            max=FASTEST,
+        )
     )
-    jump: BoolProperty(name="Jump", description="Jump, when on the ground")
-    crouch: BoolProperty(name="Crouch", description="Crouch. It stands up again only where there is room")
-    teleport: BoolProperty(
-        name="Teleport", description="Go at once to Teleport To, each time that this comes on"
+    jump: control(BoolProperty(name="Jump", description="Jump, when on the ground"))
+    crouch: control(
+        BoolProperty(name="Crouch", description="Crouch. It stands up again only where there is room")
     )
-    teleport_to: FloatVectorProperty(
-        name="Teleport To", description="The place in the world where a teleport puts the feet", subtype="XYZ"
+    teleport: control(
+        BoolProperty(name="Teleport", description="Go at once to Teleport To, each time that this comes on")
     )
-    look: FloatVectorProperty(
-        name="Look",
-        description="Where the camera looks: to the left of the starting direction, and up",
-        size=2,
-        unit="ROTATION",
-        soft_min=-2 * pi,
-        soft_max=2 * pi,
-        step=100,
+    teleport_to: control(
+        FloatVectorProperty(
+            name="Teleport To",
+            description="The place in the world where a teleport puts the feet",
+            subtype="XYZ",
+        )
+    )
+    look: control(
+        FloatVectorProperty(
+            name="Look",
+            description="Where the camera looks: to the left of the starting direction, and up",
+            size=2,
+            unit="ROTATION",
+            soft_min=-2 * pi,
+            soft_max=2 * pi,
+            step=100,
+        )
     )
 
     path: PointerProperty(
@@ -185,18 +199,22 @@ class ObjectSettings(bpy.types.PropertyGroup):
         type=bpy.types.Object,
         poll=lambda _self, obj: obj.type == "CURVE",
     )
-    target_speed: FloatProperty(
-        name="Target Speed (m/s)",
-        description="Speed to hold along the path. Below 0 it goes backward",
-        default=10,
-        min=-FASTEST,
-        max=FASTEST,
-        soft_min=-20,
-        soft_max=80,
+    target_speed: control(
+        FloatProperty(
+            name="Target Speed (m/s)",
+            description="Speed to hold along the path. Below 0 it goes backward",
+            default=10,
+            min=-FASTEST,
+            max=FASTEST,
+            soft_min=-20,
+            soft_max=80,
+        )
     )
-    reset: BoolProperty(
-        name="Reset",
-        description="Turning this on sets a vehicle on its wheels, or a character on its last footing",
+    reset: control(
+        BoolProperty(
+            name="Reset",
+            description="Turning this on sets a vehicle on its wheels, or a character on its last footing",
+        )
     )
 
     towed_by: PointerProperty(
@@ -216,23 +234,27 @@ class ObjectSettings(bpy.types.PropertyGroup):
     traffic: PointerProperty(name="Traffic", description="Its part in the traffic", type=TrafficSettings)
     probe: PointerProperty(name="Probe", description="What a probe casts", type=ProbeSettings)
     rigging: PointerProperty(name="Rigging", description="What rigging remembers", type=RiggingSettings)
-    delivery: PointerProperty(name="Delivery", description="The extras of a bake", type=DeliverySettings)
+    delivery: extra(
+        PointerProperty(name="Delivery", description="The extras of a bake", type=DeliverySettings)
+    )
 
-    takes: CollectionProperty(name="Takes", description="The kept takes", type=Take)
-    take_index: IntProperty(
-        name="Take", description="The take that plays", min=0, options=set(), update=_take_chosen
+    takes: record(CollectionProperty(name="Takes", description="The kept takes", type=Take))
+    take_index: record(
+        IntProperty(name="Take", description="The take that plays", min=0, options=set(), update=_take_chosen)
     )
     collide_with_rigs: switch(
         "Collide With Rigs", "Meet the other vehicles and characters that have this on", False
     )
-    lock_bake: switch("Lock Bake", "Keep this rig's keys as they are when baking or clearing", False)
-    rest: PointerProperty(
-        name="Rest", description="How the object stood before it was baked", type=RestRecord
+    lock_bake: record(switch("Lock Bake", "Keep this rig's keys as they are when baking or clearing", False))
+    rest: record(
+        PointerProperty(name="Rest", description="How the object stood before it was baked", type=RestRecord)
     )
-    format_version: IntProperty(
-        name="Format Version",
-        description="The version of the settings that the rig was made with",
-        options={"HIDDEN"},
+    format_version: record(
+        IntProperty(
+            name="Format Version",
+            description="The version of the settings that the rig was made with",
+            options={"HIDDEN"},
+        )
     )
 
     @property

@@ -5,7 +5,7 @@ from math import tau
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty
 
-from .fields import number, switch
+from .fields import control, number, record, switch
 
 
 class MarkSettings(bpy.types.PropertyGroup):
@@ -47,8 +47,10 @@ class MarkSettings(bpy.types.PropertyGroup):
 
 
 class FollowSettings(bpy.types.PropertyGroup):
-    guided: BoolProperty(
-        name="Guided", description="Hold the vehicle exactly to its path and marks. Off, it is driven"
+    guided: control(
+        BoolProperty(
+            name="Guided", description="Hold the vehicle exactly to its path and marks. Off, it is driven"
+        )
     )
     anchor: EnumProperty(
         name="Anchor",
@@ -60,10 +62,16 @@ class FollowSettings(bpy.types.PropertyGroup):
         ],
         options=set(),
     )
-    marks: CollectionProperty(
-        name="Marks", description="What to do at places on the path, in order of travel", type=MarkSettings
+    marks: control(
+        CollectionProperty(
+            name="Marks",
+            description="What to do at places on the path, in order of travel",
+            type=MarkSettings,
+        )
     )
-    mark_index: IntProperty(name="Mark", description="The mark that is being edited", min=0, options=set())
+    mark_index: record(
+        IntProperty(name="Mark", description="The mark that is being edited", min=0, options=set())
+    )
     slow_for_bends: switch(
         "Slow for Bends", "Brake ahead of bends that the vehicle could not hold at the target speed", True
     )
@@ -101,4 +109,6 @@ class FollowSettings(bpy.types.PropertyGroup):
         max=1000,
         options=set(),
     )
-    preview: switch("Preview", "Draw the simulated trajectory while the rig or its path is active", True)
+    preview: record(
+        switch("Preview", "Draw the simulated trajectory while the rig or its path is active", True)
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatVectorProperty, PointerProperty, StringProperty
 
-from .fields import number, switch
+from .fields import number, record, switch
 from .records import MutedDriver
 
 
@@ -56,7 +56,9 @@ class OriginalState(bpy.types.PropertyGroup):
 
 
 class RiggingSettings(bpy.types.PropertyGroup):
-    is_wheel: switch("Marked as Wheel", "Rig Vehicle takes this object as a wheel, or as part of one", False)
+    is_wheel: record(
+        switch("Marked as Wheel", "Rig Vehicle takes this object as a wheel, or as part of one", False)
+    )
     modelled_steer: number(
         "Modelled Steering",
         "How far this wheel was already steered in the model. It is straightened when the vehicle drives",
@@ -70,25 +72,40 @@ class RiggingSettings(bpy.types.PropertyGroup):
 
     lies_flat: switch("Lies Flat", "A bake keeps this part of a vehicle on the road as the body rolls", False)
 
-    title: StringProperty(name="Title", description="The title of the glTF file that this root came from")
-    preset: StringProperty(name="Preset", description="The stock preset that the vehicle was last given")
-    other_preset: StringProperty(
-        name="Other Preset", description="A preset that suited the model nearly as well"
+    title: record(
+        StringProperty(name="Title", description="The title of the glTF file that this root came from")
     )
-    front_signs: StringProperty(name="Signs of the Front", description="What Rig Vehicle told the front by")
-    front_in_doubt: switch("Front in Doubt", "The signs of the front were few, or at odds", False)
-    life_scale: number(
-        "Life Scale", "The metres in a unit of the rig when it is life size, or 0 if unknown", 0, (0, 1e30)
+    preset: record(
+        StringProperty(name="Preset", description="The stock preset that the vehicle was last given")
     )
-    length: number("Length", "The model's length from nose to tail, in the rig's units", 0, (0, 1e30))
+    other_preset: record(
+        StringProperty(name="Other Preset", description="A preset that suited the model nearly as well")
+    )
+    front_signs: record(
+        StringProperty(name="Signs of the Front", description="What Rig Vehicle told the front by")
+    )
+    front_in_doubt: record(switch("Front in Doubt", "The signs of the front were few, or at odds", False))
+    life_scale: record(
+        number(
+            "Life Scale",
+            "The metres in a unit of the rig when it is life size, or 0 if unknown",
+            0,
+            (0, 1e30),
+        )
+    )
+    length: record(number("Length", "The model's length from nose to tail, in the rig's units", 0, (0, 1e30)))
 
-    original: PointerProperty(name="Original", description="The object before rigging", type=OriginalState)
-    piece_of: _object("Piece Of", "The object that rigging split this one from")
-    is_joint: switch("Joint", "Rigging made this empty to carry parts of the model", False)
-    home: _matrix("Home", "Where the body stood when the model was rigged")
-    ground: _object("Ground", "The empty that holds the ground which came with the model")
-    rig_id: StringProperty(
-        name="Rig ID",
-        description="Shared by a rig's objects, so that Remove Rig finds any that lose their parent",
-        options={"HIDDEN"},
+    original: record(
+        PointerProperty(name="Original", description="The object before rigging", type=OriginalState)
+    )
+    piece_of: record(_object("Piece Of", "The object that rigging split this one from"))
+    is_joint: record(switch("Joint", "Rigging made this empty to carry parts of the model", False))
+    home: record(_matrix("Home", "Where the body stood when the model was rigged"))
+    ground: record(_object("Ground", "The empty that holds the ground which came with the model"))
+    rig_id: record(
+        StringProperty(
+            name="Rig ID",
+            description="Shared by a rig's objects, so that Remove Rig finds any that lose their parent",
+            options={"HIDDEN"},
+        )
     )

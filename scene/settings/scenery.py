@@ -5,7 +5,7 @@ from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
 from .character import VisitorSettings
 from .delivery import lamp_choice, loose_switch
-from .fields import number, switch
+from .fields import number, record, switch
 from .overrides import root_pointer
 
 
@@ -52,16 +52,20 @@ class SceneSettings(bpy.types.PropertyGroup):
         max=100_000,
         options=set(),
     )
-    bake_record: StringProperty(
-        name="Bake Record", description="The last bake's warnings about the scene", options={"HIDDEN"}
+    bake_record: record(
+        StringProperty(
+            name="Bake Record", description="The last bake's warnings about the scene", options={"HIDDEN"}
+        )
     )
-    visitor: PointerProperty(
-        name="Visitor", description="The character of Walk From Here", type=VisitorSettings
+    visitor: record(
+        PointerProperty(name="Visitor", description="The character of Walk From Here", type=VisitorSettings)
     )
-    show_scenery: BoolProperty(
-        name="Show Scenery",
-        description="Draw the edges of everything that can be collided with",
-        options=set(),
+    show_scenery: record(
+        BoolProperty(
+            name="Show Scenery",
+            description="Draw the edges of everything that can be collided with",
+            options=set(),
+        )
     )
 
 

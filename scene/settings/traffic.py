@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty
 
 from ..rig.traffic import cars_among
-from .fields import number
+from .fields import control, number
 from .overrides import root_pointer
 
 FASTEST_TRAFFIC = 100.0  # m/s
@@ -19,7 +19,9 @@ class TrafficSettings(bpy.types.PropertyGroup):
     )
     headway: number("Headway (s)", "The time that the driver keeps behind the car ahead", 1.3, (0.5, 10))
     acceleration: number("Acceleration (m/s²)", "How briskly the driver sets off", 1.6, (0.1, 10))
-    stop: BoolProperty(name="Stop", description="Hold the traffic at this line. Key it like a traffic light")
+    stop: control(
+        BoolProperty(name="Stop", description="Hold the traffic at this line. Key it like a traffic light")
+    )
 
 
 class Lane(bpy.types.PropertyGroup):

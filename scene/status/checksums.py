@@ -4,8 +4,7 @@ So a sum is the same at every frame, and after saving, undoing, renaming, select
 that are off their defaults count, so that a newer Blender or Wheelcaster gives the same sum too.
 """
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Mapping
 from typing import Any
 from zlib import crc32
 
@@ -13,14 +12,13 @@ import bpy
 import numpy as np
 from bpy.types import ID, Action, Collection, Curve, FCurve, Key, Material, Mesh, NodeTree, Object, bpy_struct
 
-from ..blender import animation
+from ..blender import animation, rna
 from ..blender.bulk import read
 from ..blender.fingerprint import VOLATILE, node_inputs
 from ..rig import ownership
 from ..rig.rigs import rotation_path
 
-# These settings of ours are records, or belong to the interface. So does the index of every list.
-_UNSIMULATED = ("rest", "rigging", "takes", "made", "fingerprint", "format_version", "lock_bake", "preview")
+_DECLARED = object()  # stands for the default that a setting is declared with
 _PLACING = ("parent", "parent_type", "matrix_parent_inverse", "instance_type", "instance_collection")
 _POSING = ("location", "scale", "delta_location", "delta_scale")
 _LOOKS = (*VOLATILE, "show_in_editmode", "show_on_cage", "show_render", "select", "use_pin", "use_fake_user")
@@ -28,9 +26,13 @@ _OTHER_SHAPES = (bpy.types.Lattice, bpy.types.MetaBall, bpy.types.Texture, bpy.t
 
 
 class Checksums:
-    """Each data-block is read once. Drop it when the file changes."""
+    """Each data-block is read once. Drop it when the file changes.
 
-    def __init__(self) -> None:
+    `defaults` replaces those of some of our settings, by data path. With None a setting does not count.
+    """
+
+    def __init__(self, defaults: Mapping[str, object] | None = None) -> None:
+        self._defaults = defaults or {}
         self._known: dict[ID, _Sum] = {}
 
     def of(self, blocks: Iterable[ID | None]) -> int:
@@ -47,9 +49,9 @@ class Checksums:
 
     def of_list(self, owner: ID, items: Iterable[bpy_struct]) -> int:
         """Of a list of settings, and all that they point to."""
-        own = _Sum(owner)
+        own = _Sum(owner, self._defaults)
         for item in items:
-            own.add_settings(item)
+            own.add_ours(item)
         return self._linked(own) + self.of(own.needs)
 
     def _linked(self, own: "_Sum") -> int:
@@ -58,7 +60,7 @@ class Checksums:
 
     def _own(self, block: ID) -> "_Sum":
         if block not in self._known:
-            self._known[block] = _Sum(block)
+            self._known[block] = _Sum(block, self._defaults)
             self._known[block].add_block(block)
         return self._known[block]
 
@@ -66,8 +68,8 @@ class Checksums:
 class _Sum:
     """That of one data-block, without those that it points to."""
 
-    def __init__(self, block: ID) -> None:
-        self.value = 0
+    def __init__(self, block: ID, defaults: Mapping[str, object]) -> None:
+        self.value, self._defaults = 0, defaults
         self.needs: list[ID] = []
         self.members: list[ID] = []  # They count too, and their order does not.
         is_baked = isinstance(block, Object) and block.wheelcaster.rest.held
@@ -97,7 +99,7 @@ class _Sum:
         elif isinstance(block, Curve):
             self._add_splines(block)
         elif isinstance(block, Material):
-            self.add_settings(block.wheelcaster)
+            self.add_ours(block.wheelcaster)
             return
         elif isinstance(block, Collection):
             self.add_settings(block, ["instance_offset"])
@@ -119,37 +121,39 @@ class _Sum:
         self._add_animation(block)
 
     def add_settings(self, struct: Any, names: Iterable[str] | None = None) -> None:
-        """The named settings, or else all. One that is animated counts by its curve instead."""
-        fields, ours = struct.bl_rna.properties, isinstance(struct, bpy.types.PropertyGroup)
-        if names is None and ours:
-            names = filter(struct.is_property_set, _simulated(struct.__class__))
-        elif names is None:
-            names = [
-                name for name, each in fields.items() if not (each.is_readonly or name.startswith(_LOOKS))
-            ]
-        for name in names:
+        """The named settings of one of Blender's structs, or else all."""
+        fields = struct.bl_rna.properties
+        for name in rna.editable(struct, _LOOKS) if names is None else names:
             field, value = fields[name], getattr(struct, name)
-            if field.type == "COLLECTION":
-                for item in value:
-                    self.add(name)
-                    self.add_settings(item)
-            elif field.type == "POINTER":
-                if isinstance(value, ID):
-                    self.add(name, value)
-                elif ours and value:
-                    self.add_settings(value)
-            elif changed := self._changed(struct, field, value):
-                self.add(name, struct.path_from_id() if ours else "", changed)
+            if isinstance(value, ID):
+                self.add(name, value)
+            elif field.type != "POINTER" and (changed := self._changed(struct, field, value)):
+                self.add(name, "", changed)
 
-    def _changed(self, struct: Any, field: Any, value: Any) -> list[tuple[int, object]]:
-        """The components that are neither at their default nor animated."""
+    def add_ours(self, root: Any) -> None:
+        for group, name, value in rna.walk(root, ~rna.SettingKind.RECORD, only_set=True):
+            if isinstance(value, ID):
+                self.add(name, value)
+            elif isinstance(value, bpy_struct):  # an item of a list
+                self.add(name)
+            elif value is not None:
+                path = group.path_from_id()
+                default = self._defaults.get(f"{path}.{name}", _DECLARED)
+                field = group.bl_rna.properties[name]
+                if default is not None and (changed := self._changed(group, field, value, default)):
+                    self.add(name, path, changed)
+
+    def _changed(
+        self, struct: Any, field: Any, value: Any, default: Any = _DECLARED
+    ) -> list[tuple[int, object]]:
+        """The components that are neither at their default nor animated. Those count by their curves."""
         if getattr(field, "is_array", False):
             values = np.ravel(value).tolist() if field.array_dimensions[1] else value[:]
             pairs = list(zip(values, field.default_array[:], strict=False))
         elif isinstance(value, set):
             pairs = [(sorted(value), sorted(field.default_flag))]
         else:
-            pairs = [(value, field.default)]
+            pairs = [(value, field.default if default is _DECLARED else default)]
         changed = [(index, each) for index, (each, default) in enumerate(pairs) if each != default]
         if changed and self._animated and not isinstance(struct, bpy.types.FModifier | bpy.types.NlaStrip):
             path = struct.path_from_id(field.identifier)
@@ -166,7 +170,7 @@ class _Sum:
             for bone in obj.pose.bones if obj.pose else ():
                 self.add_settings(bone, ["location", rotation_path(bone), "scale"])
         self.add_settings(obj, _PLACING)
-        self.add_settings(obj.wheelcaster)
+        self.add_ours(obj.wheelcaster)
         self.add(obj.data, *(slot.material for slot in obj.material_slots))
         for name, value in sorted(obj.items(), key=lambda item: item[0]):  # Drivers may read them.
             if isinstance(value, int | float) and not name.startswith("wheelcaster"):
@@ -216,8 +220,7 @@ class _Sum:
     def _add_nodes(self, tree: NodeTree) -> None:
         common = bpy.types.Node.bl_rna.properties
         for node in sorted(tree.nodes, key=lambda node: node.name):  # Selecting one changes their order.
-            own = [name for name, each in node.bl_rna.properties.items() if not each.is_readonly]
-            self.add_settings(node, ["mute", *(name for name in own if name not in common)])
+            self.add_settings(node, ["mute", *(name for name in rna.editable(node) if name not in common)])
             for socket in node.inputs or node.outputs:
                 if hasattr(socket, "default_value"):
                     self.add_settings(socket, ["default_value"])
@@ -239,13 +242,3 @@ class _Sum:
         for track in self._animation.nla_tracks if self._animation else ():
             for strip in () if track.mute else track.strips:
                 self.add_settings(strip, ["frame_start", "frame_end", "repeat", "blend_type", "mute"])
-
-
-@cache
-def _simulated(group: type) -> list[str]:
-    """The settings of a group of ours that a bake may read. One with a getter stands for others."""
-    return [
-        name
-        for name, field in group.__annotations__.items()
-        if not (name in _UNSIMULATED or name.endswith("_index") or "get" in field.keywords)
-    ]

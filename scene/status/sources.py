@@ -25,8 +25,8 @@ def scene_sum(scene: Scene) -> int:
 class Sources:
     """Drop it when the file changes."""
 
-    def __init__(self, layer: ViewLayer) -> None:
-        self._layer, self._scene, self._sums = layer, layer.id_data, Checksums()
+    def __init__(self, layer: ViewLayer, sums: Checksums | None = None) -> None:
+        self._layer, self._scene, self._sums = layer, layer.id_data, sums or Checksums()
         self._scene_sum = scene_sum(self._scene)
 
     def of(self, start: Object) -> dict[str, int]:
@@ -67,14 +67,20 @@ class Sources:
         """
         parts, traffic = defaultdict(list), set(cars_among(self._scene.objects))
         for obj in self._scene.objects:
-            settings, start = obj.wheelcaster, find_start(obj)
-            if start in traffic:
-                counts = obj == start or settings.role == "BODY"
-            else:
-                counts = settings.role != "NONE" or (settings.collide and may_have_faces(obj))
-            if start and counts:
+            start = find_start(obj)
+            if start and (
+                obj == start or obj.wheelcaster.role == "BODY" or (start not in traffic and self.counts(obj))
+            ):
                 parts[start].append(obj)
         return parts
+
+    def counts(self, part: Object) -> bool:
+        settings = part.wheelcaster
+        return (
+            settings.role != "NONE"
+            or (settings.collide and may_have_faces(part))
+            or settings.rigging.lies_flat
+        )
 
     @cached_property
     def _scenery(self) -> list[Object]:

@@ -6,20 +6,15 @@ from typing import Any
 
 from bpy.types import ID, Collection, Object, ViewLayer
 
-from ..blender import animation, pointers
+from ..blender import animation, pointers, rna
 from ..blender.evaluation import unless_deleted
 from ..blender.fingerprint import unnumbered
 from ..rig import ownership, visibility
 from ..rig.assemble import stamp_new_rig
 from ..rig.rest_state import hand_back
-from ..rig.rigs import Rig, descendants, rest_basis
+from ..rig.rigs import FORMAT_VERSION, Rig, descendants, rest_basis
 
 ARROW_SIZE = 0.25  # of a start's usual size, since a street full of arrows would hide the cars
-# What directs the original, and is no part of how it is built.
-_DIRECTION = (
-    *("throttle", "brake", "steer", "handbrake", "indicator", "reset"),
-    *("path", "follow", "traffic", "takes", "take_index", "lock_bake", "delivery"),
-)
 
 
 class Pattern:
@@ -62,8 +57,10 @@ def stripped_copy(rig: Rig, collection: Collection, view_layer: ViewLayer) -> Ri
     start.animation_data_clear()
     start.constraints.clear()
     start.parent = start.wheelcaster.rigging.ground = None
-    for name in _DIRECTION:
-        start.wheelcaster.property_unset(name)
+    settings = start.wheelcaster
+    for name in ("path", "follow", "traffic", *rna.names(type(settings), ~rna.SettingKind.SETUP)):
+        settings.property_unset(name)
+    settings.format_version, settings.headlights = FORMAT_VERSION, rig.start.wheelcaster.headlights
     # Parts that were hidden stay so, unless the whole rig had been put out of sight.
     is_shown = rig.start.visible_get(view_layer=view_layer)
     for original, obj in zip(originals, copies, strict=True):
