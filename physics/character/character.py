@@ -6,7 +6,7 @@ from math import ceil, hypot
 from .. import checks
 from ..checks import Numbers
 from ..collision import Collider, Hit, World
-from ..collision.cache.triangle_cache import TriangleCache
+from ..collision.cache.body_cache import BodyCache
 from ..collision.limits import MAX_COORDINATE
 from ..snapshot import Stateful
 from ..vectors import UP, ZERO, Vec3, add, from_rotation_vector, length, rotate, scale, sub, unit
@@ -41,7 +41,7 @@ class Character(Stateful):
         self.spec = spec
         self.turn = 0.0  # rad. Platforms have turned it this far about Z in all.
         self._ride_offset = ZERO
-        self._rigs: list[TriangleCache] = []
+        self._rigs: list[BodyCache] = []
         self._standing = self._shape = CharacterShape(world, spec, spec.height, self._rigs)
         self._crouched = CharacterShape(world, spec, spec.crouched_height, self._rigs)
         self._crouched.movers = self._standing.movers
@@ -124,7 +124,7 @@ class Character(Stateful):
                 self._fly((x, y, 0.0), dt / strides)
         self._finish(scale(sub(self._feet, start), 1 / dt), pushed)
 
-    def meet(self, rigs: Sequence[TriangleCache]) -> None:
+    def meet(self, rigs: Sequence[BodyCache]) -> None:
         """Tells it which other bodies are near in the next step. They move it as scenery does."""
         if rigs or self._rigs:
             self._rigs[:] = rigs

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..arrays import Floats
 from ..collision import Capsule, Collider, Hit, Sphere, World
 from ..collision.broad_phase.bounds import grown
+from ..collision.cache.body_cache import BodyCache
 from ..collision.cache.layered_cache import LayeredCache
-from ..collision.cache.triangle_cache import TriangleCache
 from ..snapshot import Stateful
 from ..vectors import Vec3, add, add_scaled, dot, length, scale, sub
 from .planes import Plane
@@ -67,7 +67,7 @@ class CharacterPart(NamedTuple):
 
 class CharacterShape(Stateful):
     def __init__(
-        self, world: World, spec: CharacterSpec, height: float, rigs: Sequence[TriangleCache] = ()
+        self, world: World, spec: CharacterSpec, height: float, rigs: Sequence[BodyCache] = ()
     ) -> None:
         """Its owner keeps `rigs` filled with the other bodies that are near."""
         self.world, self.rigs = world, rigs

@@ -26,7 +26,7 @@ class Registry:
 
 
 class Collider:
-    """Made by `World.add_mesh`, `add`, `add_instance` and `add_instances`."""
+    """One placed mesh. `World.add_mesh`, `add`, `add_instance` and `add_instances` make these."""
 
     __slots__ = (
         "_friction",
@@ -44,7 +44,7 @@ class Collider:
         self, registry: Registry, proxy: Proxy, name: str, friction: float | Floats, solid: bool
     ) -> None:
         self.name = name
-        self.data: Any = None  # the caller's own
+        self.data: Any = None  # The caller may keep anything here.
         self.velocity = ZERO  # m/s, of the matrix's origin
         self.angular_velocity = ZERO  # rad/s, in world space
         self.previous_matrix = proxy.matrix  # what `matrix` was before the latest `set_pose`
@@ -60,17 +60,17 @@ class Collider:
 
     @property
     def matrix(self) -> Floats:
-        """From the mesh's space to the world's. Change it with `set_pose`."""
+        """It takes the mesh's space to the world's. Change it with `set_pose`."""
         return self.proxy.matrix
 
     @property
     def bounds(self) -> tuple[Vec3, Vec3]:
-        """The low and high corners of a box round it in world space. Not the tightest, once it is turned."""
+        """The low and high corners of a box round it in world space. It is loose, once that is turned."""
         return self.proxy.bounds[:3], self.proxy.bounds[3:]
 
     @property
     def friction(self) -> float | Floats:
-        """One number, or one for each triangle."""
+        """The friction is one number, or one for each triangle."""
         return self._friction
 
     @friction.setter

@@ -31,7 +31,7 @@ class TriangleMesh:
 
     @cached_property
     def patches(self) -> Patches:
-        """Only for a mesh that has triangles."""
+        """Its triangles in small groups of neighbours. The mesh must not be empty."""
         return find_patches(self.vertices, self.triangles)
 
     @cached_property

@@ -46,7 +46,7 @@ class World:
 
     @property
     def colliders(self) -> list[Collider]:
-        """In the order in which they were added."""
+        """Lists the colliders in the order in which they were added."""
         return list(self._colliders.values())
 
     @property
@@ -333,7 +333,7 @@ def _distance(distance: float) -> float:
 
 def _course(origin: Numbers, direction: Numbers, distance: float) -> tuple[Vec3, Vec3, float]:
     if type(origin) is type(direction) is tuple and len(origin) == len(direction) == 3:
-        # Plain floats are checked in one go. Anything else, good or bad, takes the long way.
+        # Plain floats are checked in one go. Any other arguments are converted and checked one by one.
         (x, y, z), (u, v, w) = origin, direction
         plain = type(x) is type(y) is type(z) is type(u) is type(v) is type(w) is type(distance) is float
         if (

@@ -12,8 +12,8 @@ ROOM = 0.9  # A route keeps this much between the character and a wall, where th
 LEAST_ROOM = 0.05
 SAME_FLOOR = 2.0  # A barrier counts for points that are at most this far above or below it.
 ROUNDS = 3  # In each, the band is spaced evenly and finds its nearest barriers again.
-PULLS = 12  # in a round
-NEAREST = 12  # barriers to a point
+PULLS = 12  # The band is smoothed this many times in each round.
+NEAREST = 12  # Each point heeds this many barriers.
 CHUNK = 500  # So many points look for their barriers at once.
 
 
@@ -25,7 +25,7 @@ def spaced(points: Floats, spacing: float) -> Floats:
 
 
 def rounded(points: Floats, barriers: Floats, radius: float, spacing: float) -> Floats:
-    """Both ends stay. Points and barriers are (N, 3), and a barrier has the height of the floor beside it."""
+    """Smooths (N, 3) points between fixed ends. Each of the (N, 3) barriers has the height of its floor."""
     for _ in range(ROUNDS):
         points = spaced(points, spacing)
         line, inner = points[:, :2], points[1:-1, :2]

@@ -12,9 +12,9 @@ from .flood import Flood
 from .graph import FloorGraph, Nodes
 from .trial_walker import TrialWalker
 
-MAX_CELLS = 6000  # The floor round the place is mapped this far.
+MAX_CELLS = 6000  # At most this much floor is mapped round the place that is not reached.
 TRIES = 24  # So many of the nearest approaches are walked.
-DETOUR = 0.01  # Among approaches that are as near, one that is further from the place counts this much worse.
+DETOUR = 0.01  # An approach costs its own length, plus this share of its distance from the place.
 
 
 def find_blockage(flood: Flood, starts: Nodes, place: Vec3) -> Obstacle:

@@ -15,7 +15,7 @@ ABOUT_TURN = cos(radians(160))  # A sharper corner is a turn on the spot.
 
 
 def joined(walker: TrialWalker, first: Floats, second: Floats) -> Floats:
-    """The bend goes through the corner, and the controller has walked it. Otherwise the corner stays."""
+    """Joins two routes by a bend through their corner. If no bend can be walked, the corner stays sharp."""
     first, second = (band.spaced(line, walker.stride) for line in (first, second))
     for swing in SWINGS:
         count = round(swing * walker.character.spec.radius / walker.stride)

@@ -1,7 +1,7 @@
 """Spreads a walk map from its start, a ring of cells at a time.
 
 Each link is decided by the cheapest test that is sure. Between two places with only floor near them, a ray
-is enough. On one plane, a clear sweep is enough. Whatever is left is walked by the controller.
+is enough. On one plane, a clear sweep is enough. Whatever is left is walked by a real `Character`.
 """
 
 from collections.abc import Iterator
@@ -30,12 +30,12 @@ class Flood:
         """The walker stands at the start. Nodes further than `distance` from it are not spread from."""
         self.walker, self.graph, self.distance = walker, graph, distance
         self.shape = shape = walker.character.shape
-        self.is_cut_short = False  # It has met the limit of its distance.
+        self.is_cut_short = False  # whether the floor goes on past `distance`
         self._open = OpenFloor(shape, graph.cell)
         # The floor of the next cell is at most this far above or below, and another floor is further.
         self.rise = min(shape.spec.step_height + graph.cell * shape.tan_slope_limit, 0.9 * shape.height)
         self._level = min(LEVEL * shape.radius, shape.spec.step_height) + TOUCH
-        self._ledges: list[tuple[int, int]] = []  # It falls from each of these nodes in that direction.
+        self._ledges: list[tuple[int, int]] = []  # the nodes and directions in which the walker falls
         self._tried_drops: set[tuple[int, ...]] = set()
         self._spread = 0  # All nodes before this one have been spread from.
         graph.add(np.array([walker.character.position]), 0.0, False, 0)

@@ -29,8 +29,8 @@ class FloorGraph:
         self.links: Nodes = np.empty((0, len(DIRECTIONS)), np.int32)
         self.drops: set[tuple[int, int]] = set()  # These pairs of nodes are linked by a fall.
         self.barriers: dict[int, list[tuple[float, float]]] = {}  # A route keeps its distance from these.
-        self._newest: dict[int, int] = {}  # Each cell's key has its newest node.
-        self._older: Nodes = np.empty(0, np.int32)  # Each node has the one before it in its cell.
+        self._newest: dict[int, int] = {}  # This maps a cell's key to the last node added there.
+        self._older: Nodes = np.empty(0, np.int32)  # This chains each node to the previous one in its cell.
 
     def cells_at(self, points: Floats) -> NDArray[np.int64]:
         return np.rint((points[..., :2] - self.origin) / self.cell).astype(np.int64)

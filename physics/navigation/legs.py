@@ -1,4 +1,4 @@
-"""Makes a chain of nodes into a round line that the controller is known to walk."""
+"""Makes a chain of nodes into a round line that the character is known to walk."""
 
 from math import ceil, dist
 
@@ -13,11 +13,11 @@ from .search import Search
 from .trial_walker import TrialWalker, Walk
 
 STRAYING = 0.3  # Radii. A character that is pushed further than this off a line has not walked it.
-BYPASS = 2  # Where the line fails, the route keeps to the nodes for so many more.
+BYPASS = 2  # Where the smooth line cannot be walked, the route follows the nodes for this many beyond.
 
 
 def leg_along(flood: Flood, search: Search, chain: list[int], first: Vec3, last: Vec3) -> Floats:
-    """The chain has no drop. The ends are near its own, and can be walked to from them."""
+    """Gives a smooth line from `first` to `last`, which lie at the ends of a chain that has no drop."""
     graph, radius = flood.graph, flood.shape.radius
     points, nodes = search.pulled(chain)
     near = search.near(nodes, ceil(band.ROOM * radius / graph.cell) + 2)

@@ -10,15 +10,15 @@ from .graph import BLOCKED, NONE, FloorGraph, Nodes
 
 # A link costs this many times its length at 0, 1, 2 and more cells from where the floor ends.
 CROWDING = (3.0, 1.6, 1.2, 1.0)
-CLIMBING = 2.0  # It costs this many times its length more beside a step.
+CLIMBING = 2.0  # Beside a step, a link costs this many times its length more.
 STEP = 0.5  # The floor has a step where it rises by more than this share of a cell.
-DROP_COST = 40.0  # cells. A route goes this far round sooner than drop off a ledge.
+DROP_COST = 40.0  # cells. A route takes a detour this long to avoid dropping off a ledge.
 GREED = 1.05  # The estimate of what is left counts a little extra, so that ties are not all explored.
 _LENGTHS = (1.0,) * 4 + (sqrt(2),) * 4
 
 
 class Search:
-    """It serves a graph for as long as that does not grow."""
+    """Holds the costs of a graph's links. Make a new one when the graph has grown."""
 
     def __init__(self, graph: FloorGraph) -> None:
         self.graph, self.count = graph, graph.count
@@ -37,13 +37,13 @@ class Search:
         for cost in CROWDING[:-1]:
             self._costs[is_crowded] = np.maximum(self._costs[is_crowded], cost)
             is_crowded = is_crowded | is_crowded[walks].any(axis=1)
-        # A route goes round a bench sooner than over it.
+        # Steps cost extra, so that a route goes round a bench and not over it.
         rises = np.abs(graph.feet[walks[:-1], 2] - graph.feet[: graph.count, 2, None])
         self._costs[:-1] += CLIMBING * ((rises > STEP * graph.cell) & (walks[:-1] != NONE)).any(axis=1)
         self._cells = graph.cells_at(graph.feet[: graph.count])
 
     def chain(self, first: int, last: int) -> list[int] | None:
-        """This is A*."""
+        """Finds the cheapest chain of nodes by A*, or None if there is no way."""
         goal_x, goal_y = self._cells[last].tolist()
         spent, before, done = {first: 0.0}, {first: NONE}, set()
         waiting = [(0.0, first)]

@@ -1,4 +1,4 @@
-"""Tries a way with the character's own controller, which has the last word on what can be walked."""
+"""Tries a way with the character's own controller, to decide for certain whether it can be walked."""
 
 from math import ceil, dist, hypot
 from typing import NamedTuple
@@ -13,16 +13,16 @@ from ..vectors import DOWN, UP, Vec3, add_scaled
 STEP = 1 / 10  # s, for a stride
 FALLING_STEP = 1 / 20  # s
 LONGEST_FALL = 60  # steps
-SPARE_STRIDES = 2  # It has this many more than a straight way takes, to slide round a corner.
+SPARE_STRIDES = 2  # A walk may take this many more than a straight way does, to slide round a corner.
 # These are in radii.
 ARRIVED = 0.02
 HEADWAY = 0.02  # A stride that gains less than this is stuck.
-OVERHANG = 0.25  # Its middle may be this far past an edge,
-SPAN = 0.7  # or further if the floor goes on this far beyond its middle.
+OVERHANG = 0.25  # The character's middle may be this far past an edge.
+SPAN = 0.7  # It may be further past one if there is floor again this far beyond its middle.
 
 
 class Walk(NamedTuple):
-    feet: Vec3  # It last stood here.
+    feet: Vec3  # where the character last stood
     has_arrived: bool
     has_fallen: bool
     barrier: tuple[float, float] | None = None  # It was stopped by, or brushed, a wall here.
@@ -78,7 +78,7 @@ class TrialWalker:
         return not any(shape.raycast(each, DOWN, self._radius + shape.spec.step_height) for each in origins)
 
     def _brushed(self) -> tuple[float, float] | None:
-        """A long stride can pass the side of a ledge that stops short ones, so that counts too."""
+        """Gives where it touched a wall in passing. A long stride can pass one that stops short strides."""
         walls = (hit.point for hit in self.character.contacts if abs(hit.normal[2]) < UPRIGHT)
         return next(((x, y) for x, y, _ in walls), None)
 

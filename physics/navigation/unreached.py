@@ -15,14 +15,14 @@ from .blockage import find_blockage
 from .flood import Flood
 from .graph import NONE
 
-TILE = 8  # cells
+TILE = 8  # The floor is searched in squares this many cells wide.
 SURROUNDINGS = 5  # The floor is looked at up to this many tiles from any that is reached.
 CHUNK = 16  # So many tiles are looked at in one go.
-MAX_SURFACES = 64  # A ray is followed through so many.
+MAX_SURFACES = 64  # A ray down is followed through at most this many surfaces.
 LOWEST_ROOM = 0.5  # A surface with less than this share of the character's height above it is no floor.
 IN_WALL = 0.4  # Radii. A place that has a surface this near is in or against a wall.
-MAX_PIECES = 8  # So many of the largest are looked into.
-SMALLEST_PIECE = 20.0  # square radii. A smaller one is not.
+MAX_PIECES = 8  # Obstacles are sought for this many of the largest pieces of unreached floor.
+SMALLEST_PIECE = 20.0  # Square radii. No obstacle is sought for a smaller piece.
 CORNER = 2.5  # square radii. A smaller piece is left out: a round body gets into no corner of any room.
 
 
@@ -32,7 +32,7 @@ class Unreached(NamedTuple):
 
 
 def survey(flood: Flood) -> Generator[float, None, Unreached]:
-    """Yields the share done."""
+    """Yields the share done, and returns the floor that is not reached and what closes it off."""
     edge, radius = np.array(list(flood.graph.barriers), np.int32), flood.shape.radius
     cell_area, obstacles = (flood.graph.cell / radius) ** 2, list[Obstacle]()
     pieces = [each for each in _pieces(flood, (yield from _floor(flood))) if len(each) * cell_area > CORNER]
@@ -98,7 +98,7 @@ def _floor(flood: Flood) -> Generator[float, None, Floats]:
 
 def _all_floors(flood: Flood, origins: Floats) -> Floats:
     shape, floors, skin = flood.shape, [np.empty((0, 3))], flood.shape.radius / 100
-    is_inside = np.zeros(len(origins), bool)  # of a solid, whose bottom is no floor
+    is_inside = np.zeros(len(origins), bool)  # A ray is inside a solid, whose bottom is no floor.
     for layer in range(MAX_SURFACES):
         if not len(origins):
             break

@@ -25,9 +25,9 @@ from .trial_walker import TrialWalker
 from .unreached import Unreached, survey
 
 MAX_CELLS = 1_600_000
-FIRST_SURVEY = 4000  # At so many cells, and each eight times more, it looks whether the floor is too large.
+FIRST_SURVEY = 4000  # The floor's size is first estimated at this many cells, then at each eightfold.
 CELL_RANGE = (0.1, 40.0)  # radii
-TRIES = 4  # It tries to walk to a point from so many of the nearest nodes.
+TRIES = 4  # The character tries to walk to a point from this many of the nearest nodes.
 
 
 class TooLargeError(ValueError):
@@ -66,7 +66,7 @@ class WalkMap:
         feet = self._walker.land(*self._walker.character.position[:2], DEEPEST_DROP * spec.height)
         if feet is None:
             raise ValueError(f"start must be on or just above a floor, and {start!r} is not")
-        self.start = feet  # It stands here once it has landed.
+        self.start = feet  # where the character stands once it has landed
         self.max_area = MAX_CELLS * self.cell**2  # m²
         self._graph = FloorGraph(np.array(feet[:2]), self.cell)
         limit = inf if distance == inf else checks.positive("distance", distance)
@@ -89,7 +89,7 @@ class WalkMap:
 
     @property
     def area(self) -> float:
-        """It reaches about this many square metres."""
+        """The character reaches about this many square metres."""
         return self._graph.count * self.cell**2
 
     @property

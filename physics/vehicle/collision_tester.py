@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from ..collision import Collider, Cylinder, Hit, Sphere, World
 from ..collision.cache.layered_cache import LayeredCache
-from ..collision.cache.triangle_cache import TriangleCache
+from ..collision.cache.protocol import CollisionCache
 from ..dynamics.tolerances import MAX_SLOP, REACH, SAME_SURFACE, SLOP
 from ..snapshot import Stateful
 from ..vectors import Quat, Vec3, add_scaled, dot, length, scale, sub
@@ -24,7 +24,7 @@ class WheelCollisionTester(Stateful):
     """Casts are made along the suspension, about a hub that is where the wheel is expected to be."""
 
     def __init__(self, world: World, spec: WheelSpec, kind: str, ignored: Collection[Collider]) -> None:
-        self.others: list[TriangleCache] = []  # of the bodies that are within the wheel's reach
+        self.others: list[CollisionCache] = []  # of the bodies that are within the wheel's reach
         self._near, self._ignored = LayeredCache(world, self.others, ignored), ignored
         self._radius = spec.radius
         self._shape: Cylinder | Sphere = Sphere(spec.radius)

@@ -8,7 +8,7 @@ from ..limits import MAX_COORDINATE
 
 
 def places(name: str, values: ArrayLike) -> Floats:
-    """(N, 3) points."""
+    """Checks (N, 3) points, and gives them as float64."""
     array = _numbers(name, values, (3,))
     if array.shape == (0,):
         array = array.reshape(0, 3)

@@ -187,14 +187,14 @@ class Batch(ABC):
         hits.collider[filled] = np.array(colliders, object).take(owners)
 
     def _face_normals(self, touches: Touches) -> Floats:
-        """As `triangle_hits.face_normal`."""
+        """Turns each triangle's normal to the side of the contact, or failing that against the motion."""
         faces = touches.triangles[NORMAL]
         side = dots(faces, touches.normals)
         side = np.where(np.abs(side) > PARALLEL, side, -dots(faces, self.directions.take(touches.casts, 1)))
         return np.where(side >= 0.0, faces, -faces)
 
     def _foremost(self, touches: Touches) -> Touches:
-        """One of each cast's touches, as `triangle_hits.foremost` chooses it."""
+        """Keeps one of each cast's tied touches: the open face that is most opposed to the motion."""
         counts = np.bincount(touches.casts, minlength=1).take(touches.casts)
         shared = (counts > 1).nonzero()[0]
         if not len(shared):

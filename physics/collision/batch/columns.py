@@ -36,11 +36,11 @@ class Columns:
         self._corners = rows[:, CORNERS].take(order, 0)
 
     def corners(self, triangles: Integers) -> Floats:
-        """As (3 coordinates, 3 corners, N)."""
+        """Gives those triangles as (3 coordinates, 3 corners, N)."""
         return self._corners.take(triangles, 0).reshape(-1, 3, 3).T.copy()
 
     def in_boxes(self, lows: Floats, highs: Floats) -> tuple[Integers, Integers] | None:
-        """Pairs of one of the (3, N) boxes and a triangle whose bounds meet it. None if crowded."""
+        """Pairs each of (3, N) boxes with the triangles that meet it. It gives None if they are too many."""
         limits = np.concatenate([highs, -lows]).astype(np.float32)  # It rounds as the triangles' bounds did.
         count, (right, far) = limits.shape[1], limits[:2].astype(np.float64)
         left, near = -limits[3:5, None] - self._reaches
@@ -67,7 +67,7 @@ class Columns:
 
 
 def _padded(boxes: Floats) -> Floats:
-    """From (6, N) to (N, 8), so that the flags of a box's sides can be read as one number."""
+    """Pads (6, N) boxes to (N, 8), so that the flags of a box's sides can be read as one number."""
     padded = np.zeros((boxes.shape[1], 8), np.float32)
     padded[:, :6] = boxes.T
     return padded

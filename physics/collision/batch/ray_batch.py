@@ -1,4 +1,4 @@
-"""Many rays at once, found as `Ray.cross` finds one and solved as `Ray.offer` solves it."""
+"""Casts many rays at once. The triangles round each hit of a tile's tree are solved again in float64."""
 
 from itertools import islice
 from math import inf, nan

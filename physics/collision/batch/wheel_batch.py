@@ -1,4 +1,7 @@
-"""Many wheels at once, found as `Cast.cross` finds one. `wheel_sweep` explains the frame and the levels."""
+"""Casts many wheels at once, each in its own frame, with X along its axle and its motion down Z.
+
+A level is the Z of the hub when the wheel rests on some point, so the highest level is the first contact.
+"""
 
 from collections.abc import Sequence
 from math import inf
@@ -106,21 +109,13 @@ class WheelBatch(Batch):
     ) -> tuple[Floats, Floats, Floats, Flags]:
         """The level, point and normal of each triangle's highest touch, and whether it is delicate."""
         radius, half = sizes
-        (xs, ys, zs), (ex, ey, ez) = corners, edges
+        _, ys, zs = corners
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            # Each edge is clipped to the sidewalls. The level peaks along it where the circle is tangent.
-            low = np.where(np.abs(xs) > half, (np.copysign(half, xs) - xs) / ex, 0.0)
-            ends = xs[[1, 2, 0]]
-            high = np.where(np.abs(ends) > half, (np.copysign(half, ends) - xs) / ex, 1.0)
-            peaks = (radius * np.where(ey > 0.0, ez, -ez) / np.sqrt(ey * ey + ez * ez) - ys) / ey
-            peaks = np.where(ey == 0.0, np.where(ez > 0.0, inf, -inf), peaks)
-            wanted = outside & (np.minimum(xs, ends) <= half) & (np.maximum(xs, ends) >= -half)
-            shares = np.where(wanted, np.minimum(np.maximum(peaks, low), high), 0.0)
-            room = radius * radius - (ys + shares * ey) ** 2
-            levels = np.where(wanted & (room >= 0.0), zs + shares * ez + np.sqrt(room), -inf)
-
+            levels, _, shares, peaks = edge_levels(corners, edges, radius, half)
+            levels[~outside] = -inf
             best = levels.argmax(axis=0) * levels.shape[1] + np.arange(levels.shape[1])
             levels, shares, peaks = levels.take(best), shares.take(best), peaks.take(best)
+            shares[levels == -inf] = 0.0
             edge = edges.reshape(3, -1).take(best, 1)
             points = corners.reshape(3, -1).take(best, 1) + shares * edge
             _, y, z = points
@@ -135,3 +130,23 @@ class WheelBatch(Batch):
         )
         unsure |= ~on_rim & ((np.abs(ys - y) + np.abs(zs - z) < BORDER).sum(axis=0) > 1)
         return levels, points, normals, unsure
+
+
+def edge_levels(
+    starts: Floats | Sequence[Floats], edges: Floats | Sequence[Floats], radius: Floats, half: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Rests each wheel on edges, given by their X, Y and Z. The caller silences numpy's division warnings.
+
+    It gives the level, or -inf for a miss; the Y of the touch, and its share of the way along the edge; and
+    what that share would be if the edge had no ends and the wheel no sides.
+    """
+    (xs, ys, zs), (ex, ey, ez) = starts, edges
+    # Each edge is clipped to the sidewalls. The level peaks along it where the circle is tangent.
+    one, other = (-half - xs) / ex, (half - xs) / ex
+    low, high = np.fmax(np.minimum(one, other), 0.0), np.fmin(np.maximum(one, other), 1.0)
+    peaks = (radius * ez / np.copysign(np.sqrt(ey * ey + ez * ez), ey) - ys) / ey
+    shares = np.fmin(np.fmax(peaks, low), high)
+    y = ys + shares * ey
+    room = radius * radius - y * y
+    levels = np.where((low <= high) & (room >= 0.0), zs + shares * ez + np.sqrt(np.abs(room)), -inf)
+    return levels, y, shares, peaks

@@ -1,6 +1,6 @@
-"""The ground under many wheels that are cast again and again, as a `TriangleCache` is for one.
+"""Keeps the ground under many wheels that are cast again and again, as those of traffic are.
 
-`wheel_sweep` explains the wheel's frame and the levels.
+A level is the height of the hub, from its start, when the wheel rests on some point. The highest is the hit.
 """
 
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from math import inf
 from typing import NamedTuple
 
 import numpy as np
-from mathutils import Matrix
 
 from ...arrays import Flags, Floats, Integers, take
+from ...rotations import to_quaternions
 from ...tolerances import BORDER
 from ..broad_phase.bounds import Bounds
 from ..broad_phase.broad_phase import ANY_CHANGE, KEPT_TRIANGLES
@@ -19,6 +19,7 @@ from ..broad_phase.tile import merged
 from ..shapes.cylinder import Cylinder
 from ..world import World
 from .columns import Columns
+from .wheel_batch import edge_levels
 
 MAX_READINGS = 4  # Still scenery that changes more often than this is left to the world.
 MAX_MOVERS = 256  # A world with more moving colliders does all casts itself.
@@ -51,7 +52,7 @@ class WheelField:
         self._revision, self._readings = world.registry.broad_phase.revision, 0
 
     def sweep_many(self, casts: WheelCasts) -> Landings:
-        """The wheels must keep within the regions. It tells less than the world does, in far less time."""
+        """Casts wheels that lie in the regions. It is far quicker than a `World`, and gives no normals."""
         count, columns = len(casts.radii), self._current()
         distances, sines, left = np.empty(count), np.empty(count), np.ones(count, bool)
         for first in range(0, count, CHUNK):
@@ -73,8 +74,7 @@ class WheelField:
 
     def _ask_world(self, casts: WheelCasts) -> Landings:
         wheels = list(map(Cylinder, casts.radii.tolist(), (2 * casts.half_widths).tolist()))
-        frames = np.array((casts.axles, -casts.forwards, casts.ups)).T.tolist()
-        rotations = [Matrix(frame).to_quaternion()[:] for frame in frames]
+        rotations = to_quaternions(np.array((casts.axles, -casts.forwards, casts.ups)).T)
         hits = self.world.sweep_many(wheels, casts.origins.T, -casts.ups.T, casts.distances, rotations)
         ahead = ((hits.point.T - casts.origins) * casts.forwards).sum(axis=0) / casts.radii
         return Landings(hits.distance, ahead.clip(-1.0, 1.0) * hits.found)
@@ -108,7 +108,7 @@ def _bounds(casts: WheelCasts) -> tuple[Floats, Floats]:
 
 
 def _land(casts: WheelCasts, owners: Integers, corners: Floats) -> Landings:
-    """From triangles as (3 coordinates, 3 corners, N), each with its cast among `owners`."""
+    """Lands the wheels on (3 coordinates, 3 corners, N) triangles. `owners` pairs each with a wheel."""
     corners -= casts.origins.take(owners, 1)[:, None]
     xs, half = np.einsum("jn,jcn->cn", casts.axles.take(owners, 1), corners), casts.half_widths.take(owners)
     kept = ((xs.min(axis=0) <= half) & (xs.max(axis=0) >= -half)).nonzero()[0]
@@ -118,14 +118,7 @@ def _land(casts: WheelCasts, owners: Integers, corners: Floats) -> Landings:
     ex, ey, ez = (each.take((1, 2, 0), 0) - each for each in (xs, ys, zs))
     levels, places = np.empty((2, 4, len(owners)))  # of each edge and of the face; a place is the contact's Y
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        # Each edge is clipped to the sidewalls. The level peaks along it where the circle is tangent.
-        one, other = (-half - xs) / ex, (half - xs) / ex
-        low, high = np.fmax(np.minimum(one, other), 0.0), np.fmin(np.maximum(one, other), 1.0)
-        peaks = (radius * ez / np.copysign(np.sqrt(ey * ey + ez * ez), ey) - ys) / ey
-        shares = np.fmin(np.fmax(peaks, low), high)
-        y = places[:3] = ys + shares * ey
-        room = radius * radius - y * y
-        levels[:3] = np.where((low <= high) & (room >= 0.0), zs + shares * ez + np.sqrt(np.abs(room)), -inf)
+        levels[:3], places[:3], _, _ = edge_levels((xs, ys, zs), (ex, ey, ez), radius, half)
 
         # On a plane that rises by `aside` and `along`, the wheel lands on the rim of its uphill side.
         area = ex[0] * ey[1] - ey[0] * ex[1]

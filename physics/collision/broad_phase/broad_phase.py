@@ -18,9 +18,9 @@ from .tile import Tile
 
 TILE_SIZE = 4096  # triangles; preparing a tile's rows takes a fraction of a live step
 OWN_TILE_SIZE = 1024  # the same for one collider alone, whose tiles may last for only one pose
-COLLIDER_CELL_SIZE = 512  # about ten colliders
+COLLIDER_CELL_SIZE = 512  # This weight puts about ten colliders in a cell.
 MAX_UNSORTED = 16  # After this many new colliders, the shared partition is made anew.
-KEPT_TRIANGLES = 1_500_000  # in tiles; past this they are dropped and made again
+KEPT_TRIANGLES = 1_500_000  # Once all tiles hold this many, they are dropped and made again on demand.
 TILE_OVERHEAD = 16  # what a tile costs besides its triangles, in triangles
 KEPT_CHANGES = 4096
 
@@ -91,7 +91,7 @@ class BroadPhase:
         return [change for change in islice(reversed(self._changes), count) if meet(change.bounds, bounds)]
 
     def proxies_in(self, bounds: Bounds) -> list[Proxy]:
-        """Those whose bounds meet a box, oldest first."""
+        """Lists the colliders whose bounds meet a box, oldest first."""
         whole = self._whole_partition()
         near = self._near(whole, whole.cells_in(bounds) if whole else ())
         return sorted((proxy for proxy in near if meet(proxy.bounds, bounds)), key=attrgetter("serial"))
@@ -113,7 +113,7 @@ class BroadPhase:
         return self._shared
 
     def loose(self) -> Sequence[Proxy]:
-        """Those that are not in the shared partition. Call `shared` first."""
+        """Lists the colliders that are not in the shared partition. Call `shared` first."""
         return [*self._unsorted, *self.moved] if self._unsorted or self.moved else ()
 
     def own(self, proxy: Proxy) -> Partition:
@@ -151,7 +151,7 @@ class BroadPhase:
     def _whole_partition(self) -> Partition | None:
         shared = self.shared()
         if shared and self._whole is None:
-            # A collider that has moved since has other bounds by now, but it is left out as gone.
+            # The bounds of a collider that has moved are out of date, but it is left out anyway.
             self._whole = Partition(shared.proxies, COLLIDER_CELL_SIZE, by_triangles=False)
             self._whole.gone = shared.gone
         return self._whole

@@ -24,7 +24,7 @@ MARGIN = 4.0  # A cell's bounds reach past its contents by this many times its t
 
 
 class Parts(NamedTuple):
-    """Colliders, and patches of their meshes."""
+    """What reaches into a cell. Each part is a whole collider, or one patch of a collider's mesh."""
 
     boxes: Floats  # (6, N)
     owners: Integers  # indices into a list of proxies

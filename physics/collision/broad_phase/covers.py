@@ -14,7 +14,7 @@ LONGEST = 8.0  # tile radii; a longer triangle is covered only where it crosses 
 
 
 def covers(corners: Floats, normals: Floats, radius: float, slack: float) -> Floats:
-    """For (3 corners, 3, N) triangles in a tile of that radius round the origin. `slack` is the room."""
+    """Covers (3 corners, 3, N) triangles, with `slack` to spare, in a tile of `radius` round the origin."""
     edges = corners[[1, 2, 0]] - corners
     lengths = np.sqrt((edges * edges).sum(axis=1))
     longest, each = lengths.argmax(axis=0), np.arange(corners.shape[2])

@@ -1,4 +1,4 @@
-"""Divides the space round some colliders into cells, where queries go, and finds the cells that one meets."""
+"""Divides the space round some colliders into cells on demand, and finds the cells that a query meets."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -18,10 +18,10 @@ class Partition:
     """A k-d tree whose leaves weigh about `capacity` triangles at most. What spans a cut is on both sides."""
 
     def __init__(self, proxies: Sequence[Proxy], capacity: int, by_triangles: bool = True) -> None:
-        """Without `by_triangles`, colliders weigh the same and stay whole: it is for finding them alone."""
+        """Without `by_triangles` it finds whole colliders, so each weighs the same and none is split."""
         self.proxies, self.capacity = proxies, capacity
         self.tiles: dict[Cell, Tile] = {}
-        self.gone: set[Proxy] = set()  # those that have since moved or been removed
+        self.gone: set[Proxy] = set()  # the colliders that have moved or been removed since it was made
         boxes = np.array([proxy.bounds for proxy in proxies]).T.copy()
         weights = np.array([len(proxy.mesh.triangles) * by_triangles for proxy in proxies]) + COLLIDER_WEIGHT
         parts = Parts(boxes, np.arange(len(proxies)), np.full(len(proxies), WHOLE), weights)

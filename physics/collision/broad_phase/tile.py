@@ -31,7 +31,7 @@ Excluded = Collection[int]  # the serial numbers of the colliders that a query l
 
 
 class Tile:
-    """Its rows are sorted by key. Its tree has its origin at `center`, and errs by `slack` metres at most."""
+    """Rows are sorted by collider and index. The tree is built round `center`, and errs by up to `slack`."""
 
     def __init__(self, rows: Floats, bounds: Bounds) -> None:
         self.rows = rows
@@ -71,7 +71,7 @@ class Tile:
         return found
 
     def take(self, found: list[Found], exclude: Excluded, bounds: Bounds | None = None) -> Rows:
-        """Their rows, less the excluded ones. Given `bounds`, it may leave out those that are outside."""
+        """Gives the rows that the tree found, less the excluded ones. It may drop those outside `bounds`."""
         if len(found) <= FEW:
             rows = [self.rows[index].tolist() for _, _, index, _ in found]
             return [row for row in rows if row[SERIAL] not in exclude] if exclude else rows
@@ -82,7 +82,7 @@ class Tile:
 
 
 def unseen(found: list[Found], seen: set[int]) -> list[Found]:
-    """Those whose indices are not in `seen`, which it adds them to."""
+    """Gives the tree's answers whose indices are not in `seen`, and adds those to it."""
     if seen:
         found = [each for each in found if each[2] not in seen]
     seen.update([index for _, _, index, _ in found])
@@ -90,7 +90,7 @@ def unseen(found: list[Found], seen: set[int]) -> list[Found]:
 
 
 def boxes_of(rows: Floats) -> Floats:
-    """As (6, N) float32: the low corner, then the negated high one, so one comparison tests all sides."""
+    """Gives (6, N) float32 boxes. The high corner is negated, so that one comparison tests all sides."""
     a, b, c = np.ascontiguousarray(rows[:, CORNERS].T, np.float32).reshape(3, 3, -1)
     return np.concatenate([np.minimum(np.minimum(a, b), c), -np.maximum(np.maximum(a, b), c)])
 
@@ -107,7 +107,7 @@ def without(rows: Floats, exclude: Excluded) -> Floats:
 
 
 def by_collider(rows: Rows) -> dict[int, Rows]:
-    """The rows of each serial number."""
+    """Groups the rows by their collider's serial number."""
     if isinstance(rows, list):
         return {int(serial): [r for r in rows if r[SERIAL] == serial] for serial in {r[SERIAL] for r in rows}}
     return {int(serial): rows[rows[:, SERIAL] == serial] for serial in np.unique(rows[:, SERIAL]).tolist()}
@@ -136,7 +136,7 @@ def merged(parts: Sequence[Floats]) -> Floats:
 
 
 def make_rows(corners: Floats, serials: Integers, indices: Integers) -> Floats:
-    """From corners as (3 corners, 3 coordinates, N). Triangles without a surface are left out."""
+    """Makes rows of (3 corners, 3 coordinates, N) triangles, and leaves out those without a surface."""
     labels = np.array((serials, indices), np.float64)
     edges = corners[[1, 2, 0]] - corners
     (ux, uy, uz), (vx, vy, vz) = edges[:2]

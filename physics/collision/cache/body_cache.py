@@ -8,18 +8,19 @@ from ..hit import Hit
 from ..mesh import TriangleMesh
 from ..shapes.shape import Shape
 from ..world import World
+from .protocol import CollisionCache
 from .triangle_cache import TriangleCache
 
 ROOM = 100.0  # m round the body within which a query needs no new fetch
 
 
-class BodyCache(TriangleCache):
+class BodyCache(CollisionCache):
     """Its world holds one `collider`, which hits name. A new pose costs no new tiles, because each query is
     taken to a copy of the mesh that never moves, and its hits are brought back.
     """
 
     def __init__(self, mesh: TriangleMesh) -> None:
-        super().__init__(World())
+        self.world = World()
         self.collider = self.world.add(mesh)
         self._resting = TriangleCache(World())
         self._resting.world.add(mesh)

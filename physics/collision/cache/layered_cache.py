@@ -8,17 +8,18 @@ from ..collider import Collider
 from ..hit import Hit
 from ..shapes.shape import Shape
 from ..world import World
+from .protocol import CollisionCache
 from .triangle_cache import TriangleCache
 
 
-class LayeredCache:
+class LayeredCache(CollisionCache):
     """Answers as a `TriangleCache` of the world does, and also searches the caches that it is `given`.
 
     Each body that can be touched has a small world of its own, so the scenery's world never holds one.
     """
 
     def __init__(
-        self, world: World, given: Sequence[TriangleCache], ignored: Collection[Collider] = ()
+        self, world: World, given: Sequence[CollisionCache], ignored: Collection[Collider] = ()
     ) -> None:
         """Both collections stay the caller's, who changes them in place as bodies come and go."""
         self.scenery, self._others, self._ignored = TriangleCache(world), given, ignored

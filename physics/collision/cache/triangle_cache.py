@@ -26,6 +26,7 @@ from ..shapes.cylinder import Cylinder
 from ..shapes.shape import Shape
 from ..world import World
 from .distance_bounds import DistanceBounds
+from .protocol import CollisionCache
 
 # The region reaches past the query that fetched it by a margin, which adapts to hold about REGION_SIZE.
 REGION_SIZE = 400  # triangles
@@ -49,11 +50,10 @@ class NearTriangle(NamedTuple):
     triangle: int
 
 
-class TriangleCache:
+class TriangleCache(CollisionCache):
     """Keeps the triangles round the last query, and fetches again when a query leaves them or they change.
 
-    Arguments are not checked: vectors are tuples of floats, directions and rotations unit. The answers are
-    `World`'s, except that it sees surfaces only, and so not a `solid` collider that a shape is wholly inside.
+    It answers as the `World` does, but sees only surfaces, so it misses a `solid` that a shape is wholly in.
     Each triangle is solved alone and ties go by rule, so no answer depends on what it held before.
     """
 
@@ -63,11 +63,11 @@ class TriangleCache:
         self._revision = -1
         self._region: Bounds = (*ZERO, *ZERO)
         self._margin = 0.0
-        self._corner: Vec3 | None = None  # the low one of the query that fetched the region
+        self._corner: Vec3 | None = None  # the low corner of the query that fetched the region
         self._still = NO_ROWS  # the triangles in the region that have never moved
-        self._boxes: Floats | None = None  # round those, once a query has asked
-        self._distances: DistanceBounds | None = None  # to those, once a wheel has asked
-        self._moved: list[Proxy] = []  # the other colliders there
+        self._boxes: Floats | None = None  # the boxes round them, made when a query first asks
+        self._distances: DistanceBounds | None = None  # made for them when a wheel first asks
+        self._moved: list[Proxy] = []  # the colliders in the region that have moved
         self._listed: list[tuple[float, float, float, float, float, float, TriangleRow]] | None = None
 
     def raycast(self, origin: Vec3, direction: Vec3, distance: float) -> Hit | None:
@@ -105,7 +105,6 @@ class TriangleCache:
         rotation: Quat = IDENTITY,
         within: float = 0.0,
     ) -> list[Hit]:
-        """A hit for each triangle that is touched no later than `within` after the first, nearest first."""
         # With a `within` of 0, a sweep would skip whatever cannot be the first hit, such as lesser overlaps.
         sweep = sweep_of(shape, origin, direction, distance, rotation, within or TINY)
         return self._run(sweep).each(self._colliders)
@@ -113,7 +112,6 @@ class TriangleCache:
     def contacts(
         self, shape: Shape, center: Vec3, rotation: Quat = IDENTITY, reach: float = 0.0
     ) -> list[Hit]:
-        """A hit for each triangle within `reach`, deepest first. Across a gap, `depth` is negative."""
         frame = Frame.turned(center, rotation)
         rows = self._rows(around(center, frame.extent(shape, max(reach, 0.0))))
         hits = sorted(contacts(shape, frame, rows, reach))

@@ -25,7 +25,7 @@ def contacts(shape: Shape, frame: Frame, rows: Rows, reach: float) -> Iterator[T
 
 
 def deepest(shape: Shape, frame: Frame, rows: Rows) -> list[TriangleHit]:
-    """The deepest overlaps, among some that are less deep."""
+    """Lists overlaps. The deepest ones are sure to be there, and shallower ones may be."""
     if isinstance(rows, list) or len(rows) <= MAX_IN_PYTHON:
         return list(contacts(shape, frame, rows, -TOUCH))
     least = _least_gaps(shape, frame, rows)

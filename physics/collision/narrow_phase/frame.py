@@ -1,4 +1,4 @@
-"""A shape's own frame: triangles go in, and hits come out."""
+"""Takes triangles from world space into a shape's own frame, and brings hits back."""
 
 from collections.abc import Mapping
 
@@ -33,7 +33,7 @@ class Frame:
         return shape.support if self.axes is UPRIGHT else shape.turned_support(self.axes)
 
     def local(self, row: TriangleRow) -> Triangle:
-        """A triangle from world space. The origin comes off first, which is exact nearby."""
+        """Takes a triangle into this frame. The origin is subtracted first, which is exact nearby."""
         x, y, z = self.origin
         ax, ay, az, bx, by, bz, cx, cy, cz, nx, ny, nz, _, _ = row
         ax, ay, az = ax - x, ay - y, az - z

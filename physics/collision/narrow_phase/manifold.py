@@ -34,7 +34,7 @@ def clip_faces(
 
 
 def spread_patch(patch: list[tuple[Vec3, float]], most: int, apart: float) -> list[tuple[Vec3, float]]:
-    """Chooses among points and their gaps as `sat.spread` does. For so few, plain Python is faster."""
+    """Chooses up to `most` points that are deep and well `apart`. For so few, numpy would be slower."""
     chosen = [min(patch, key=itemgetter(1))]
     while len(chosen) < most:
         scores = [

@@ -14,7 +14,7 @@ DEPTH_WEIGHT = 50.0  # metres of spread that one metre of depth is worth, in cho
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """Along the last axis. Several times faster than `np.cross` on small arrays."""
+    """Takes cross products along the last axis, several times faster than `np.cross` on small arrays."""
     return a[..., NEXT] * b[..., LAST] - a[..., LAST] * b[..., NEXT]
 
 

@@ -175,7 +175,7 @@ def _widest_gap(shape: Shape, triangle: Triangle, reach: float) -> tuple[float, 
             before = p if p < q and p < r else q if q < r else r
             behind = -(p if p > q and p > r else q if q > r else r)
             gap = (before if before > behind else behind) - shape.extent(x, y, z)
-            if gap > widest + ROUNDING:  # in a tie the face's normal stands
+            if gap > widest + ROUNDING:  # In a tie, the face's normal is kept.
                 widest, normal = gap, (-x, -y, -z) if before > behind else (x, y, z)
                 if widest > reach:
                     break

@@ -19,7 +19,7 @@ CROWD = 32  # triangles in one stride's ball, past which strides grow no longer 
 
 
 class Cast(SweptBox, ABC):
-    """Is offered triangles, and keeps those met no later than `within` after the first.
+    """A cast is offered triangles, and keeps those met no later than `within` after the first.
 
     Its `limit` is the travel after which nothing matters any more.
     """
@@ -108,7 +108,7 @@ class Cast(SweptBox, ABC):
         return self._in_world(hits[0] if len(hits) == 1 else foremost(hits, self.motion), colliders)
 
     def each(self, colliders: Mapping[int, Collider]) -> list[Hit]:
-        """All that were kept, nearest first, starting with the one that `first` gives."""
+        """Gives all kept hits, nearest first, starting with the one that `first` gives."""
         # A triangle that lies in two tiles may have been offered twice.
         kept = sorted({(h.serial, h.triangle): h for h in self.hits if h.distance <= self.limit}.values())
         if len(kept) > 1:

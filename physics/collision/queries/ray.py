@@ -28,7 +28,7 @@ class Ray(Cast):
     def cross(self, tile: Tile, travel: float, last: float, exclude: Excluded) -> None:
         """Offers the triangles round each of the tree's own hits, until one of them is really hit.
 
-        The tree may misplace the crossing of a triangle that the ray grazes. It then goes as a shape does.
+        The tree may misplace a grazing hit. The ray then advances in short strides, as a shape does.
         """
         (x, y, z), (u, v, w), (dx, dy, dz) = self.origin, tile.center, self.direction
         x, y, z, tree, slack, done = x - u, y - v, z - w, tile.tree, tile.slack, travel

@@ -39,7 +39,7 @@ class Sweep(Cast):
         self.hits = []
         # A plane, as a normal and a level, that the shape does not cross before `limit`.
         self.barrier = (0.0, 0.0, 0.0, -inf)
-        # Of the earliest contact within a face. No contact on an edge wins a tie with it.
+        # This is the travel to the first contact within a face, which wins any tie with an edge.
         self.face_travel = inf
         self.depth = 0.0  # of the deepest overlap so far, if only the first hit is wanted
 
@@ -52,7 +52,7 @@ class Sweep(Cast):
             self._offer_crowd(rows)
 
     def offer_nearest(self, rows: Floats, squares: Floats) -> None:
-        """Offers only those that matter, given bounds on their squared distances from the start.
+        """Offers only the triangles that matter, given bounds on their squared distances from the start.
 
         Up to a travel t, a shape with the extent e along its motion stays within √(radius² + 2et + t²) of its
         start. It mostly lands when e + t is about the nearest distance, and that ball holds only a handful.
@@ -72,7 +72,7 @@ class Sweep(Cast):
             self.offer(rows[~near & (squares <= (extent + self.limit + TOUCH) ** 2 + aside)])
 
     def _offer_ranked(self, rows: list[Ranked]) -> None:
-        """They come nearest first."""
+        """Tests triangles that are sorted by their distance from the start, nearest first."""
         self._offer_few([row for _, row in rows])
 
     def _offer_few(self, rows: list[TriangleRow]) -> None:

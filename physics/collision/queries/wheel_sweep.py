@@ -39,7 +39,7 @@ def sweep_of(
 
 
 def wheel_axes(rotation: Quat, direction: Vec3) -> Axes | None:
-    """The axes of that frame, or None if the axle is not square to the motion."""
+    """Gives the frame with X along the axle and the motion down Z, or None if the two are not square."""
     (w, x, y, z), (dx, dy, dz) = rotation, direction
     ux, uy, uz = 1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)
     if not -SQUARE < ux * dx + uy * dy + uz * dz < SQUARE:
@@ -100,7 +100,7 @@ class WheelSweep(Sweep):
                 continue
             y0, y1, y2 = ax * vx + ay * vy + az * vz, bx * vx + by * vy + bz * vz, cx * vx + cy * vy + cz * vz
             z0, z1, z2 = ax * wx + ay * wy + az * wz, bx * wx + by * wy + bz * wz, cx * wx + cy * wy + cz * wz
-            # So does its highest corner, put where it comes nearest to lying under the axle.
+            # Another bound is its highest corner, put where the triangle comes nearest to under the axle.
             if y0 > 0.0:
                 y = 0.0 if y1 <= 0.0 or y2 <= 0.0 else y0 if y0 < y1 and y0 < y2 else y1 if y1 < y2 else y2
             else:

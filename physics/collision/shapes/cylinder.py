@@ -13,7 +13,7 @@ from ...tolerances import PARALLEL, ROUNDING
 from ...vectors import Vec3, add_scaled, cross, dot, scale, unit
 from .shape import Axes, Shape, Support, less_touch
 
-NEWTON_STEPS = 60  # a cap; the usual number is five
+NEWTON_STEPS = 60  # This is the most that are taken. The usual number is five.
 
 
 @dataclass(frozen=True)

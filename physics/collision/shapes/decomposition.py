@@ -1,4 +1,4 @@
-"""Splits a vehicle's surface into a few convex parts, so that a bonnet is a bonnet and an open bed a bed."""
+"""Splits a vehicle's surface into a few convex parts, so that things can lie on a bonnet or in a bed."""
 
 from itertools import pairwise
 
@@ -8,7 +8,7 @@ from ...arrays import Floats, Integers
 from ...vectors import Vec3
 from .convex_hull import hull_points
 
-CELLS = 120  # along the longest side
+CELLS = 120  # of the measuring grid, along the longest side
 # As shares of the longest side: how deep a hollow must be to earn a cut along the vehicle, and across it.
 LENGTHWISE_HOLLOW, CROSSWISE_HOLLOW = 0.012, 0.03
 MAX_LENGTHWISE_CUTS, MAX_CROSSWISE_CUTS = 5, 2

@@ -40,12 +40,12 @@ class Shape(ABC):
 
     @abstractmethod
     def away(self, points: Floats) -> Floats:
-        """For (3, N) points, the shape's normal where it is nearest each, of any length. Inside, anything."""
+        """Gives its normal nearest each of (3, N) points, of any length. For a point inside, any will do."""
 
     def ways_to(self, points: Floats) -> Floats:
         """Unit axes that are likely to part the shape from small triangles at those (3, N) points."""
         ways = self.away(points)
-        ways[2] += ROUNDING * ROUNDING  # never zero
+        ways[2] += ROUNDING * ROUNDING  # This keeps the axis from being zero.
         return ways / np.sqrt((ways * ways).sum(axis=0))
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Shape(ABC):
 
     @abstractmethod
     def separating_axes(self, corners: Axes, edges: Axes) -> Iterator[Vec3]:
-        """Directions of any length and sign. With the face normal, they hold the shortest way in or out."""
+        """Yields axes of any length and sign. The shortest way in or out is one of them, or the normal."""
 
     def nearest(self, triangle: Triangle) -> Contact | None:
         """The gap to a triangle by a short cut, or None to have `separating_axes` searched."""
