@@ -82,7 +82,10 @@ def probes():
     tracks = {(probe, ground): trials.hub_track(probe, ground) for probe in PROBES for ground in GROUND}
     radius = SEDAN.wheels[0].radius
     table(
-        "Probe", "Starts to climb, mm before the kerb", "Largest rise in 1/360 s, mm", "Drop into the gap, mm"
+        "Wheel shape",
+        "Starts to climb, mm before the kerb",
+        "Largest rise in 1/360 s, mm",
+        "Drop into the gap, mm",
     )
     for probe in PROBES:
         kerb, gap = tracks[probe, "kerb"], tracks[probe, "gap"]
