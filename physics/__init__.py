@@ -15,14 +15,17 @@ from .collision import (
 )
 from .dynamics.impact import Impact
 from .navigation import WalkMap
+from .path import Follower, Line, Mark, MarkError
 from .simulation import Simulation
 from .snapshot import Stateful
+from .traffic import Car, Driver, Gauge, LaneError, Lanes, Model, StopLine, Traffic
 from .vehicle import PRESETS, Controls, SimulationError, Vehicle, VehicleSpec, WheelSpec
 
 __all__ = [
     "PRESETS",
     "Box",
     "Capsule",
+    "Car",
     "Character",
     "CharacterControls",
     "CharacterSpec",
@@ -30,14 +33,25 @@ __all__ = [
     "Controls",
     "Cylinder",
     "CylinderCaster",
+    "Driver",
+    "Follower",
+    "Gauge",
     "Ground",
     "Hit",
     "Hits",
     "Impact",
+    "LaneError",
+    "Lanes",
+    "Line",
+    "Mark",
+    "MarkError",
+    "Model",
     "Simulation",
     "SimulationError",
     "Sphere",
     "Stateful",
+    "StopLine",
+    "Traffic",
     "TriangleMesh",
     "Vehicle",
     "VehicleSpec",

@@ -1,6 +1,6 @@
 """Filters for motion that is known in advance. They look ahead as far as behind, so they do not lag."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from math import ceil
 from typing import Any
@@ -34,6 +34,18 @@ def ease(values: Floats, sigma: float) -> Floats:
     return np.convolve(np.pad(values, len(bell) // 2, "edge"), bell, "valid")
 
 
+def blur_twice(
+    values: Floats, sigma: float, padded: Callable[[Floats, int], Floats], reach: float = BLUR_REACH
+) -> Floats:
+    """Blurs, and then adds back a blur of what that took away. One blur alone would cut inside every bend.
+
+    `padded` continues a row by so many samples past both ends.
+    """
+    bell = _bell(sigma, reach)
+    once = np.convolve(padded(values, len(bell) // 2), bell, "valid")
+    return once + np.convolve(padded(values - once, len(bell) // 2), bell, "valid")
+
+
 def smooth_below(values: Floats, sigma: float) -> Floats:
     """Gives a smooth curve that is nowhere above the values.
 
@@ -49,13 +61,23 @@ def smoothstep(shares: Floats) -> Floats:
     return shares * shares * (3 - 2 * shares)
 
 
+def fade_out(value: float, slope: float, bend: float, t: float) -> tuple[float, float, float]:
+    """A quintic and its two derivatives at t. At 0 they are as given, and at 1 all three are 0."""
+    u = 1 - t
+    return (
+        value * (1 - t**3 * (10 - 15 * t + 6 * t * t)) + t * u**3 * (slope * (1 + 3 * t) + bend * t / 2),
+        u * u * (-30 * value * t * t + slope * (1 + 2 * t - 15 * t * t) + bend * t * (2 - 5 * t) / 2),
+        u * (-60 * value * t * (1 - 2 * t) - 12 * slope * t * (3 - 5 * t) + bend * (1 - 8 * t + 10 * t * t)),
+    )
+
+
 def runs(flags: Flags) -> list[slice]:
     """Lists the stretches in which the flags are set."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return [slice(first, end) for first, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _bell(sigma: float) -> Floats:
-    half = ceil(BLUR_REACH * sigma)
+def _bell(sigma: float, reach: float = BLUR_REACH) -> Floats:
+    half = ceil(reach * sigma)
     weights = np.exp(-0.5 * (np.arange(-half, half + 1) / sigma) ** 2)
     return weights / weights.sum()

@@ -1,11 +1,10 @@
 """The one owner of time: it steps all bodies together."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from . import checks
 from .character import Character, CharacterControls
-from .character.crowd import Crowd
 from .checks import Numbers
 from .collision import World
 from .dynamics.body_shape import BodyShape
@@ -17,18 +16,18 @@ from .dynamics.kinematic_body import KinematicBody
 from .dynamics.near_pairs import near_pairs
 from .dynamics.pair_collider import PairCollider
 from .dynamics.rigid_body import RigidBody
-from .encounters import Encounters
+from .encounters import STANDING, Encounters
+from .path import Follower, Mark
+from .path.factory import Points, make_follower
 from .snapshot import Snapshot, Stateful
 from .traffic import ObstacleBox, Traffic
-from .vectors import UP, Vec3, add_scaled, dot, length, sub
-from .vehicle import Controls, Vehicle
+from .vectors import length
+from .vehicle import Controls, SimulationError, Vehicle
 from .vehicle.hitch import JOINTS, Hitch, head_of, hitches_behind
 from .vehicle.vehicle import COASTING, advance_together
 
 Body = Vehicle | Character | KinematicBody
 B = TypeVar("B", bound=Body)
-
-STANDING = CharacterControls()
 
 
 class Simulation(Stateful):
@@ -49,7 +48,8 @@ class Simulation(Stateful):
         self._constraints: list[Constraint] = []
         self._colliding: set[Body] = set()
         self._pairs: dict[tuple[BodyShape, BodyShape], PairCollider] = {}
-        self._crowd, self._encounters = Crowd(), Encounters()
+        self._followers: dict[Body, Follower] = {}
+        self._encounters = Encounters()
         self._restarts: dict[Vehicle, int] = {}
 
     @property
@@ -58,8 +58,7 @@ class Simulation(Stateful):
         pairs = (collider.pair for collider in self._pairs.values() if collider.is_ignored)
         return [
             *((pair.first.owner, pair.second.owner) for pair in pairs),
-            *((character, shape.body.owner) for character, shape in self._encounters.ignored),
-            *self._crowd.passing_through,
+            *self._encounters.passing_through,
         ]
 
     def add(self, body: B, collide_with_rigs: bool = True) -> B:
@@ -90,11 +89,41 @@ class Simulation(Stateful):
         traffic.start(self._obstacles(), self.time)
         return traffic
 
+    def follow(
+        self,
+        body: Vehicle | Character,
+        points: Points,
+        speed: float,
+        marks: Sequence[Mark] = (),
+        guided: bool = False,
+        **options: Any,
+    ) -> Follower:
+        """Steers a body along a line in every step from now on. The `options` are `make_follower`'s."""
+        if not (isinstance(body, Vehicle | Character) and body in (*self._vehicles, *self._characters)):
+            raise ValueError(f"body must be a vehicle or a character of this simulation, not {body!r}")
+        if body in self._followers:
+            raise ValueError("body follows a path already. Call unfollow first")
+        follower = self._followers[body] = make_follower(body, points, speed, marks, guided, **options)
+        self._constraints += follower.guides
+        return follower
+
+    def unfollow(self, body: Body) -> None:
+        """Leaves a body to its own controls, at the speed that it has."""
+        if not (isinstance(body, Body) and body in self._followers):
+            raise ValueError(f"body {body!r} follows no path in this simulation")
+        follower = self._followers.pop(body)
+        follower.release()
+        self._constraints = [each for each in self._constraints if each not in follower.guides]
+
     def remove(self, body: Body) -> None:
-        """Takes a body out, with its constraints."""
+        """Takes a body out, with its follower and its constraints."""
         kinds: tuple[list[Any], ...] = (self._vehicles, self._characters, self._kinematic)
         if not any(body in kind for kind in kinds):
             raise ValueError(f"body {body!r} is not in this simulation")
+        if body in self._followers:
+            self.unfollow(body)
+        elif isinstance(body, Vehicle):
+            self._refuse_following(body)
         next(kind for kind in kinds if body in kind).remove(body)
         self._colliding.discard(body)
         for constraint in [each for each in self._constraints if body in _owners(each.bodies)]:
@@ -109,6 +138,7 @@ class Simulation(Stateful):
                 raise ValueError(f"{name} must be a vehicle of this simulation, not {vehicle!r}")
         if trailer.towed_by or head_of(tractor) is trailer:
             raise ValueError("trailer must not be the tractor or what tows it, or be hitched already")
+        self._refuse_following(tractor, trailer)
         joint = Hitch(tractor, trailer, checks.vector("point", point), kind).joint
         self.add_constraint(joint)
         return joint
@@ -120,15 +150,19 @@ class Simulation(Stateful):
 
     def remove_constraint(self, constraint: Constraint) -> None:
         """Given what `hitch` returned, it unhitches the trailer, which drops onto its legs."""
+        hitches = (owner.towed_by for owner in _owners(constraint.bodies))
+        hitch = next((each for each in hitches if each and each.joint is constraint), None)
+        if hitch:
+            self._refuse_following(hitch.tractor)
         self._constraints.remove(constraint)
-        for owner in _owners(constraint.bodies):
-            if owner.towed_by and owner.towed_by.joint is constraint:
-                owner.towed_by.release()
+        if hitch:
+            hitch.release()
 
     def step(self, dt: float, controls: Mapping[Any, Controls | CharacterControls] | None = None) -> None:
-        """Advances by `dt`. A body that `controls` leaves out gets no input."""
+        """Advances by `dt`. A body that `controls` leaves out gets no input but its follower's."""
         dt = checks.time_step(dt)
         driving, walking = self._checked(controls or {})
+        self._ask_followers(dt, driving, walking)
         log = ImpactLog()
         for vehicle in self._vehicles:
             vehicle.chassis.controls = driving.get(vehicle, COASTING)
@@ -144,12 +178,13 @@ class Simulation(Stateful):
             pairs = [each for each in self._pairs.values() if not bodies.isdisjoint(each.pair.bodies)]
             advance_together(island, dt, constraints, pairs, log)
         if self._characters:
-            self._step_characters(dt, walking, log)
+            shapes = [shape for shape in self._shapes() if shape.body.owner in self._colliding]
+            self._encounters.step(dt, self._characters, self._colliding, shapes, walking, log)
         self.impacts = log.summed()
         self.time += dt
 
     def snapshot(self, *others: object) -> Snapshot:
-        """The state of all bodies, and of `others` that belong with them. The world is the caller's."""
+        """The state of all bodies and followers, and of `others`. It does not hold the world."""
         return Snapshot((self, *others))
 
     def restore(self, state: Snapshot) -> None:
@@ -179,8 +214,24 @@ class Simulation(Stateful):
                 )
         return driving, walking
 
+    def _refuse_following(self, *vehicles: Vehicle) -> None:
+        """A driver plans for the trailers that it sets off with."""
+        if any(head_of(vehicle) in self._followers for vehicle in vehicles):
+            raise ValueError("trailers cannot change while their tractor follows a path. Call unfollow first")
+
+    def _ask_followers(self, dt: float, driving: dict[Body, Any], walking: dict[Body, Any]) -> None:
+        """Replaces the controls of each body that follows a path by its follower's, which include them."""
+        for body, follower in self._followers.items():
+            controls, idle = (driving, COASTING) if isinstance(body, Vehicle) else (walking, STANDING)
+            try:
+                controls[body] = follower.command(dt, controls.get(body, idle))
+            except ValueError as error:
+                failure = SimulationError(str(error))
+                failure.bodies = (body,)
+                raise failure from error
+
     def _step_traffic(self, traffic: Traffic, dt: float) -> None:
-        """It comes first and gives way to no push. Only a car that is near a body is a body itself."""
+        """Traffic moves before the bodies, and no push moves it. Only its cars near a body become bodies."""
         before = traffic.near_bodies
         traffic.step(dt, self._obstacles())
         after = traffic.near_bodies
@@ -202,32 +253,6 @@ class Simulation(Stateful):
                 if each in meeting
             ),
         ]
-
-    def _step_characters(self, dt: float, controls: Mapping[Body, CharacterControls], log: ImpactLog) -> None:
-        """They come last and push back on no vehicle, since a person does not stop a truck."""
-        meeting = [each for each in self._characters if each in self._colliding]
-        moves = {each: (*controls.get(each, STANDING).move, 0.0) for each in self._characters}
-        if meeting:
-            shapes = [shape for shape in self._shapes() if shape.body.owner in self._colliding]
-            near = {
-                each: [shape for shape in shapes if _can_reach(each, moves[each], shape, dt)]
-                for each in meeting
-            }
-            near = self._encounters.among(near)
-            for shape in dict.fromkeys(shape for own in near.values() for shape in own):
-                # The collider then has the step's start for its previous pose.
-                shape.pose_collider(-dt)
-                shape.pose_collider()
-            for character, own in near.items():
-                character.meet([shape.cache for shape in own])
-            moves |= self._crowd.steer(meeting, moves, dt)
-        for character in self._characters:
-            given, velocity = controls.get(character, STANDING), character.velocity
-            character.step(dt, moves[character][:2], given.jump, given.crouch)
-            for hit in character.rig_pushes:
-                speed = max(dot(sub(hit.collider.velocity_at(hit.point), velocity), hit.normal), 0.0)
-                log.add(Impact(character, hit.collider.data.owner, hit.point, hit.normal, 0.0, speed))
-        self._crowd.separate()
 
     def _shapes(self) -> list[BodyShape]:
         return [*(each.chassis.shape for each in self._vehicles), *(each.shape for each in self._kinematic)]
@@ -285,15 +310,6 @@ def _owners(bodies: Iterable[RigidBody]) -> list[Any]:
     return [body.owner for body in bodies]
 
 
-def _can_reach(character: Character, move: Vec3, shape: BodyShape, dt: float) -> bool:
-    """Looks two steps ahead, so that a character knows a body's pose from before it is touched."""
-    travel = 2 * (shape.top_speed + length(character.velocity) + length(move)) * dt
-    return (
-        shape.gap_to_point(add_scaled(character.position, UP, character.height / 2))
-        < character.height + travel
-    )
-
-
 def _can_collide(one: Body, other: Body) -> bool:
-    """Vehicles come first."""
+    """Shapes are listed with the vehicles first, so if `one` is no vehicle, neither is `other`."""
     return isinstance(one, Vehicle) and (not isinstance(other, KinematicBody) or other.stops_vehicles)

@@ -29,8 +29,8 @@ class Snapshot:
 
     def __init__(self, roots: Iterable[object]) -> None:
         self._copies: list[tuple[Any, Any]] = []
-        self.roots = tuple(roots)
-        waiting: list[Any] = list(self.roots)
+        self.roots: tuple[Any, ...] = tuple(roots)
+        waiting = list(self.roots)
         arrays = []
         seen: set[int] = set()
         while waiting:

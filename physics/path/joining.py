@@ -45,7 +45,7 @@ class _Pass(NamedTuple):
     share: float
 
 
-def join(lines: Sequence[Line], point: Vec3, heading: float, direction: float, size: float) -> Start:
+def join(lines: Sequence[Line], point: Vec3, heading: float | None, direction: float, size: float) -> Start:
     """Of passes that are stacked above each other, only the nearest in 3D counts."""
     passes = [
         found
@@ -68,7 +68,7 @@ def join(lines: Sequence[Line], point: Vec3, heading: float, direction: float, s
 
 
 def _passes(
-    line: Line, point: Vec3, heading: float, direction: float, size: float, bias: float
+    line: Line, point: Vec3, heading: float | None, direction: float, size: float, bias: float
 ) -> Iterator[_Pass]:
     corners, arc_lengths = line.measured()
     length = arc_lengths[-1]
@@ -82,7 +82,7 @@ def _passes(
     padded = np.pad(apart, 1, constant_values=inf)
     nearest = np.flatnonzero((apart <= padded[:-2]) & (apart <= padded[2:]))
     dx, dy = np.gradient(x)[nearest], np.gradient(y)[nearest]
-    facing = (dx * cos(heading) + dy * sin(heading)) / (np.hypot(dx, dy) + TINY)
+    facing = 1.0 if heading is None else (dx * cos(heading) + dy * sin(heading)) / (np.hypot(dx, dy) + TINY)
     left = (
         np.full(len(nearest), length) if line.closed else (length - even if direction >= 0 else even)[nearest]
     )

@@ -1,17 +1,19 @@
 """A drawn line seen from above, made smooth enough to steer by and measured along its length."""
 
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil, cos, exp, floor, pi, radians, sin
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
+from ..filters import blur_twice
 from ..vectors import within
 from .tolerances import MAX_SAMPLES, ON_PATH, ROUNDING_OFF, SAMPLES_PER_SIZE, TINY
 
 SMOOTHING = 3.0  # samples; the deviation of the Gaussian that takes out a freehand line's jitter
+SMOOTHING_REACH = 4  # deviations that it spans on either side
 MAX_LAG = radians(80)  # of a trailing body, in a bend that is too tight for it
 
 
@@ -50,9 +52,7 @@ class Line(NamedTuple):
 class Place(NamedTuple):
     """Where a point is beside a route."""
 
-    arc_length: (
-        float  # m along it. It runs on past the ends of an open route, and counts laps of a closed one
-    )
+    arc_length: float  # m along it; it runs on past the ends of an open route, and counts a closed one's laps
     offset: float  # m to its left
     heading: float  # rad of the route there, anticlockwise from +X
 
@@ -77,7 +77,8 @@ class Route:
         even = np.linspace(0.0, arc_lengths[-1], count + 1)
         drawn = resampled(corners, arc_lengths, even)
         moves = _fillets(corners[:, :2], arc_lengths, even, closed, size, turning_radius)
-        rounded = _smoothed(drawn[:, :2] + moves, closed)
+        padded, rows = partial(_padded, closed=closed), (drawn[:, :2] + moves).T
+        rounded = np.column_stack([blur_twice(row, SMOOTHING, padded, SMOOTHING_REACH) for row in rows])
 
         arc_lengths = np.append(0.0, np.hypot(*np.diff(rounded, axis=0).T).cumsum())
         self.length = float(arc_lengths[-1])
@@ -87,7 +88,7 @@ class Route:
         even = np.linspace(0.0, self.length, count + 1)
         self.drawn = resampled(drawn, arc_lengths, even)  # (N, 3): the line itself, beside each sample
         self.points = resampled(rounded, arc_lengths, even)  # (N, 2)
-        x, y = np.diff(_padded(self.points, 1, closed), axis=0).T
+        x, y = (np.diff(padded(row, 1)) for row in self.points.T)
         chords = np.unwrap(np.arctan2(y, x))
         self.headings, self.curvatures = (chords[1:] + chords[:-1]) / 2, np.diff(chords) / self.spacing
         x, y = (self.points - self.drawn[:, :2]).T
@@ -183,11 +184,11 @@ def resampled(points: Floats, arc_lengths: Floats, wanted: Floats) -> Floats:
     return np.column_stack([np.interp(wanted, arc_lengths, column) for column in points.T])
 
 
-def _padded(points: Floats, count: int, closed: bool) -> Floats:
-    """Adds `count` points at both ends. The last point of a closed route is its first."""
+def _padded(row: Floats, count: int, closed: bool) -> Floats:
+    """Adds `count` samples at both ends of one coordinate. The last point of a closed route is its first."""
     if closed:
-        return np.pad(points[:-1], ((count, count + 1), (0, 0)), "wrap")
-    return np.pad(points, ((count, count), (0, 0)), "reflect", reflect_type="odd")
+        return np.pad(row[:-1], (count, count + 1), "wrap")
+    return np.pad(row, count, "reflect", reflect_type="odd")
 
 
 def _fillets(
@@ -217,16 +218,3 @@ def _fillets(
         moves[near % count] += np.outer(shape, changes[corner])
     moves[-1] = moves[0]
     return moves
-
-
-def _smoothed(points: Floats, closed: bool) -> Floats:
-    """A Gaussian blur would shrink every bend. Blurring what it took away, and adding that back, does not."""
-    reach = ceil(4 * SMOOTHING)
-    kernel = np.exp(-((np.arange(-reach, reach + 1) / SMOOTHING) ** 2) / 2) / (SMOOTHING * np.sqrt(2 * pi))
-    kernel /= kernel.sum()
-
-    def blurred(values: Floats) -> Floats:
-        return np.column_stack([np.convolve(c, kernel, "valid") for c in _padded(values, reach, closed).T])
-
-    once = blurred(points)
-    return once + blurred(points - once)

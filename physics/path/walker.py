@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from math import copysign, cos, hypot, inf, radians, sin
 
-from ..character import Character
+from ..character import Character, CharacterControls
+from ..character.tolerances import MAX_SPEED
 from ..dynamics.rigid_body import RigidBody
 from ..vectors import DOWN, UP
+from .diagnosis import Diagnosis
 from .follower import Arrival, Follower
 from .log import Cause
 from .route import Line
@@ -18,59 +20,60 @@ LOOKAHEAD = 0.25  # radii; it walks toward the route's point this far ahead
 PASSING_LOOKAHEAD = 4.0  # radii; the same while it passes someone, so that it does not shove them along
 REJOINING = 0.5  # s after that over which the distance shrinks again
 FOLDED = 0.6  # of that distance; if the point is nearer than this, the route has doubled back
-HAIRPIN = radians(120)  # It has also doubled back if it turns by more than this on the way there.
+HAIRPIN = radians(120)  # A route that turns by more than this before that point has doubled back too.
 PATIENCE = 0.25  # s that it may stand against something before that is noted
 ACCELERATION = 3.0  # m/s² with which it starts and stops at marks
 CATCH_UP = 6.0  # 1/s; the speed that it adds for each metre that it is behind its marks
 MAX_CATCH_UP = 2.0  # m/s; the most that it adds
-CREEP = 0.05  # m/s
+CREEP = 0.05  # m/s; slower than this, it is as good as standing
 LEVEL_CHECKS = 0.25  # s between two looks at which floor the line lies on
 OTHER_FLOOR = 0.8  # of its height; a floor that is this far above or below its feet is another one
 
 
 class PathWalker(Follower):
-    patience = PATIENCE
+    top_speed = MAX_SPEED
 
     def __init__(
         self,
         character: Character,
         lines: Sequence[Line],
-        heading: float,
+        heading: float | None,
         direction: float = 1.0,
         arrival: Arrival | None = None,
         marks: Sequence[Mark] = (),
     ) -> None:
-        """`heading` is the way that it faces, anticlockwise from +X."""
+        """`heading` is the way that it faces, anticlockwise from +X, or None if that does not matter."""
         size = 2 * character.spec.radius
         super().__init__(lines, character.position, heading, direction, size, 0.0, arrival, marks)
         self.planner = SpeedPlanner(
             self.itinerary, MotionLimits(size, ACCELERATION, ACCELERATION, CREEP, CATCH_UP), None
         )
+        self.diagnosis = Diagnosis(self, PATIENCE)
         self._character = character
         self._next_check = 0.0
         self._gave_way_at = -inf  # s
         self._may_stray = False
         self.unfinished = 0.0  # m that it still had to walk in the last step, on an open line
+        self.last_move = (0.0, 0.0)  # m/s that it asked for in the last step
+
+    def command(self, dt: float, own: CharacterControls) -> CharacterControls:
+        self.last_move = self.move(dt, self.target_speed, own.move)
+        return CharacterControls(self.last_move, own.jump, own.crouch)
 
     def move(self, dt: float, target_speed: float, keyed: tuple[float, float]) -> tuple[float, float]:
         """The `move` for the next step, with the user's own added."""
-        before, (x, y, _) = self._point, self._character.position
+        before, (x, y, _) = self.point, self._character.position
         self._track(self._character.position, dt)
         self._watch_ground()
         moved_x, moved_y, heading = (x - before[0]) / dt, (y - before[1]) / dt, self.place.heading
         along = (moved_x * cos(heading) + moved_y * sin(heading)) * self.leg.direction
-        seen = Progress(self._point, self.distance, self.place.offset, along, target_speed, 2 * ACCELERATION)
+        seen = Progress(self.point, self.distance, self.place.offset, along, target_speed, 2 * ACCELERATION)
         setpoint = self._take_setpoint(dt, seen)
         if setpoint.wanted is not None:
             target_speed = (
                 min(setpoint.wanted, setpoint.speed + MAX_CATCH_UP, max(setpoint.room, 0.0) / dt)
                 * self.leg.direction
             )
-        elif self._due:
-            arc_length = self._on_route(self.place.arc_length)
-            px, py, _ = self.route.at(arc_length)
-            rest = self._due[0] - arc_length
-            target_speed = copysign(abs(rest) + hypot(px - x, py - y), rest) / (self._due[1] - self.time + dt)
         self.unfinished = self.left(target_speed) if target_speed and not self.route.closed else 0.0
         passing = self._passing()
         radius, sign = self._character.spec.radius, copysign(1.0, target_speed)
@@ -82,11 +85,11 @@ class PathWalker(Follower):
             return keyed
         speed = min(abs(target_speed), distance / dt)
         progress = abs(along) if self.has_joined else hypot(moved_x, moved_y)
-        self._watch_speed(speed, progress, dt, True, self._in_the_way(px - x, py - y))
+        self.diagnosis.watch_speed(speed, progress, dt, True, self._in_the_way(px - x, py - y))
         # It goes round people, and cuts off the tip of a hairpin, on purpose.
         self._may_stray = self.astray > ON_PATH and (self._may_stray or passing > 0 or self._is_in_hairpin())
         if not self._may_stray:
-            self._watch_line(lambda: Cause.KEYED if any(keyed) else Cause.PUSHED)
+            self.diagnosis.watch_line(lambda: Cause.KEYED if any(keyed) else Cause.PUSHED)
         return keyed[0] + (px - x) * speed / distance, keyed[1] + (py - y) * speed / distance
 
     def _on_route(self, arc_length: float) -> float:
@@ -104,7 +107,7 @@ class PathWalker(Follower):
 
     def _aim(self, reach: float) -> tuple[float, float]:
         """The route's point that far on. Where the route doubles back, its place moves to the way back."""
-        route, (x, y, _) = self.route, self._point
+        route, (x, y, _) = self.route, self.point
         arc_length = self._on_route(self.place.arc_length)
         goal = self._on_route(arc_length + reach)
         px, py, heading = route.at(goal)
@@ -124,23 +127,23 @@ class PathWalker(Follower):
 
     def _watch_ground(self) -> None:
         character, height = self._character, self._character.spec.height
-        ground = self._footing.collider if character.grounded else None
+        ground = self.diagnosis.footing.collider if character.grounded else None
         if character.grounded and (ground is None or self.time >= self._next_check):
             self._next_check = self.time + LEVEL_CHECKS
-            underfoot = character.world.raycast((*self._point[:2], self._point[2] + self.size), DOWN, height)
+            underfoot = character.world.raycast((*self.point[:2], self.point[2] + self.size), DOWN, height)
             ground = underfoot.collider if underfoot else ground
             self._watch_level()
-        self._watch_fall(ground, height)
+        self.diagnosis.watch_fall(ground, height)
 
     def _watch_level(self) -> None:
-        """A line may be drawn at any height, so it counts only if it lies on a floor that has headroom."""
+        """Logs a line that lies on another floor, with headroom. A line in mid-air is no fault."""
         world, height = self._character.world, self._character.spec.height
-        x, y, feet = self._point
-        level = self._line_height()
+        x, y, feet = self.point
+        level = self.line_height
         if abs(level - feet) < OTHER_FLOOR * height or self.astray > self.size:
             return
         floor = world.raycast((x, y, level + self.size / 2), DOWN, height)
         if floor and abs(floor.point[2] - feet) > OTHER_FLOOR * height:
             above = world.raycast((x, y, level + self.size / 2), UP, OTHER_FLOOR * height)
             if not above:
-                self._note(Cause.OTHER_LEVEL, abs(floor.point[2] - feet), floor.collider)
+                self.diagnosis.note(Cause.OTHER_LEVEL, abs(floor.point[2] - feet), floor.collider)

@@ -14,8 +14,9 @@ from ..arrays import Floats, Integers
 from ..collision import World
 from ..collision.batch.wheel_field import WheelCasts, WheelField
 from ..collision.broad_phase.bounds import Bounds
+from ..path.road_profile import trace_ground
 from ..path.route import Line, Route
-from ..vectors import DOWN, UP, Vec3
+from ..vectors import UP, Vec3
 from .spec import Gauge
 
 STRIDE = 3  # samples of a route from one station to the next
@@ -239,16 +240,10 @@ def _ground(field: WheelField, points: Floats, size: float, lane: int) -> Floats
         levels = points[:, 2] + world.raycast_many(points, UP).distance
     found = np.isfinite(levels)
     heights, first, places = np.where(found, levels, np.nan).tolist(), int(found.argmax()), points.tolist()
-    for stations in (range(first, len(points)), range(first, -1, -1)):
-        level, missing = heights[first], 0
-        for i in stations:
-            x, y, _ = places[i]
-            if found[first] and not abs(heights[i] - level) < STEP * size:
-                hit = world.raycast((x, y, level + HEADROOM * size), DOWN, 2 * HEADROOM * size)
-                # A crack in the road is bridged, even if there is other ground far below it.
-                heights[i] = hit.point[2] if hit else heights[i] if missing == LONGEST_HOLE else np.nan
-            missing = missing + 1 if np.isnan(heights[i]) else 0
-            if missing > LONGEST_HOLE or not found[first]:
-                raise LaneError(lane, f"has no ground under it at X {x:.0f} m, Y {y:.0f} m")
-            heights[i] = level = level if missing else heights[i]
+    above, level = HEADROOM * size, heights[first] if found[first] else places[first][2]
+    trace = trace_ground(world, places, first, level, above, 2 * above, heights, STEP * size, LONGEST_HOLE)
+    for i, height, _, missing in trace:
+        if missing > LONGEST_HOLE or not found[first]:
+            raise LaneError(lane, f"has no ground under it at X {places[i][0]:.0f} m, Y {places[i][1]:.0f} m")
+        heights[i] = height
     return np.array(heights)

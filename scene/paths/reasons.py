@@ -62,9 +62,9 @@ _WORDS = {
     Cause.BLOCKED: Wording(
         Kind.BLOCKED, "is blocked by {1}", "Clear its way, or move the path.", "another rig"
     ),
-    Cause.LATE: Wording(Kind.MISSED, "is {0:.1f} m short of {1}", "Give it more time.", "its point"),
+    Cause.LATE: Wording(Kind.MISSED, "is {0:.1f} m short of {1}", "Give it more time."),
     Cause.EARLY: Wording(
-        Kind.MISSED, "is {0:.1f} m past {1}", "Give it less time, or lower its speed before.", "its point"
+        Kind.MISSED, "is {0:.1f} m past {1}", "Give it less time, or lower its speed before."
     ),
     Cause.WIDE: Wording(
         Kind.MISSED, "misses {1} by {0:.1f} m to the side", "Slow it before the mark, or turn on Guided."
@@ -147,8 +147,7 @@ def _unfinished(start: Object, path: str, follower: Follower, clock: Clock) -> l
                     bpy.data.objects.get(mark.name),
                 )
             ]
-    timed = follower.is_timed or itinerary.marks
-    if isinstance(follower, PathWalker) and follower.is_short(follower.unfinished) and not timed:
+    if isinstance(follower, PathWalker) and follower.is_short(follower.unfinished) and not itinerary.marks:
         return [
             Note(
                 f'{when} is {follower.unfinished:.1f} m short of the end of "{path}". '

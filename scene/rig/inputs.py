@@ -122,11 +122,10 @@ class InputReader:
         later = (key.co.y for key in curve.keyframe_points if key.co.x > clock.first_frame)
         return curve.evaluate(clock.first_frame) or next(filter(None, later), 0.0)
 
-    def starts_guided(self, clock: Clock) -> bool | None:
-        """None if the switch is off, and has neither keys nor a driver."""
+    def starts_guided(self, clock: Clock) -> bool:
         if curve := self._curves.get((_GUIDED.data_path, 0)):
             return bool(curve.evaluate(clock.first_frame) >= 0.5)
-        return bool(self._constant["guided"]) or (False if is_driven(self._start, _GUIDED) else None)
+        return bool(self._constant["guided"])
 
     def _source(self, channel: Channel) -> Callable[[float], float] | None:
         data = self._start.animation_data

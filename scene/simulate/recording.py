@@ -22,8 +22,6 @@ INTERVAL_SHARE = 0.02  # of the steps so far, if that is more
 MAX_RECORDED = 600 * STEPS_PER_SECOND  # steps of all actors together, which take about 100 MB
 CARS_AN_ACTOR = 20  # of the traffic, whose record takes as much memory
 
-# An actor has these from the scene. All its other attributes are its state.
-_FROM_SCENE = ("rig", "binding", "controls", "course", "build")
 # These settings are compared step by step, or do not reach the simulation. Any other edit starts it afresh.
 _NOT_SETUP = {
     *(channel.name for channels in RECORDED.values() for channel in channels),
@@ -93,11 +91,7 @@ class RecordedSimulation(SceneSimulation):
         self.feeds.append(feed)
         since = self.steps - (self.checkpoints[-1].steps if self.checkpoints else 0)
         if since >= max(MIN_INTERVAL, INTERVAL_SHARE * self.steps):
-            actors = (
-                {name: value for name, value in vars(actor).items() if name not in _FROM_SCENE}
-                for actor in self.actors
-            )
-            state = self.physics.snapshot(self.impacts, *actors)
+            state = self.physics.snapshot(self.impacts, *(actor.state for actor in self.actors))
             self.checkpoints.append(Checkpoint(self.steps, state, [each.body for each in self.playbacks]))
         if self.steps == self._limit:
             self._keep_setpoint_logs(False)
@@ -136,14 +130,13 @@ class RecordedSimulation(SceneSimulation):
 
     def _take_over(self, checkpoint: Checkpoint) -> None:
         """The earlier bodies go on, with the rigs and the marks as they have been read now."""
-        self.physics, self.impacts, *actors = checkpoint.state.roots  # type: ignore[assignment]
+        self.physics, self.impacts, *states = checkpoint.state.roots
         self.physics.restore(checkpoint.state)
         self.steps = checkpoint.steps
         if self.traffic and self.physics.traffic:
             self.traffic.traffic = self.physics.traffic
-        for actor, earlier in zip(self.actors, actors, strict=True):
-            follower = actor.follower
-            vars(actor).update(earlier)  # type: ignore[call-overload]
+        for actor, state in zip(self.actors, states, strict=True):
+            follower, actor.state = actor.follower, state
             if actor.follower and follower:
                 actor.follower.take_marks(follower)
         for playback, body in zip(self.playbacks, checkpoint.bodies, strict=True):

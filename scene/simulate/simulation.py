@@ -14,8 +14,7 @@ from ..rig.inputs import Inputs
 from ..rig.rigs import Rig
 from ..rig.traffic import cars_among, is_traffic
 from ..scenery import Scenery
-from .actors import Actor, actor_for
-from .hitches import hitch_all
+from .actors import Actor, CharacterActor, VehicleActor, hitch_all
 from .impacts import ImpactRecorder
 from .interaction import interacting_rigs, played_back_rigs
 from .playback import Playback
@@ -77,7 +76,7 @@ class SceneSimulation:
         hitch_all(self.actors, self.physics)
         for actor in self.actors:
             with blaming(actor.rig.start):
-                actor.take_up_path()
+                actor.take_up_path(self.physics)
         for playback in self.playbacks:
             self.physics.add(playback.body)
         self.impacts = ImpactRecorder(actor.body for actor in self.actors)
@@ -94,7 +93,10 @@ class SceneSimulation:
         for start in own:
             towing.check_hitches(start, own)
             with blaming(start):
-                self.actors.append(actor_for(scene, Rig.of(start), depsgraph))
+                rig = Rig.of(start)
+                self.actors.append(
+                    (VehicleActor if rig.is_vehicle else CharacterActor)(scene, rig, depsgraph)
+                )
         self.playbacks: list[Playback] = []
         for start in others:
             with suppress(SceneError):  # A broken rig is reported when it is baked itself.
@@ -119,7 +121,7 @@ class SceneSimulation:
     def around(
         cls, scene: Scene, view_layer: ViewLayer, start: Object, still_world: World | None = None
     ) -> Self:
-        """Of one rig and all that it can meet. Broken ones among those are left out, as in a bake."""
+        """Simulates one rig with all that it can meet. Broken ones among those are left out, as in a bake."""
         starts = interacting_rigs(scene, start)
         while True:
             try:
@@ -134,7 +136,7 @@ class SceneSimulation:
 
     @property
     def is_self_contained(self) -> bool:
-        """Whether a snapshot of the physics, the impacts and the actors holds all that a step changes."""
+        """Whether the physics, the impacts and the actors' states hold all that a step changes."""
         return not (self._moves_scenery or self._baked_traffic or (self.traffic and self.traffic.actors))
 
     def actor_of(self, start: Object) -> Actor:
@@ -153,7 +155,7 @@ class SceneSimulation:
             raise RigError(str(error), [actor.rig.start]) from error
 
     def step(self, given: Mapping[Actor, Inputs] | None = None) -> None:
-        """Take one step. An actor that is not `given` inputs follows its keyed controls."""
+        """Takes one step. An actor that is not `given` inputs follows its keyed controls."""
         inputs = [(given or {}).get(actor) or self.keyed_inputs(actor) for actor in self.actors]
         self.steps += 1
         if self._moves_scenery:
@@ -179,7 +181,7 @@ class SceneSimulation:
             raise RigError(message, [actor.rig.start for actor in culprits]) from error
         self.impacts.record(self.physics, self.frame)
         for actor in self.actors:
-            actor.impact_total = self.impacts.totals.get(actor.body, 0.0)
+            actor.state.impact_total = self.impacts.totals.get(actor.body, 0.0)
             actor.after_step()
 
 

@@ -107,7 +107,7 @@ def test_rigs_that_have_met_resume_together(scene, steps):
     walker.start.wheelcaster.path = curve_through([(3, -3, 0), (9, -3, 0)])
     walker.start.wheelcaster.target_speed = 1.4
     assert share_simulated(scene, steps, lambda: LATE["frame"](car)) <= LAST_QUARTER
-    assert any("hits" in note for note in baked(scene)[0])
+    assert any("hits" in note.text for note in baked(scene)[0])
 
 
 @pytest.mark.slow
@@ -127,6 +127,19 @@ def test_scenery_that_moves_is_simulated_whole(scene, steps):
     car = marked_car()
     key_linearly(square(location=(9, 0, 0)), "location", 2, {1: 0, 40: 1})
     assert share_simulated(scene, steps, lambda: LATE["frame"](car)) == 1
+
+
+def test_a_resumed_bake_has_the_warnings_of_the_rig_as_it_is_now(scene, steps):
+    scene.frame_end = FRAMES
+    car = add_vehicle()
+    car.start.wheelcaster.follow.guided = True
+    assert any("ignores Guided" in note.text for note in baked(scene)[0])
+    put_mark(car, (0, -5, 0))
+    steps.clear()
+    notes = [note.text for note in baked(scene)[0]]
+    assert len(steps) <= MIN_INTERVAL
+    assert any("ignores its marks" in text for text in notes)
+    assert not any("ignores Guided" in text for text in notes)
 
 
 def test_the_preview_resumes_too(scene, steps):

@@ -1,10 +1,11 @@
 """Reverses a combination so that its last trailer runs along a route."""
 
-from math import ceil, cos, radians, remainder, sin, tan, tau
+from math import cos, radians, remainder, sin, tan, tau
 
 import numpy as np
 
 from ...arrays import Floats
+from ...filters import blur_twice, fade_out
 from ...snapshot import Stateful
 from ...vectors import within
 from ..route import Route
@@ -46,7 +47,11 @@ class Backing(Stateful):
             most = min(HOLDS * _steady_angle(link.length, link.overhang, tightest), MAX_ANGLE)
             self._limits.append(most)
             tightest = tan(most) / (link.length + max(link.overhang, 0.0))
-        self._bends = _blurred(route.curvatures, FORESIGHT * combination.span / route.spacing, route.closed)
+        self._bends = blur_twice(
+            route.curvatures,
+            FORESIGHT * combination.span / route.spacing,
+            lambda row, count: np.pad(row, count, "wrap" if route.closed else "edge"),
+        )
         # The trailer turns as the hitch lets it, so its heading is off the route's while that winds up.
         lacking = (self._bends - route.curvatures) * route.spacing
         self._headings = route.headings + lacking.cumsum() - lacking / 2
@@ -98,13 +103,10 @@ class Backing(Stateful):
 
     def _joining(self, arc_length: float) -> tuple[float, float, float, float]:
         """The share of the first error that is left, and the quintic offset with its slope and curvature."""
-        (a, b, c), length = self._beside, self._length
+        length = self._length
         t = min(max((self._start - arc_length) / length, 0.0), 1.0)
-        u, kept = 1 - t, 1 - t**3 * (10 - 15 * t + 6 * t * t)
-        left = a * kept + t * u**3 * (b * (1 + 3 * t) + c * t / 2)
-        rate = u * u * (-30 * a * t * t + b * (1 + 2 * t - 15 * t * t) + c * t * (2 - 5 * t) / 2)
-        bend = u * (-60 * a * t * (1 - 2 * t) - 12 * b * t * (3 - 5 * t) + c * (1 - 8 * t + 10 * t * t))
-        return kept, left, -rate / length, bend / length**2
+        left, rate, bend = fade_out(*self._beside, t)
+        return fade_out(1.0, 0.0, 0.0, t)[0], left, -rate / length, bend / length**2
 
     def curvature(self, arc_length: float, speed: float) -> float:
         """What the tractor's pivot must run on, to the left, for the trailer to keep to the plan.
@@ -141,17 +143,3 @@ def _steady_angle(length: float, overhang: float, curvature: float) -> float:
     """The hitch angle that a curvature of the pivot ahead holds still: sin γ - Mκ cos γ = Lκ."""
     lever = overhang * curvature
     return float(np.arctan(lever) + np.arcsin(min(length * curvature / np.hypot(1.0, lever), 1.0)))
-
-
-def _blurred(bends: Floats, deviation: float, closed: bool) -> Floats:
-    """A Gaussian alone would cut inside every bend. Blurring what it took, and adding that back, does not."""
-    reach = ceil(3 * deviation)
-    kernel = np.exp(-((np.arange(-reach, reach + 1) / deviation) ** 2) / 2)
-
-    def once(values: Floats) -> Floats:
-        return np.convolve(
-            np.pad(values, reach, "wrap" if closed else "edge"), kernel / kernel.sum(), "valid"
-        )
-
-    first = once(bends)
-    return first + once(bends - first)

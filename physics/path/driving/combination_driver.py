@@ -30,7 +30,7 @@ class CombinationDriver(PathDriver):
         arrival: Arrival | None = None,
         marks: Sequence[Mark] = (),
         anchor: str = "FRONT_AXLE",
-        guided: bool | None = None,
+        guided: bool = False,
     ) -> None:
         for mark in marks:
             if abs(mark.drift) >= pi / 2:
@@ -39,7 +39,7 @@ class CombinationDriver(PathDriver):
         self._combination = combination = Combination(vehicle, model)
         self._tightest = tan(model.lock) / model.wheelbase
         self._backs = (vehicle.speed if marks and abs(vehicle.speed) > model.creep else direction) < 0
-        self._backing: Backing | None = None  # for when it is driven
+        self._backing: Backing | None = None  # its plan in reverse while driven; guided, `guidance` has one
         self.lead_gap = combination.pivot[1] - model.anchor(anchor, vehicle)[1] + combination.span
         super().__init__(vehicle, lines, direction, cornering, arrival, marks, anchor, guided)
 
@@ -83,10 +83,10 @@ class CombinationDriver(PathDriver):
         return setpoint
 
     def _change_lead(self, backs: bool, setpoint: Setpoint, same_leg: bool) -> None:
-        """Within a leg, the metres travelled go on from where they were, now counted at the other end."""
+        """Hands the lead to the combination's other end. Within a leg, the metres travelled do not jump."""
         leg, before = self.leg, self.place.arc_length
         self._backs, self._backing = backs, None
-        self._point = x, y, _ = self.anchor
+        self.point = x, y, _ = self.anchor
         arc_length = (
             before + self.lead_gap * (-1 if backs else 1)
             if same_leg

@@ -6,12 +6,10 @@ from statistics import fmean
 
 import numpy as np
 
-from ...collision import Collider
 from ...vectors import Vec3, add, length, rotate, within
 from ...vehicle import Controls, Vehicle
 from ...vehicle.lean import Turn
 from ..follower import Arrival, Follower
-from ..log import Cause
 from ..road_profile import trace_road
 from ..route import Line, Route
 from ..timing.attitude import Attitude
@@ -19,8 +17,9 @@ from ..timing.itinerary import Leg
 from ..timing.marks import Mark
 from ..timing.setpoints import Due, Progress, Setpoint
 from ..timing.speed_planner import MotionLimits, SpeedPlanner
-from ..tolerances import ON_PATH, ON_SPEED
+from .diagnosis import DrivingDiagnosis
 from .guidance import Guidance
+from .guide import Guide
 from .speed_controller import SpeedController
 from .speed_profile import SpeedProfile
 from .steering_controller import SteeringController, slip_angle
@@ -29,15 +28,14 @@ from .vehicle_state import VehicleState, read_state
 
 FORECAST_TIME = 0.1  # s between looks at whether it will arrive on time
 SURE_GAIN = 0.7  # of its present power and traction, which it counts on in that forecast
-NEAR_LOCK = 0.75  # of its tightest curvature; leaving the line in a bend this tight is the bend's fault
 ACCELERATION, BRAKING = 3.0, 4.0  # m/s² where its marks leave that open
 CATCH_UP = 1.5  # 1/s for a car; the speed that it adds for each metre that it is behind its marks
-SHAKEN = 1.5  # s for a car; leaving the line this soon after a hit is the fault of the hit
-DEEP_FALL = 3.0  # wheelbases; a shorter drop is a jump
 
 
 class PathDriver(Follower):
-    """To guide the vehicle, add `guidance.guides` to its simulation."""
+    """Driven, it works the steering and the pedals. Guided, its `guides` must be in the simulation."""
+
+    diagnosis: DrivingDiagnosis
 
     def __init__(
         self,
@@ -48,11 +46,11 @@ class PathDriver(Follower):
         arrival: Arrival | None = None,
         marks: Sequence[Mark] = (),
         anchor: str = "FRONT_AXLE",
-        guided: bool | None = None,
+        guided: bool = False,
     ) -> None:
         """It slows for bends that need over `cornering` of its grip, and with None for none.
 
-        `guided` says whether it starts so, which puts the vehicle on the line. None means never.
+        `guided` says whether it starts so, which puts the vehicle on the line.
         """
         self._vehicle, self._cornering = vehicle, cornering
         self._model = model = VehicleModel.of(vehicle)
@@ -78,43 +76,51 @@ class PathDriver(Follower):
         limits = MotionLimits(size, ACCELERATION, BRAKING, model.creep, CATCH_UP / model.froude_scale)
         attitude = Attitude(self.itinerary, self._arm, size)
         self.planner = SpeedPlanner(self.itinerary, limits, vehicle.speed * self.leg.direction, attitude)
-        self.guidance = self._make_guidance(bool(guided))
+        self.guidance = self._make_guidance(guided)
+        self.diagnosis, self.guided = DrivingDiagnosis(self, vehicle, model), guided
         if guided:
-            line_height = self._line_height()
-            self.guidance.place(self.leg, self.planner.opening, (self.anchor[2], line_height))
-            self._state, self._point = read_state(vehicle, model.front_axle), self.anchor
-            self.place = self.route.locate(*self._point[:2], self.leg.start, size)
+            self.guidance.place(self.leg, self.planner.opening, (self.anchor[2], self.line_height))
+            self._state, self.point = read_state(vehicle, model.front_axle), self.anchor
+            self.place = self.route.locate(*self.point[:2], self.leg.start, size)
             if rider := vehicle.chassis.rider:
                 bend = self.route.bend(self.place.arc_length + 2 * size * self.leg.direction)
                 rider.lean_into(self._state.speed**2 * bend)
         self._speed_controller = SpeedController(vehicle, model)
         self._take_up_route(None)
         self._asked: float | None = None  # m/s, in the last step
-        self._knocker: object = None  # the other body that it last touched
-        self._knocked_at = -inf
+        # Far ahead of its plan a driver waits, unless an arrival is all that it has to meet.
+        self._may_run_ahead = arrival is not None and not marks
         self._next_forecast = 0.0
-        self._hampered: tuple[Due, bool] | None = None  # whether bends spoil the plan for reaching that mark
+        self._hampered: tuple[Due, bool] | None = None  # a mark, and whether bends slow the way to it
 
     @property
     def anchor(self) -> Vec3:
         """Where the point is that follows the line."""
         return add(self._vehicle.position, rotate(self._vehicle.rotation, self._anchor))
 
+    @property
+    def guides(self) -> Sequence[Guide]:
+        return self.guidance.guides
+
+    def release(self) -> None:
+        self.guidance.release()
+
+    def command(self, dt: float, own: Controls) -> Controls:
+        return self.controls(dt, self.target_speed, own, bool(self.guided))
+
     def controls(self, dt: float, target_speed: float, keyed: Controls, guided: bool = False) -> Controls:
-        """The controls for the next step, with the user's own added. Guided, those that it would take."""
+        """The controls for the next step, with the user's own added. Guided, they only show on the body."""
         model = self._model
         state = read_state(self._vehicle, model.front_axle).eased(self._state, dt / model.froude_scale)
         self._state = state
         self._track(self.anchor, dt, guided or self._steering.lined_up)
-        hits = (wheel.hit.collider for wheel in self._vehicle.wheels if wheel.hit)
-        self._watch_fall(next(hits, None), DEEP_FALL * self.size)
+        self.diagnosis.watch_ground()
         route, setpoint = self.route, self._take_setpoint(dt, self._progress(state, target_speed, guided))
         if rider := self._vehicle.chassis.rider:
             rider.plan = self._turn_ahead(state, rider.lag) if guided or self.has_joined else None
         if guided:
             return self._guide(setpoint, state, dt)
-        was_guided = self.guidance.guide.holds
-        if was_guided:
+        if self.guidance.guide.holds:
             self.guidance.release()
             self._speed_controller, self._asked = SpeedController(self._vehicle, model), None
             self._take_up_route(within(self._vehicle.wheels[0].steer_angle, model.lock))
@@ -133,7 +139,7 @@ class PathDriver(Follower):
         return Turn(state.speed**2 * facing * felt, state.speed**2 * facing * ahead)
 
     def _lead_heading(self, state: VehicleState) -> float:
-        """Of the body that has the anchor."""
+        """The heading of the body that has the anchor, which in a combination may be a trailer."""
         return state.heading
 
     def _make_guidance(self, guided: bool) -> Guidance:
@@ -163,7 +169,7 @@ class PathDriver(Follower):
         along = (rates.x * cos(place.heading) + rates.y * sin(place.heading)) * self.leg.direction
         drift = self._lead_heading(state) - place.heading + (tau / 2 if self._leg_key[1] else 0.0)
         return Progress(
-            self._point,
+            self.point,
             self.distance,
             place.offset,
             along,
@@ -179,7 +185,7 @@ class PathDriver(Follower):
         leg, model = self._guided_leg(setpoint), self._model
         steer = within(self._steer_for(self.guidance.follow(leg, setpoint, dt)), 1.0)
         if not self.guidance.is_easing:
-            self._watch_line(lambda: Cause.TIGHT_BEND)
+            self.diagnosis.watch_guided()
         if abs(setpoint.speed) < model.creep and setpoint.acceleration <= 0:
             return Controls(brake=1.0, steer=steer, direct_steer=True)
         if state.airborne:
@@ -207,9 +213,7 @@ class PathDriver(Follower):
     ) -> Controls:
         model = self._model
         asked, rate = (
-            self._ask(target_speed, state, dt)
-            if setpoint.wanted is None
-            else self._chase(setpoint, state, dt)
+            self._ask(target_speed, dt) if setpoint.wanted is None else self._chase(setpoint, state, dt)
         )
         wanted, rate = self._allow(asked, rate, state)
 
@@ -217,20 +221,15 @@ class PathDriver(Follower):
         setting_off = asked or (state.speed if setpoint.wanted is None else self.leg.direction)
         backward = (state.speed if abs(state.speed) > model.creep else setting_off) < 0
         steer = self._steer_for(self._steer(state, backward, steers_alone, dt))
-        # One that has fallen is not blamed for its speed, nor is the ground that it lies on.
+        # A two-wheeler that has fallen cannot reach any speed, and that is not logged as a miss.
         pedals_alone = not (keyed.throttle or keyed.brake or keyed.handbrake or self._vehicle.has_fallen)
         throttle, brake = self._speed_controller.press(wanted, rate, state, pedals_alone, dt)
 
-        if (obstacle := self._vehicle.obstacle) and not isinstance(obstacle, Collider):
-            self._knocker, self._knocked_at = obstacle, self.time
-        self._watch_line(lambda: self._why_astray(state, steers_alone), self._knocker)
-        steady = (
-            pedals_alone
-            and self._strayed_by is not Cause.KNOCKED
-            and self.has_joined
-            and abs(rate) < state.gravity
+        self.diagnosis.watch_steering(state, steers_alone, self._steering.at_grip)
+        steady = pedals_alone and abs(rate) < state.gravity
+        self.diagnosis.watch_pedals(
+            asked, wanted if pedals_alone else 0.0, state.speed, steady, bool(setpoint.due), self._profile, dt
         )
-        self._judge_speed(asked, wanted if pedals_alone else 0.0, state.speed, steady, setpoint, dt)
         return Controls(
             min(max(throttle * (not keyed.brake) + keyed.throttle, -1.0), 1.0),
             min(brake * (not keyed.throttle) + keyed.brake, 1.0),
@@ -252,7 +251,7 @@ class PathDriver(Follower):
         """The speed that keeps up with the marks. If bends will slow it, it gains time before them."""
         direction, due, arc_length = self.leg.direction, setpoint.due, self.place.arc_length
         wanted = setpoint.wanted or 0.0
-        if due and wanted:
+        if due and (wanted or self._may_run_ahead):
             goal = self.leg.arc_length_at(due.distance)
             if not self._hampered or self._hampered[0] != due:
                 self._hampered = due, self._profile.slowest_bend(arc_length, goal) < due.top_speed
@@ -264,17 +263,13 @@ class PathDriver(Follower):
                 return min(cruise, most) * direction, -braking * direction if most < cruise else 0.0
         return wanted * direction, setpoint.acceleration * direction
 
-    def _ask(self, target: float, state: VehicleState, dt: float) -> tuple[float, float]:
-        """The speed that the user asks for, or that keeps the appointment, and how fast it changes."""
-        before = target if self._asked is None else self._asked
-        if self._due is None:
-            self._asked = target
-            return target, (target - before) / dt
-        self._asked = before
-        return self._forecast(*self._due, state, dt), 0.0
+    def _ask(self, target: float, dt: float) -> tuple[float, float]:
+        """The speed that the user asks for, and how fast it changes."""
+        before, self._asked = target if self._asked is None else self._asked, target
+        return target, (target - before) / dt
 
     def _forecast(
-        self, goal: float, time: float, state: VehicleState, dt: float, final: float | None = None
+        self, goal: float, time: float, state: VehicleState, dt: float, final: float | None
     ) -> float:
         """The cruising speed that reaches an arc length at a time. It is worked out anew now and then."""
         if self.time >= self._next_forecast and time - self.time > FORECAST_TIME:
@@ -299,33 +294,3 @@ class PathDriver(Follower):
         if abs(asked) <= limit:
             return asked, rate
         return copysign(limit, asked), -falling if asked > 0 else falling
-
-    def _judge_speed(
-        self, asked: float, wanted: float, speed: float, steady: bool, setpoint: Setpoint, dt: float
-    ) -> None:
-        """It is blamed only for a `steady` wish: one that does not jump, and that no key works against."""
-        timed = bool(self._due or setpoint.due)
-        held_back = abs(wanted) < abs(asked) * (1 - ON_SPEED)
-        excused = held_back or timed or not steady
-        self._watch_speed(wanted, speed, dt, excused, self._vehicle.obstacle)
-        at_limit = wanted and abs(wanted) * (1 - ON_SPEED) < abs(speed) < abs(asked) * (1 - ON_SPEED)
-        in_bend = self.has_joined and not (timed or self._profile.is_stopping(self.place.arc_length, asked))
-        if held_back and at_limit and in_bend:
-            self._note(Cause.BEND, abs(asked - speed))
-
-    def _why_astray(self, state: VehicleState, steers_alone: bool) -> Cause:
-        if not steers_alone:
-            return Cause.KEYED
-        if self.time - self._knocked_at < SHAKEN * self._model.froude_scale:
-            return Cause.KNOCKED
-        if state.airborne:
-            return Cause.AIRBORNE
-        route, arc_length, model = self.route, self.place.arc_length, self._model
-        tightest = max(abs(route.bend(arc_length + step * model.wheelbase / 2)) for step in range(-4, 5))
-        if (
-            tightest * model.turning_radius > NEAR_LOCK
-            or abs(route.value(route.cuts, arc_length)) > ON_PATH / 2
-        ):
-            return Cause.TIGHT_BEND
-        sliding = self._steering.at_grip or any(wheel.sliding for wheel in self._vehicle.wheels)
-        return Cause.NO_GRIP if sliding else Cause.PUSHED

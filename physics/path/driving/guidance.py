@@ -3,6 +3,7 @@
 from math import atan, atan2, cos, hypot, inf, pi, radians, remainder, sin, sqrt, tau
 from typing import NamedTuple
 
+from ...filters import fade_out
 from ...snapshot import Stateful
 from ...vectors import DOWN, Vec3, add, from_rotation_vector, multiply, rotate, sub, within
 from ...vehicle import Vehicle
@@ -16,7 +17,7 @@ from .vehicle_model import VehicleModel
 DRIFT_LOCK = radians(60)  # how far the wheels may turn to stay along their travel in a drift
 CATCH_ACCELERATION = 6.0  # m/s² with which it is eased back onto the line
 CATCH_TIMES = (1.0, 3.0)  # s for a car; the shortest and the longest that this takes
-STEERS_IN_FROM = 4.0  # m/s for a car; slower than this, the body no longer points along its way back
+STEERS_IN_FROM = 4.0  # m/s for a car; slower than this, it slides back onto the line without turning
 # The peak acceleration of the quintic for an offset of 1 m, and for a speed of 1 m/s, that lasts 1 s.
 OFFSET_PEAK, SPEED_PEAK = 5.77, 3.94
 
@@ -31,13 +32,11 @@ class Catch(NamedTuple):
     def at(self, time: float) -> tuple[Pose2D, Pose2D]:
         """What is left of the error, and how fast that changes."""
         t, duration = min(time / self.duration, 1.0), self.duration
-        kept, kept_rate = 1 - t**3 * (10 - 15 * t + 6 * t * t), -30 * (t * (1 - t)) ** 2 / duration
-        run, run_rate = duration * t * (1 - t) ** 3 * (1 + 3 * t), (1 - t) ** 2 * (1 + 2 * t - 15 * t * t)
-        pairs = list(zip(self.error, self.rates, strict=True))
-        return (
-            Pose2D(*(error * kept + rate * run for error, rate in pairs)),
-            Pose2D(*(error * kept_rate + rate * run_rate for error, rate in pairs)),
+        x, y, heading = (
+            fade_out(error, rate * duration, 0.0, t)
+            for error, rate in zip(self.error, self.rates, strict=True)
         )
+        return Pose2D(x[0], y[0], heading[0]), Pose2D(x[1] / duration, y[1] / duration, heading[1] / duration)
 
 
 class Guidance(Stateful):
@@ -138,6 +137,6 @@ class Guidance(Stateful):
         return along_travel(*model.front_axle[:2])
 
     def _on_line(self, leg: Leg, setpoint: Setpoint) -> tuple[Pose2D, float, Setpoint]:
-        """The pose that a setpoint asks for, the direction of travel there, and that point's setpoint."""
+        """The pose that a setpoint asks for, the direction of travel there, and the anchor's own setpoint."""
         x, y, heading = leg.route.smoothly_at(leg.arc_length_at(setpoint.distance))
         return Pose2D(x, y, setpoint.heading), heading if leg.direction > 0 else heading + pi, setpoint

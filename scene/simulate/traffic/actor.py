@@ -49,18 +49,18 @@ class TrafficActor(VehicleActor):
     """
 
     def __init__(
-        self, scene: Scene, member: TrafficCar, depsgraph: Depsgraph, row: int, state: Callable[[], State]
+        self, scene: Scene, member: TrafficCar, depsgraph: Depsgraph, row: int, cars_now: Callable[[], State]
     ) -> None:
         super().__init__(scene, member.rig, depsgraph)
-        self._prototype, self._row, self._state = member.prototype, row, state
+        self._prototype, self._row, self._cars_now = member.prototype, row, cars_now
         self.has_left, self._shown = False, True
 
     def enter(self, physics: Simulation) -> None:
-        self.physics = physics
+        self._physics = physics
         with specs.naming(self.rig.start):
-            self.body = self._enter(physics.world)
+            self.state.body = self._enter(physics.world)
 
-    def take_up_path(self) -> None:
+    def take_up_path(self, physics: Simulation) -> None:
         """It has none to follow while it is in the traffic."""
 
     def join(self, traffic: Traffic, on_leaving: Callable[["TrafficActor"], None]) -> None:
@@ -71,8 +71,8 @@ class TrafficActor(VehicleActor):
     def before_step(self, inputs: Inputs) -> Controls | CharacterControls | None:
         if not self.has_left:
             used = any(getattr(inputs, name) for name in _PEDALS)
-            if not (self._state().shown[self._row] and (used or inputs.guided or not inputs.in_traffic)):
-                self.inputs = inputs
+            if not (self._cars_now().shown[self._row] and (used or inputs.guided or not inputs.in_traffic)):
+                self.state.inputs = inputs
                 self._want(inputs.target_speed)
                 return None
             self._leave()
@@ -81,13 +81,13 @@ class TrafficActor(VehicleActor):
     def after_step(self) -> None:
         if self.has_left:
             super().after_step()
-        elif self._state().shown[self._row] != self._shown:
-            self._shown, self._resets = not self._shown, self._resets + 1
+        elif self._cars_now().shown[self._row] != self._shown:
+            self._shown, self.state.resets = not self._shown, self.state.resets + 1
 
     def pose(self) -> Pose:
         if self.has_left:
             return super().pose()
-        own, model = self._state().take(np.array([self._row])), self._prototype.model
+        own, model = self._cars_now().take(np.array([self._row])), self._prototype.model
         position, rotation = tuple(own.positions[0].tolist()), tuple(own.rotations[0].tolist())
         dials = (each[0].tolist() for each in self._prototype.instruments.read(own))
         throttle, brake, steer, gear, rpm, loads = dials
@@ -101,7 +101,7 @@ class TrafficActor(VehicleActor):
             rotation,
             float(own.speeds[0]),
             bool(own.grounded[0]),
-            self._resets,
+            self.state.resets,
             tuple(wheels),
             rpm,
             round(gear),
@@ -120,7 +120,7 @@ class TrafficActor(VehicleActor):
 
     def _leave(self) -> None:
         """The vehicle enters where the car is. Its follower's clock starts now, so marks are due sooner."""
-        pose, late = self.pose(), self.physics.time
+        pose, late = self.pose(), self._physics.time
         self._home = vectors.sub(pose.position, vectors.rotate(pose.rotation, self._prototype.lift))
         self._home_rotation, self._start_speed = pose.rotation, pose.speed
         if course := self.course:
@@ -133,8 +133,8 @@ class TrafficActor(VehicleActor):
         self._traffic.flow.release(self._row)
         self.has_left = True
         with blaming(self.rig.start):
-            super().enter(self.physics)
-            super().take_up_path()
+            super().enter(self._physics)
+            super().take_up_path(self._physics)
         self._on_leaving(self)
         for wheel, rolling in zip(self.vehicle.wheels, pose.wheels, strict=True):
             wheel.spin_angle = rolling.angles[0]

@@ -163,6 +163,11 @@ def test_it_arrives_on_time(point, time):
     assert not run.causes
 
 
+def test_it_backs_up_to_an_arrival_that_lies_behind():
+    run = follow(straight(60), 3, 4, at=(0, -30, 0), arrival=Arrival((0, -24, 0), 4))
+    assert run.noses[-1, :2] == approx((0, -24), abs=NEAR)
+
+
 def test_it_arrives_after_laps():
     run = follow(circle(20), 3, 20, arrival=Arrival((40, 0, 0), 20, laps=1))
     assert run.driver.place.arc_length == approx(3 * pi * 20, abs=NEAR)

@@ -1,0 +1,104 @@
+"""Checks what `Simulation.follow` is given, and makes the kind of follower that the body needs."""
+
+from collections.abc import Sequence
+from math import tau
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..character import Character
+from ..vehicle import Vehicle
+from .driving.combination_driver import CombinationDriver
+from .driving.driver import PathDriver
+from .follower import Arrival, Follower
+from .route import Line
+from .timing.marks import Mark, MarkError
+from .walker import PathWalker
+
+Points = ArrayLike | Line | Sequence[Line]
+
+ANCHORS = ("FRONT_AXLE", "REAR_AXLE", "NOSE")
+
+
+def make_follower(
+    body: Vehicle | Character,
+    points: Points,
+    speed: float,
+    marks: Sequence[Mark],
+    guided: bool,
+    *,
+    cornering: float | None = 0.85,
+    anchor: str = "FRONT_AXLE",
+    heading: float | None = None,
+    arrival: Arrival | None = None,
+) -> Follower:
+    """`cornering` and `anchor` are for a vehicle. A character that faces `heading` prefers to set off so.
+
+    A line that is well formed, but that this body cannot follow, raises a `ValueError` whose cause says why.
+    """
+    lines, marks = _lines(points), _marks(marks)
+    top_speed = (PathDriver if isinstance(body, Vehicle) else PathWalker).top_speed
+    speed = checks.number("speed", speed, -top_speed, top_speed)
+    cornering = None if cornering is None else checks.positive("cornering", cornering)
+    heading = None if heading is None else checks.number("heading", heading) - tau / 4
+    if anchor not in ANCHORS:
+        raise ValueError(f"anchor must be one of {', '.join(ANCHORS)}, not {anchor!r}")
+    if guided not in (False, True):
+        raise ValueError(f"guided must be True or False, not {guided!r}")
+    if isinstance(body, Character) and (guided or any(mark.drift for mark in marks)):
+        raise ValueError("guided, and a drift in marks, are only for a vehicle")
+    if isinstance(body, Vehicle) and body.towed_by:
+        raise ValueError("body is a hitched trailer. Give the path to its tractor")
+    follower: Follower
+    try:
+        if isinstance(body, Character):
+            follower = PathWalker(body, lines, heading, speed, arrival, marks)
+        else:
+            kind = CombinationDriver if body.tows else PathDriver
+            follower = kind(body, lines, speed, cornering, arrival, marks, anchor, bool(guided))
+    except MarkError:
+        raise
+    except ValueError as error:
+        raise ValueError(f"the path through points {error}") from error
+    follower.target_speed = speed
+    return follower
+
+
+def _lines(points: Points) -> list[Line]:
+    """Copies them, so that the caller may go on using its arrays."""
+    given: Any = points
+    if not (isinstance(given, list | tuple) and given and all(isinstance(each, Line) for each in given)):
+        given = [given if isinstance(given, Line) else Line(given, False)]
+    lines = []
+    for corners, closed in given:
+        try:
+            array = np.array(corners, np.float64)
+        except (TypeError, ValueError):
+            array = np.empty(0)
+        if array.shape[1:] != (3,) or len(array) < 2 or not np.isfinite(array).all():
+            raise ValueError("points must be two or more rows of 3 finite numbers, or Lines of such rows")
+        lines.append(Line(array, bool(closed)))
+    return lines
+
+
+def _marks(marks: Sequence[Mark]) -> list[Mark]:
+    if not (isinstance(marks, Sequence) and all(isinstance(mark, Mark) for mark in marks)):
+        raise ValueError(f"marks must be a sequence of Marks, not {marks!r}")
+    checked = []
+    for mark in marks:
+        try:
+            checked.append(
+                mark._replace(
+                    point=checks.vector("point", mark.point),
+                    time=None if mark.time is None else checks.number("time", mark.time),
+                    speed=None if mark.speed is None else checks.number("speed", mark.speed, 0.0),
+                    hold=checks.number("hold", mark.hold, 0.0),
+                    reverse=bool(mark.reverse),
+                    drift=checks.number("drift", mark.drift),
+                )
+            )
+        except ValueError as error:
+            raise MarkError(mark, f"cannot be used: its {error}") from None
+    return checked
