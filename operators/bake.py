@@ -62,10 +62,10 @@ class WHEELCASTER_OT_bake(JobOperator):
         job = baking.Bake(context.scene, context.view_layer, starts, self.keys_per_frame)
         yield from job.simulate()
         job.write()
-        baked = [motion.actor.rig.start for motion in job.motions]
+        baked = [motion.rig.start for motion in job.motions]
         names = [start.name for start in baked if not is_traffic(start)]
-        if job.traffic:
-            names.append(f"{cars_text(len(job.traffic.run.members))} of traffic")
+        if cars := cars_among(baked):
+            names.append(f"{cars_text(len(cars))} of traffic")
         if names:
             self.report({"INFO"}, f"Baked {', '.join(names)}")
         self.warn(job.notes)

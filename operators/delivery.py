@@ -9,7 +9,6 @@ from bpy.types import Context, Object
 from bpy_extras.io_utils import ExportHelper
 
 from ..scene import baking, export
-from ..scene.blender.clock import Clock
 from ..scene.blender.files import staged
 from ..scene.errors import SceneError
 from ..scene.export.formats import SUFFIXES
@@ -113,7 +112,7 @@ class WHEELCASTER_OT_export_telemetry(_RigExport):
 
     def run(self, context: Context) -> None:
         start, path = self.start(context), self.path((".csv",))
-        job = baking.Bake(context.scene, context.view_layer, [start], subject=start)
+        job = baking.Bake(context.scene, context.view_layer, [start])
         if job.notes:
             raise SceneError(
                 f'"{start.name}" has Lock Bake on, so a new simulation may not match it. Turn that off.'
@@ -121,8 +120,9 @@ class WHEELCASTER_OT_export_telemetry(_RigExport):
         with staged(path) as target:
             for _ in job.simulate():
                 pass
-            own = [each for each in job.motions if each.actor.rig.start in combination(start)]
-            export.write_telemetry(target, Clock.of(context.scene), own)
+            starts = combination(start)
+            own = [each for each in job.motions if each.rig.start in starts]
+            export.write_telemetry(target, own)
         self.warn(job.notes)
         self.report({"INFO"}, f"Wrote the telemetry of {start.name} to {path.name}")
 

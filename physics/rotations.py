@@ -49,10 +49,11 @@ def euler_axes(angles: Floats) -> Floats:
     return np.array((x, (-sy * cp, cy * cp, sp), z)).transpose(2, 0, 1)
 
 
-def relative_to(quaternions: Floats, parent: Floats) -> Floats:
-    """Gives the rotations that come out as these under one parent's unit quaternion."""
-    w, x, y, z = parent
-    return quaternions @ np.array(((w, -x, -y, -z), (x, w, -z, y), (y, z, w, -x), (z, -y, x, w)))
+def relative_to(quaternions: Floats, parents: Floats) -> Floats:
+    """Gives the rotations that come out as these under the parents' unit quaternions."""
+    w, x, y, z = np.moveaxis(parents, -1, 0)
+    table = np.array(((w, -x, -y, -z), (x, w, -z, y), (y, z, w, -x), (z, -y, x, w)))
+    return np.einsum("...i,ij...->...j", quaternions, table)
 
 
 def aligned(quaternions: Floats, reference: Floats) -> Floats:

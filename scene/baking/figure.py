@@ -1,12 +1,10 @@
 """Keys a character's armature, so that it walks as the capsule went."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
-from ...physics import World, rotations
+from ...physics import rotations
 from ...physics.arrays import Floats, Integers
 from ...physics.gait import JointPoses, Track, animate
 from ...physics.gait.skeleton import PosedSkeleton
@@ -17,7 +15,6 @@ from ..errors import SceneError
 from ..figure.clips import KINDS
 from ..figure.reading import read_rig_figure
 from ..notes import Kind, Note
-from ..rig.poses import Pose, jumps
 from ..rig.rest_state import seal, take_over
 from ..simulate.actors import CharacterActor
 from .extras import Shot
@@ -26,7 +23,7 @@ STEEPEST_TREAD = 0.5  # A foot lies along a face whose normal has at least this 
 
 
 def key_figure(shot: Shot) -> tuple[Shot, list[Note]]:
-    """Call it with the armature handed back. Gives the shot with its `head`, and notes for the user."""
+    """The armature must be free of an earlier bake's keys. Gives the shot with its `head`, and notes."""
     actor, settings = shot.actor, shot.rig.start.wheelcaster.clips
     if not isinstance(actor, CharacterActor) or not any(getattr(settings, kind) for kind in KINDS):
         return shot, []
@@ -34,45 +31,45 @@ def key_figure(shot: Shot) -> tuple[Shot, list[Note]]:
         armature, figure, clips, notes = read_rig_figure(shot.rig, actor.size, Clock.of(shot.scene).fps)
     except SceneError as error:
         return shot, [Note(str(error), Kind.SETUP, shot.rig.start)]
-    stints = (list(poses) for _, poses in groupby(shot.poses, lambda pose: pose.resets))
-    tracks = (_track(shot, actor, poses, figure.leg_length) for poses in stints)
+    tracks = (_track(shot, actor, stint, figure.leg_length) for stint in shot.motion.stints)
     parts = [animate(figure, clips, track, settings.plant_feet) for track in tracks]
     notes += take_over(armature.obj, bones=True)
     poses = JointPoses(*map(np.concatenate, zip(*parts, strict=True)))
-    armature.key(poses, shot.frames, jumps(shot.poses))
+    armature.key(poses, shot.frames, shot.motion.jumps)
     seal(armature.obj)
     head = PosedSkeleton(figure.skeleton, poses).skinned(figure.head)
     return replace(shot, head=head.astype(np.float64)), notes
 
 
-def _track(shot: Shot, actor: CharacterActor, poses: Sequence[Pose], leg_length: float) -> Track:
-    x, y, _ = rotations.to_matrices(np.array([pose.rotation for pose in poses]))[:, :, 0].T
-    ground = _Ground(shot.world, poses, max(actor.spec.step_height, leg_length / 2), leg_length)
+def _track(shot: Shot, actor: CharacterActor, keys: slice, leg_length: float) -> Track:
+    motion, walk = shot.motion, shot.walk
+    x, y, _ = motion.axes[keys, :, 0].T
+    ground = _Ground(shot, keys, max(actor.spec.step_height, leg_length / 2), leg_length)
     return Track(
         shot.interval,
         ground.walked,
-        np.unwrap(np.arctan2(y, x) - [pose.ride.turn for pose in poses]),
-        np.array([pose.grounded for pose in poses]),
-        np.array([actor.spec.height - pose.height for pose in poses]) * (actor.spec.spheres != 1),
+        np.unwrap(np.arctan2(y, x) - walk.turns[keys]),
+        motion.grounded[keys],
+        (actor.spec.height - walk.heights[keys]) * float(actor.spec.spheres != 1),
         ground.under,
     )
 
 
 class _Ground:
-    """Finds the ground as it was at each pose, though the world stands as it was at the last."""
+    """Finds the ground as it was at each key, though the world stands as it was at the last."""
 
-    def __init__(self, world: World, poses: Sequence[Pose], above: float, below: float) -> None:
-        self._world, self._above, self._reach = world, above, above + below
-        self.walked = np.array([pose.ride.walked for pose in poses])
-        # These take the frame of the track to the world as it is now.
-        self._matrices = np.tile(np.eye(4), (len(poses), 1, 1))
-        self._matrices[:, :3, :3] = turns = rotations.about_z(np.array([pose.ride.turn for pose in poses]))
-        self._matrices[:, :3, 3] = [pose.position for pose in poses] - rotations.apply(turns, self.walked)
-        for matrix, pose in zip(self._matrices, poses, strict=True):
-            if platform := pose.ride.platform:
+    def __init__(self, shot: Shot, keys: slice, above: float, below: float) -> None:
+        self._world, self._above, self._reach = shot.world, above, above + below
+        self.walked, platforms = shot.walk.walked[keys], shot.walk.platforms[keys]
+        # These matrices take a place beside `walked` to the world as it is now.
+        self._matrices = np.tile(np.eye(4), (len(platforms), 1, 1))
+        self._matrices[:, :3, :3] = turns = rotations.about_z(shot.walk.turns[keys])
+        self._matrices[:, :3, 3] = shot.motion.positions[keys] - rotations.apply(turns, self.walked)
+        for matrix, platform in zip(self._matrices, platforms, strict=True):
+            if platform:
                 matrix[:] = platform.collider.matrix @ np.linalg.solve(platform.matrix, matrix)
-        ridden = {pose.ride.platform.collider for pose in poses if pose.ride.platform}
-        self._passing = [collider for collider in world.moving if collider not in ridden]
+        ridden = {platform.collider for platform in platforms if platform}
+        self._passing = [collider for collider in shot.world.moving if collider not in ridden]
 
     def under(self, samples: Integers, places: Floats) -> GroundSamples:
         axes, offsets = self._matrices[samples, :3, :3], self._matrices[samples, :3, 3]

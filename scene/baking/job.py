@@ -1,11 +1,14 @@
 """A bake from start to finish. Nothing is written until every rig has been simulated or skipped."""
 
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 from mathutils import Matrix
 
+from ...physics import World
 from ..blender import animation
 from ..blender.clock import Clock, frame_range, set_frame
 from ..blender.evaluation import may_move
@@ -14,20 +17,16 @@ from ..errors import RigError, SceneError, blaming
 from ..notes import Kind, Note
 from ..rig import linking, towing
 from ..rig.reading import reading_parts, reading_rigs
-from ..rig.rest_state import hand_back
 from ..rig.rigs import Rig, descendants, roots_in, uniform_scale
 from ..rig.traffic import cars_among, is_traffic, listed, with_all_traffic
+from ..simulate.impacts import Touch
 from ..simulate.recording import RecordedSimulation
 from ..simulate.simulation import keeping_frame
-from ..simulate.traffic.actor import is_directed
 from ..status import record_bake
-from .extras import Shot, choose_camera, deliver, deliver_traces, linked_channels, withdraw
-from .figure import key_figure
-from .keys import write_keys
-from .layers import under_layers
-from .motion import Motion
-from .resuming import sample_resumed
-from .traffic import TrafficMotion, clear_traffic, write_traffic
+from .extras import choose_camera
+from .keys import clear_keys, write_motions
+from .motion import KeyTimes, Motion, actor_motion, traffic_motions
+from .resuming import KeySample, sample_resumed
 
 LONGEST_BAKE = 4 * 3600  # s of simulated time
 MOST_TRAFFIC_POSES = 1_000_000  # cars times keys; Blender needs about 7 kB for each
@@ -37,15 +36,8 @@ class Bake:
     """Iterate `simulate()` to its end, then `write()`. Dropping it before then leaves the file as it was."""
 
     def __init__(
-        self,
-        scene: Scene,
-        view_layer: ViewLayer,
-        starts: Sequence[Object],
-        keys_per_frame: int | None = None,
-        subject: Object | None = None,
+        self, scene: Scene, view_layer: ViewLayer, starts: Sequence[Object], keys_per_frame: int | None = None
     ) -> None:
-        """The `subject` has a motion even if it is a car of the traffic."""
-        self._subject = subject
         if not starts:
             raise linking.no_rig_error(scene)
         self._scene, self._view_layer = scene, view_layer
@@ -55,7 +47,7 @@ class Bake:
         )
         self.skipped: list[Note] = []  # why each broken rig is left out; these are in `notes` too
         for error in _editable_rigs(self._starts)[1]:
-            if any(start in self._starts for start in error.starts):  # It may have gone with its tractor.
+            if any(start in self._starts for start in error.starts):  # A trailer is skipped with its tractor.
                 self._skip(error)
         self._first, self._last = frame_range(scene)
         seconds = (self._last - self._first) / Clock.of(scene).fps
@@ -71,10 +63,9 @@ class Bake:
                 f"{MOST_TRAFFIC_POSES // (cars * self._keys_per_frame):,} frames. Shorten the frame range of "
                 f'"{scene.name}", or use fewer cars.'
             )
-        self.motions: list[Motion] = []
-        self.traffic: TrafficMotion | None = None
-        self._start_matrices: list[list[Matrix]] = []
-        self._touches: list[tuple[str, str]] = []
+        self.motions: list[Motion] = []  # of every rig, once `simulate()` has ended
+        self.touches: list[Touch] = []
+        self._world = World()
 
     def simulate(self) -> Generator[float, None, None]:
         """Gives the share done. Close it to cancel; the current frame is put back either way."""
@@ -98,74 +89,53 @@ class Bake:
 
     def _simulate(self) -> Generator[float, None, None]:
         scene, per_frame = self._scene, self._keys_per_frame
-        frames = [key / per_frame for key in range(self._first * per_frame, self._last * per_frame + 1)]
+        frames = np.arange(self._first * per_frame, self._last * per_frame + 1) / per_frame
+        times, samples = KeyTimes(frames, (frames - self._first) / Clock.of(scene).fps), []
         with reading_rigs(self._view_layer), keeping_frame(scene):
-            simulation = RecordedSimulation(scene, self._view_layer, self._starts, subject=self._subject)
-            motions = [Motion(actor, frames) for actor in simulation.actors]
-            traffic = TrafficMotion(simulation.traffic, frames) if simulation.traffic else None
-            for done, poses in enumerate(sample_resumed(simulation, frames, traffic), 1):
-                for motion, pose in zip(motions, poses, strict=True):
-                    motion.poses.append(pose)
-                yield done / len(frames)
-            self._start_matrices = [self._track(motion.actor.rig.start, frames) for motion in motions]
-        by_start = {motion.actor.rig.start: motion for motion in motions}
-        for start, motion in by_start.items():
-            if towing.tractor_of(start):
-                motion.leader = by_start[towing.combination(start)[0]]
-        self.motions, self.traffic, self._world = motions, traffic, simulation.scenery.world
-        self._touches = [(touch.name, touch.other) for touch in simulation.impacts.touches]
+            simulation = RecordedSimulation(scene, self._view_layer, self._starts)
+            for sample in sample_resumed(simulation, times.seconds.tolist()):
+                samples.append(sample)
+                yield len(samples) / len(frames)
+            self.motions = self._motions(simulation, times, samples)
+        self.touches, self._world = list(simulation.impacts.touches), simulation.scenery.world
         self.notes += simulation.scenery.warnings + simulation.impacts.notes()
-        self.notes += [note for motion in motions for note in motion.notes()]
-        self.notes += traffic.run.notes() if traffic else []
+        self.notes += [note for motion in self.motions if not motion.background for note in _notes_on(motion)]
+        self.notes += simulation.traffic.notes() if simulation.traffic else []
+
+    def _motions(
+        self, simulation: RecordedSimulation, times: KeyTimes, samples: list[KeySample]
+    ) -> list[Motion]:
+        motions = {}
+        for index, actor in enumerate(simulation.actors):
+            poses, start = [sample.poses[index] for sample in samples], actor.rig.start
+            motions[start] = actor_motion(actor, times, poses, self._track(start, times.frames.tolist()))
+        for start in filter(towing.tractor_of, list(motions)):
+            motions[start] = replace(motions[start], leader=motions[towing.combination(start)[0]])
+        if not simulation.traffic:
+            return list(motions.values())
+        states = [sample.traffic for sample in samples if sample.traffic]
+        return [*motions.values(), *traffic_motions(self._scene, simulation.traffic.plain, times, states)]
 
     def write(self) -> None:
-        self._scene.wheelcaster.keys_per_frame = self._keys_per_frame
-        rigs = [motion.actor.rig for motion in self.motions]
-        with (
-            reading_rigs(self._view_layer),
-            reading_parts(self._view_layer, cars_among(r.start for r in rigs)),
-        ):
-            if self.traffic:
-                self.notes += write_traffic(self._scene, self._view_layer, self.traffic)
-                rigs += self.traffic.rigs
-            for motion, start_matrices in zip(self.motions, self._start_matrices, strict=True):
-                with under_layers(list(descendants(motion.actor.rig.start)), self.notes):
-                    shot = self._write_rig(motion, start_matrices)
-                self.notes += deliver_traces(shot)
-            choose_camera(self._scene, [motion.actor.rig for motion in self.motions])
-            self._scene.frame_set(self._scene.frame_current, subframe=self._scene.frame_subframe)
+        scene, layer, rigs = self._scene, self._view_layer, [motion.rig for motion in self.motions]
+        scene.wheelcaster.keys_per_frame = self._keys_per_frame
+        directed = cars_among(motion.rig.start for motion in self.motions if not motion.background)
+        with reading_rigs(layer), reading_parts(layer, directed):
+            self.notes += write_motions(scene, self._world, self.motions)
+            choose_camera(scene, rigs)
+            scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
         with indexed():
-            record_bake(self._view_layer, rigs, self.notes, self._touches)
-
-    def _write_rig(self, motion: Motion, start_matrices: list[Matrix]) -> Shot:
-        rig = motion.actor.rig
-        for part in descendants(rig.body):  # An earlier bake may have keyed a figure, or a former wheel.
-            if part not in rig.moving and part.wheelcaster.rest.held:
-                self.notes += hand_back(part)
-        self.notes += write_keys(motion, start_matrices)
-        shot = Shot(
-            self._scene,
-            self._world,
-            motion.actor,
-            motion.frames,
-            motion.poses,
-            start_matrices,
-            leader=motion.leader,
-        )
-        shot, notes = key_figure(shot)
-        self.notes += notes + deliver(shot)
-        self.notes += linked_channels.notes(rig)
-        return shot
+            record_bake(layer, rigs, self.notes, [(touch.name, touch.other) for touch in self.touches])
 
     def _track(self, start: Object, frames: Sequence[float]) -> list[Matrix]:
-        """The start's world matrix at each frame. If it moves, the body's keys have to cancel that."""
+        """The start's world matrix, at each frame if it may move. The body's keys cancel that motion."""
         matrices: list[Matrix] = []
         for frame in frames if may_move(start) else frames[:1]:
             set_frame(self._scene, frame)
             matrices.append(start.matrix_world.copy())
             with blaming(start):
                 uniform_scale(start, start.matrix_world)
-        return matrices * (len(frames) // len(matrices))
+        return matrices
 
 
 def bake(
@@ -187,13 +157,7 @@ def clear_bake(starts: Sequence[Object]) -> list[Note]:
     if errors and len(unlocked) == 1:
         raise errors[0]
     notes += [_skipped(list(error.starts), error) for error in errors]
-    plain = {rig for rig in rigs if is_traffic(rig.start) and not is_directed(rig.start)}
-    notes += clear_traffic([rig for rig in rigs if rig in plain])
-    for rig in (each for each in rigs if each not in plain):
-        notes += withdraw(rig)
-        for part in (rig.body, *descendants(rig.body)):
-            notes += hand_back(part)
-    return notes
+    return notes + clear_keys(rigs)
 
 
 def check_editable(rig: Rig) -> None:
@@ -215,6 +179,12 @@ def _editable_rigs(starts: Sequence[Object]) -> tuple[list[Rig], list[RigError]]
             except RigError as error:
                 errors.append(error)
     return rigs, errors
+
+
+def _notes_on(motion: Motion) -> list[Note]:
+    start = motion.rig.start
+    text = f'"{start.name}" never stands on anything. Use Place to stand it on the scenery.'
+    return [*motion.actor.notes, *([] if motion.grounded.any() else [Note(text, Kind.FALL, start)])]
 
 
 def _skipped(starts: Sequence[Object], error: RigError) -> Note:

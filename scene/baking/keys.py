@@ -1,27 +1,68 @@
-"""Writes a motion as F-curves."""
+"""Writes finished motions into the file: the keys of each rig's objects, its figure and its extras."""
 
 from collections.abc import Sequence
 
-from mathutils import Matrix
+from bpy.types import Scene
 
+from ...physics import World
 from ..blender import animation
+from ..blender.hierarchy import indexed
 from ..notes import Note
-from ..rig.poses import jumps
-from ..rig.rest_state import seal, take_over
-from .extras import lowered
+from ..rig.poses import Transforms
+from ..rig.rest_state import hand_back, seal, take_over
+from ..rig.rigs import Rig, descendants
+from . import extras
+from .figure import key_figure
+from .layers import under_layers
 from .motion import Motion
 
 
-def write_keys(motion: Motion, start_matrices: Sequence[Matrix]) -> list[Note]:
-    """Key the body, wheels and followers, given the start's world matrix at each frame. Returns notes."""
-    binding, held, notes = motion.actor.binding, jumps(motion.poses), []
-    rows = [list(binding.transforms(*pair)) for pair in zip(lowered(motion), start_matrices, strict=True)]
-    for track in zip(*rows, strict=True):
-        first = track[0]
-        notes += take_over(first.obj)
-        first.apply()
-        locations, rotations = [each.location for each in track], [each.rotation for each in track]
-        animation.write_rows(first.obj, "location", motion.frames, locations, held)
-        animation.write_rows(first.obj, first.rotation_path, motion.frames, rotations, held)
-        seal(first.obj)
+def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list[Note]:
+    """Call it within `reading_rigs`. Every transform is worked out before the first is written."""
+    transforms = [transforms_of(motion) for motion in motions]
+    shots, notes = [extras.Shot(scene, world, motion) for motion in motions], list[Note]()
+    with indexed():
+        members = [obj for motion in motions for obj in descendants(motion.rig.start)]
+        # An earlier bake may have keyed a figure, or an object that is no longer a wheel.
+        held = [
+            obj for motion in motions for obj in descendants(motion.rig.body) if obj.wheelcaster.rest.held
+        ]
+    moving = {each.obj for own in transforms for each in own}
+    with under_layers(members, notes):
+        notes += [note for obj in held if obj not in moving for note in hand_back(obj)]
+        notes += extras.prepare(shots)
+        for index, motion in enumerate(motions):
+            notes += write_keys(motion, transforms[index])
+            shots[index], more = key_figure(shots[index])
+            notes += more
+        notes += extras.deliver(shots)
+    return notes + extras.deliver_traces(shots)
+
+
+def transforms_of(motion: Motion) -> list[Transforms]:
+    """Those of the body, and then of all that moves on it."""
+    binding, path = motion.actor.binding, (motion.positions, motion.rotations)
+    body = binding.body_transforms(motion.rig.body, *path, motion.start_matrices)
+    if motion.background:
+        return [body, *motion.background.transforms]
+    return [body, *binding.part_transforms(*path, extras.lowered(motion))]
+
+
+def write_keys(motion: Motion, transforms: Sequence[Transforms]) -> list[Note]:
+    """A rig of the background gets no keys where a value stays the same, which keeps its file small."""
+    frames, sparse, notes = motion.times.frames, bool(motion.background), []
+    for each in transforms:
+        notes += take_over(each.obj)
+        each.apply()
+        for data_path, rows in (("location", each.locations), (each.rotation_path, each.rotations)):
+            animation.write_rows(each.obj, data_path, frames, rows, motion.jumps, sparse)
+        seal(each.obj)
     return notes
+
+
+def clear_keys(rigs: Sequence[Rig]) -> list[Note]:
+    """Undoes `write_motions`."""
+    notes = extras.withdraw(rigs)
+    with indexed():
+        parts = [part for rig in rigs for part in (rig.body, *descendants(rig.body))]
+    return notes + [note for part in parts for note in hand_back(part)]

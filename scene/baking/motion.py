@@ -1,64 +1,184 @@
-"""Samples a simulation at the frames that will be keyed."""
+"""The finished motion of a rig, as arrays with a row for each key.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from math import ceil
+Keys, extras and telemetry are made from it, whatever moved the rig. Making it changes nothing in the file.
+"""
 
-from ..blender.clock import Clock
-from ..notes import Kind, Note
-from ..rig.poses import Pose, between
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ...physics.arrays import Flags, Floats, Integers
+from ...physics.character.platforms import Anchor
+from ...physics.rotations import to_matrices
+from ...physics.traffic import State
+from ..rig.inputs import InputReader
+from ..rig.poses import Pose, Transforms, WheelMotion
+from ..rig.rigs import Rig
 from ..simulate.actors import Actor
-from ..simulate.simulation import SceneSimulation
-
-_SAME_MOMENT = 1e-6  # steps; a frame this near to the end of a step is sampled there
+from ..simulate.traffic.fleet import TrafficCar
 
 
-@dataclass
+class KeyTimes(NamedTuple):
+    """A simulation is sampled by the seconds alone, and keys are placed by the frames alone."""
+
+    frames: Floats  # on the F-curves
+    seconds: Floats  # of action since the first key
+
+
+class DriveMotion(NamedTuple):
+    """A vehicle's dials and pedals. Each is the channel of that name."""
+
+    rpm: Floats
+    gear: Floats
+    throttle: Floats
+    brake: Floats
+    handbrake: Floats
+    steer: Floats
+
+
+class WalkMotion(NamedTuple):
+    """What only a character has."""
+
+    heights: Floats  # m, which crouching lowers
+    looks: Floats  # (keys, 2) rad: its gaze, turned about Z from -Y and then up
+    progress: Floats  # m along its path
+    walked: Floats  # (keys, 3): where its feet would be if every platform had stood still
+    turns: Floats  # rad by which platforms have turned it about Z
+    platforms: Sequence[Anchor | None]  # the ground under it, where that is moving
+
+
+class BackgroundParts(NamedTuple):
+    """The objects of a rig that is simulated in bulk. All such rigs that are built alike share an actor."""
+
+    counterparts: Mapping[Object, Object]  # its own part for each part of that actor's rig
+    transforms: Sequence[Transforms]  # of all that moves on its body
+
+
+@dataclass(frozen=True, eq=False)
 class Motion:
-    """One rig's pose at each of `frames`."""
+    """Places are in the world and in metres."""
 
-    actor: Actor
-    frames: Sequence[float]
-    poses: list[Pose] = field(default_factory=list)
+    rig: Rig
+    actor: Actor  # It has the rig's spec and measures.
+    controls: InputReader
+    times: KeyTimes
+    start_matrices: Sequence[Matrix]  # the start object's in the world, or only one if it stands still
+    positions: Floats  # (keys, 3) of the spec's origin, which is on the ground at rest
+    rotations: Floats  # (keys, 4)
+    speeds: Floats  # m/s; a vehicle's are below 0 in reverse
+    grounded: Flags
+    hidden: Flags  # A car of the traffic is, while it waits to enter its lane.
+    resets: Integers  # how often it has been put somewhere else so far
+    impacts: Floats  # m/s by which hits have changed its velocity since the key before
+    wheels: WheelMotion  # A character's has no columns.
+    drive: DriveMotion | None = None
+    walk: WalkMotion | None = None
+    background: BackgroundParts | None = None
     leader: "Motion | None" = None  # for a trailer, that of the vehicle at the head of its combination
 
-    def notes(self) -> list[Note]:
-        if any(pose.grounded for pose in self.poses):
-            return self.actor.notes
-        start = self.actor.rig.start
-        return [
-            *self.actor.notes,
-            Note(
-                f'"{start.name}" never stands on anything. Use Place to stand it on the scenery.',
-                Kind.FALL,
-                start,
-            ),
-        ]
+    @property
+    def axes(self) -> Floats:
+        """(keys, 3, 3): the rotations as matrices."""
+        return to_matrices(self.rotations)
+
+    @cached_property
+    def jumps(self) -> Flags:
+        """For each key, whether the rig jumps or is hidden by the next, so that they must not blend."""
+        return np.append((np.diff(self.resets) != 0) | self.hidden[1:], False)
+
+    @property
+    def stints(self) -> list[slice]:
+        """The runs of keys from one jump to the next."""
+        ends = [0, *(np.flatnonzero(self.jumps) + 1).tolist(), len(self.jumps)]
+        return [slice(first, end) for first, end in pairwise(ends)]
+
+    def own(self, part: Object) -> Object:
+        """The rig's counterpart of a part of the actor's rig."""
+        return self.background.counterparts[part] if self.background else part
 
 
-def steps_needed(clock: Clock, frame: float) -> int:
-    return ceil(clock.steps_at(frame) - _SAME_MOMENT)
+def actor_motion(
+    actor: Actor, times: KeyTimes, poses: Sequence[Pose], start_matrices: Sequence[Matrix]
+) -> Motion:
+    """From the actor's pose at each key."""
+
+    def column(name: str) -> Floats:
+        return np.array(list(map(attrgetter(name), poses)), np.float64)
+
+    drive = walk = None
+    if actor.rig.is_vehicle:
+        throttle, *others = (
+            column(f"controls.{name}") for name in ("throttle", "brake", "handbrake", "steer")
+        )
+        drive = DriveMotion(column("rpm"), column("gear"), np.abs(throttle), *others)
+    else:
+        heights, looks, progress, walked, turns = map(
+            column, ("height", "look", "distance", "ride.walked", "ride.turn")
+        )
+        walk = WalkMotion(heights, looks, progress, walked, turns, [pose.ride.platform for pose in poses])
+    return Motion(
+        actor.rig,
+        actor,
+        actor.controls,
+        times,
+        start_matrices,
+        positions=column("position"),
+        rotations=column("rotation"),
+        speeds=column("speed"),
+        grounded=column("grounded") > 0,
+        hidden=column("hidden") > 0,
+        resets=column("resets").astype(np.int64),
+        impacts=np.diff(column("impact_total"), prepend=poses[0].impact_total),
+        wheels=WheelMotion.of([pose.wheels for pose in poses]),
+        drive=drive,
+        walk=walk,
+    )
 
 
-def sample(simulation: SceneSimulation, frames: Sequence[float]) -> Iterator[list[Pose]]:
-    """Steps a simulation through rising `frames` that lie ahead of it, and gives all poses at each."""
+def traffic_motions(
+    scene: Scene, cars: Mapping[int, TrafficCar], times: KeyTimes, states: Sequence[State]
+) -> Iterator[Motion]:
+    """From the state of all traffic at each key. The cars are given by their rows in a state."""
+    by_car = State(*(np.stack(each, axis=1) for each in zip(*states, strict=True)))
+    zeros = np.zeros(len(states))
+    for row, car in cars.items():
+        state, prototype = by_car.take(row), car.prototype
+        dials = prototype.instruments.read(state)
+        centers, angles, parts = prototype.table.rows(state)
+        parts = [part._replace(obj=car.counterparts[part.obj]) for part in parts]
+        yield Motion(
+            car.rig,
+            prototype.actor,
+            InputReader(scene, car.rig.start),
+            times,
+            [car.start_matrix],
+            positions=state.positions,
+            rotations=state.rotations,
+            speeds=state.speeds,
+            grounded=state.grounded,
+            hidden=~state.shown,
+            resets=np.diff(state.shown, prepend=state.shown[0]).cumsum(),
+            impacts=zeros,
+            wheels=_rolling(car, state, centers, angles, dials.loads),
+            drive=DriveMotion(dials.rpm, dials.gear, dials.throttle, dials.brake, zeros, dials.steer),
+            background=BackgroundParts(car.counterparts, parts),
+        )
 
-    def poses() -> list[Pose]:
-        return [actor.pose() for actor in simulation.actors]
 
-    before = after = poses()
-    for frame in frames:
-        moment = simulation.clock.steps_at(frame)
-        last = steps_needed(simulation.clock, frame)
-        if simulation.steps < last:
-            while simulation.steps < last - 1:
-                simulation.step()
-            before = poses()
-            simulation.step()
-            after = poses()
-        share = moment - (last - 1)
-        if share > 1 - _SAME_MOMENT:
-            yield after
-        else:
-            steps = zip(simulation.actors, before, after, strict=True)
-            yield [actor.clear_of_ground(between(a, b, share)) for actor, a, b in steps]
+def _rolling(car: TrafficCar, state: State, centers: Floats, angles: Floats, loads: Floats) -> WheelMotion:
+    """The wheels of traffic never slip, and are taken to touch the ground straight under their hubs."""
+    axes, none = state.axes, np.broadcast_to(0.0, loads.shape)
+    feet = centers - np.outer([wheel.radius for wheel in car.prototype.model.spec.wheels], (0, 0, 1))
+    points, normals = (
+        feet @ axes + state.positions[:, None],
+        np.broadcast_to(axes[:, None, 2].copy(), feet.shape),
+    )
+    touching = np.broadcast_to(state.grounded[:, None], loads.shape)
+    return WheelMotion(centers, angles, loads, none, none, none, touching, none > 0, points, normals)

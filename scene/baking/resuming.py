@@ -1,60 +1,88 @@
-"""Keeps the last bake's run, so that the next need only simulate from where an edit takes effect."""
+"""Samples a simulation at each key, and keeps the run, so that the next can begin where an edit acts."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from math import ceil
 from typing import NamedTuple
 
 from ...physics.traffic import State
-from ..rig.poses import Pose
+from ..blender.clock import STEPS_PER_SECOND
+from ..rig.poses import Pose, between
 from ..simulate.recording import RecordedSimulation
-from .motion import sample, steps_needed
-from .traffic import TrafficMotion
+
+_SAME_MOMENT = 1e-6  # steps; a key this near to the end of a step is sampled there
+
+
+class KeySample(NamedTuple):
+    """All that is simulated, at the moment of one key."""
+
+    seconds: float  # of action
+    poses: list[Pose]  # of each actor
+    traffic: State | None
 
 
 class RecordedRun(NamedTuple):
     simulation: RecordedSimulation
-    frames: Sequence[float]
-    poses: list[list[Pose]]  # of every actor, at each frame up to the last snapshot
-    states: list[State]  # of the traffic, likewise
+    samples: list[KeySample]  # up to its last snapshot
 
 
 _last: list[RecordedRun] = []  # one at most
 
 
-def sample_resumed(
-    simulation: RecordedSimulation, frames: Sequence[float], traffic: TrafficMotion | None
-) -> Iterator[list[Pose]]:
-    """Gives the same poses as `sample`, and has `traffic` record each frame."""
-    poses, states = _resume(simulation, frames)
-    if traffic:
-        traffic.states = states
-    yield from poses[:]
-    for row in sample(simulation, frames[len(poses) :]):
-        poses.append(row)
-        if traffic:
-            traffic.record(simulation.clock)
-        yield row
+def sample_resumed(simulation: RecordedSimulation, seconds: Sequence[float]) -> Iterator[KeySample]:
+    """Takes a simulation that has not yet stepped through rising `seconds` of action."""
+    samples = _resume(simulation, seconds)
+    yield from samples[:]
+    for sample in _sample(simulation, seconds[len(samples) :]):
+        samples.append(sample)
+        yield sample
     if simulation.checkpoints:
-        count = _frames_within(simulation, frames, simulation.checkpoints[-1].steps)
-        _last[:] = [RecordedRun(simulation, frames, poses[:count], states[:count])]
-
-
-def _resume(simulation: RecordedSimulation, frames: Sequence[float]) -> tuple[list[list[Pose]], list[State]]:
-    """Returns what the last run sampled in the part that is skipped."""
-    earlier = _last.pop() if _last else None
-    if not earlier or earlier.frames[:2] != frames[:2]:
-        return [], []
-    last = steps_needed(simulation.clock, min(frames[-1], earlier.frames[-1]))
-    for _ in simulation.resume(earlier.simulation, last):
-        pass
-    count = _frames_within(simulation, frames, simulation.steps) if simulation.steps else 0
-    return earlier.poses[:count], earlier.states[:count]
-
-
-def _frames_within(simulation: RecordedSimulation, frames: Sequence[float], steps: int) -> int:
-    return bisect_right(frames, steps, key=lambda frame: steps_needed(simulation.clock, frame))
+        _last[:] = [RecordedRun(simulation, _within(samples, simulation.checkpoints[-1].steps))]
 
 
 def forget() -> None:
     """Frees the last run, so that the next bake begins at the first frame."""
     _last.clear()
+
+
+def _sample(simulation: RecordedSimulation, seconds: Sequence[float]) -> Iterator[KeySample]:
+    def poses() -> list[Pose]:
+        return [actor.pose() for actor in simulation.actors]
+
+    before = after = poses()
+    for moment in seconds:
+        last = _steps_needed(moment)
+        if simulation.steps < last:
+            while simulation.steps < last - 1:
+                simulation.step()
+            before = poses()
+            simulation.step()
+            after = poses()
+        share, now = moment * STEPS_PER_SECOND - (last - 1), after
+        if share <= 1 - _SAME_MOMENT:
+            steps = zip(simulation.actors, before, after, strict=True)
+            now = [actor.clear_of_ground(between(a, b, share)) for actor, a, b in steps]
+        run = simulation.traffic
+        yield KeySample(moment, now, run.traffic.state_at(moment) if run else None)
+
+
+def _resume(simulation: RecordedSimulation, seconds: Sequence[float]) -> list[KeySample]:
+    """Skips the steps that the last run has in common with this one, and returns its samples of those."""
+    if not _last:
+        return []
+    earlier = _last.pop()
+    # Samples serve only up to the first key that now falls at another moment.
+    pairs = zip(earlier.samples, seconds, strict=False)
+    same = [sample for sample, _ in takewhile(lambda pair: pair[0].seconds == pair[1], pairs)]
+    for _ in simulation.resume(earlier.simulation, _steps_needed(seconds[min(len(same), len(seconds) - 1)])):
+        pass
+    return _within(same, simulation.steps) if simulation.steps else []
+
+
+def _within(samples: list[KeySample], steps: int) -> list[KeySample]:
+    return samples[: bisect_right(samples, steps, key=lambda sample: _steps_needed(sample.seconds))]
+
+
+def _steps_needed(seconds: float) -> int:
+    return ceil(seconds * STEPS_PER_SECOND - _SAME_MOMENT)

@@ -141,13 +141,21 @@ def write_changes(
 
 
 def write_rows(
-    owner: ID, data_path: str, frames: ArrayLike, rows: ArrayLike, held: ArrayLike = False
+    owner: ID,
+    data_path: str,
+    frames: ArrayLike,
+    rows: ArrayLike,
+    held: ArrayLike = False,
+    sparse: bool = False,
 ) -> None:
-    """`write_curve` for each component of a property, from a row of values for each frame."""
+    """`write_curve` for each component of a property, from a row of values for each frame.
+
+    If they are `sparse`, it is `write_changes`.
+    """
     values = np.array(rows)
     if data_path == "rotation_quaternion":
         # q and -q are one rotation, but blending from one to the other is a flip.
         agrees = np.einsum("ij,ij->i", values[1:], values[:-1]) >= 0
         values[1:] *= np.cumprod(np.where(agrees, 1.0, -1.0))[:, None]
     for index, column in enumerate(values.T):
-        write_curve(owner, data_path, index, frames, column, held)
+        (write_changes if sparse else write_curve)(owner, data_path, index, frames, column, held)

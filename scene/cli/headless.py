@@ -10,7 +10,6 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..baking import Bake
-from ..blender.clock import Clock
 from ..blender.evaluation import layer_of
 from ..blender.files import check_writable, staged
 from ..errors import SceneError
@@ -77,7 +76,7 @@ def bake_to(
     job = bake_aloud(scene, starts, keys_per_frame, say)
     with ExitStack() as files:
         if telemetry:
-            write_telemetry(files.enter_context(staged(telemetry)), Clock.of(scene), job.motions)
+            write_telemetry(files.enter_context(staged(telemetry)), job.motions)
         save(output)
     for path in targets:
         say(f"Wrote {path}")

@@ -4,10 +4,11 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from ...physics.arrays import Floats
 from ..baking import Motion
 from ..baking.extras import channels
-from ..blender.clock import Clock
-from ..rig.poses import Pose
 
 COLUMNS = ("rig", "frame", "time", "x", "y", "z", "qw", "qx", "qy", "qz", "speed", "grounded", "rpm", "gear")
 WHEEL_COLUMNS = ("contact", "load", "slip_ratio", "slip_angle", "sliding", "steer", "spin", "height")
@@ -17,33 +18,32 @@ DECIMALS = 6
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run a cell that begins so
 
 
-def write_telemetry(path: Path, clock: Clock, motions: Sequence[Motion]) -> None:
+def write_telemetry(path: Path, motions: Sequence[Motion]) -> None:
     """Rigs with fewer wheels than the most leave the further columns empty."""
-    wheels = max((len(motion.poses[0].wheels) for motion in motions), default=0)
+    wheels = max((motion.wheels.load.shape[1] for motion in motions), default=0)
     header = [*COLUMNS, *(f"wheel{index}_{column}" for index in range(wheels) for column in WHEEL_COLUMNS)]
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow([*header, *CHANNEL_COLUMNS])
         for motion in motions:
-            name = motion.actor.rig.start.name
+            name = motion.rig.start.name
             label = f"'{name}" if name.startswith(_FORMULA) else name
-            measured = channels.measure(motion, clock)
-            for key, (frame, pose) in enumerate(zip(motion.frames, motion.poses, strict=True)):
-                numbers = (frame, (frame - clock.first_frame) / clock.fps, *_numbers(pose))
-                row = [label, *map(_text, numbers)]
-                row += [""] * (len(header) - len(row))
-                row += [_text(measured[each][key]) if each in measured else "" for each in CHANNEL_COLUMNS]
-                writer.writerow(row)
+            measured, blank = channels.measure(motion), [""] * len(motion.speeds)
+            columns = [[label] * len(blank), *map(_texts, _numbers(motion))]
+            columns += [blank] * (len(header) - len(columns))
+            columns += [_texts(measured[each]) if each in measured else blank for each in CHANNEL_COLUMNS]
+            writer.writerows(zip(*columns, strict=True))
 
 
-def _text(number: float) -> str:
-    return f"{round(number, DECIMALS) + 0.0:.15g}"
+def _texts(numbers: Floats) -> list[str]:
+    return [f"{number:.15g}" for number in (numbers.round(DECIMALS) + 0.0).tolist()]  # -0.0 + 0.0 is 0.0
 
 
-def _numbers(pose: Pose) -> list[float]:
-    numbers = [*pose.position, *pose.rotation, pose.speed, pose.grounded, pose.rpm, pose.gear]
-    for wheel in pose.wheels:
-        spin, _, turn = wheel.angles
-        numbers += [wheel.contact is not None, wheel.load, wheel.slip_ratio, wheel.slip_angle, wheel.sliding]
-        numbers += [turn, spin, wheel.center[2]]
-    return numbers
+def _numbers(motion: Motion) -> Floats:
+    """A row for each of `COLUMNS` after the name, and then for `WHEEL_COLUMNS` of each wheel."""
+    wheels = motion.wheels
+    dials = (motion.drive.rpm, motion.drive.gear) if motion.drive else np.zeros((2, len(motion.speeds)))
+    tyres = wheels.touching, wheels.load, wheels.slip_ratio, wheels.slip_angle, wheels.sliding
+    by_wheel = np.dstack([*tyres, wheels.angles[..., 2], wheels.angles[..., 0], wheels.centers[..., 2]])
+    body = *motion.times, motion.positions, motion.rotations, motion.speeds, motion.grounded, *dials
+    return np.column_stack([*body, by_wheel.reshape(len(by_wheel), -1)]).T

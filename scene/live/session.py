@@ -152,8 +152,7 @@ class Session:
         set_frame(scene, frame)
         poses = {actor: between(self._before[actor], after, share) for actor, after in self._after.items()}
         for actor, pose in poses.items():
-            for transform in actor.binding.transforms(pose, actor.rig.start.matrix_world):
-                transform.apply()
+            actor.binding.show(pose, actor.rig.start.matrix_world)
             self._saved.show_body(actor.rig.body, not pose.hidden)
         if self.simulation.traffic:
             self._show_traffic(self.simulation.traffic, max(self.simulation.steps - 1 + share, 0.0) * STEP)
@@ -168,8 +167,7 @@ class Session:
         state = run.traffic.state_at(seconds, exact=False)
         for row, car in run.plain.items():
             self._saved.show_body(car.rig.body, state.shown[row])
-            for tracks in car.tracks(state.take(np.array([row]))):
-                tracks.first().apply()
+            car.show(state.take(np.array([row])))
 
 
 def _check(scene: Scene, rig: Rig, last_frame: int) -> None:

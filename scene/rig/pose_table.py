@@ -1,20 +1,19 @@
-"""A `PoseBinding` for whole arrays of traffic states, which would take too long a pose at a time.
+"""The wheels of traffic and all that turns with them, for whole arrays of states.
 
-Each transform is tabled against the steering. Travel and spin add to that in proportion.
+A `PoseBinding` would take too long, since it works a pose at a time. So its results are tabled against the
+steering once, and travel and spin add to those in proportion.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import Object
-from mathutils import Matrix
 
 from ...physics.arrays import Floats
 from ...physics.path.route import MAX_LAG
+from ...physics.rotations import aligned
 from ...physics.traffic import Model, State
-from ...physics.vectors import IDENTITY, ZERO, add
-from .poses import Pose, PoseBinding, Transform, WheelPose
+from ...physics.vectors import IDENTITY, add
+from .poses import PoseBinding, Transforms, WheelMotion, WheelPose
 
 SAMPLES = 65  # from lock to lock
 NUDGE = 0.1  # radii of travel, over which its effect is measured
@@ -35,23 +34,28 @@ def wheel_poses(
 class PoseTable:
     def __init__(self, binding: PoseBinding, model: Model) -> None:
         self._wheels = count = len(model.mounts)
-
-        def transforms(lag: float, motions: Floats) -> list[Transform]:
-            wheels = wheel_poses(model, lag, motions[:count].tolist(), motions[count:].tolist())
-            return list(binding.transforms(Pose(ZERO, IDENTITY, 0.0, True, 0, wheels), Matrix()))[1:]
-
-        still = np.zeros(2 * count)
-        rest = transforms(0.0, still)
-        self._objects = [each.obj for each in rest]
-        self._ends = list(accumulate(3 + len(each.rotation) for each in rest))
-        lags = np.linspace(-MAX_LAG, MAX_LAG, SAMPLES).tolist()
-        self._by_lag = np.array([_flat(transforms(lag, still), rest) for lag in lags])
         nudges = np.array([NUDGE * wheel.radius for wheel in model.spec.wheels] + [1.0] * count)
-        nudged = np.array([_flat(transforms(0.0, row), rest) for row in np.diag(nudges)])
-        self._by_motion = (nudged - _flat(rest, rest)) / nudges[:, None]
+        # The rows are the rest pose, each sample of the steering, and each wheel's travel and spin alone.
+        lags = [0.0, *np.linspace(-MAX_LAG, MAX_LAG, SAMPLES).tolist(), *[0.0] * len(nudges)]
+        moves = np.vstack([np.zeros((1 + SAMPLES, len(nudges))), np.diag(nudges)]).tolist()
+        wheels = WheelMotion.of(
+            [wheel_poses(model, lag, row[:count], row[count:]) for lag, row in zip(lags, moves, strict=True)]
+        )
+        parts = binding.part_transforms(np.zeros((len(lags), 3)), np.tile(IDENTITY, (len(lags), 1)), wheels)
+        columns = [wheels.centers.reshape(len(lags), -1), wheels.angles.reshape(len(lags), -1)]
+        for part in parts:
+            columns += (
+                part.locations,
+                part.rotations if part.is_euler else aligned(part.rotations, part.rotations[0]),
+            )
+        table = np.hstack(columns)
+        self._objects = [part.obj for part in parts]
+        self._splits = np.cumsum([each.shape[1] for each in columns[:-1]]).tolist()
+        self._by_lag = table[1 : 1 + SAMPLES]
+        self._by_motion = (table[1 + SAMPLES :] - table[0]) / nudges[:, None]
 
-    def rows(self, state: State) -> Iterator[tuple[Object, Floats, Floats]]:
-        """Each object but the body, with its location and its rotation for each row of the state."""
+    def rows(self, state: State) -> tuple[Floats, Floats, list[Transforms]]:
+        """The `centers` and `angles` of a `WheelMotion`, and the transforms of each object but the body."""
         places = (state.lags / MAX_LAG + 1) * (SAMPLES - 1) / 2
         below = places.astype(np.intp).clip(0, SAMPLES - 2)
         shares = (places - below)[:, None]
@@ -59,14 +63,6 @@ class PoseTable:
         rows += (
             np.hstack([state.travels[:, : self._wheels], state.spins[:, : self._wheels]]) @ self._by_motion
         )
-        for obj, first, last in zip(self._objects, [0, *self._ends], self._ends, strict=False):
-            yield obj, rows[:, first : first + 3], rows[:, first + 3 : last]
-
-
-def _flat(transforms: Sequence[Transform], like: Sequence[Transform]) -> Floats:
-    """Quaternions take the sign that agrees with those of `like`, so that they can be blended."""
-    values: list[float] = []
-    for own, other in zip(transforms, like, strict=True):
-        flips = len(own.rotation) == 4 and np.dot(own.rotation, other.rotation) < 0
-        values += (*own.location, *(-each if flips else each for each in own.rotation))
-    return np.array(values)
+        centers, angles, *columns = np.split(rows, self._splits, axis=1)
+        parts = list(map(Transforms, self._objects, columns[::2], columns[1::2]))
+        return centers.reshape(len(rows), -1, 3), angles.reshape(len(rows), -1, 3), parts

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Euler, Matrix, Quaternion, Vector
+from mathutils import Euler, Matrix, Vector
 
 from ...physics import Controls, Hit, vectors
+from ...physics.arrays import Flags, Floats
 from ...physics.character.platforms import PlatformMotion
-from ...physics.vectors import Quat, Vec3
+from ...physics.rotations import apply, relative_to, to_matrices
+from ...physics.vectors import UP, ZERO, Quat, Vec3
 from .fork import Fork
 from .rigs import Rig, rest_basis
 from .shadow import ShadowPatch
 from .specs import CasterMount
 from .steering_wheel import SteeringColumn
+
+_Placed = tuple[Object, Vec3, Vec3 | Quat]  # one row of `Transforms`
 
 
 class WheelPose(NamedTuple):
@@ -73,30 +76,59 @@ def between(a: Pose, b: Pose, share: float) -> Pose:
     )
 
 
-def jumps(poses: Sequence[Pose]) -> list[bool]:
-    """For each pose, whether a reset lies between it and the next, so that keys must not blend them."""
-    return [a.resets != b.resets for a, b in pairwise([*poses, poses[-1]])]
+class WheelMotion(NamedTuple):
+    """What `WheelPose` holds, as arrays with a row for each moment and a column for each wheel."""
+
+    centers: Floats
+    angles: Floats
+    load: Floats
+    slip_ratio: Floats
+    slip_angle: Floats
+    sliding: Floats
+    touching: Flags
+    carried: Flags
+    points: Floats  # of contact, in the world. These and the normals count only while it is touching.
+    normals: Floats
+    hits: Sequence[Sequence[Hit | None]] = ()  # Traffic keeps none.
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[WheelPose]]) -> "WheelMotion":
+        numbers = []
+        for wheel in (wheel for row in rows for wheel in row):
+            point, normal = wheel.contact or (ZERO, UP)
+            tyre = wheel.load, wheel.slip_ratio, wheel.slip_angle, wheel.sliding
+            numbers.append(
+                (*wheel.center, *wheel.angles, *point, *normal, *tyre, bool(wheel.contact), wheel.carried)
+            )
+        table = np.array(numbers, np.float64).reshape(len(rows), len(rows[0]), 18)
+        centers, angles, points, normals = np.split(table[..., :12], 4, axis=2)
+        load, ratio, angle, sliding, touching, carried = np.moveaxis(table[..., 12:], 2, 0)
+        hits = [[wheel.hit for wheel in row] for row in rows]
+        return cls(
+            centers, angles, load, ratio, angle, sliding, touching > 0, carried > 0, points, normals, hits
+        )
 
 
-class Transform(NamedTuple):
-    """The location and rotation that an object needs. Wheels take Euler angles, which can hold many turns."""
+class Transforms(NamedTuple):
+    """The location and rotation that one object needs, with a row for each moment."""
 
     obj: Object
-    location: Vec3
-    rotation: Vec3 | Quat
+    locations: Floats
+    rotations: Floats  # Wheels take Euler angles, which can hold many turns. The others take quaternions.
 
     @property
-    def rotation_mode(self) -> str:
-        return "XYZ" if len(self.rotation) == 3 else "QUATERNION"
+    def is_euler(self) -> bool:
+        return self.rotations.shape[1] == 3
 
     @property
     def rotation_path(self) -> str:
-        return "rotation_euler" if len(self.rotation) == 3 else "rotation_quaternion"
+        return "rotation_euler" if self.is_euler else "rotation_quaternion"
 
     def apply(self) -> None:
-        self.obj.rotation_mode = self.rotation_mode
-        self.obj.location = self.location
-        setattr(self.obj, self.rotation_path, self.rotation)
+        """Puts the object as the first row has it."""
+        self.obj.rotation_mode = "XYZ" if self.is_euler else "QUATERNION"
+        self.obj.location = self.locations[0].tolist()
+        setattr(self.obj, self.rotation_path, self.rotations[0].tolist())
 
 
 @dataclass(frozen=True)
@@ -139,14 +171,45 @@ class PoseBinding:
         unscaled = rest_basis(obj) @ Matrix.Diagonal([*obj.scale, 1.0]).inverted_safe()
         return _Part(obj, parent.inverted_safe(), hub.inverted() @ parent @ unscaled)
 
-    def transforms(self, pose: Pose, start_matrix: Matrix) -> Iterator[Transform]:
-        """The body's first, given the start object's world matrix at the same moment."""
-        yield self._body_transform(pose, start_matrix)
-        for wheel, mount, caster, followers in zip(
-            pose.wheels, self._mounts, self._casters, self._followers, strict=True
+    def show(self, pose: Pose, start_matrix: Matrix) -> None:
+        """Puts the rig's objects into a pose, given the start object's world matrix at that moment."""
+        positions, rotations = np.array([pose.position]), np.array([pose.rotation])
+        self.body_transforms(self._body, positions, rotations, [start_matrix]).apply()
+        for part in self.part_transforms(positions, rotations, WheelMotion.of([pose.wheels])):
+            part.apply()
+
+    def body_transforms(
+        self, body: Object, positions: Floats, rotations: Floats, start_matrices: Sequence[Matrix]
+    ) -> Transforms:
+        """For the body of any rig that is built like this one. A still start object needs only one matrix."""
+        origins = (positions - to_matrices(rotations)[:, :, 2] * (self._ground * self._size)) / self._unit
+        # In float64: far from the world's origin, the body's small offset from the start would be lost.
+        parents = np.array(start_matrices, np.float64) @ np.array(body.matrix_parent_inverse, np.float64)
+        linear, offsets = parents[:, :3, :3], origins - parents[:, :3, 3]
+        locations = np.linalg.solve(linear, offsets[..., None])[..., 0]
+        turns = np.array([Matrix(each).to_quaternion() for each in linear.tolist()], np.float64)
+        return Transforms(body, locations, relative_to(rotations, turns))
+
+    def part_transforms(self, positions: Floats, rotations: Floats, wheels: WheelMotion) -> list[Transforms]:
+        """For all that moves on the body, given the body's own motion in the world."""
+        rows = [
+            list(self._steered(*each))
+            for each in zip(wheels.centers.tolist(), wheels.angles.tolist(), strict=True)
+        ]
+        if self._shadows:
+            for row, road in zip(rows, self._roads(positions, rotations, wheels), strict=True):
+                row += (_placed(shadow.obj, shadow.basis(*road)) for shadow in self._shadows)
+        columns = (zip(*column, strict=True) for column in zip(*rows, strict=True))
+        return [
+            Transforms(objects[0], np.array(places), np.array(turns)) for objects, places, turns in columns
+        ]
+
+    def _steered(self, hubs: Sequence[Vec3], angles: Sequence[Vec3]) -> Iterator[_Placed]:
+        """The wheels at one moment, and all that turns with them."""
+        for place, (spin, lean, turn), mount, caster, followers in zip(
+            hubs, angles, self._mounts, self._casters, self._followers, strict=True
         ):
-            spin, lean, turn = wheel.angles
-            center = Vector(wheel.center) / self._size + Vector((0.0, 0.0, self._ground))
+            center = Vector(place) / self._size + Vector((0.0, 0.0, self._ground))
             fork = self._fork if self._fork and self._fork.caster == mount.caster else None
             if fork:  # Blending and squashed tyres move a hub straight up, which would take it off the axis.
                 swing = fork.swing(lean, turn)
@@ -155,44 +218,31 @@ class PoseBinding:
             basis = caster.from_body @ hub @ caster.from_hub
             # Euler XYZ turns about the caster's own X first, so spin adds to that angle alone.
             x, y, z = basis.to_euler("XYZ", (caster.from_body @ mount.matrix).to_euler())
-            yield Transform(caster.obj, basis.translation[:], (x + mount.side * spin, y, z))
+            yield caster.obj, basis.translation[:], (x + mount.side * spin, y, z)
             if fork:
                 # Angles about Y and Z give the axle, but leave a fork's parts turned a little about it.
                 swung = swing @ Euler((0.0, *mount.tilt)).to_matrix().to_4x4()
                 hub, part = Matrix.Translation(center) @ swung, self._fork_part
                 basis = part.from_body @ swung @ part.from_hub
-                yield Transform(part.obj, fork.location, basis.to_quaternion()[:])
+                yield part.obj, fork.location, basis.to_quaternion()[:]
             for follower in followers:
-                basis = follower.from_body @ hub @ follower.from_hub
-                yield Transform(follower.obj, basis.translation[:], basis.to_quaternion()[:])
+                yield _placed(follower.obj, follower.from_body @ hub @ follower.from_hub)
         if column := self._column:
-            turns = [wheel.angles[2] for wheel in pose.wheels]
-            yield Transform(column.obj, column.location, column.rotation(turns))
-        for shadow in self._shadows:
-            basis = shadow.basis(*self._road(pose))
-            yield Transform(shadow.obj, basis.translation[:], basis.to_quaternion()[:])
+            yield column.obj, column.location, column.rotation([turn for _, _, turn in angles])
 
-    def _road(self, pose: Pose) -> tuple[list[Vector], Vector]:
-        """Where the wheels stand or hang, and the road's normal, in the body's frame and units."""
-        to_body, up = Quaternion(pose.rotation).inverted(), Vector((0.0, 0.0, 1.0))
-        feet, normal = [], up.copy()
-        for wheel, mount in zip(pose.wheels, self._mounts, strict=True):
-            foot = Vector(wheel.center) - up * mount.radius * self._size
-            if wheel.contact:
-                point, direction = wheel.contact
-                foot, normal = (
-                    to_body @ Vector(vectors.sub(point, pose.position)),
-                    to_body @ Vector(direction),
-                )
-            feet.append(foot / self._size + up * self._ground)
-        return feet, normal
+    def _roads(
+        self, positions: Floats, rotations: Floats, wheels: WheelMotion
+    ) -> Iterator[tuple[list[Vector], Vector]]:
+        """Each moment's feet of the wheels and normal of the road, in the body's frame and units."""
+        to_body = to_matrices(rotations).transpose(0, 2, 1)[:, None]
+        standing = apply(to_body, wheels.points - positions[:, None])
+        hanging = wheels.centers - np.outer([mount.radius * self._size for mount in self._mounts], UP)
+        feet = np.where(wheels.touching[..., None], standing, hanging) / self._size + (0.0, 0.0, self._ground)
+        for places, normals, touching in zip(
+            feet, apply(to_body, wheels.normals), wheels.touching, strict=True
+        ):
+            yield [Vector(place) for place in places], Vector(normals[touching][-1] if touching.any() else UP)
 
-    def _body_transform(self, pose: Pose, start_matrix: Matrix) -> Transform:
-        origin = vectors.add(
-            pose.position, vectors.rotate(pose.rotation, (0.0, 0.0, -self._ground * self._size))
-        )
-        # In float64: far from the world's origin, the body's small offset from the start would be lost.
-        parent = np.array(start_matrix, np.float64) @ np.array(self._body.matrix_parent_inverse, np.float64)
-        x, y, z = np.linalg.solve(parent[:3, :3], np.divide(origin, self._unit) - parent[:3, 3]).tolist()
-        turn = Matrix(parent[:3, :3]).to_quaternion().inverted() @ Quaternion(pose.rotation)
-        return Transform(self._body, (x, y, z), turn[:])
+
+def _placed(obj: Object, basis: Matrix) -> _Placed:
+    return obj, basis.translation[:], basis.to_quaternion()[:]

@@ -15,7 +15,7 @@ _DATA_PATH = f'["{HIDDEN}"]'
 _SWITCHES = ("hide_viewport", "hide_render")
 
 
-def write(rig: Rig, frames: Sequence[float], hidden: ArrayLike) -> None:
+def write(rig: Rig, frames: ArrayLike, hidden: ArrayLike) -> None:
     """Call `clear` first. A part that the user has hidden, or whose visibility is animated, is left alone."""
     if not np.any(hidden):
         return

@@ -249,7 +249,7 @@ def test_a_car_taken_out_of_the_traffic_follows_its_lane_as_a_path_and_is_never_
     bpy.ops.wheelcaster.leave_traffic(way=way)
     job = baked(40)
     places, shown, _, _ = played([car], range(1, 41))
-    assert job.traffic is None and shown.all()
+    assert not any(motion.background for motion in job.motions) and shown.all()
     assert places[-1, 0, 0] > 55 and np.abs(places[..., 1]).max() < 0.1
 
 

@@ -1,7 +1,7 @@
 """The eye, chase and on-board cameras."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import cycle
 from math import atan2, cos, hypot, pi, radians, remainder, tau
 
 import bpy
@@ -14,11 +14,10 @@ from ....physics.arrays import Floats
 from ....physics.filters import blur, smooth_below
 from ...blender import animation
 from ...notes import Note
-from ...rig.poses import jumps
-from ...rig.rest_state import hand_back, seal, take_over
+from ...rig.rest_state import seal, take_over
 from ...simulate.actors import VehicleActor
 from . import walkthrough
-from .aiming import direction, facing, look_of, trail
+from .aiming import Look, direction, facing, look_of, trail
 from .objects import new_object
 from .shot import Shot
 
@@ -36,8 +35,6 @@ SLIDE_BLUR = 0.4  # s over which it moves forward to keep that
 AIM_HEIGHT = 0.8  # where the chase camera looks, in heights of the rig
 CLEARANCE = 0.15  # how far it stays from scenery, in heights of the rig
 FAR_CLIP = 2000.0  # m
-
-clear = hand_back
 
 
 def make_eye(shot: Shot) -> Object:
@@ -60,33 +57,28 @@ def make_onboard(shot: Shot) -> Object:
 
 def key_eye(camera: Object, shot: Shot) -> list[Note]:
     """Jumps and falls stay as they are: only the stretches on the ground are smoothed."""
-    poses = shot.poses
-    places = np.array([pose.position for pose in poses])
+    motion, places = shot.motion, shot.motion.positions.copy()
     if is_walkthrough := walkthrough.applies_to(shot):
         places = walkthrough.glide(shot)
     else:
-        stretches = [(pose.resets, pose.grounded) for pose in poses]
+        stretches = list(zip(motion.resets, motion.grounded, strict=True))
         smoothed = blur(places[:, 2], STAIR_BLUR / shot.interval, stretches)
-        places[:, 2] = np.where([pose.grounded for pose in poses], smoothed, places[:, 2])
-    heights = blur(np.array([pose.height for pose in poses]), CROUCH_BLUR / shot.interval, [0] * len(poses))
+        places[:, 2] = np.where(motion.grounded, smoothed, places[:, 2])
+    heights = blur(shot.walk.heights, CROUCH_BLUR / shot.interval, [0] * len(places))
     places[:, 2] += heights - EYE_DROP * _radius(shot)
-    looks = (
-        np.transpose(walkthrough.gaze(shot, places))
-        if is_walkthrough
-        else np.array([pose.look for pose in poses])
-    )
+    looks = np.transpose(walkthrough.gaze(shot, places)) if is_walkthrough else shot.walk.looks
     if is_walkthrough or shot.head is not None:
         places = _past_the_head(shot, places, np.array([direction(*look) for look in looks]))
     return _key(camera, shot, places, looks.tolist())
 
 
 def _past_the_head(shot: Shot, eyes: Floats, ways: Floats) -> Floats:
-    """A figure leans, and an eased camera trails it. So it slides on until it clips the head away."""
-    feet, clip = np.array([pose.position for pose in shot.poses]), EYE_CLIP * _radius(shot)
+    """Slides the camera forward until the head is behind its near plane, which a leaning figure's is not."""
+    feet, clip = shot.motion.positions, EYE_CLIP * _radius(shot)
     if shot.head is None:
         depths = ((feet - eyes) * ways)[:, :2].sum(axis=1) + HEAD * _radius(shot)
     else:
-        head = shot.head @ shot.rotations.transpose(0, 2, 1) + (feet - eyes)[:, None]
+        head = shot.head @ shot.motion.axes.transpose(0, 2, 1) + (feet - eyes)[:, None]
         depths = np.einsum("tnk,tk->tn", head, ways).max(axis=1)
     spare, sigma = HEAD_ROOM * _radius(shot), SLIDE_BLUR / shot.interval
     slides = -smooth_below(np.minimum(clip - depths - spare, 0), sigma)
@@ -100,17 +92,16 @@ def key_chase(camera: Object, shot: Shot) -> list[Note]:
     whole = np.vstack([shot.outline(), *(shot.actor.towed if isinstance(shot.actor, VehicleActor) else ())])
     height = float(whole[:, 2].max())
     length = max(np.ptp(whole[:, 1]), height)
-    stints = [pose.resets for pose in shot.poses]
-    aims = np.array([pose.position for pose in shot.poses])
+    stints, aims = shot.motion.resets, shot.motion.positions.copy()
     aims[:, 2] = blur(aims[:, 2], BOUNCE_BLUR / shot.interval, stints) + AIM_HEIGHT * height
     behind, above = settings.chase_distance * length, (settings.chase_height - AIM_HEIGHT) * height
     if shot.rig.is_vehicle:
         # Going downhill, the road behind is higher, and a level boom would run into it.
-        noses = np.array([look_of(pose.rotation).pitch for pose in shot.poses])
-        slopes = blur(noses, SLOPE_BLUR / shot.interval, stints)
-        headings, pitches = _trailing_headings(shot), np.minimum(slopes, slopes / 2)
+        noses = [look_of(rotation) for rotation in shot.motion.rotations.tolist()]
+        slopes = blur(np.array([nose.pitch for nose in noses]), SLOPE_BLUR / shot.interval, stints)
+        headings, pitches = _trailing_headings(shot, noses), np.minimum(slopes, slopes / 2)
     else:
-        headings, pitches = np.array([pose.look for pose in shot.poses]).T
+        headings, pitches = shot.walk.looks.T
     pitches = np.clip(pitches - atan2(above, behind), -pi / 2, pi / 2)
     backward = -np.array([direction(*look) for look in zip(headings, pitches, strict=True)])
     reach = _free_reach(shot, aims, backward, hypot(behind, above))
@@ -132,13 +123,11 @@ def _radius(shot: Shot) -> float:
     return float(shot.outline()[:, 0].max())
 
 
-def _trailing_headings(shot: Shot) -> Floats:
+def _trailing_headings(shot: Shot, noses: Sequence[Look]) -> Floats:
     headings, heading = [], 0.0
-    for before, pose in pairwise([None, *shot.poses]):
-        assert pose
-        nose = look_of(pose.rotation)
+    for nose, is_cut in zip(noses, [True, *shot.motion.jumps[:-1]], strict=True):
         lag = remainder(nose.heading - heading, tau)
-        if before and before.resets == pose.resets:
+        if not is_cut:
             # A vehicle that points up or down has no heading worth following.
             heading += (lag - trail(lag, 0.0, shot.interval, TURN_LAG)) * cos(nose.pitch)
         else:
@@ -164,10 +153,10 @@ def _key(camera: Object, shot: Shot, places: Floats, gazes: Sequence[tuple[float
     notes = take_over(camera)
     camera.parent, camera.matrix_parent_inverse, camera.rotation_mode = shot.rig.start, Matrix(), "XYZ"
     rows, angles = [], Euler()
-    for place, gaze, start in zip(places, gazes, shot.start_matrices, strict=True):
+    for place, gaze, start in zip(places, gazes, cycle(shot.motion.start_matrices)):
         angles = (start.to_quaternion().inverted() @ facing(*gaze).to_quaternion()).to_euler("XYZ", angles)
         rows.append((*Vector(shot.in_parent(place, start)), *angles))
     for path, values in zip(("location", "rotation_euler"), np.hsplit(np.array(rows), 2), strict=True):
-        animation.write_rows(camera, path, shot.frames, values, jumps(shot.poses))
+        animation.write_rows(camera, path, shot.frames, values, shot.motion.jumps)
     seal(camera)
     return notes

@@ -7,15 +7,13 @@ import numpy as np
 from bpy.types import ID, Object
 from numpy.typing import ArrayLike
 
+from ....physics.arrays import Floats
 from ...blender import animation
-from ...blender.clock import Clock
-from ...rig.poses import jumps
 from ...rig.rest_state import clear_curves
 from ...rig.rigs import Rig, descendants
 from ...simulate.actors import VehicleActor
 from ..motion import Motion
 from . import signals
-from .shot import Floats, Shot
 
 PREFIX = "wheelcaster_"  # It keeps them apart from the user's own properties.
 BODY = {
@@ -34,7 +32,7 @@ BODY = {
     "flash": "The indicator as it flashes: 0 between flashes",
     "headlights": "1 while the head lamps are on, else 0",
 }
-# Each is read from the field of that name in the wheel's pose.
+# Each is read from the field of that name in `WheelMotion`.
 WHEEL = {
     "load": "Force on the ground, in newtons",
     "slip_ratio": "Slip along the tyre: above 0 in wheelspin, -1 when locked",
@@ -45,50 +43,41 @@ _STEPPED = ("grounded", "gear", "reverse", "indicator", "flash", "headlights")  
 _WIRED = ("indicator", "flash", "headlights")  # A trailer has these from its tractor.
 
 
-def measure(motion: Motion, clock: Clock) -> dict[str, Floats]:
-    """Those channels of `BODY` that the rig has, at each frame."""
-    poses = motion.poses
-    strides = np.linalg.norm(np.diff([pose.position for pose in poses], axis=0), axis=1)
-    distances = np.concatenate([[0.0], np.cumsum(np.where(jumps(poses)[:-1], 0.0, strides))])
+def measure(motion: Motion) -> dict[str, Floats]:
+    """Those channels of `BODY` that the rig has, at each key."""
+    strides = np.linalg.norm(np.diff(motion.positions, axis=0), axis=1) * ~motion.jumps[:-1]
+    distances = np.append(0.0, strides.cumsum())
     values: dict[str, ArrayLike] = {
-        "speed": [pose.speed for pose in poses],
+        "speed": motion.speeds,
         "distance": distances,
-        "grounded": [pose.grounded for pose in poses],
-        "impact": np.diff([pose.impact_total for pose in poses], prepend=poses[0].impact_total),
+        "grounded": motion.grounded,
+        "impact": motion.impacts,
     }
-    if isinstance(motion.actor, VehicleActor):
-        sides = signals.indicator(motion, distances, clock)
-        values |= {
-            "rpm": [pose.rpm for pose in poses],
-            "gear": [pose.gear for pose in poses],
-            "throttle": [abs(pose.controls.throttle) for pose in poses],
-            "brake": [pose.controls.brake for pose in poses],
-            "handbrake": [pose.controls.handbrake for pose in poses],
-            "steer": [pose.controls.steer for pose in poses],
-            "reverse": [pose.gear < 0 for pose in poses],
+    if motion.drive:
+        sides = signals.indicator(motion, distances)
+        values |= motion.drive._asdict() | {
+            "reverse": motion.drive.gear < 0,
             "indicator": sides,
-            "flash": signals.flashing(sides, np.array(motion.frames), clock),
-            "headlights": motion.actor.controls.switch("headlights", motion.frames),
+            "flash": signals.flashing(sides, motion.times.seconds),
+            "headlights": motion.controls.switch("headlights", motion.times.frames.tolist()),
         }
     if motion.leader:
-        ahead = measure(motion.leader, clock)
+        ahead = measure(motion.leader)
         values |= {name: ahead[name] for name in _WIRED}
-    return {name: np.array(each, np.float64) for name, each in values.items()}
+    return {name: np.asarray(each, np.float64) for name, each in values.items()}
 
 
-def write(shot: Shot) -> None:
-    actor = shot.actor
-    for field, values in measure(
-        Motion(actor, shot.frames, list(shot.poses), shot.leader), Clock.of(shot.scene)
-    ).items():
-        key(shot.rig.body, field, shot.frames, values)
-    for index, mount in enumerate(actor.build.mounts if isinstance(actor, VehicleActor) else ()):
+def write(motion: Motion) -> None:
+    for field, values in measure(motion).items():
+        _key(motion, motion.rig.body, field, values)
+    for index, mount in enumerate(
+        motion.actor.build.mounts if isinstance(motion.actor, VehicleActor) else ()
+    ):
         for field in WHEEL:
-            measured = [getattr(pose.wheels[index], field) for pose in shot.poses]
-            key(mount.caster, field, shot.frames, measured)
+            _key(motion, motion.own(mount.caster), field, getattr(motion.wheels, field)[:, index])
 
 
-def clear(*rigs: Rig) -> None:
+def clear(rigs: Iterable[Rig]) -> None:
     """A property that a driver reads stays, at 0, since Blender would disable the driver without it."""
     parts = (obj for rig in rigs for obj in (rig.body, *descendants(rig.body)))
     held = {obj: own for obj in parts if (own := [each for each in (*BODY, *WHEEL) if PREFIX + each in obj])}
@@ -111,18 +100,17 @@ def data_path(field: str) -> str:
 
 
 def provide(obj: Object, fields: Iterable[str] = BODY) -> None:
-    """Gives it the properties, which a driver needs from the start."""
+    """Adds the properties without keys, since Blender disables a driver that reads a missing one."""
     for name in (PREFIX + field for field in fields if PREFIX + field not in obj):
         obj[name] = 0.0
         obj.update_tag()  # Without this, the evaluated object may lack the new property.
 
 
-def key(obj: Object, field: str, frames: ArrayLike, values: ArrayLike, sparse: bool = False) -> None:
-    """A `sparse` channel has no keys where it stays the same."""
+def _key(motion: Motion, obj: Object, field: str, values: Floats) -> None:
     provide(obj, [field])
     obj.id_properties_ui(PREFIX + field).update(description=BODY.get(field) or WHEEL[field])
-    write = animation.write_changes if sparse else animation.write_curve
-    write(obj, data_path(field), 0, frames, values, field in _STEPPED)
+    write = animation.write_changes if motion.background else animation.write_curve
+    write(obj, data_path(field), 0, motion.times.frames, values, field in _STEPPED)
 
 
 def _paths_read(obj: Object, others: set[ID]) -> Iterator[str]:

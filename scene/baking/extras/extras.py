@@ -1,61 +1,96 @@
-"""Brings a rig's extras into line with its switches after a bake, and takes them away with it."""
+"""Brings the extras of rigs into line with their switches during a bake, and takes them away with it.
 
+A bake calls `prepare`, writes its keys, and then calls `deliver` and `deliver_traces`. Each takes all rigs at
+once, since Blender goes through the whole file to find an object's children or users.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from typing import NamedTuple
 
+import bpy
 from bpy.types import Object, Scene
 
+from ...blender.evaluation import layer_of
+from ...blender.hierarchy import indexed
 from ...notes import Note
 from ...rig import ownership, visibility
+from ...rig.reading import reading_parts
+from ...rig.rest_state import hand_back
 from ...rig.rigs import Rig
-from . import cameras, channels, collider, lamps, objects, skid_marks, smoke, tyre_squash
+from . import cameras, channels, collider, lamps, linked_channels, objects, skid_marks, smoke, tyre_squash
 from .shot import Shot
 
 
 class _Extra(NamedTuple):
     roles: tuple[str, ...]
-    make: Callable[[Shot], Object]
-    update: Callable[[Object, Shot], list[Note]] | None = None  # returns notes for the user
-    clear: Callable[[Object], list[Note]] | None = None
-
-
-def _empty(obj: Object) -> list[Note]:
-    objects.emptied_mesh(obj)
-    return []
+    make: Callable[[Shot], Object]  # runs for a rig that has no such object yet
+    update: Callable[[Object, Shot], list[Note]] | None = None  # runs in every bake
+    empties: bool = False  # whether its mesh is emptied if it is withdrawn, and the user's changes keep it
+    # With this, rigs that are built alike share one mesh, and only the first of them is updated. It takes
+    # that one's object and shot, and another's object, if any, and shot. It returns the other's object.
+    share: Callable[[Object, Shot, Object | None, Shot], Object] | None = None
 
 
 _VEHICLE, _CHARACTER = ("VEHICLE",), ("CHARACTER",)
 # By the name of the switch in `delivery`, which is also that of the pointer in `delivery.made`.
 _EXTRAS = {
-    "eye_camera": _Extra(_CHARACTER, cameras.make_eye, cameras.key_eye, cameras.clear),
-    "chase_camera": _Extra(_VEHICLE + _CHARACTER, cameras.make_chase, cameras.key_chase, cameras.clear),
+    "eye_camera": _Extra(_CHARACTER, cameras.make_eye, cameras.key_eye),
+    "chase_camera": _Extra(_VEHICLE + _CHARACTER, cameras.make_chase, cameras.key_chase),
     "onboard_camera": _Extra(_VEHICLE, cameras.make_onboard),
-    "skid_marks": _Extra(_VEHICLE, skid_marks.make, skid_marks.update, _empty),
-    "smoke": _Extra(_VEHICLE, smoke.make, smoke.update, _empty),
-    "tyre_squash": _Extra(_VEHICLE, tyre_squash.make, tyre_squash.update, _empty),
-    "lights": _Extra(_VEHICLE, lamps.make, lamps.update, _empty),
+    "skid_marks": _Extra(_VEHICLE, skid_marks.make, skid_marks.update, empties=True),
+    "smoke": _Extra(_VEHICLE, smoke.make, smoke.update, empties=True),
+    "tyre_squash": _Extra(_VEHICLE, tyre_squash.make, tyre_squash.update, empties=True),
+    "lights": _Extra(_VEHICLE, lamps.make, lamps.update, empties=True, share=lamps.share),
     "collider": _Extra(_VEHICLE + _CHARACTER, collider.make, collider.update),
 }
 _TRACES = ("skid_marks", "smoke")  # They go where the body is shown, with all the user's offsets.
 
 
-def deliver(shot: Shot) -> list[Note]:
-    """Call it once the rig's keys are written. Returns notes for the user."""
-    visibility.clear(shot.rig)
-    has_channels = shot.rig.start.wheelcaster.delivery.channels
-    if has_channels:  # They go in first and come out last, since the lamps' drivers read them.
-        channels.write(shot)
-    notes = [note for kind in _EXTRAS if kind not in _TRACES for note in _deliver(shot, kind)]
-    if not has_channels:
-        channels.clear(shot.rig)
-    visibility.write(shot.rig, shot.frames, [pose.hidden for pose in shot.poses])
+def prepare(shots: Sequence[Shot]) -> list[Note]:
+    """Makes the lamps. Once the keys are written, Blender would evaluate them all to show each model."""
+    if not shots:
+        return []
+    with indexed():
+        for shot in shots:
+            visibility.clear(shot.rig)
+    lit = [shot for shot in shots if _wants(shot.rig, lamps.KIND)]
+    for shot in lit:
+        channels.provide(shot.rig.body)
+    firsts = {shot.actor: shot.rig.start for shot in reversed(lit) if shot.motion.background}
+    with reading_parts(layer_of(shots[0].scene), firsts.values()) if firsts else nullcontext():
+        return _deliver(shots, lamps.KIND)
+
+
+def deliver(shots: Sequence[Shot]) -> list[Note]:
+    """Call it once the keys are written."""
+    for shot in shots:
+        if shot.rig.start.wheelcaster.delivery.channels:
+            channels.write(shot.motion)
+    notes = [note for kind in _EXTRAS if kind not in (*_TRACES, lamps.KIND) for note in _deliver(shots, kind)]
+    with indexed():
+        channels.clear(shot.rig for shot in shots if not shot.rig.start.wheelcaster.delivery.channels)
+        for shot in shots:
+            visibility.write(shot.rig, shot.motion.times.frames, shot.motion.hidden)
+            notes += linked_channels.notes(shot.rig)
     return notes
 
 
-def deliver_traces(shot: Shot) -> list[Note]:
-    """Call it last, once the user's NLA layers lie over the keys again. Returns notes for the user."""
-    return [note for kind in _TRACES for note in _deliver(shot, kind)]
+def deliver_traces(shots: Sequence[Shot]) -> list[Note]:
+    """Call it last, once the user's NLA layers lie over the keys again."""
+    return [note for kind in _TRACES for note in _deliver(shots, kind)]
+
+
+def withdraw(rigs: Sequence[Rig]) -> list[Note]:
+    """Call it before the keys are cleared."""
+    with indexed():
+        for rig in rigs:
+            visibility.clear(rig)
+    notes = [note for kind in _EXTRAS for note in _withdraw(rigs, kind)]
+    with indexed():
+        channels.clear(rigs)  # They go last, since a channel stays while a lamp's driver reads it.
+    return notes
 
 
 def choose_camera(scene: Scene, rigs: Sequence[Rig]) -> None:
@@ -70,51 +105,83 @@ def choose_camera(scene: Scene, rigs: Sequence[Rig]) -> None:
         scene.camera = next(filter(None, made), None)
 
 
-def _deliver(shot: Shot, kind: str) -> list[Note]:
-    rig, extra = shot.rig, _EXTRAS[kind]
-    settings = rig.start.wheelcaster.delivery
-    wanted = getattr(settings, kind) and (settings.channels or kind != "lights")
-    if not (wanted and rig.start.wheelcaster.role in extra.roles):
-        return _withdraw(rig, kind)
-    notes = _let_go_if_remodelled(rig, kind)
-    obj = objects.find(rig, kind) or objects.adopt(rig, kind, extra.make(shot))
-    if extra.update:
-        with _rewriting(obj):
-            notes += extra.update(obj, shot)
-    return notes
+def _wants(rig: Rig, kind: str) -> bool:
+    settings = rig.start.wheelcaster
+    is_on = getattr(settings.delivery, kind) and (settings.delivery.channels or kind != lamps.KIND)
+    return is_on and settings.role in _EXTRAS[kind].roles
 
 
-def withdraw(rig: Rig) -> list[Note]:
-    """Call it before the rig's keys are cleared. Returns notes for the user."""
-    visibility.clear(rig)
-    notes = [note for kind in _EXTRAS for note in _withdraw(rig, kind)]
-    channels.clear(rig)
-    return notes
-
-
-def _withdraw(rig: Rig, kind: str) -> list[Note]:
-    notes = _let_go_if_remodelled(rig, kind)
-    if kind == tyre_squash.KIND:
-        notes += tyre_squash.remove_modifiers(rig)
-    obj, clear = objects.find(rig, kind), _EXTRAS[kind].clear
-    if obj is None:
-        setattr(rig.start.wheelcaster.delivery.made, kind, None)
+def _deliver(shots: Sequence[Shot], kind: str) -> list[Note]:
+    extra, groups, unwanted = _EXTRAS[kind], defaultdict[object, list[Shot]](list), []
+    for shot in shots:
+        if _wants(shot.rig, kind):
+            groups[shot.actor if extra.share else shot.rig].append(shot)
+        else:
+            unwanted.append(shot.rig)
+    notes = _withdraw(unwanted, kind)
+    if not groups:
         return notes
-    if clear:
-        with _rewriting(obj):
-            notes += clear(obj)
-    return notes + objects.discard(rig, kind, obj)
+    with indexed():
+        found = _find([shot.rig for group in groups.values() for shot in group], kind, notes)
+        earlier = {obj.data for obj in found.values() if obj.type == "MESH"}
+        # A new object or mesh has Blender rebuild its depsgraph when it is next read, so all are made first.
+        for first, *_ in groups.values():
+            found[first.rig] = _unshared(
+                found.get(first.rig) or objects.adopt(first.rig, kind, extra.make(first))
+            )
+        for first, *_ in groups.values():
+            obj = found[first.rig]
+            with ownership.editing(obj.data, obj) if obj.type == "MESH" else nullcontext():
+                notes += extra.update(obj, first) if extra.update else []
+        for first, *others in groups.values():
+            for shot in others:
+                assert extra.share
+                obj = extra.share(found[first.rig], first, found.get(shot.rig), shot)
+                if shot.rig not in found:
+                    objects.adopt(shot.rig, kind, obj)
+    if unused := [mesh for mesh in earlier if not mesh.users]:
+        bpy.data.batch_remove(unused)
+    return notes
 
 
-def _let_go_if_remodelled(rig: Rig, kind: str) -> list[Note]:
-    obj = objects.find(rig, kind)
-    return [objects.let_go(rig, kind, obj)] if obj and objects.is_remodelled(obj) else []
+def _withdraw(rigs: Sequence[Rig], kind: str) -> list[Note]:
+    notes = tyre_squash.remove_modifiers(rigs) if kind == tyre_squash.KIND and rigs else []
+    rigs = [rig for rig in rigs if getattr(rig.start.wheelcaster.delivery.made, kind)]
+    if not rigs:
+        return notes
+    with indexed():
+        found = _find(rigs, kind, notes)
+    notes += [note for obj in found.values() for note in hand_back(obj)]
+    notes += [
+        note
+        for rig, obj in list(found.items())
+        if not ownership.is_stamped(obj)
+        for note in objects.discard(rig, kind, found.pop(rig))
+    ]
+    notes += ownership.discard(found.values(), ignoring=[rig.start for rig in rigs])
+    for rig in rigs:
+        if (kept := objects.find(rig, kind)) is None:
+            setattr(rig.start.wheelcaster.delivery.made, kind, None)
+        elif _EXTRAS[kind].empties:
+            with ownership.editing(_unshared(kept).data, kept):
+                objects.emptied_mesh(kept)
+    return notes
 
 
-def _rewriting(obj: Object) -> AbstractContextManager[None]:
-    """A linked duplicate that shared the mesh keeps the old one."""
-    if obj.type != "MESH":
-        return nullcontext()
-    if obj.data.users > 1:
+def _find(rigs: Sequence[Rig], kind: str, notes: list[Note]) -> dict[Rig, Object]:
+    """Each rig's object. One that the user has remodelled becomes theirs, with a note for each mesh."""
+    found = {rig: obj for rig in rigs if (obj := objects.find(rig, kind))}
+    samples = {obj.data: obj for obj in found.values()}
+    remodelled = {data: obj for data, obj in samples.items() if objects.is_remodelled(obj)}
+    for rig, obj in list(found.items()):
+        if obj.data in remodelled:
+            note = objects.let_go(rig, kind, found.pop(rig))
+            notes += [note] if obj == remodelled[obj.data] else []
+    return found
+
+
+def _unshared(obj: Object) -> Object:
+    """Gives it a mesh of its own to rewrite. A linked duplicate keeps the old one."""
+    if obj.type == "MESH" and obj.data.users > 1:
         obj.data = obj.data.copy()
-    return ownership.editing(obj.data, obj)
+    return obj

@@ -11,9 +11,9 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
+from ....physics.arrays import Floats
 from ...blender.shading import Shading, shading_of
 from .material_patches import MaterialPatch
-from .shot import Floats
 
 Mask = NDArray[np.bool_]
 NOSE, TAIL = -1, 1

@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
+from ....physics.arrays import Floats
 from ...blender.bulk import fill_mesh
 from ...blender.hierarchy import all_below
 from ...blender.nodes import empty_material
@@ -23,7 +24,7 @@ from . import channels
 from .lamp_search import Lamp, find_lamps, has_colour
 from .material_patches import read_patches
 from .objects import emptied_mesh, new_object, shared
-from .shot import Floats, Shot
+from .shot import Shot
 
 KIND = "lights"
 LIFT = 4e-4  # The film stands off the model by this share of the car's width, so that the two do not flicker.
@@ -51,12 +52,9 @@ _FILMS = {
 }
 
 
-def make(shot: Shot) -> Object:
-    return attach(shot.rig)
-
-
-def attach(rig: Rig, mesh: Mesh | None = None) -> Object:
+def make(shot: Shot, mesh: Mesh | None = None) -> Object:
     """Lamps with the `mesh` of another car's, or else with an empty one."""
+    rig = shot.rig
     if mesh is None:
         mesh = bpy.data.meshes.new("Lamps")
         for film in _FILMS.values():
@@ -95,7 +93,7 @@ def update(obj: Object, shot: Shot) -> list[Note]:
     mesh = emptied_mesh(obj)
     fill_mesh(mesh, corners[..., :3], np.arange(len(glow)).reshape(-1, 3), glow=glow, cover=cover)
     mesh.polygons.foreach_set("material_index", slots[::3].astype(np.int32))
-    hook(obj, rig, _on_moving_parts(rig, films))
+    _hook(obj, rig, _on_moving_parts(rig, films))
     missing = " or ".join(kind.lower() for kind in ("BRAKE", "HEAD") if kind not in kinds)
     advice = "Set Lamp on an object or a material, or turn Lights off"
     return (
@@ -103,6 +101,18 @@ def update(obj: Object, shot: Shot) -> list[Note]:
         if missing
         else []
     )
+
+
+def share(source: Object, first: Shot, obj: Object | None, shot: Shot) -> Object:
+    """Gives a car the mesh of the lamps that were found on the first car that is built like it."""
+    assert first.motion.background
+    obj = obj or make(shot, source.data)
+    obj.data = source.data
+    if source.modifiers or obj.modifiers:
+        own = {part: shot.motion.own(key) for key, part in first.motion.background.counterparts.items()}
+        hooks = (each for each in ownership.parts(source, KIND) if each.object in own)
+        _hook(obj, shot.rig, {own[each.object]: each.vertex_indices[:] for each in hooks})
+    return obj
 
 
 def _on_moving_parts(rig: Rig, films: list[tuple[Object, Floats]]) -> dict[Object, list[int]]:
@@ -115,7 +125,7 @@ def _on_moving_parts(rig: Rig, films: list[tuple[Object, Floats]]) -> dict[Objec
     return vertices
 
 
-def hook(obj: Object, rig: Rig, vertices: Mapping[Object, Sequence[int]]) -> None:
+def _hook(obj: Object, rig: Rig, vertices: Mapping[Object, Sequence[int]]) -> None:
     """Has each part take its vertices of the film along."""
     ownership.remove(ownership.parts(obj, KIND))
     for part, indices in vertices.items():
@@ -129,7 +139,7 @@ def hook(obj: Object, rig: Rig, vertices: Mapping[Object, Sequence[int]]) -> Non
 def _moves_on_body(part: Object, rig: Rig) -> bool:
     if part == rig.body:
         return False
-    moves = part.animation_data or part.constraints or part.parent_type != "OBJECT"
+    moves = part in rig.moving or part.animation_data or part.constraints or part.parent_type != "OBJECT"
     return bool(moves) or _moves_on_body(part.parent, rig)
 
 

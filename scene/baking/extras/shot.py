@@ -1,62 +1,63 @@
-"""All that the extras are made from."""
+"""A rig's motion together with the scene and the world that it moved in, from which its extras are made."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Scene
-from mathutils import Matrix, Quaternion
+from mathutils import Matrix
 
 from ....physics import World
+from ....physics.arrays import Floats
+from ....physics.rotations import apply
 from ...blender.clock import Clock, set_frame
-from ...rig.poses import Pose
 from ...rig.rigs import Rig
 from ...simulate.actors import Actor, CharacterActor, VehicleActor
 from ...simulate.simulation import keeping_frame
-from ..motion import Motion
-from .tyre_contacts import Floats, WheelTrack, is_offset, moved, track_of, turned
+from ..motion import Motion, WalkMotion
+from .tyre_contacts import WheelTrack, is_offset, moved, track_of
 
 __all__ = ["Floats", "Shot"]
 
 
 @dataclass(frozen=True)
 class Shot:
-    """One rig's simulated motion: a pose, and the start object's world matrix, at each of `frames`."""
-
     scene: Scene
-    world: World
-    actor: Actor
-    frames: Sequence[float]
-    poses: Sequence[Pose]
-    start_matrices: Sequence[Matrix]
-    head: Floats | None = (
-        None  # (poses, N, 3). This outline of a walking figure's head is in m from its feet.
-    )
-    leader: Motion | None = None  # as on `Motion`
+    world: World  # as it stands at the last key
+    motion: Motion
+    head: Floats | None = None  # (keys, N, 3): the outline of a walking figure's head, in m from its feet
 
     @property
     def rig(self) -> Rig:
-        return self.actor.rig
+        return self.motion.rig
+
+    @property
+    def actor(self) -> Actor:
+        return self.motion.actor
+
+    @property
+    def walk(self) -> WalkMotion:
+        assert self.motion.walk, "Only a character walks."
+        return self.motion.walk
+
+    @cached_property
+    def frames(self) -> list[float]:
+        return [float(frame) for frame in self.motion.times.frames]
 
     @property
     def frame_step(self) -> float:
-        """The frames from one pose to the next."""
+        """The frames from one key to the next."""
         return self.frames[1] - self.frames[0] if len(self.frames) > 1 else 1
 
     @property
     def interval(self) -> float:
-        """The seconds from one pose to the next."""
-        return self.frame_step / Clock.of(self.scene).fps
-
-    @cached_property
-    def rotations(self) -> Floats:
-        """The body's 3×3 matrix at each pose."""
-        return np.array([Quaternion(pose.rotation).to_matrix() for pose in self.poses], np.float64)
+        """The seconds of action from one key to the next."""
+        seconds = self.motion.times.seconds
+        return float(seconds[1]) if len(seconds) > 1 else 1 / Clock.of(self.scene).fps
 
     @cached_property
     def tracks(self) -> list[WheelTrack]:
-        return [track_of(self.poses, self.rotations, index) for index in range(len(self.poses[0].wheels))]
+        return [track_of(self.motion, index) for index in range(self.motion.wheels.load.shape[1])]
 
     @cached_property
     def shown_tracks(self) -> list[WheelTrack]:
@@ -69,11 +70,11 @@ class Shot:
                 set_frame(self.scene, frame)
                 shown[index] = self.rig.body.matrix_world
         linear, origins = shown[:, :3, :3] * self.actor.unit, shown[:, :3, 3] * self.actor.unit
-        back, positions = self.rotations.transpose(0, 2, 1), np.array([pose.position for pose in self.poses])
+        back, positions = self.motion.axes.transpose(0, 2, 1), self.motion.positions
         tracks = []
         for track, wheel in zip(self.tracks, self.actor.build.spec.wheels, strict=True):
-            patches = turned(linear, self.in_body(turned(back, track.patches - positions))) + origins
-            axles = turned(linear, turned(back, track.axles)) / self.actor.size
+            patches = apply(linear, self.in_body(apply(back, track.patches - positions))) + origins
+            axles = apply(linear, apply(back, track.axles)) / self.actor.size
             tracks.append(moved(track, patches, axles, self.world, wheel.radius))
         return tracks
 
@@ -98,6 +99,4 @@ class Shot:
     def in_parent(self, points: Floats, parent: Matrix) -> Floats:
         """From the world in metres to the frame with the given world matrix."""
         affine = np.array(parent, np.float64)
-        return np.linalg.solve(affine[:3, :3], (points / self.actor.unit - affine[:3, 3]).T).T.astype(
-            np.float64
-        )
+        return np.linalg.solve(affine[:3, :3], (points / self.actor.unit - affine[:3, 3]).T).T

@@ -4,13 +4,10 @@ from itertools import groupby
 from math import pi, radians
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ...blender.clock import Clock
-from ...rig.poses import jumps
+from ....physics.arrays import Floats
 from ...simulate.actors import VehicleActor
 from ..motion import Motion
-from .shot import Floats
 
 WIDEST_TURN = 15.0  # The radius in wheelbases; a wider bend is only the road bending.
 LEAST_TURN = radians(40)
@@ -20,44 +17,35 @@ FLASH_PERIOD = 2 / 3  # s; road rules ask for 60 to 120 flashes a minute.
 _KEYED = (0, 0, -1, 1)  # by the value of the `indicator` setting, of which 0 is Auto
 
 
-def indicator(motion: Motion, distances: Floats, clock: Clock) -> Floats:
-    """-1 for left, 0 or 1 for right at each frame, given the metres travelled by then."""
-    chosen = np.array(motion.actor.controls.switch("indicator", motion.frames), np.int64)
-    ahead = np.zeros(len(chosen))
+def indicator(motion: Motion, distances: Floats) -> Floats:
+    """-1 for left, 0 or 1 for right at each key, given the metres travelled by then."""
+    chosen = np.array(motion.controls.switch("indicator", motion.times.frames.tolist()), np.int64)
+    ahead, seconds = np.zeros(len(chosen)), motion.times.seconds
     if isinstance(motion.actor, VehicleActor) and motion.actor.course:
         wheelbase = float(np.ptp([wheel.center[1] for wheel in motion.actor.build.spec.wheels]))
-        way = np.array([(*pose.position[:2], pose.speed) for pose in motion.poses])
-        seconds = np.array(motion.frames) / clock.fps
-        ahead = ahead_of_turns(way, distances, seconds, wheelbase, jumps(motion.poses))
+        way = np.column_stack([motion.positions[:, :2], motion.speeds])
+        for keys in (stint for stint in motion.stints if stint.stop - stint.start > 1):
+            ahead[keys] = _signalled(
+                way[keys], distances[keys] - distances[keys.start], seconds[keys], wheelbase
+            )
     return np.where(chosen == 0, ahead, np.take(np.array(_KEYED), chosen, mode="clip")).astype(np.float64)
 
 
-def flashing(sides: Floats, frames: Floats, clock: Clock) -> Floats:
-    """The side whose indicators are alight at each frame. They begin with a whole flash."""
+def flashing(sides: Floats, seconds: Floats) -> Floats:
+    """The side whose indicators are alight at each key. They begin with a whole flash."""
     changed = np.diff(sides, prepend=np.nan) != 0
-    since = (frames - np.maximum.accumulate(np.where(changed, frames, -np.inf))) / clock.fps
+    since = seconds - np.maximum.accumulate(np.where(changed, seconds, -np.inf))
     return np.where(np.floor(np.round(2 * since / FLASH_PERIOD, 6)) % 2, 0.0, sides)
 
 
-def ahead_of_turns(
-    way: Floats, distances: Floats, seconds: Floats, wheelbase: float, jumped: ArrayLike
-) -> Floats:
+def _signalled(way: Floats, distances: Floats, seconds: Floats, wheelbase: float) -> Floats:
     """Turns are read from the way that the car went, so a drift or a shunt signals where it is going.
 
-    `way` has its X, Y and speed at each frame, and `jumped` whether it is moved elsewhere after that frame.
+    `way` has its X, Y and speed at each key.
     """
-    sides = np.zeros(len(distances))
-    for stint in np.split(np.arange(len(sides)), np.flatnonzero(jumped) + 1):
-        if len(stint) > 1:
-            travelled = distances[stint] - distances[stint[0]]
-            sides[stint] = _signalled(way[stint], travelled, seconds[stint], wheelbase)
-    return sides
-
-
-def _signalled(way: Floats, distances: Floats, seconds: Floats, wheelbase: float) -> Floats:
     stations = np.arange(0, distances[-1], wheelbase / 2) if wheelbase else np.empty(0)
     x, y, speeds = (np.interp(stations, distances, column) for column in way.T)
-    # Half a turn is a change of direction, and no bend.
+    # Changing between forward and reverse turns the way by half a circle, which is no bend.
     bends = (np.diff(np.arctan2(np.diff(y), np.diff(x))) + pi / 2) % pi - pi / 2
     to_right = -np.sign(bends * speeds[1:-1]) * (np.abs(bends) > 1 / (2 * WIDEST_TURN))
     sides, end = np.zeros(len(distances)), len(bends)

@@ -55,7 +55,7 @@ def update(obj: Object, shot: Shot) -> list[Note]:
             corners += _edges(mark, WIDTH * wheel.width / 2)
             strengths += [line.strength for line in mark]
     mesh = emptied_mesh(obj)
-    points = shot.in_parent(np.reshape(corners, (-1, 3)), shot.start_matrices[0])
+    points = shot.in_parent(np.reshape(corners, (-1, 3)), shot.motion.start_matrices[0])
     fill_mesh(mesh, points, np.array(faces), strength=np.repeat(strengths, 2))
     mesh.attributes.new("frame", "FLOAT", "FACE").data.foreach_set("value", frames)
     return []
@@ -63,7 +63,7 @@ def update(obj: Object, shot: Shot) -> list[Note]:
 
 def _marks(shot: Shot, track: WheelTrack, wheel: WheelSpec) -> Iterator[list[_Print]]:
     """Each unbroken mark of one tyre."""
-    jumped = np.diff([pose.resets for pose in shot.poses], prepend=shot.poses[0].resets) != 0
+    jumped = np.append(False, shot.motion.jumps[:-1])
     middles = track.patches + track.normals * LIFT * wheel.radius
     lines = map(_Print, shot.frames, track.sliding.tolist(), middles.tolist(), track.normals.tolist())
     mark: list[_Print] = []

@@ -9,13 +9,14 @@ import bpy
 import numpy as np
 from bpy.types import Material, NodeSocket, NodeTree, Object
 
+from ....physics.arrays import Floats
 from ...blender.bulk import fill_mesh
 from ...blender.nodes import Nodes, empty_material, modifier_tree, set_inputs
 from ...notes import Note
 from ...simulate.actors import VehicleActor
 from ...simulate.ground import is_loose
 from .objects import emptied_mesh, new_object, shared
-from .shot import Floats, Shot
+from .shot import Shot
 from .tyre_contacts import WheelTrack
 
 # Lengths are in radii of the wheel, and speeds in radii a second, so that a toy smokes like a car.
@@ -62,7 +63,7 @@ def update(obj: Object, shot: Shot) -> list[Note]:
         for track, wheel in zip(shot.shown_tracks, wheels, strict=True)
     ]
     puffs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    start = shot.start_matrices[0]
+    start = shot.motion.start_matrices[0]
     places = shot.in_parent(puffs["position"], start)
     for name in ("flight", "rise"):
         puffs[name] = shot.in_parent(puffs["position"] + puffs[name], start) - places
@@ -77,7 +78,7 @@ def update(obj: Object, shot: Shot) -> list[Note]:
 def _puffs(shot: Shot, track: WheelTrack, radius: float, random: np.random.Generator) -> dict[str, Floats]:
     """The attributes of one tyre's puffs, in the world and in metres."""
     # Each row is the stretch from one key to the next.
-    unbroken = track.touching[:-1] & track.touching[1:] & (np.diff([pose.resets for pose in shot.poses]) == 0)
+    unbroken = track.touching[:-1] & track.touching[1:] & ~shot.motion.jumps[:-1]
     strides = np.diff(track.patches, axis=0)
     travel = strides / shot.interval / radius * ~track.carried[1:, None]
     tread = np.cross(track.normals, track.axles)[1:] * (np.diff(track.spins) / shot.interval)[:, None]
@@ -102,7 +103,7 @@ def _puffs(shot: Shot, track: WheelTrack, radius: float, random: np.random.Gener
         "position": track.patches[rows] + shares[:, None] * strides[rows] + normals * FIRST_SIZE * radius / 2,
         "flight": thrown * radius * life[:, None] / DRAG,
         "rise": np.outer(climb, (0.0, 0.0, 1.0)),
-        "frame": np.array(shot.frames)[rows] + shares * shot.frame_step,
+        "frame": shot.motion.times.frames[rows] + shares * shot.frame_step,
         "life": life / shot.interval * shot.frame_step,
         "strength": strength[rows] * random.uniform(0.55, 1, len(rows)),
         "size": random.uniform(0.55, 1.25, len(rows)),

@@ -1,20 +1,18 @@
 """Where each tyre met the ground, as arrays over a bake's keys."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object
-from numpy.typing import NDArray
 
-from ....physics import Hit, World, vectors
+from ....physics import Hit, World
+from ....physics.arrays import Flags, Floats
+from ....physics.rotations import apply
 from ...blender import animation
-from ...rig.poses import Pose
 from ...rig.rest_state import TRANSFORM_PATHS
+from ..motion import Motion
 
-Floats = NDArray[np.float64]
 FAINTEST = 0.15  # A tyre that slides less than this leaves no mark and makes no smoke.
-_IN_THE_AIR = (vectors.ZERO, vectors.UP)
 
 
 class WheelTrack(NamedTuple):
@@ -27,32 +25,30 @@ class WheelTrack(NamedTuple):
     spins: Floats  # rad
     loads: Floats  # N
     sliding: Floats  # 0 up to the faintest slide that shows, and 1 in a full slide
-    touching: NDArray[np.bool_]
-    carried: NDArray[np.bool_]  # whether the ground is moving
+    touching: Flags
+    carried: Flags  # whether the ground is moving
     hits: list[Hit | None]
 
 
-def track_of(poses: Sequence[Pose], rotations: Floats, index: int) -> WheelTrack:
-    """`rotations` holds the body's 3×3 matrix at each pose."""
-    wheels = [pose.wheels[index] for pose in poses]
-    points, normals = np.array([wheel.contact or _IN_THE_AIR for wheel in wheels]).transpose(1, 0, 2)
-    spins, lean, turn = np.array([wheel.angles for wheel in wheels]).T
-    axles = turned(
-        rotations, np.column_stack([np.cos(lean) * np.cos(turn), np.cos(lean) * np.sin(turn), -np.sin(lean)])
+def track_of(motion: Motion, index: int) -> WheelTrack:
+    wheels, axes = motion.wheels, motion.axes
+    points, normals = wheels.points[:, index], wheels.normals[:, index]
+    spins, lean, turn = wheels.angles[:, index].T
+    axles = apply(
+        axes, np.column_stack([np.cos(lean) * np.cos(turn), np.cos(lean) * np.sin(turn), -np.sin(lean)])
     )
-    hubs = turned(rotations, np.array([wheel.center for wheel in wheels])) + [pose.position for pose in poses]
+    hubs = apply(axes, wheels.centers[:, index]) + motion.positions
     # The contact may be at either shoulder of the tyre, so it is slid along the axle to under the hub.
     patches = points + _flattened(axles * ((hubs - points) * axles).sum(axis=1, keepdims=True), normals)
-    loads, sliding = np.array([(wheel.load, wheel.sliding) for wheel in wheels]).T
-    sliding = ((sliding - FAINTEST) / (1 - FAINTEST)).clip(0, 1)
-    touching, carried = np.array([(wheel.contact is not None, wheel.carried) for wheel in wheels]).T
-    return WheelTrack(
-        patches, hubs, normals, axles, spins, loads, sliding, touching, carried, [each.hit for each in wheels]
+    sliding = ((wheels.sliding[:, index] - FAINTEST) / (1 - FAINTEST)).clip(0, 1)
+    touching, carried, hits = (
+        wheels.touching[:, index],
+        wheels.carried[:, index],
+        [row[index] for row in wheels.hits],
     )
-
-
-def turned(matrices: Floats, directions: Floats) -> Floats:
-    return np.einsum("kij,kj->ki", matrices, directions)
+    return WheelTrack(
+        patches, hubs, normals, axles, spins, wheels.load[:, index], sliding, touching, carried, hits
+    )
 
 
 def is_offset(body: Object) -> bool:

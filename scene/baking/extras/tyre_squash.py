@@ -4,7 +4,7 @@ One mesh under the body has a point for each wheel at each key, which holds the 
 Nodes modifier on each tyre looks its plane up by the frame, and presses the rubber against it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -12,19 +12,21 @@ import numpy as np
 from bpy.types import NodeSocket, NodeTree, Object
 
 from ....physics import vectors
+from ....physics.arrays import Floats
 from ....physics.vehicle.drivetrain import STANDARD_GRAVITY
 from ...blender.bulk import fill_mesh
+from ...blender.hierarchy import indexed
 from ...blender.nodes import Nodes, modifier_tree, set_inputs
 from ...notes import Kind, Note
 from ...rig import ownership
-from ...rig.poses import Pose
+from ...rig.poses import WheelMotion
 from ...rig.rigs import Rig, descendants, find_role
 from ...rig.specs import CasterMount
 from ...simulate.actors import VehicleActor
 from ..motion import Motion
 from .material_patches import MaterialPatch, read_patches
 from .objects import emptied_mesh, new_object, shared
-from .shot import Floats, Shot
+from .shot import Shot
 from .tyre_contacts import WheelTrack
 
 KIND = "tyre_squash"
@@ -49,23 +51,19 @@ _INPUTS = {
 }
 
 
-def lowered(motion: Motion) -> list[Pose]:
-    """The poses with each hub as much lower as its tyre has sunk, if the rig asks for that."""
-    actor = motion.actor
-    if not (isinstance(actor, VehicleActor) and actor.rig.start.wheelcaster.delivery.tyre_squash):
-        return motion.poses
-    poses = []
-    for pose in motion.poses:
-        up, wheels = vectors.rotate(pose.rotation, vectors.UP), []
-        for index, wheel in enumerate(pose.wheels):
-            upright = vectors.dot(wheel.contact[1], up) if wheel.contact else 0.0
-            drop = _drop(actor, index, wheel.load, upright)
-            wheels.append(wheel._replace(center=vectors.add_scaled(wheel.center, vectors.UP, -drop)))
-        poses.append(pose._replace(wheels=tuple(wheels)))
-    return poses
+def lowered(motion: Motion) -> WheelMotion:
+    """The wheels with each hub as much lower as its tyre has sunk, if the rig asks for that."""
+    actor, wheels = motion.actor, motion.wheels
+    if not (isinstance(actor, VehicleActor) and motion.rig.start.wheelcaster.delivery.tyre_squash):
+        return wheels
+    upright = np.einsum("kwi,ki->kw", wheels.normals, motion.axes[:, :, 2]) * wheels.touching
+    centers = wheels.centers.copy()
+    for index in range(centers.shape[1]):
+        centers[:, index, 2] -= _drop(actor, index, wheels.load[:, index], upright[:, index])
+    return wheels._replace(centers=centers)
 
 
-def _drop(actor: VehicleActor, index: int, load: Any, upright: Any) -> Any:
+def _drop(actor: VehicleActor, index: int, load: Floats, upright: Floats) -> Floats:
     """Metres along the body's Z. `upright` is the cosine from there to the ground's normal.
 
     Rubber stiffens as it is pressed, so a landing cannot put the rim on the road. Against a kerb's edge the
@@ -120,12 +118,15 @@ def update(obj: Object, shot: Shot) -> list[Note]:
     return notes + ownership.discard(each for each in _modifiers(shot.rig) if each not in fitted)
 
 
-def remove_modifiers(rig: Rig) -> list[Note]:
-    return ownership.discard(_modifiers(rig))
+def remove_modifiers(rigs: Sequence[Rig]) -> list[Note]:
+    with indexed():
+        found = [modifier for rig in rigs for modifier in _modifiers(rig)]
+    return ownership.discard(found)
 
 
 def _modifiers(rig: Rig) -> Iterator[Any]:
-    return (modifier for part in descendants(rig.body) for modifier in ownership.parts(part, KIND))
+    parts = (part for part in descendants(rig.body) if part.modifiers)
+    return (modifier for part in parts for modifier in ownership.parts(part, KIND))
 
 
 def _add_modifier(tyre: Object) -> Any:
@@ -141,7 +142,7 @@ def _planes(shot: Shot, index: int, track: WheelTrack) -> Floats:
     assert isinstance(shot.actor, VehicleActor)
     spec = shot.actor.build.spec
     wheel = spec.wheels[index]
-    normals = np.einsum("kji,kj->ki", shot.rotations, track.normals)
+    normals = np.einsum("kji,kj->ki", shot.motion.axes, track.normals)
     normals[~track.touching] = vectors.UP
     lean = np.abs((track.normals * track.axles).sum(axis=1)).clip(0, 1) * (spec.probe == "CYLINDER")
     reach = wheel.radius * np.sqrt(1 - lean**2) + wheel.width / 2 * lean

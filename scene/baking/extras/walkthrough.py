@@ -1,12 +1,10 @@
 """The eye camera of a character that follows a path."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from bpy.types import Object
 
 from ....physics import rotations
-from ....physics.arrays import Flags, Floats
+from ....physics.arrays import Floats
 from ....physics.cameras import walkthrough
 from ....physics.filters import runs
 from ...blender.clock import set_frame
@@ -25,26 +23,24 @@ def applies_to(shot: Shot) -> bool:
 def glide(shot: Shot) -> Floats:
     """Gives the eased place of the feet at each frame. What platforms do to it is not eased."""
     assert isinstance(shot.actor, CharacterActor)
-    walked, grounded = _walked(shot)
-    radius = shot.actor.spec.radius
+    walked, grounded, radius = shot.walk.walked, shot.motion.grounded, shot.actor.spec.radius
     eased = [
-        walkthrough.glide(walked[stint], grounded[stint], shot.interval, radius) for stint in _stints(shot)
+        walkthrough.glide(walked[stint], grounded[stint], shot.interval, radius)
+        for stint in shot.motion.stints
     ]
-    turns = rotations.about_z(np.array([pose.ride.turn for pose in shot.poses]))
-    return np.array([pose.position for pose in shot.poses]) + rotations.apply(
-        turns, np.concatenate(eased) - walked
-    )
+    turns = rotations.about_z(shot.walk.turns)
+    return shot.motion.positions + rotations.apply(turns, np.concatenate(eased) - walked)
 
 
 def gaze(shot: Shot, eyes: Floats) -> walkthrough.Gaze:
     """Keys on Look take the place of looking ahead. Without keys, Look is added to it."""
     actor = shot.actor
     assert isinstance(actor, CharacterActor) and actor.follower and actor.course
-    headings, pitches = np.array([pose.look for pose in shot.poses]).T
-    distances, itinerary = np.array([pose.distance for pose in shot.poses]), actor.follower.itinerary
+    headings, pitches = shot.walk.looks.T.copy()
+    distances, itinerary = shot.walk.progress, actor.follower.itinerary
     if not actor.free_look:
-        feet, (_, grounded) = np.array([pose.position for pose in shot.poses]), _walked(shot)
-        for stint in _stints(shot):
+        feet, grounded = shot.motion.positions, shot.motion.grounded
+        for stint in shot.motion.stints:
             own = (distances[stint], feet[stint], grounded[stint], shot.interval, actor.spec.height)
             ahead = walkthrough.look_ahead(itinerary, *own)
             headings[stint] = ahead.headings + actor.inputs.yaw
@@ -56,18 +52,6 @@ def gaze(shot: Shot, eyes: Floats) -> walkthrough.Gaze:
             samples = runs(gaps <= gaps.min() + AT_MARK * actor.spec.radius)[0]
             sights.append(walkthrough.Sight(samples, _places(shot, target) - eyes))
     return walkthrough.look_at(walkthrough.Gaze(np.unwrap(headings), pitches), sights, shot.interval)
-
-
-def _walked(shot: Shot) -> tuple[Floats, Flags]:
-    return np.array([pose.ride.walked for pose in shot.poses]), np.array(
-        [pose.grounded for pose in shot.poses]
-    )
-
-
-def _stints(shot: Shot) -> Iterator[slice]:
-    """A reset puts the character somewhere else, and nothing is eased across that."""
-    resets = np.array([pose.resets for pose in shot.poses])
-    return (stint for count in np.unique(resets) for stint in runs(resets == count))
 
 
 def _places(shot: Shot, target: Object) -> Floats:

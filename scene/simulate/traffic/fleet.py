@@ -6,16 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Depsgraph, Object, PropertyGroup, Scene
+from mathutils import Matrix
 
-from ....physics.arrays import Floats
-from ....physics.rotations import relative_to
 from ....physics.traffic import Instruments, Model, State
 from ....physics.vectors import Vec3
 from ...blender.hierarchy import indexed
 from ...errors import RigError, SceneError, blaming
 from ...rig import specs
 from ...rig.pose_table import PoseTable
-from ...rig.poses import Transform
 from ...rig.reading import reading_parts
 from ...rig.rigs import Rig, descendants
 from ..actors import VehicleActor
@@ -25,7 +23,7 @@ class Prototype:
     """It is read from the first car that is built this way."""
 
     def __init__(self, actor: VehicleActor, parts: Sequence[Object]) -> None:
-        self.actor, self._parts = actor, parts
+        self.actor, self.parts = actor, parts
 
     @cached_property
     def model(self) -> Model:
@@ -45,32 +43,12 @@ class Prototype:
         """From the body's origin to the spec's, in metres."""
         return (0.0, 0.0, self.actor.build.ground * self.actor.size)
 
-    @cached_property
-    def places(self) -> dict[Object, int]:
-        return {part: index for index, part in enumerate(self._parts)}
-
-
-class Tracks(NamedTuple):
-    """The transform of one object, with a row for each moment."""
-
-    obj: Object
-    locations: Floats
-    rotations: Floats  # Euler angles or quaternions
-
-    def first(self) -> Transform:
-        return Transform(self.obj, tuple(self.locations[0].tolist()), tuple(self.rotations[0].tolist()))
-
 
 class TrafficCar(NamedTuple):
     rig: Rig
     prototype: Prototype
-    parts: Sequence[Object]  # in the same order as those of its prototype's first car
-    parent: Floats  # (4, 4): from the body's own transform to the world, in the scene's units
-    turn: Floats  # the quaternion of that
-
-    def own(self, part: Object) -> Object:
-        """Its counterpart of a part of its prototype's first car."""
-        return self.parts[self.prototype.places[part]]
+    counterparts: dict[Object, Object]  # its own part for each part of its prototype's first car
+    start_matrix: Matrix  # in the world
 
     def front(self) -> Vec3:
         """Where its front axle stands at rest, in metres."""
@@ -79,13 +57,12 @@ class TrafficCar(NamedTuple):
         x, y, z, _ = (home @ axle * actor.unit).tolist()
         return (x, y, z)
 
-    def tracks(self, state: State) -> Iterator[Tracks]:
-        """The body's first, from rows of its own states."""
-        origins = (state.positions - state.axes[:, 2] * self.prototype.lift[2]) / self.prototype.actor.unit
-        locations = np.linalg.solve(self.parent[:3, :3], (origins - self.parent[:3, 3]).T).T
-        yield Tracks(self.rig.body, locations.astype(np.float64), relative_to(state.rotations, self.turn))
-        for obj, places, turns in self.prototype.table.rows(state):
-            yield Tracks(self.own(obj), places, turns)
+    def show(self, state: State) -> None:
+        """Puts its objects as the one row of the state has them."""
+        binding, body = self.prototype.actor.binding, self.rig.body
+        binding.body_transforms(body, state.positions, state.rotations, [self.start_matrix]).apply()
+        for part in self.prototype.table.rows(state)[2]:
+            part._replace(obj=self.counterparts[part.obj]).apply()
 
 
 def read_fleet(scene: Scene, starts: Sequence[Object], depsgraph: Depsgraph, meets: bool) -> list[TrafficCar]:
@@ -108,9 +85,8 @@ def read_fleet(scene: Scene, starts: Sequence[Object], depsgraph: Depsgraph, mee
                     prototypes[build].actor.fit_to_model(depsgraph)
     members = []
     for rig, parts, build in rigs:
-        parent = np.array(rig.start.matrix_world, np.float64) @ np.array(rig.body.matrix_parent_inverse)
-        turn = (rig.start.matrix_world @ rig.body.matrix_parent_inverse).to_quaternion()
-        members.append(TrafficCar(rig, prototypes[build], parts, parent, np.array(turn, np.float64)))
+        counterparts = dict(zip(prototypes[build].parts, parts, strict=True))
+        members.append(TrafficCar(rig, prototypes[build], counterparts, rig.start.matrix_world.copy()))
     return members
 
 
