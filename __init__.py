@@ -38,8 +38,16 @@ def _modules() -> Iterator[ModuleType]:
             yield importlib.import_module(f".{found.name}", package.__name__)
 
 
+def _is_registered() -> bool:
+    from .operators.bake import WHEELCASTER_OT_bake
+
+    return bool(WHEELCASTER_OT_bake.is_registered)
+
+
 def register() -> None:
-    """Add Wheelcaster's settings, operators and interface to Blender."""
+    """Add Wheelcaster's settings, operators and interface to Blender, unless they are there already."""
+    if _is_registered():
+        return
     # These are imported here, so that importing `physics` loads no `scene`.
     from .scene.blender.exiting import clear_at_exit
     from .scene.settings.fields import announce_changes
@@ -60,6 +68,8 @@ def register() -> None:
 
 def unregister() -> None:
     """Remove all that `register` added."""
+    if not _is_registered():
+        return
     atexit.unregister(unregister)
     for module in reversed(list(_modules())):
         if hasattr(module, "unregister"):

@@ -4,9 +4,8 @@ from math import isfinite
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 from bpy.types import Context, Object
-from mathutils import Matrix
 
-from ..scene import models
+from ..scene import add_character, add_vehicle, models
 from ..scene.autorig.character import rig_character
 from ..scene.errors import SceneError
 from ..scene.models import stock
@@ -44,10 +43,6 @@ class AddOperator(SceneOperator, Placed):
             raise SceneError("The location and rotation must be finite numbers.")
         writable(context.collection)
         select_only(context, self.add(context))
-
-    def standing(self, context: Context, tilt: bool) -> Matrix:
-        depsgraph = context.evaluated_depsgraph_get()
-        return stock.standing_matrix(context.scene, depsgraph, self.location, self.rotation, tilt)
 
 
 class WHEELCASTER_OT_add_wheel(AddOperator):
@@ -92,7 +87,8 @@ class WHEELCASTER_OT_add_vehicle(AddOperator):
     preset: EnumProperty(name="Preset", description="The kind of vehicle", items=PRESET_ITEMS)
 
     def add(self, context: Context) -> Object:
-        return stock.add_vehicle(context.collection, self.preset, self.standing(context, tilt=True)).start
+        x, y, z = self.rotation
+        return add_vehicle(self.preset, self.location, z, tilt=(x, y), collection=context.collection)
 
 
 class WHEELCASTER_OT_add_character(AddOperator):
@@ -106,7 +102,8 @@ class WHEELCASTER_OT_add_character(AddOperator):
     )
 
     def add(self, context: Context) -> Object:
-        return stock.add_character(context.collection, self.standing(context, tilt=False), self.figure).start
+        x, y, z = self.rotation
+        return add_character(self.location, z, figure=self.figure, tilt=(x, y), collection=context.collection)
 
 
 class WHEELCASTER_OT_add_walker(AddOperator):
@@ -116,7 +113,10 @@ class WHEELCASTER_OT_add_walker(AddOperator):
     bl_label = "Add Walker"
 
     def add(self, context: Context) -> Object:
-        scene, layer, matrix = context.scene, context.view_layer, self.standing(context, tilt=False)
+        scene, layer = context.scene, context.view_layer
+        matrix = stock.standing_matrix(
+            scene, context.evaluated_depsgraph_get(), self.location, self.rotation, False
+        )
         armature = walker(context.collection, layer)
         armature.matrix_world = matrix
         layer.update()

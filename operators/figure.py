@@ -1,10 +1,9 @@
 """Rig Character."""
 
-import bpy
 from bpy.props import EnumProperty, FloatProperty
 from bpy.types import Context
 
-from ..scene.autorig.character import rig_character
+from ..scene import Note, SceneError, rig_character
 from . import SceneOperator, select_only
 
 _AXES = {"X": "+", "NEG_X": "-", "Y": "+", "NEG_Y": "-"}
@@ -36,15 +35,12 @@ class WHEELCASTER_OT_rig_character(SceneOperator):
     )
 
     def run(self, context: Context) -> None:
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
-        done = rig_character(
-            context.scene, context.view_layer, context.selected_objects, self.forward, self.height
-        )
-        select_only(context, done.rig.start)
-        clips = ", ".join(f'{kind} "{action.name}"' for kind, action in done.clips.items())
-        self.report({"INFO"}, f"Rigged a character {done.height:.3g} m tall, with {clips or 'no clips'}")
-        self.warn(done.notes)
+        notes: list[Note] = []
+        if not context.selected_objects:
+            raise SceneError("Nothing is selected. Select the figure's mesh or its armature.")
+        select_only(context, rig_character(context.selected_objects, notes=notes, **self.as_keywords()))
+        self.report({"INFO"}, notes[0].text)
+        self.warn(notes[1:])
 
 
 CLASSES = (WHEELCASTER_OT_rig_character,)

@@ -1,10 +1,9 @@
 """Rig Vehicle, and the operators that correct, copy and remove a rig."""
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context
 
-from ..scene import autorig
+from ..scene import Kind, Note, SceneError, autorig, rig_vehicle
 from ..scene.edit.duplication import duplicate_rig
 from ..scene.edit.flipping import flip_front, is_reversible, rig_other_way
 from ..scene.rig.rigs import START_ROLES, find_start
@@ -68,25 +67,17 @@ class WHEELCASTER_OT_rig_vehicle(SceneOperator):
     )
 
     def run(self, context: Context) -> None:
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
-        done = autorig.rig_vehicle(
-            context.scene,
-            context.view_layer,
-            context.selected_objects,
-            self.forward,
-            self.length,
-            life_size=self.life_size,
-            trailer=self.trailer,
-            preset=self.preset,
-            keep_animation=self.keep_animation,
-        )
-        select_only(context, done.rig.start)
-        self.warn(done.notes)
+        notes: list[Note] = []
+        if not context.selected_objects:
+            raise SceneError(
+                "Nothing is selected. Select the vehicle's objects, or the root of its hierarchy."
+            )
+        select_only(context, rig_vehicle(context.selected_objects, notes=notes, **self.as_keywords()))
+        summary, *rest = notes
+        doubts = [note for note in rest if note.kind == Kind.GUESS]
+        self.warn(note for note in rest if note not in doubts)
         # The status bar shows only the last report.
-        self.report(
-            {"WARNING" if done.doubts else "INFO"}, " ".join(map(str, [f"{done.summary}.", *done.doubts]))
-        )
+        self.report({"WARNING" if doubts else "INFO"}, " ".join(map(str, [summary, *doubts])))
 
 
 class WHEELCASTER_OT_mark_wheel(SceneOperator):

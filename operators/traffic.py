@@ -6,10 +6,10 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Object
 
-from ..scene import traffic
+from ..scene import add_traffic, traffic
 from ..scene.errors import SceneError
 from ..scene.rig.rigs import find_start
-from ..scene.rig.traffic import cars_among, cars_text, group_of, is_traffic
+from ..scene.rig.traffic import cars_text, group_of, is_traffic
 from ..scene.settings.traffic import FASTEST_TRAFFIC
 from . import SceneOperator, select_only
 from .add import AddOperator
@@ -67,10 +67,9 @@ class WHEELCASTER_OT_add_traffic(SceneOperator):
             raise SceneError(f'There is no collection "{self.collection}" to take cars from.')
         curves = [obj for obj in context.selected_objects if obj.type == "CURVE"]
         count = self.count if self.properties.is_property_set("count") else None
-        group = traffic.add_traffic(
-            context.scene, context.view_layer, curves, count, self.speed, self.seed, source, self.repaint
-        )
-        cars = cars_among(group.objects)
+        if not curves:
+            raise SceneError("No curve is selected. Draw a curve along each lane, and select them.")
+        cars = add_traffic(curves, count, self.speed, self.seed, collection=source, repaint=self.repaint)
         self.count = len(cars)
         select_only(context, cars[0])
         self.report({"INFO"}, f"Added {cars_text(len(cars))}. Bake to set them going")

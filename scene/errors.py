@@ -8,6 +8,10 @@ class SceneError(Exception):
     """Something in the scene stops the work. The message names the object, the cause and the way out."""
 
 
+class ArgumentError(SceneError, ValueError):
+    """A program passed something unusable. As a `SceneError`, an operator reports it without a traceback."""
+
+
 class RigError(SceneError):
     """It stops only the rigs with these start objects, so a bake can go on with the others."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import atan2, isfinite, pi, radians, remainder, sqrt
+from math import atan2, pi, radians, remainder, sqrt
 
 import numpy as np
 from bpy.types import Action, Object, Scene, ViewLayer
@@ -52,10 +52,6 @@ def rig_character(
 
     A `SceneError` leaves the scene as it was.
     """
-    if forward not in FORWARD:
-        raise ValueError(f"forward must be one of {', '.join(FORWARD)}, not {forward!r}")
-    if not isfinite(height) or height < 0:
-        raise ValueError(f"height must be 0 or more, not {height!r}")
     obj = _armature(selected, scene)
     model = gather_objects(
         [obj, *(each for each in scene.objects if is_skinned_to(each, obj))], scene.objects
@@ -110,8 +106,6 @@ def rig_character(
 
 
 def _armature(selected: Sequence[Object], scene: Scene) -> Object:
-    if not selected:
-        raise SceneError("Nothing is selected. Select the figure's mesh or its armature.")
     chosen = {*selected, *(child for obj in selected for child in obj.children_recursive)}
     armatures = [
         obj

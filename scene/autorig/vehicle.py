@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from math import asin, atan2, isfinite
+from math import asin, atan2
 
 import numpy as np
 from bpy.types import Collection, Object, Scene, ViewLayer
@@ -65,12 +65,6 @@ def rig_vehicle(
 
     `length` above 0 scales the model to that many metres. Otherwise `life_size` scales it as its kind is.
     """
-    if forward not in FORWARD:
-        raise ValueError(f"forward must be one of {', '.join(FORWARD)}, not {forward!r}")
-    if trailer not in TRAILER:
-        raise ValueError(f"trailer must be one of {', '.join(TRAILER)}, not {trailer!r}")
-    if not isfinite(length) or length < 0:
-        raise ValueError(f"length must be 0 or more, not {length!r}")
     view_layer.update()
     objects, unit = gather_objects(selected, scene.objects), scene.unit_settings.scale_length
     with put_together(scene, objects):

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from math import hypot, inf
 
-from bpy.types import Collection, Object, Scene, ViewLayer
+from bpy.types import Collection, Object, PropertyGroup, Scene, ViewLayer
 from mathutils import Vector
 
 from ...physics import vectors
@@ -58,19 +58,27 @@ def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start:
             "Add one in each earlier lap first."
         )
 
-    obj = attach(collection, "Mark", None, None)
-    obj.location = Vector(itinerary.leg_at(distance).point_at(distance)) / actor.unit
-    obj.empty_display_type, obj.show_in_front = "SPHERE", True
-    obj.empty_display_size = DISPLAY_SIZE * follower.size / actor.unit
-    ownership.stamp(obj, "mark")
-    mark, time = follow.marks.add(), (round(frame) - trajectory.clock.first_frame) / trajectory.clock.fps
-    mark.object, mark.frame, mark.speed = obj, round(frame), round(hypot(*actor.body.velocity[:2]), 1)
+    point = Vector(itinerary.leg_at(distance).point_at(distance)) / actor.unit
+    mark = new_mark(collection, start, point, DISPLAY_SIZE * follower.size / actor.unit)
+    obj, time = mark.object, (round(frame) - trajectory.clock.first_frame) / trajectory.clock.fps
+    mark.frame, mark.speed = round(frame), round(hypot(*actor.body.velocity[:2]), 1)
     mark.use_frame = time > 0 and _fits([*listed[:index], Mark("", vectors.ZERO, time), *listed[index:]])
     if follower.planner.attitude and listed:
         mark.drift, _ = follower.planner.attitude.drift_at(distance)
     follow.marks.move(len(follow.marks) - 1, index)
     follow.mark_index = index
     return obj
+
+
+def new_mark(collection: Collection, start: Object, location: Vector, size: float) -> PropertyGroup:
+    """The settings of a mark at the end of the rig's list, which has a new empty."""
+    obj = attach(collection, "Mark", None, None)
+    obj.location, obj.empty_display_size = location, size
+    obj.empty_display_type, obj.show_in_front = "SPHERE", True
+    ownership.stamp(obj, "mark")
+    mark = start.wheelcaster.follow.marks.add()
+    mark.object = obj
+    return mark
 
 
 def remove_mark(start: Object, index: int) -> None:

@@ -21,6 +21,7 @@ from .libraries import missing_links
 from .movers import Mover, as_rigid_motion
 from .parts import PartKey, PartReader, SceneryPart, add_parts
 from .rules import Rules, may_have_faces
+from .sources import SceneWorld
 from .standins import EvaluatedScene, view_of
 from .survey import Placement, check_triangles, place_directly, survey
 
@@ -35,7 +36,7 @@ class Scenery:
     """
 
     def __init__(self, scene: Scene, depsgraph: Depsgraph, follow: bool = True) -> None:
-        self.world = World(gravity_of(scene))
+        self.world: World = SceneWorld(gravity_of(scene))
         self._scene, self._depsgraph, self._rules = scene, depsgraph, Rules(scene)
         self._reader = PartReader(scene.unit_settings.scale_length)
         self._reader.warnings += [*missing_links(scene), *gravity_warnings(scene)]

@@ -1,13 +1,15 @@
 """The way back from a hit to Blender's data."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import ID, Material, Object
 from numpy.typing import NDArray
 
-from ...physics.collision import Hit
+from ...physics.collision import Collider, Hit, World
 
 
 class Reference(NamedTuple):
@@ -35,6 +37,33 @@ class Origin(NamedTuple):
     faces: NDArray[np.int32]  # of each triangle
     slots: NDArray[np.int32] | None  # of each triangle; None if all have the first
     materials: tuple[Reference | None, ...]  # of each slot
+
+
+class SceneWorld(World):
+    """A world whose queries also take Blender objects in `exclude`. An instancer stands for its instances."""
+
+    _owned: dict[int, list[Collider]]  # by the object's `session_uid`
+    _owned_at = -1  # the revision for which that holds
+
+    def _excluded(self, exclude: Any) -> Any:
+        if type(exclude) is tuple and not exclude:
+            return ()
+        if not isinstance(exclude, Iterable | bpy.types.bpy_prop_collection):
+            raise ValueError(f"exclude must be a collection of objects or colliders, not {exclude!r}")
+        return super()._excluded([collider for each in exclude for collider in self._colliders_of(each)])
+
+    def _colliders_of(self, thing: Any) -> list[Collider]:
+        if not issubclass(type(thing), Object):
+            return [thing]
+        if self._owned_at != self.revision:
+            self._owned, self._owned_at = defaultdict(list), self.revision
+            for collider in self.colliders:
+                if isinstance(collider.data, Origin):
+                    self._owned[collider.data.owner.uid].append(collider)
+        try:
+            return self._owned[thing.session_uid]
+        except ReferenceError:
+            raise ValueError("exclude holds an object that has been deleted") from None
 
 
 class HitSource(NamedTuple):

@@ -1,7 +1,6 @@
 """Add Traffic. All that can be refused is tried before the first object is made."""
 
 from collections.abc import Sequence
-from math import isfinite
 from typing import NamedTuple
 
 import bpy
@@ -58,7 +57,7 @@ def add_traffic(
     Without a `count`, it takes one that suits the length of the lanes.
     """
     present = cars_among(scene.objects)
-    _check(scene, curves, 1 if count is None else count, speed, len(present))
+    _check(scene, count or 1, len(present))
     unit, rng = scene.unit_settings.scale_length, np.random.default_rng(seed)
     with reading_rigs(view_layer) as depsgraph:
         sources = _read_sources(scene, view_layer, collection) if collection else _presets()
@@ -104,14 +103,10 @@ def add_traffic(
     return group
 
 
-def _check(scene: Scene, curves: Sequence[Object], count: int, speed: float, present: int) -> None:
-    if not curves:
-        raise SceneError("No curve is selected. Draw a curve along each lane, and select them.")
-    if not 1 <= count <= MAX_CARS - present:
+def _check(scene: Scene, count: int, present: int) -> None:
+    if count > MAX_CARS - present:
         more = f", and this one has {present:,} already" if present else ""
         raise SceneError(f"Cannot add {count:,} cars. A scene can have 1 to {MAX_CARS:,}{more}.")
-    if not (isfinite(speed) and speed >= 0):
-        raise SceneError(f"The speed must be a finite number of 0 or more, not {speed}.")
     if not scene.collection.is_editable:
         raise SceneError(f'The scene "{scene.name}" is linked, and takes no new objects.')
 

@@ -72,8 +72,6 @@ def helpers_of(modifiers: Iterable[Modifier]) -> set[Object]:
 
 def gather_objects(selected: Sequence[Object], everything: Sequence[Object]) -> list[Object]:
     """The selection, all under it, and the helpers that only its modifiers use."""
-    if not selected:
-        raise SceneError("Nothing is selected. Select the vehicle's objects, or the root of its hierarchy.")
     chosen = set(selected)
     chosen |= {obj for obj in everything if not chosen.isdisjoint(ancestors(obj))}
     others = [obj for obj in everything if obj not in chosen]

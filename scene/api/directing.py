@@ -1,0 +1,122 @@
+"""Gives rigs their paths and marks."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from math import tau
+
+from bpy.types import Collection, Object
+from mathutils import Vector
+
+from ...physics import vectors
+from ...physics.checks import Numbers
+from ...physics.path import Mark, MarkError
+from ...physics.path.timing.marks import check_settings
+from ..blender.clock import Clock
+from ..blender.evaluation import unless_deleted
+from ..edit.marking import DISPLAY_SIZE, new_mark
+from ..errors import ArgumentError, SceneError
+from ..notes import Note
+from ..paths import drawing
+from ..paths.path_settings import read_marks
+from ..rig.linking import unlock
+from ..rig.towing import is_trailer
+from . import arguments
+from .arguments import LAST_FRAME
+
+
+def add_path(
+    start: Object,
+    points: Iterable[Numbers],
+    closed: bool = False,
+    *,
+    collection: Collection | None = None,
+    notes: list[Note] | None = None,
+) -> Object:
+    """Makes a smooth curve through the points the rig's path. An earlier path of the user's is kept."""
+    scene, layer = arguments.current()
+    _check_directable(arguments.start(start, scene))
+    places, home = _places(points, closed), arguments.home(collection, scene)
+    with arguments.telling(notes) as told, arguments.object_mode(stay=False):
+        path, kept = drawing.renew_path(start, home)
+        drawing.lead_through(path, places, bool(closed))
+        told += kept
+    layer.update()
+    return path
+
+
+def add_lane(
+    points: Iterable[Numbers], closed: bool = False, *, collection: Collection | None = None
+) -> Object:
+    """A smooth curve through the points, for `add_traffic`."""
+    scene, layer = arguments.current()
+    places = _places(points, closed)
+    lane = drawing.new_curve(arguments.home(collection, scene), "Lane")
+    drawing.lead_through(lane, places, bool(closed))
+    layer.update()
+    return lane
+
+
+def add_mark(
+    start: Object,
+    location: Numbers,
+    *,
+    frame: int | None = None,
+    speed: float | None = None,
+    hold: int = 0,
+    reverse: bool = False,
+    drift: float = 0.0,
+    look_at: Object | None = None,
+    collection: Collection | None = None,
+) -> Object:
+    """Gives the empty of a new last mark, which is where the path next passes nearest to `location`."""
+    scene, layer = arguments.current()
+    _check_directable(arguments.start(start, scene))
+    if not unless_deleted(start.wheelcaster.path):
+        raise SceneError(f'"{start.name}" has no path to put a mark on. Call add_path first.')
+    place, home, clock = (
+        arguments.place("location", location),
+        arguments.home(collection, scene),
+        Clock.of(scene),
+    )
+    settings = {
+        "hold": arguments.whole("hold", hold, 0, LAST_FRAME),
+        "reverse": arguments.switch("reverse", reverse),
+        "drift": arguments.number("drift", drift, -4 * tau, 4 * tau),
+        "look_at": None if look_at is None else arguments.one("look_at", look_at, scene),
+    }
+    if frame is not None:
+        settings |= {"use_frame": True, "frame": arguments.whole("frame", frame, -LAST_FRAME, LAST_FRAME)}
+    if speed is not None:
+        settings |= {"use_speed": True, "speed": arguments.number("speed", speed, 0, 1000)}
+    time = None if frame is None else (frame - clock.first_frame) / clock.fps
+    try:
+        check_settings(
+            [*read_marks(scene, start), Mark("Mark", vectors.ZERO, time, speed, hold / clock.fps, reverse)]
+        )
+    except MarkError as error:
+        raise SceneError(f'With the new mark, a mark of "{start.name}" {error.problem}.') from error
+    unlock(start)
+    size = DISPLAY_SIZE * start.empty_display_size * start.matrix_world.median_scale
+    mark = new_mark(home, start, place, size)
+    for name, value in settings.items():
+        setattr(mark, name, value)
+    layer.update()
+    return mark.object
+
+
+def _check_directable(start: Object) -> None:
+    if is_trailer(start):
+        raise SceneError(f'"{start.name}" is a trailer, and follows no path. Direct its tractor.')
+
+
+def _places(points: Iterable[Numbers], closed: bool) -> list[Vector]:
+    least, given = 2 + arguments.switch("closed", closed), arguments.listed("points", points, "points")
+    places = [arguments.place(f"points[{index}]", point) for index, point in enumerate(given)]
+    if closed and len(places) > 1 and places[0] == places[-1]:
+        places.pop()
+    if len(places) < least:
+        raise ArgumentError(f"points must be at least {least} places, not {len(places)}")
+    for index, (before, place) in enumerate(pairwise(places), 1):
+        if before.xy == place.xy:
+            raise ArgumentError(f"points[{index}] is where the point before it is, seen from above")
+    return places
