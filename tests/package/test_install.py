@@ -30,7 +30,7 @@ def test_the_zip_validates_and_holds_the_source_alone(tmp_path):
     run(sys.executable, tool, "build", "--source-dir", CHECKOUT, "--output-filepath", archive)
     run(sys.executable, tool, "validate", archive)
     files = {name for name in zipfile.ZipFile(archive).namelist() if not name.endswith("/")}
-    assert files == SOURCES | {"blender_manifest.toml", "LICENSE", "README.md"}
+    assert files == SOURCES | {"blender_manifest.toml", "CHANGELOG.md", "LICENSE", "README.md"}
 
 
 @pytest.fixture
