@@ -15,6 +15,7 @@ from bpy.types import ID, Action, FCurve, Mesh, NodeTree, Object, bpy_struct
 
 from . import animation, rna
 from .bulk import read
+from .mesh import corner_vertices, face_slots
 
 Fingerprint = dict[str, int]
 Entries = Iterator[tuple[str, object]]
@@ -156,16 +157,11 @@ def _curve(curve: FCurve) -> Entries:
     yield "playback", (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
 
 
-def _built_in(mesh: Mesh, name: str, dtype: type, count: int) -> Any:
-    """An attribute is read far faster than the same values through loops or polygons."""
-    layer = mesh.attributes.get(name)
-    return read(layer.data, "value", dtype) if layer else np.zeros(count, dtype)
-
-
 def _geometry(mesh: Mesh) -> Iterator[Any]:
-    yield _built_in(mesh, ".corner_vert", np.int32, len(mesh.loops))
-    yield _built_in(mesh, "material_index", np.int32, len(mesh.polygons))
-    yield ~_built_in(mesh, "sharp_face", bool, len(mesh.polygons))
+    yield corner_vertices(mesh)
+    yield face_slots(mesh)
+    sharp = mesh.attributes.get("sharp_face")
+    yield ~read(sharp.data, "value", bool) if sharp else np.ones(len(mesh.polygons), bool)
     for layer in sorted(mesh.attributes, key=lambda layer: layer.name):
         if len(layer.data) and not layer.name.startswith(".") and layer.name not in _IMPLIED:
             field = next(each for each in layer.data[0].bl_rna.properties if each.identifier != "rna_type")

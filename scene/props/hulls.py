@@ -10,7 +10,7 @@ from bpy.types import Depsgraph, Object
 from mathutils import Matrix, Vector
 
 from ...physics.arrays import Floats
-from ..blender.bulk import read
+from ..blender.mesh import evaluated_mesh, positions
 from ..errors import SceneError
 
 LARGEST = 8.0  # m; anything longer is taken to be scenery that was selected by mistake.
@@ -28,7 +28,8 @@ class Hull(NamedTuple):
 
 
 def hull_of(obj: Object, depsgraph: Depsgraph, unit: float) -> Hull:
-    points = read(obj.evaluated_get(depsgraph).data.vertices, "co", np.float32, 3).astype(np.float64)
+    evaluated = obj.evaluated_get(depsgraph)
+    points = positions(evaluated_mesh(evaluated) or evaluated.data).astype(np.float64)
     scale = np.abs(obj.matrix_world.to_scale()) * unit
     corners = _hull_triangles(points * scale)
     volumes = np.abs(np.linalg.det(corners - corners.mean(axis=(0, 1)))) / 6 if len(corners) else np.zeros(0)

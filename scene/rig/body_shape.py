@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from ...physics.collision.shapes.decomposition import PartPoints, convex_parts
 from ...physics.vehicle import VehicleSpec, hull_points
-from ..blender.bulk import read
+from ..blender.mesh import evaluated_mesh, placed_positions, triangle_vertices
 from .rigs import Rig, descendants
 
-_SURFACES = {"MESH", "CURVE", "SURFACE", "FONT"}
 # The parts of the latest models, by their content, since the preview asks again after every edit.
 _parts: dict[bytes, tuple[PartPoints, ...]] = {}
 _MAX_KEPT = 64
@@ -55,7 +54,7 @@ def with_parts(rig: Rig, spec: VehicleSpec, size: float, ground: float, depsgrap
     clouds, faces, count = [np.empty((0, 3))], [np.empty((0, 3), np.int32)], 0
     for points, mesh in _body_surfaces(rig, depsgraph):
         clouds.append((points - (0, 0, ground)) * size)
-        faces.append(read(mesh.loop_triangles, "vertices", np.int32, 3) + count)
+        faces.append(triangle_vertices(mesh) + count)
         count += len(points)
     vertices, triangles = np.concatenate(clouds), np.concatenate(faces)
     vertices[:, 2] = np.maximum(vertices[:, 2], min(z for _, _, z in spec.hull))
@@ -82,12 +81,5 @@ def _surfaces(obj: Object, matrix: Matrix, depsgraph: Depsgraph) -> Iterator[_Su
             yield from _surfaces(
                 member, matrix @ shift @ member.evaluated_get(depsgraph).matrix_world, depsgraph
             )
-    if obj.type not in _SURFACES:
-        return
-    evaluated = obj.evaluated_get(depsgraph)
-    mesh = evaluated.data if obj.type == "MESH" else evaluated.to_mesh()
-    if mesh and mesh.polygons:
-        points = read(mesh.attributes["position"].data, "vector", np.float32, 3)
-        affine = np.array(matrix, np.float64)
-        yield _Surface(points @ affine[:3, :3].T + affine[:3, 3], mesh)
-    evaluated.to_mesh_clear()
+    if mesh := evaluated_mesh(obj.evaluated_get(depsgraph)):
+        yield _Surface(placed_positions(mesh, matrix), mesh)

@@ -5,7 +5,7 @@ import numpy as np
 from bpy.types import Collection, Mesh, Object
 
 from ...physics import CylinderCaster
-from ..blender.bulk import read
+from ..blender.mesh import positions
 
 _GENERATED = "wheelcaster_caster"  # a custom property that marks the meshes made here
 _SAME_PLACE = 1e-5  # in radii: the rounding of float32 vertices
@@ -45,11 +45,11 @@ def refresh_mesh(obj: Object) -> None:
 def has_plain_mesh(obj: Object) -> bool:
     """Whether its mesh is a cylinder as `_fill` makes them, of whatever size.
 
-    The shape is proof enough, and unlike a stamp it also serves the casters of format 1.
+    The shape is tested in place of a stamp, which Apply Scale on a whole rig would break.
     """
     if obj.type != "MESH" or not obj.data.get(_GENERATED) or obj.data.shape_keys:
         return False
-    points = read(obj.data.vertices, "co", np.float32, 3)
+    points = positions(obj.data)
     try:
         caster = CylinderCaster(
             float(np.hypot(*points[0, 1:])), float(np.ptp(points[:, 0])), len(points) // 2

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...physics.arrays import Floats
 from ..blender.bulk import read
-from ..blender.evaluation import SURFACE_TYPES
+from ..blender.mesh import SURFACE_TYPES, positions
 from .limits import DEEPEST, SHOWS_NODE_RESULTS
 
 CROWD = 100  # instances; an object with fewer moves however far away it is
@@ -73,7 +73,7 @@ def _extent(source: Any, depsgraph: Depsgraph, depth: int) -> Spheres:
 def _in_geometry(geometry: Any, depsgraph: Depsgraph, depth: int) -> Spheres:
     found, mesh, points = [_NOWHERE], geometry.mesh, geometry.instances_pointcloud()
     if mesh and mesh.polygons:
-        found.append(round_points(read(mesh.attributes["position"].data, "vector", np.float32, 3)))
+        found.append(round_points(positions(mesh)))
     if points and len(points.points):
         kinds = read(points.attributes[".reference_index"].data, "value", np.int32)
         columns = read(points.attributes["instance_transform"].data, "value", np.float32, 16)

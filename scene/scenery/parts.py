@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from itertools import accumulate, compress, pairwise
 from typing import NamedTuple
 
-import bpy
 import numpy as np
 from numpy.typing import NDArray
 
 from ...physics.arrays import Floats
 from ...physics.collision import Collider, World
 from ...physics.collision.limits import MAX_COORDINATE
+from ..blender.mesh import shown_slots, triangle_faces
 from ..notes import Kind, Note
 from .rules import collides
 from .sources import Origin, Reference
-from .surfaces import Surface, read_faces, read_slots, read_surface
+from .surfaces import Surface, read_surface
 from .survey import InstanceId, Placement
 from .tolerances import FLATTENED
 
@@ -88,9 +88,9 @@ class PartReader:
         touchable = np.array([collides(each) for each in materials])
         grips = np.array([each.wheelcaster.friction if each else 1.0 for each in materials])
         grips *= placement.traits.friction
-        faces, slots, wanted = read_faces(placement.mesh), read_slots(placement.mesh), None
-        if slots is not None:
-            slots = slots.clip(0, len(materials) - 1)[faces]
+        faces, slots, wanted = triangle_faces(placement.mesh), None, None
+        if len(materials) > 1:
+            slots = shown_slots(placement.mesh, len(materials))[faces]
             if not touchable.all():
                 wanted = touchable[slots]
                 faces, slots = faces[wanted], slots[wanted]
@@ -151,7 +151,7 @@ class PartReader:
         warning = Note(
             f'Left out of the scenery: "{placement.owner.name}"{source} {fault}.',
             Kind.SCENERY,
-            placement.owner.find(bpy.data.objects),
+            placement.owner,
         )
         if warning not in self.warnings:
             self.warnings.append(warning)

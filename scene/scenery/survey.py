@@ -8,7 +8,7 @@ from bpy.types import DepsgraphObjectInstance, Material, Mesh, Object
 from mathutils import Matrix
 
 from ...physics.collision import MAX_TRIANGLES
-from ..blender.bulk import triangle_count
+from ..blender.mesh import evaluated_mesh, triangle_count
 from ..errors import SceneError
 from .limits import check_instances
 from .rules import Rules, Traits, collides
@@ -107,8 +107,8 @@ def _mesh_of(view: EvaluatedScene, original: Object, evaluated: Object) -> Mesh 
     """The evaluated mesh, or None if it has no faces."""
     mesh = evaluated.data
     if mesh.is_editmode and not mesh.polygons and original.type == "MESH":
-        # The object owns this copy of what is being edited, and frees it when it is next evaluated.
-        mesh = original.evaluated_get(view.depsgraph).to_mesh()
+        # An instance is too short-lived to own a copy of what is being edited, so its object is asked.
+        return evaluated_mesh(original.evaluated_get(view.depsgraph))
     return mesh if mesh.polygons else None
 
 

@@ -15,6 +15,7 @@ from bpy.types import ID, Action, Collection, Curve, FCurve, Key, Material, Mesh
 from ..blender import animation, rna
 from ..blender.bulk import read
 from ..blender.fingerprint import VOLATILE, node_inputs
+from ..blender.mesh import corner_vertices, face_slots, positions
 from ..rig import ownership
 from ..rig.rigs import rotation_path
 
@@ -192,15 +193,8 @@ class _Sum:
                 self.add(value[:] if hasattr(value, "__len__") and not isinstance(value, ID) else value)
 
     def _add_mesh(self, mesh: Mesh) -> None:
-        if mesh.is_editmode or not mesh.loops:  # In Edit Mode these hold the mesh as it was before.
-            self.add(read(mesh.vertices, "co", np.float32, 3), read(mesh.loops, "vertex_index", np.int32))
-            slots = read(mesh.polygons, "material_index", np.int32)
-        else:  # Attributes are far faster to read.
-            layers = mesh.attributes
-            self.add(read(layers["position"].data, "vector", np.float32, 3))
-            self.add(read(layers[".corner_vert"].data, "value", np.int32))
-            indices = layers.get("material_index")
-            slots = read(indices.data, "value", np.int32) if indices else np.zeros(0, np.int32)
+        self.add(positions(mesh), corner_vertices(mesh))
+        slots = face_slots(mesh)
         if slots.any():
             self.add(slots)
 

@@ -9,6 +9,7 @@ from bpy.types import Material, Object
 
 from ..blender.bulk import read
 from ..blender.fingerprint import unnumbered
+from ..blender.mesh import shown_slots
 from ..rig.rigs import find_role
 
 # Linear RGB, and how common each is.
@@ -82,7 +83,7 @@ def _is_named_paint(material: Material) -> bool:
 
 def _areas(obj: Object) -> Counter[Material]:
     faces, slots = obj.data.polygons, obj.material_slots
-    totals = np.bincount(read(faces, "material_index", np.int32), read(faces, "area", np.float32))
+    totals = np.bincount(shown_slots(obj.data, len(slots)), read(faces, "area", np.float32))
     scale, areas = 1.0, Counter[Material]()
     while obj.parent:
         scale, obj = scale * (obj.matrix_parent_inverse @ obj.matrix_basis).median_scale, obj.parent

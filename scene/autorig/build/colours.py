@@ -4,8 +4,8 @@ import numpy as np
 from bpy.types import Depsgraph, Image, Material, Mesh
 
 from ...blender.bulk import read
+from ...blender.mesh import shown_slots
 from ..detect.islands import Array
-from .meshes import face_values
 from .model import SourceModel, drawn_instances, has_faces
 
 _MAX_PIXELS = 2048 * 2048  # larger textures take longer to read than the hint is worth
@@ -19,7 +19,7 @@ def red_triangles(model: SourceModel, depsgraph: Depsgraph) -> Array:
         if owner not in unread or not has_faces(instance):
             continue
         surface, mesh = next(unread[owner]), instance.object.data
-        slots = face_values(mesh, "material_index")
+        slots = shown_slots(mesh, len(instance.object.material_slots))
         faces = np.zeros(len(slots), bool)
         for index, slot in enumerate(instance.object.material_slots):
             if slot.material and (mine := slots == index).any():

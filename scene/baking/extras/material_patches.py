@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Material, Object, Scene
 
+from ...blender import mesh as meshes
 from ...blender.bulk import read
-from ...blender.evaluation import SURFACE_TYPES, evaluated, layer_of, unless_deleted
+from ...blender.evaluation import evaluated, layer_of, unless_deleted
 from ...rig.rigs import Rig
 from .shot import Floats
 
@@ -23,7 +24,9 @@ class MaterialPatch(NamedTuple):
 def read_patches(scene: Scene, rig: Rig, parts: Sequence[Object]) -> list[MaterialPatch]:
     """The parts that render, with their modifiers, at rest in the body's frame."""
     shown = [
-        obj for obj in parts if obj.type in SURFACE_TYPES and not obj.hide_render and unless_deleted(obj)
+        obj
+        for obj in parts
+        if obj.type in meshes.SURFACE_TYPES and not obj.hide_render and unless_deleted(obj)
     ]
     patches = []
     with evaluated(layer_of(scene), shown) as depsgraph:
@@ -33,22 +36,17 @@ def read_patches(scene: Scene, rig: Rig, parts: Sequence[Object]) -> list[Materi
 
 
 def _patches(obj: Object, matrix: Floats) -> list[MaterialPatch]:
-    mesh = obj.data if obj.type == "MESH" and obj.mode != "EDIT" else obj.to_mesh()
-    patches = []
-    if mesh and mesh.polygons:
-        points = read(mesh.attributes["position"].data, "vector", np.float32, 3)
-        loops = np.zeros((len(mesh.loops), 5))
-        vertices = read(mesh.attributes[".corner_vert"].data, "value", np.int32)
-        loops[:, :3] = (points @ matrix[:3, :3].T + matrix[:3, 3])[vertices]
-        if layer := next((each for each in mesh.uv_layers if each.active_render), None):
-            loops[:, 3:] = read(layer.uv, "vector", np.float32, 2)
-        triangles = read(mesh.loop_triangles, "loops", np.uint32, 3)
-        materials = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
-        slots = np.zeros(len(triangles), int)
-        if len(materials) > 1 and (indices := mesh.attributes.get("material_index")):
-            faces = read(mesh.loop_triangle_polygons, "value", np.int32)
-            slots = read(indices.data, "value", np.int32).clip(0, len(materials) - 1)[faces]
-        for slot in np.unique(slots):
-            patches.append(MaterialPatch(obj.original, materials[slot], loops[triangles[slots == slot]]))
-    obj.to_mesh_clear()
-    return patches
+    mesh = meshes.evaluated_mesh(obj)
+    if mesh is None:
+        return []
+    corners = np.zeros((len(mesh.loops), 5))
+    corners[:, :3] = meshes.placed_positions(mesh, matrix)[meshes.corner_vertices(mesh)]
+    if layer := next((each for each in mesh.uv_layers if each.active_render), None):
+        corners[:, 3:] = read(layer.uv, "vector", np.float32, 2)
+    materials = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
+    triangles = meshes.triangle_corners(mesh)
+    slots = meshes.shown_slots(mesh, len(materials))[meshes.triangle_faces(mesh)]
+    return [
+        MaterialPatch(obj.original, materials[slot], corners[triangles[slots == slot]])
+        for slot in np.unique(slots)
+    ]

@@ -315,7 +315,7 @@ def test_broken_scenery_is_left_out_by_name(scene):
 
 def test_too_many_triangles_are_refused_before_any_are_read(scene, monkeypatch):
     monkeypatch.setattr(survey, "MAX_TRIANGLES", 21)
-    monkeypatch.setattr(surfaces, "read", None)
+    monkeypatch.setattr(surfaces, "positions", None)
     square()
     link("Huge", strip_mesh(10))
     with pytest.raises(SceneError, match=r'22 triangles.*"Huge"'):

@@ -1,0 +1,92 @@
+"""Reads a mesh into arrays.
+
+Attributes are the arrays as Blender stores them, and so are far faster to read than vertices, loops and
+polygons. In Edit Mode they belong to the edit instead, so the slow way is taken there.
+"""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh, Object
+from numpy.typing import NDArray
+
+from .bulk import read
+
+SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT"}  # the types of object that can have faces
+Indices = NDArray[np.int32]
+
+
+def evaluated_mesh(evaluated: Object) -> Mesh | None:
+    """What an evaluated object shows, with its modifiers and any edit under way, or None if it has no faces.
+
+    The object owns the mesh, which lasts until the object is evaluated or asked again.
+    """
+    if evaluated.type not in SURFACE_TYPES:
+        return None
+    is_ready = evaluated.type == "MESH" and not evaluated.data.is_editmode
+    mesh = evaluated.data if is_ready else evaluated.to_mesh()
+    return mesh if mesh and mesh.polygons else None
+
+
+def positions(mesh: Mesh) -> NDArray[np.float32]:
+    """(N, 3), in the mesh's own space."""
+    if mesh.is_editmode or not mesh.vertices:
+        return read(mesh.vertices, "co", np.float32, 3)
+    return read(mesh.attributes["position"].data, "vector", np.float32, 3)
+
+
+def placed_positions(mesh: Mesh, matrix: Any) -> NDArray[np.float64]:
+    """(N, 3), through a 4 by 4 matrix."""
+    affine = np.array(matrix, np.float64)
+    return positions(mesh) @ affine[:3, :3].T + affine[:3, 3]
+
+
+def corner_vertices(mesh: Mesh) -> Indices:
+    """The vertex of each face corner."""
+    if mesh.is_editmode or not mesh.loops:
+        return read(mesh.loops, "vertex_index", np.int32)
+    return read(mesh.attributes[".corner_vert"].data, "value", np.int32)
+
+
+def face_slots(mesh: Mesh) -> Indices:
+    """The material slot of each face, as stored: it may lie past the object's last slot."""
+    if mesh.is_editmode:
+        return read(mesh.polygons, "material_index", np.int32)
+    layer = mesh.attributes.get("material_index")
+    return read(layer.data, "value", np.int32) if layer else np.zeros(len(mesh.polygons), np.int32)
+
+
+def shown_slots(mesh: Mesh, count: int) -> Indices:
+    """The slot that each face is drawn with, on an object that has `count` of them."""
+    return face_slots(mesh).clip(0, count - 1) if count > 1 else np.zeros(len(mesh.polygons), np.int32)
+
+
+def triangle_count(mesh: Mesh) -> int:
+    """The number of triangles, found without triangulating anything."""
+    return len(mesh.loops) - 2 * len(mesh.polygons)
+
+
+def triangle_corners(mesh: Mesh) -> NDArray[np.uint32]:
+    """(M, 3): the face corners of each triangle."""
+    if triangle_count(mesh) == len(mesh.polygons):
+        return np.arange(len(mesh.loops), dtype=np.uint32).reshape(-1, 3)
+    return read(mesh.loop_triangles, "loops", np.uint32, 3)
+
+
+def triangle_vertices(mesh: Mesh) -> Indices:
+    """(M, 3): the vertices of each triangle."""
+    corners = corner_vertices(mesh)
+    return (
+        corners.reshape(-1, 3) if len(corners) == 3 * len(mesh.polygons) else corners[triangle_corners(mesh)]
+    )
+
+
+def triangle_faces(mesh: Mesh) -> Indices:
+    """The face of each triangle."""
+    faces = np.arange(len(mesh.polygons), dtype=np.int32)
+    return faces if triangle_count(mesh) == len(faces) else np.repeat(faces, face_sizes(mesh) - 2)
+
+
+def face_sizes(mesh: Mesh) -> Indices:
+    """How many corners each face has."""
+    return np.diff(read(mesh.polygons, "loop_start", np.int32), append=np.int32(len(mesh.loops)))
