@@ -7,15 +7,33 @@ such an object has the identity for its `matrix_world`, no modifiers, and none o
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
+from itertools import chain
 
 import bpy
-from bpy.types import Depsgraph, Object, Scene, ViewLayer
+from bpy.types import ID, Depsgraph, FCurve, NlaStrip, NlaTrack, Object, Scene, ViewLayer
 
-from .animation import curves
+from .animation import all_curves, curves
 from .hierarchy import collections_of
+from .mesh import SURFACE_TYPES
 
-SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT"}
+# The data paths of what places an object begin with one of these.
+TRANSFORM = ("location", "rotation_", "scale", "delta_", "constraints[")
+# Blender's work on an object's drivers grows with the square of their number.
+_OBJECTS_PER_READER = 32
 _is_updating = ContextVar("is_updating", default=False)
+
+
+@dataclass(eq=False)
+class _Reader:
+    """A temporary empty whose drivers depend on hidden objects. It is known by ids, which outlast an undo."""
+
+    uid: int
+    objects: frozenset[int]
+    blocks: int = 0  # how many open blocks rely on it. Those of a background job can end in any order.
+
+
+_readers: list[_Reader] = []
 
 
 def layer_of(scene: Scene) -> ViewLayer:
@@ -30,12 +48,7 @@ def unless_deleted(obj: Object | None) -> Object | None:
 
 def may_appear(obj: Object) -> bool:
     """Whether an object's visibility is animated."""
-    data = obj.animation_data
-    if data is None:
-        return False
-    return bool(data.nla_tracks) or any(
-        each.data_path == "hide_viewport" for each in (*curves(obj), *data.drivers)
-    )
+    return any(curve.data_path == "hide_viewport" for curve in playing_curves(obj))
 
 
 def is_own_update() -> bool:
@@ -43,21 +56,57 @@ def is_own_update() -> bool:
     return _is_updating.get()
 
 
-def may_move(obj: Object) -> bool:
-    """Whether anything but Wheelcaster's own controls may animate an object's transform."""
-    data = obj.animation_data
-    found = [*curves(obj), *data.drivers] if data else []
-    keyed = any(not curve.data_path.startswith("wheelcaster.") for curve in found) or (
-        data and data.nla_tracks
+def may_move(
+    obj: Object, keys: tuple[str, ...] = TRANSFORM, *, parents: bool = True, simulated: bool = True
+) -> bool:
+    """Whether an object's place can differ from one frame to another. In doubt, it can.
+
+    Of its own action, only the curves whose data paths begin with one of `keys` count. Without `parents`,
+    the question is whether it moves relative to its parent, or to the bone that it hangs from. Without
+    `simulated`, its being an active rigid body does not count.
+    """
+    return bool(
+        any(curve.data_path.startswith(keys) and not curve.mute for curve in curves(obj))
+        or any(curve.data_path.startswith(TRANSFORM) and not curve.mute for curve in _layered_curves(obj))
+        or any(constraint.enabled for constraint in obj.constraints)
+        or (simulated and obj.rigid_body and obj.rigid_body.type == "ACTIVE")
+        or rides_on_data(obj)
+        or (parents and obj.parent and (obj.parent_type == "BONE" or may_move(obj.parent)))
     )
-    return bool(keyed or obj.constraints or obj.rigid_body or obj.parent)
+
+
+def rides_on_data(obj: Object) -> bool:
+    """Whether it hangs from its parent's vertices, or travels along its parent by Path Animation."""
+    parent = obj.parent
+    if parent is None or obj.parent_type != "OBJECT":
+        return parent is not None and obj.parent_type != "BONE"
+    return bool(parent.type == "CURVE" and parent.data.use_path and parent.data.animation_data)
+
+
+def playing_curves(owner: ID) -> Iterator[FCurve]:
+    """The curves of the owner's action, drivers and NLA strips, without those that are muted."""
+    return (curve for curve in chain(curves(owner), _layered_curves(owner)) if not curve.mute)
+
+
+def _layered_curves(owner: ID) -> Iterator[FCurve]:
+    if data := owner.animation_data:
+        yield from data.drivers
+        for track in data.nla_tracks if data.use_nla else ():
+            if track.is_solo or not track.mute:
+                yield from _strip_curves(track)
+
+
+def _strip_curves(holder: NlaTrack | NlaStrip) -> Iterator[FCurve]:
+    for strip in holder.strips:
+        yield from all_curves(strip.action) if strip.action else _strip_curves(strip)
 
 
 @contextmanager
 def evaluated(layer: ViewLayer, objects: Collection[Object]) -> Iterator[Depsgraph]:
     """Within the block, at any frame, the objects' `matrix_world`, settings and `evaluated_get` are true.
 
-    Hidden objects stay hidden and unchanged, so they do not become scenery.
+    Hidden objects stay hidden and unchanged, so they do not become scenery. A block within another is
+    cheap, since it shares the work that was done for the same objects.
     """
     layer.update()  # This also makes the layer's depsgraph copy its results to the original objects.
     hidden = [obj for obj in objects if may_appear(obj) or not obj.visible_get(view_layer=layer)]
@@ -71,29 +120,48 @@ def evaluated(layer: ViewLayer, objects: Collection[Object]) -> Iterator[Depsgra
 
 @contextmanager
 def _depending_on(layer: ViewLayer, objects: list[Object]) -> Iterator[None]:
-    """Blender evaluates whatever a visible object depends on, so a temporary empty gets drivers that do."""
-    if not (objects and layer.id_data.collection.is_editable):  # A linked scene takes no new object.
+    """Blender evaluates whatever a visible object depends on, so temporary empties get drivers that do."""
+    collection = layer.id_data.collection
+    if not (objects and collection.is_editable):  # A linked scene takes no new object.
         yield
         return
-    reader = bpy.data.objects.new(".Wheelcaster Reader", None)
-    uid = reader.session_uid
+    wanted = {obj.session_uid for obj in objects}
+    present = {obj.session_uid for obj in collection.objects} if _readers else set()
+    used = [each for each in _readers if each.uid in present and not wanted.isdisjoint(each.objects)]
+    wanted.difference_update(*(each.objects for each in used))
+    missing = [obj for obj in objects if obj.session_uid in wanted]
+    for reader in used:
+        reader.blocks += 1
     try:
-        reader.empty_display_size, reader.hide_select, reader.hide_render = 0, True, True
-        for index, obj in enumerate(objects):
-            reader[str(index)] = 0.0
-            driver = reader.driver_add(f'["{index}"]').driver
-            driver.type = "SUM"
-            # These draw in the object's transform, its settings and its geometry.
-            paths = ("matrix_world[0][0]", "wheelcaster.throttle", "dimensions[0]")
-            for data_path in paths if obj.type in SURFACE_TYPES else paths[:2]:
-                target = driver.variables.new().targets[0]
-                target.id, target.data_path = obj, data_path
-        layer.id_data.collection.objects.link(reader)
+        for first in range(0, len(missing), _OBJECTS_PER_READER):
+            batch = missing[first : first + _OBJECTS_PER_READER]
+            empty = bpy.data.objects.new(".Wheelcaster Reader", None)
+            used.append(_Reader(empty.session_uid, frozenset(obj.session_uid for obj in batch), blocks=1))
+            _readers.append(used[-1])
+            _add_drivers(empty, batch)
+            collection.objects.link(empty)
         _update(layer)
         yield
-    finally:  # An undo may have freed the empty meanwhile.
-        bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.session_uid == uid])
-        _update(layer)  # Until then the depsgraph points to the freed empty.
+    finally:
+        for reader in used:
+            reader.blocks -= 1
+        if spent := {reader.uid for reader in used if not reader.blocks}:
+            _readers[:] = [reader for reader in _readers if reader.blocks]
+            bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.session_uid in spent])
+            _update(layer)  # Until then the depsgraph points to the freed empties.
+
+
+def _add_drivers(empty: Object, objects: list[Object]) -> None:
+    empty.empty_display_size, empty.hide_select, empty.hide_render = 0, True, True
+    for index, obj in enumerate(objects):
+        empty[str(index)] = 0.0
+        driver = empty.driver_add(f'["{index}"]').driver
+        driver.type = "SUM"
+        # These draw in the object's transform, its settings and its geometry.
+        paths = ("matrix_world[0][0]", "wheelcaster.throttle", "dimensions[0]")
+        for data_path in paths if obj.type in SURFACE_TYPES else paths[:2]:
+            target = driver.variables.new().targets[0]
+            target.id, target.data_path = obj, data_path
 
 
 def _update(layer: ViewLayer) -> None:

@@ -8,6 +8,12 @@ import bpy
 from bpy.types import ID, Object, PropertyGroup
 
 
+def local_copy(original: Object) -> Object:
+    """A copy that is no override, which Blender would take for the root of the original's hierarchy."""
+    obj = original.copy()
+    return obj.make_local(clear_liboverride=True) if obj.override_library else obj
+
+
 def holders(obj: Object) -> Iterator[Any]:
     """An object's modifiers, constraints and driver targets, all of which can point at other data-blocks."""
     for modifier in obj.modifiers:

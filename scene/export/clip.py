@@ -6,21 +6,22 @@ clip therefore has as many keys a frame as its fastest wheel needs.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil, pi
 from typing import NamedTuple
 
-import bpy
 import numpy as np
-from bpy.types import ID, Depsgraph, FCurve, Object, Scene
+from bpy.types import ID, Depsgraph, Object, Scene
 
 from ...physics.arrays import Floats
 from ..baking.extras.channels import PREFIX
 from ..blender import animation
 from ..blender.bulk import read
 from ..blender.clock import Clock, frame_range
+from ..blender.evaluation import TRANSFORM, may_move, playing_curves, rides_on_data
+from ..blender.scratch import ScratchScene
 from ..errors import SceneError
 from ..rig.rigs import Rig, rest_basis
 from .matrices import inverse, scaling
@@ -30,8 +31,7 @@ WIDEST_TURN = pi / 2  # rad between two keys of a wheel
 MAX_KEYS_PER_FRAME = 64
 MAX_KEYS = 1_000_000  # in a clip; some exporters take one key a frame, and Blender has few more frames
 
-_TRANSFORM = ("location", "rotation_", "scale", "delta_")  # how the data paths of a transform begin
-_NOT_EXPORTED = (*_TRANSFORM, "pose.", "constraints[", "wheelcaster.", "hide_", "rigid_body.")
+_NOT_EXPORTED = (*TRANSFORM, "pose.", "wheelcaster.", "hide_", "rigid_body.")
 
 
 class Curve(NamedTuple):
@@ -72,7 +72,8 @@ class ExportClip:
     count: int  # of keys
     fps: float  # the scene's
     keys_per_frame: int
-    scene: Scene  # a scratch scene at the first frame, in which to evaluate parts
+    scene: Scene
+    first_frame: int
 
     @property
     def keys_per_second(self) -> float:
@@ -82,7 +83,7 @@ class ExportClip:
         return next(node for node in self.nodes if node.obj == obj)
 
 
-def sample_clip(scene: Scene, rigs: Sequence[Rig], undo: ExitStack) -> ExportClip:
+def sample_clip(scene: Scene, rigs: Sequence[Rig]) -> ExportClip:
     """Samples the scene's frame range in a scratch scene, so that the user's own never changes frame."""
     parts = [part for rig in rigs for part in parts_of(rig)]
     per_frame, (first, last) = _keys_per_frame(parts), frame_range(scene)
@@ -92,36 +93,19 @@ def sample_clip(scene: Scene, rigs: Sequence[Rig], undo: ExitStack) -> ExportCli
             f'The clip of "{rigs[0].start.name}" would have {count:,} keys, and can have '
             f"{MAX_KEYS:,} at most. Shorten the frame range."
         )
-    scratch = bpy.data.scenes.new("Sampling")
-    undo.callback(bpy.data.scenes.remove, scratch)
-    scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
-
     starts = [rig.start for rig in rigs]
     samplers = {part: _Sampler(part, part in starts) for part in parts}
-    # The first key comes last, which leaves the scratch scene there.
-    _run(
-        scratch,
-        [each for each in samplers.values() if each.is_needed],
-        np.add(first, np.arange(count)[::-1] / per_frame),
-    )
+    needed = [each for each in samplers.values() if each.is_needed]
+    with ScratchScene(scene, first) as scratch:
+        shown = [scratch.add(each.obj) for each in needed]
+        for key in range(count):
+            depsgraph = scratch.evaluate(first + key / per_frame)
+            for sampler, obj in zip(needed, shown, strict=True):
+                if not key:
+                    sampler.bind(obj, depsgraph)
+                sampler.sample()
     nodes = _nodes(samplers, scene.unit_settings.scale_length)
-    return ExportClip(rigs, nodes, count, Clock.of(scene).fps, per_frame, scratch)
-
-
-def is_animated(obj: Object) -> bool:
-    """Whether keys, drivers or constraints move an object under its parent."""
-    data = obj.animation_data
-    return bool(
-        any(curve.data_path.startswith(_TRANSFORM) for curve in _live_curves(obj))
-        or (data and data.use_nla and data.nla_tracks)
-        or any(constraint.enabled for constraint in obj.constraints)
-        or obj.parent_type not in ("OBJECT", "BONE")
-    )
-
-
-def _live_curves(owner: ID) -> list[FCurve]:
-    drivers = owner.animation_data.drivers if owner.animation_data else ()
-    return [curve for curve in (*animation.curves(owner), *drivers) if not curve.mute]
+    return ExportClip(rigs, nodes, count, Clock.of(scene).fps, per_frame, scene, first)
 
 
 def _keys_per_frame(parts: list[Object]) -> int:
@@ -137,23 +121,25 @@ def _keys_per_frame(parts: list[Object]) -> int:
 
 
 class _Sampler:
-    """Collects what changes about one object, from the last key to the first."""
+    """Collects what changes about one object, key by key."""
 
     def __init__(self, obj: Object, is_start: bool) -> None:
         self.obj, self.is_start = obj, is_start
-        self.moves = is_animated(obj) or (is_start and obj.parent is not None)
+        self.moves = may_move(obj, parents=False, simulated=False) or (is_start and obj.parent is not None)
+        is_constrained = any(constraint.enabled for constraint in obj.constraints)
         # Otherwise its own transform says where it is, free of the rounding in world matrices.
-        self.by_world = is_start or obj.parent_type != "OBJECT" or any(c.enabled for c in obj.constraints)
+        self.by_world = is_start or is_constrained or obj.parent_type == "BONE" or rides_on_data(obj)
         self.curves = list(_animated_settings(obj))
         self.is_needed = self.moves or self.by_world or obj.type == "ARMATURE" or bool(self.curves)
         self.matrices: list[Floats] = []
         self.parents: list[Floats] = []
         self.poses: list[Floats] = []
 
-    def bind(self, depsgraph: Depsgraph) -> None:
-        """Evaluated data-blocks stay valid from frame to frame, so they are looked up once."""
-        self._evaluated = self.obj.evaluated_get(depsgraph)
-        self._owners = [curve.owner.evaluated_get(depsgraph) for curve in self.curves]
+    def bind(self, shown: Object, depsgraph: Depsgraph) -> None:
+        """`shown` is the object or its copy. Evaluated data stays valid from frame to frame."""
+        self._evaluated = shown.evaluated_get(depsgraph)
+        owners = (shown if curve.owner == self.obj else curve.owner for curve in self.curves)
+        self._owners = [owner.evaluated_get(depsgraph) for owner in owners]
 
     def sample(self) -> None:
         obj = self._evaluated
@@ -168,11 +154,11 @@ class _Sampler:
             curve.values.append(value if isinstance(value, int | float) else value[curve.component])
 
     def local(self) -> Floats:
-        matrices = np.array(self.matrices[::-1] or [self.obj.matrix_basis], np.float64)
+        matrices = np.array(self.matrices or [self.obj.matrix_basis], np.float64)
         if self.is_start:
             return matrices
         if self.by_world:
-            return inverse(np.array(self.parents[::-1], np.float64)) @ matrices
+            return inverse(np.array(self.parents, np.float64)) @ matrices
         return np.array(self.obj.matrix_parent_inverse, np.float64) @ matrices
 
 
@@ -189,7 +175,7 @@ def _parent_world(obj: Object) -> Floats:
 
 def _animated_settings(obj: Object) -> Iterator[Curve]:
     for owner in filter(None, (obj, obj.data)):
-        for path, component in dict.fromkeys((c.data_path, c.array_index) for c in _live_curves(owner)):
+        for path, component in dict.fromkeys((c.data_path, c.array_index) for c in playing_curves(owner)):
             with suppress(ValueError):  # The curve's property is gone.
                 if not path.startswith(_NOT_EXPORTED) and not isinstance(owner.path_resolve(path), str | set):
                     yield Curve(owner, path, component, [])
@@ -198,34 +184,17 @@ def _animated_settings(obj: Object) -> Iterator[Curve]:
         yield from (Curve(shapes, shape.path_from_id("value"), 0, []) for shape in shapes.key_blocks[1:])
 
 
-def _run(scratch: Scene, samplers: list[_Sampler], frames: Floats) -> None:
-    with ExitStack() as undo:
-        for obj in (sampler.obj for sampler in samplers):
-            scratch.collection.objects.link(obj)
-            undo.callback(scratch.collection.objects.unlink, obj)
-            if obj.hide_viewport:  # Blender would not evaluate it.
-                obj.hide_viewport = False
-                undo.callback(setattr, obj, "hide_viewport", True)
-        for index, frame in enumerate(frames.tolist()):
-            scratch.frame_set(int(frame // 1), subframe=frame % 1)
-            for sampler in samplers:
-                if not index:
-                    sampler.bind(scratch.view_layers[0].depsgraph)
-                sampler.sample()
-
-
 def _nodes(samplers: dict[Object, _Sampler], unit: float) -> list[Node]:
     nodes: dict[tuple[Object, str], Node] = {}
     for obj, sampler in samplers.items():
         parent = None if sampler.is_start else nodes[obj.parent, _parent_bone(obj)]
         local = sampler.local() if parent else scaling(unit) @ sampler.local()
-        curves = [curve._replace(values=curve.values[::-1]) for curve in sampler.curves]
         rest = _rest(obj) if sampler.moves and not sampler.by_world else None
         nodes[obj, ""] = Node(
-            obj, parent, local, local[0] if rest is None else rest, sampler.moves, "", curves
+            obj, parent, local, local[0] if rest is None else rest, sampler.moves, "", sampler.curves
         )
         if sampler.poses:
-            nodes |= {(obj, node.bone): node for node in _bone_nodes(nodes[obj, ""], sampler.poses[::-1])}
+            nodes |= {(obj, node.bone): node for node in _bone_nodes(nodes[obj, ""], sampler.poses)}
     return list(nodes.values())
 
 

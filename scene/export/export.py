@@ -46,7 +46,7 @@ def export_rig(scene: Scene, rig: Rig, path: Path, skeleton: bool = False, meshe
         if not each.is_baked:
             raise SceneError(f'"{each.start.name}" has no motion to export. Bake it first.')
     with staged(path.with_suffix(path.suffix.lower())) as target, ExitStack() as undo:
-        clip = sample_clip(scene, rigs, undo)
+        clip = sample_clip(scene, rigs)
         stage = Stage(clip, path.stem if skeleton else name, kind.fps(clip), undo)
         (_stage_skeleton if skeleton else _stage_tree)(stage, kind, meshes, undo)
         # Unlike `frame_set`, this updates the matrices that exporters read.

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Modifier, Object, Scene
+from bpy.types import Depsgraph, Mesh, Modifier, Object, Scene
 from mathutils import Matrix
 
 from ...physics.arrays import Floats
 from ..blender.evaluation import unless_deleted
+from ..blender.mesh import SURFACE_TYPES
+from ..blender.scratch import ScratchScene
 from ..rig import ownership
 from ..rig.rigs import START_ROLES, Rig
-
-_SHAPED_TYPES = {"MESH", "CURVE", "SURFACE", "FONT"}
 
 
 class PartMesh(NamedTuple):
@@ -47,7 +47,7 @@ def is_shown(obj: Object) -> bool:
 
 
 def has_shape(obj: Object) -> bool:
-    return is_shown(obj) and (obj.type in _SHAPED_TYPES or obj.is_instancer)
+    return is_shown(obj) and (obj.type in SURFACE_TYPES or obj.is_instancer)
 
 
 def skinning(obj: Object, parts: Collection[Object]) -> list[Modifier]:
@@ -55,36 +55,29 @@ def skinning(obj: Object, parts: Collection[Object]) -> list[Modifier]:
     return [m for m in obj.modifiers if m.type == "ARMATURE" and m.show_viewport and m.object in parts]
 
 
-def local_copy(part: Object, deforms: bool) -> Object:
-    """Unless the file holds meshes that deform, tyre squash is left off: its flat spot would spin."""
-    copy = part.copy().make_local()
-    copy.hide_viewport = False
-    if not deforms:
-        for modifier in ownership.parts(copy):
-            if isinstance(modifier, Modifier):
-                modifier.show_viewport = modifier.show_render = False
-    return copy
+def leave_out_squash(copy: Object) -> None:
+    """Turns off tyre squash, for a file whose meshes cannot deform. There its flat spot would spin."""
+    for modifier in ownership.parts(copy):
+        if isinstance(modifier, Modifier):
+            modifier.show_viewport = modifier.show_render = False
 
 
 def shapes_of(
-    scratch: Scene, wanted: Collection[Object], parts: Collection[Object], undo: ExitStack
+    scene: Scene, frame: int, wanted: Collection[Object], parts: Collection[Object], undo: ExitStack
 ) -> dict[Object, list[PartMesh]]:
     """The meshes that each wanted part shows, instances included, before any armature bends them."""
     shapes: dict[Object, list[PartMesh]] = {part: [] for part in wanted}
-    originals = {local_copy(part, deforms=False): part for part in wanted}
     before = set(bpy.data.meshes)
-    try:
-        for copy in originals:
-            scratch.collection.objects.link(copy)
+    with ScratchScene(scene, frame) as scratch:
+        for copy in map(scratch.add_copy, wanted):
+            leave_out_squash(copy)
             for modifier in skinning(copy, parts):
                 modifier.show_viewport = False
-        if wanted:
-            scratch.frame_set(scratch.frame_current, subframe=scratch.frame_subframe)
-            for copy, shape in _shapes(scratch):
-                shapes[originals[copy]].append(shape)
-    finally:
-        bpy.data.batch_remove(originals)
-        undo.callback(bpy.data.batch_remove, set(bpy.data.meshes) - before)
+        try:
+            for copy, shape in _shapes(scratch.evaluate(frame)):
+                shapes[scratch.originals[copy]].append(shape)
+        finally:
+            undo.callback(bpy.data.batch_remove, set(bpy.data.meshes) - before)
     return shapes
 
 
@@ -94,9 +87,9 @@ def transform(mesh: Mesh, matrix: Floats) -> None:
         mesh.flip_normals()
 
 
-def _shapes(scratch: Scene) -> Iterator[tuple[Object, PartMesh]]:
+def _shapes(depsgraph: Depsgraph) -> Iterator[tuple[Object, PartMesh]]:
     # A curve or a text is listed a second time, as a mesh.
-    for item in scratch.view_layers[0].depsgraph.object_instances:
+    for item in depsgraph.object_instances:
         obj, owner = item.object, item.parent or item.object
         if obj.type != "MESH" or not item.show_self or not obj.data.polygons or not is_shown(obj.original):
             continue

@@ -11,10 +11,11 @@ from math import pi
 import numpy as np
 
 from ...physics.arrays import Floats
+from ..blender.evaluation import may_move
 from ..notes import Kind, Note
 from ..rig.assemble import wheel_labels
 from ..rig.rigs import Rig
-from .clip import ExportClip, Node, is_animated
+from .clip import ExportClip, Node
 from .matrices import inverse, rigid_part, scaling, size_of
 from .parts import asset_name
 from .stage import Bone
@@ -135,7 +136,7 @@ def _part_name(rig: Rig, node: Node, wheels: dict[object, str]) -> str:
 def _shot_notes(node: Node) -> list[Note]:
     obj = node.obj
     by_user = not (obj.type == "ARMATURE" or obj.wheelcaster.rest.held)
-    if by_user and obj.override_library and not is_animated(obj.override_library.reference):
+    if by_user and obj.override_library and not may_move(obj.override_library.reference, parents=False):
         return [
             Note(
                 f'"{obj.name}" moves in this shot alone, so other shots lack its bone. '

@@ -15,7 +15,7 @@ from .stage import Stage
 
 def stage_skin(stage: Stage, skeleton: ExportSkeleton, armature: Object, undo: ExitStack) -> None:
     nodes = {node.obj: node for node in skeleton.carriers if not node.bone}
-    shapes = shapes_of(stage.clip.scene, list(filter(has_shape, nodes)), nodes, undo)
+    shapes = shapes_of(stage.clip.scene, stage.clip.first_frame, list(filter(has_shape, nodes)), nodes, undo)
     pieces = []
     for part, node in nodes.items():
         benders = [modifier.object for modifier in skinning(part, nodes)]

@@ -11,7 +11,7 @@ from ...physics.arrays import Floats
 from ..blender import pointers
 from .clip import Node
 from .matrices import distortion, inverse, is_sheared
-from .parts import PartMesh, has_shape, is_shown, local_copy, shapes_of, skinning, transform
+from .parts import PartMesh, has_shape, is_shown, leave_out_squash, shapes_of, skinning, transform
 from .stage import Bone, Stage
 
 
@@ -21,7 +21,7 @@ def stage_objects(stage: Stage, meshes: bool, deforms: bool, undo: ExitStack) ->
     nodes = [node for node in clip.nodes if not node.bone]
     parts, distortions = {node.obj for node in nodes}, _distortions(nodes)
     reshaped = [node.obj for node in nodes if node in distortions and meshes and has_shape(node.obj)]
-    shapes = shapes_of(clip.scene, reshaped, parts, undo)
+    shapes = shapes_of(clip.scene, clip.first_frame, reshaped, parts, undo)
     names = {part: part.name for part in parts}
     stand_ins: dict[Object, Object] = {}
     for node in nodes:
@@ -84,7 +84,10 @@ def _reshaped(stage: Stage, name: str, shapes: list[PartMesh], stretch: Floats) 
 
 
 def _copy(stage: Stage, node: Node, name: str, deforms: bool) -> Object:
-    copy = stage.add(local_copy(node.obj, deforms), name)
+    copy = stage.add(pointers.local_copy(node.obj), name)
+    copy.hide_viewport = False
+    if not deforms:
+        leave_out_squash(copy)
     copy.animation_data_clear()
     copy.constraints.clear()
     copy.delta_location, copy.delta_rotation_quaternion, copy.delta_scale = (0, 0, 0), (1, 0, 0, 0), (1, 1, 1)

@@ -7,6 +7,7 @@ from bpy.types import Object, Scene
 from ...physics import Collider, World
 from ...physics.arrays import Floats
 from ..blender.bulk import fill_mesh
+from ..blender.evaluation import may_move
 from ..blender.rigid_bodies import enrol
 from ..rig import ownership
 from ..rig.assemble import attach
@@ -27,15 +28,6 @@ def add_body(obj: Object, scene: Scene, kind: str, shape: str) -> None:
     body.use_margin, body.collision_margin = True, min(MARGIN / scene.unit_settings.scale_length, 1)
 
 
-def is_animated(obj: Object | None) -> bool:
-    if obj is None:
-        return False
-    data = obj.animation_data
-    return bool(
-        obj.constraints or (data and (data.action or data.drivers or data.nla_tracks))
-    ) or is_animated(obj.parent)
-
-
 def make_ground(scene: Scene, world: World, places: Floats) -> None:
     """The scenery near the props becomes passive. What cannot be a rigid body is copied into one mesh."""
     copied = []
@@ -51,7 +43,7 @@ def make_ground(scene: Scene, world: World, places: Floats) -> None:
             copied += [collider] * bool(gap < COPIED_REACH)
         elif not obj.rigid_body:
             add_body(obj, scene, "PASSIVE", "MESH")
-            obj.rigid_body.kinematic = is_animated(obj)
+            obj.rigid_body.kinematic = may_move(obj)
     ownership.discard(obj for obj in scene.objects if obj.get(_GROUND))
     if copied:
         _copy_ground(scene, copied)

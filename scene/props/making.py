@@ -7,14 +7,14 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics.vectors import DOWN
 from ..blender.clock import frame_range, set_frame
-from ..blender.evaluation import evaluated
+from ..blender.evaluation import evaluated, may_move
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.linking import is_linked, is_read_only
 from ..rig.rigs import find_start, starts_in
 from ..scenery import Scenery
 from ..simulate.simulation import keeping_frame
-from .ground import add_body, is_animated, make_ground
+from .ground import add_body, make_ground
 from .hulls import Hull, centre_origins, hull_of
 
 # Props are hollow, so mass goes with area: a traffic cone weighs 3 kg, an oil drum 11, a 1 m crate 30.
@@ -100,7 +100,7 @@ def _gather(selected: Sequence[Object]) -> list[Object]:
     for obj in props:
         if is_linked(obj) or is_linked(obj.data):
             raise SceneError(f'"{obj.name}" is linked from another file. Append it, or make it local.')
-        if is_animated(obj):
+        if may_move(obj, simulated=False):
             raise SceneError(
                 f'"{obj.name}" is animated or constrained, and a prop moves by itself. Clear that.'
             )

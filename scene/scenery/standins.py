@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import bpy
 from bpy.types import Depsgraph, Object, Scene
 
-from ..blender.clock import current_frame, set_frame
-from ..blender.evaluation import may_appear
+from ..blender.clock import current_frame
+from ..blender.scratch import ScratchScene
 
 
 class EvaluatedScene(NamedTuple):
@@ -27,20 +26,9 @@ def view_of(scene: Scene, depsgraph: Depsgraph, needed: set[Object] | None) -> I
     if all(obj.visible_get(view_layer=depsgraph.view_layer) for obj in needed or ()):
         yield EvaluatedScene(depsgraph, {})
         return
-    stage = bpy.data.scenes.new("Wheelcaster stand-ins")
-    copied: dict[Object, Object] = {}
-    try:
-        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
-        set_frame(stage, current_frame(scene))
+    with ScratchScene(scene, current_frame(scene)) as scratch:
         for obj in sorted(needed or (), key=lambda each: each.name_full):
-            shown = obj
-            if obj.hide_viewport and not may_appear(obj):
-                shown = obj.copy()
-                copied[shown] = obj
-                shown.hide_viewport = False
-            stage.collection.objects.link(shown)
-        layer = stage.view_layers[0]
+            scratch.add(obj)
+        layer = scratch.scene.view_layers[0]
         layer.update()
-        yield EvaluatedScene(layer.depsgraph, copied)
-    finally:
-        bpy.data.batch_remove([stage, *copied])
+        yield EvaluatedScene(layer.depsgraph, scratch.originals)

@@ -55,9 +55,7 @@ class Playback:
             spec = specs.read_character(scene, rig)
             outline, self._origin = _figure(spec), (0.0, 0.0, spec.height / 2)
         self._parent = rig.start.matrix_world @ rig.body.matrix_parent_inverse
-        data = rig.body.animation_data
-        layered = rig.body.constraints or (data and (data.nla_tracks or data.drivers))
-        self._visits = may_change_frame and bool(layered or may_move(rig.start))
+        self._visits = may_change_frame and may_move(rig.body, keys=("constraints[",))
         self._visit, self.placement = cache(self._visited), cache(self._placement)
         self.outline = outline
         self.body = KinematicBody(outline, *self.placement(0), stops_vehicles=rig.is_vehicle)

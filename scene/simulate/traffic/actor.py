@@ -8,8 +8,8 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ....physics import CharacterControls, Controls, Simulation, vectors
 from ....physics.traffic import State, Traffic
-from ...blender import animation
 from ...blender.clock import Clock
+from ...blender.evaluation import may_move, playing_curves
 from ...errors import blaming
 from ...rig import specs
 from ...rig.inputs import Inputs
@@ -27,19 +27,11 @@ def is_directed(start: Object) -> bool:
     settings, delivery = start.wheelcaster, start.wheelcaster.delivery
     extras = (name for name in type(delivery.made).__annotations__ if name not in _PLAIN_EXTRAS)
     return (
-        _is_animated(start)
+        may_move(start)
+        or any(not curve.data_path.startswith("hide_") for curve in playing_curves(start))
         or any(getattr(settings, name) for name in _PEDALS)
         or any(getattr(delivery, name) or getattr(delivery.made, name) for name in extras)
     )
-
-
-def _is_animated(obj: Object | None) -> bool:
-    if obj is None:
-        return False
-    data = obj.animation_data
-    curves = (*animation.curves(obj), *data.drivers) if data else ()
-    keyed = any(not curve.data_path.startswith("hide_") for curve in curves) or (data and data.nla_tracks)
-    return bool(keyed or obj.constraints or obj.rigid_body) or _is_animated(obj.parent)
 
 
 class TrafficActor(VehicleActor):

@@ -1,0 +1,47 @@
+"""A temporary scene, in which objects are evaluated without any change to them or to the user's scene.
+
+`evaluated` keeps hidden objects hidden, so Blender lists neither them nor their instances. Here they show.
+Here too a copy can be given other modifier settings than the user's object has.
+"""
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene
+
+from .clock import set_frame
+from .evaluation import may_appear
+from .pointers import local_copy
+
+
+class ScratchScene:
+    """Use it in a `with` block, at whose end the scene and its copies are deleted."""
+
+    def __init__(self, like: Scene, frame: float) -> None:
+        self.scene = bpy.data.scenes.new("Wheelcaster Scratch")
+        self.originals: dict[Object, Object] = {}  # the user's object for each copy
+        self.scene.render.fps, self.scene.render.fps_base = like.render.fps, like.render.fps_base
+        set_frame(self.scene, frame)
+
+    def __enter__(self) -> "ScratchScene":
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        bpy.data.batch_remove([self.scene, *self.originals])
+
+    def add(self, obj: Object) -> Object:
+        """Puts an object in the scene and returns it. One that is always disabled is replaced by a copy."""
+        if obj.hide_viewport and not may_appear(obj):
+            return self.add_copy(obj)
+        self.scene.collection.objects.link(obj)
+        return obj
+
+    def add_copy(self, obj: Object) -> Object:
+        """Puts a visible copy in the scene, which the caller may change."""
+        copy = local_copy(obj)
+        self.originals[copy], copy.hide_viewport = obj, False
+        self.scene.collection.objects.link(copy)
+        return copy
+
+    def evaluate(self, frame: float) -> Depsgraph:
+        """Unlike an update of a view layer, this writes none of its results to the user's objects."""
+        self.scene.frame_set(int(frame // 1), subframe=frame % 1)
+        return self.scene.view_layers[0].depsgraph
