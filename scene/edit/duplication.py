@@ -1,34 +1,21 @@
 """Duplicate Rig: a copy that shares nothing with the original but materials and its path."""
 
-import bpy
 import numpy as np
-from bpy.types import ID, Action, Object, ViewLayer
+from bpy.types import Object, ViewLayer
 from mathutils import Vector
 
-from ..autorig.build.changes import copy_object, frame_of
+from ..autorig.build.changes import frame_of
 from ..autorig.build.wheel_tags import check_local
 from ..baking import clear_bake
-from ..blender import animation, pointers
+from ..blender import animation
 from ..blender.evaluation import unless_deleted
-from ..rig import ownership, towing
+from ..rig import towing
+from ..rig.copying import RigCopier
 from ..rig.rest_state import name_members
 from ..rig.rigs import Rig
 
 _SPACING = 1.6  # in widths of the rig
 _LEAST_WIDTH = 3.0  # in radii of its wheels
-
-
-class _Copies(dict[ID, ID]):
-    """Each data-block's one copy, so that what is shared within the rig stays so."""
-
-    def __missing__(self, original: ID) -> ID:
-        self[original] = original.copy()
-        ownership.inherit(self[original], original)
-        return self[original]
-
-    def of_setting(self, block: ID) -> ID | None:
-        """A rig owns the takes and the unsplit meshes that its settings hold, but not its path."""
-        return self[block] if isinstance(block, Action | bpy.types.Mesh) else self.get(block)
 
 
 def duplicate_rig(start: Object, view_layer: ViewLayer) -> Object:
@@ -43,25 +30,10 @@ def duplicate_rig(start: Object, view_layer: ViewLayer) -> Object:
     for obj in originals:
         check_local(obj)
         animation.check_not_tweaking(obj)
-    objects = [copy_object(obj) for obj in originals]
-    copies = _Copies(zip(originals, objects, strict=True))
-    for obj in objects:
-        if obj.data:
-            obj.data = copies[obj.data]
-    for original, obj in zip(originals, objects, strict=True):
-        if original.parent in copies:
-            obj.parent = copies[original.parent]
-            obj.parent_type, obj.matrix_parent_inverse = original.parent_type, original.matrix_parent_inverse
-        ownership.inherit(obj, original)
-        for holder in pointers.holders(obj):
-            pointers.repoint(holder, copies.get)
-        for group in pointers.groups(obj.wheelcaster):
-            pointers.repoint(group, copies.of_setting)
-    shape_keys = [getattr(obj.data, "shape_keys", None) for obj in objects]
-    for owner in filter(None, {*objects, *(obj.data for obj in objects), *shape_keys}):
-        _copy_actions(owner, copies)
+    objects = RigCopier(originals).independent()
+    copies = dict(zip(originals, objects, strict=True))
     view_layer.update()
-    for original, obj in zip(originals, objects, strict=True):
+    for original, obj in copies.items():
         if obj.name in view_layer.objects:
             obj.hide_set(original.hide_get(view_layer=view_layer), view_layer=view_layer)
 
@@ -77,15 +49,6 @@ def duplicate_rig(start: Object, view_layer: ViewLayer) -> Object:
     clear_bake([copies[each] for each in starts])
     view_layer.update()
     return copies[start]
-
-
-def _copy_actions(owner: ID, copies: _Copies) -> None:
-    if action := animation.action_of(owner):
-        animation.assign(owner, copies[action], animation.slot_of(owner))
-        if action.get(ownership.BAKED):  # The original keeps any edits of its bake, so the copy need not.
-            ownership.disown(copies[action])
-    for strip in animation.strips_of(owner):
-        animation.swap_strip_action(strip, copies[strip.action])
 
 
 def _disown(start: Object, own: set[Object]) -> None:

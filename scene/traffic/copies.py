@@ -1,16 +1,15 @@
 """Copies of a rig that share its meshes and materials."""
 
-from collections.abc import Iterator, Sequence
 from secrets import token_hex
-from typing import Any
 
-from bpy.types import ID, Collection, Object, ViewLayer
+from bpy.types import Collection, Object, ViewLayer
 
 from ..blender import animation, pointers, rna
 from ..blender.evaluation import unless_deleted
 from ..blender.fingerprint import unnumbered
 from ..rig import ownership, visibility
 from ..rig.assemble import stamp_new_rig
+from ..rig.copying import RigCopier
 from ..rig.rest_state import hand_back
 from ..rig.rigs import FORMAT_VERSION, Rig, descendants, rest_basis
 
@@ -30,16 +29,11 @@ class Pattern:
         settings.traffic.enabled = settings.delivery.channels = True
         settings.follow.preview = False
         rig.start.empty_display_size *= ARROW_SIZE
-        own = set(self.objects)
-        self._pointing = [
-            index
-            for index, obj in enumerate(self.objects)
-            if any(own.intersection(pointers.targets(holder)) for holder in _holders(obj))
-        ]
+        self._copier = RigCopier(self.objects)
 
     def copy(self, collection: Collection) -> list[Object]:
         """In the order of `objects`."""
-        copies, rig_id = _copied(self.objects, self._pointing, collection), token_hex(4)
+        copies, rig_id = self._copier.linked(collection), token_hex(4)
         for obj in copies:
             obj.wheelcaster.rigging.rig_id = rig_id
         return copies
@@ -52,7 +46,7 @@ def stripped_copy(rig: Rig, collection: Collection, view_layer: ViewLayer) -> Ri
     for part in descendants(rig.body):  # A parent comes before its children.
         if unless_deleted(part) and part.parent in originals and part not in extras and part.type != "CAMERA":
             originals.append(part)
-    copies = _copied(originals, range(len(originals)), collection)
+    copies = RigCopier(originals).linked(collection)
     start = copies[0]
     start.animation_data_clear()
     start.constraints.clear()
@@ -81,29 +75,3 @@ def stripped_copy(rig: Rig, collection: Collection, view_layer: ViewLayer) -> Ri
 
 def _is_driven(obj: Object) -> bool:
     return bool(obj.animation_data and obj.animation_data.drivers.find("hide_viewport"))
-
-
-def _copied(originals: Sequence[Object], pointing: Sequence[int], collection: Collection) -> list[Object]:
-    """The objects that are `pointing` at others among them are turned to the copies of those."""
-    copies: dict[ID, Object] = {original: _local_copy(original) for original in originals}
-    for original, obj in zip(originals, copies.values(), strict=True):
-        collection.objects.link(obj)
-        if original.parent in copies:
-            obj.parent = copies[original.parent]
-            obj.parent_type, obj.matrix_parent_inverse = original.parent_type, original.matrix_parent_inverse
-    for index in pointing:
-        for holder in _holders(copies[originals[index]]):
-            pointers.repoint(holder, copies.get)
-    return list(copies.values())
-
-
-def _local_copy(original: Object) -> Object:
-    """Blender would take a copy that is still an override for the root of the original's hierarchy."""
-    obj = original.copy()
-    return obj.make_local(clear_liboverride=True) if obj.override_library else obj
-
-
-def _holders(obj: Object) -> Iterator[Any]:
-    """Those on its data are left out, since the copies share that."""
-    yield from (holder for holder in pointers.holders(obj) if holder.id_data == obj)
-    yield from pointers.groups(obj.wheelcaster)

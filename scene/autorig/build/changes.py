@@ -26,14 +26,6 @@ def hang(obj: Object, parent: Object, parent_inverse: Matrix) -> None:
     obj.matrix_parent_inverse = parent_inverse
 
 
-def copy_object(source: Object) -> Object:
-    """A copy in the same collections. Blender itself puts it in that of the rigid-body world."""
-    obj = source.copy()
-    for collection in set(source.users_collection) - set(obj.users_collection):
-        collection.objects.link(obj)
-    return obj
-
-
 def reparent(obj: Object, parent: Object, parent_inverse: Matrix) -> None:
     original = obj.wheelcaster.rigging.original
     original.moved, original.parent, original.parent_type = True, obj.parent, obj.parent_type

@@ -5,6 +5,7 @@ from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
 from ...rig.assemble import attach
+from ...rig.copying import copy_object
 from ...rig.fork import add_fork
 from ...rig.rigs import Rig
 from ..detect.carriers import (
@@ -141,7 +142,7 @@ def mount_model(plan: Plan, mounts: Mounts) -> list[Object]:
 
 
 def _add_piece(source: Object, piece: Piece, frame: Matrix, mounts: Mounts) -> None:
-    obj = changes.copy_object(source)
+    obj = copy_object(source)
     obj.data = piece.mesh
     obj.name = piece.mesh.name = source.name + mounts.suffix(piece.carrier, piece.is_sawn)
     obj.wheelcaster.property_unset("rigging")
