@@ -65,11 +65,14 @@ class Follower(Stateful, ABC):
         self._set_off(Itinerary(start, marks, size, turning_radius, guided, self.lead_gap))
         if arrival is not None:
             arc_length = self._arc_length_of(arrival, direction)
-            if not marks and self.is_short(-self.leg.distance_at(arc_length)):  # It lies behind.
+            distance = self.leg.distance_at(arc_length)
+            if not marks and self.is_short(-distance):  # It lies behind, so the other end leads there.
+                distance = -distance - self.lead_gap
                 start = start._replace(direction=-self.leg.direction)
                 self._set_off(Itinerary(start, marks, size, turning_radius, guided, self.lead_gap))
-            mark = Mark("Arrive on Time", arrival.point, arrival.time)
-            self.itinerary.insert(mark, max(self.leg.distance_at(arc_length), 0.0))
+            waits = not (marks or self.is_short(distance))
+            mark = Mark("Arrive on Time", arrival.point, arrival.time, 0.0 if waits else None)
+            self.itinerary.insert(mark, max(distance, 0.0))
             check_settings(self.itinerary.marks)
         self.time = self._target_speed = 0.0
         self.has_joined = False  # whether it has been on the line yet
@@ -135,7 +138,7 @@ class Follower(Stateful, ABC):
         return distance > ON_TIME * self.size
 
     def take_marks(self, other: "Follower") -> None:
-        """Goes on with the marks of another, whose planner has been brought to the same step."""
+        """Goes on with the edited marks of another follower, whose planner has reached the same step."""
         self.itinerary, self.planner = other.itinerary, other.planner
 
     def _set_off(self, itinerary: Itinerary) -> None:
@@ -155,6 +158,7 @@ class Follower(Stateful, ABC):
         )
 
     def _track(self, point: Vec3, dt: float, lined_up: bool = True) -> None:
+        """Begins a step: finds the point's place on the route, and advances the time."""
         before, reach = self.place.arc_length, self.size + dist(point[:2], self.point[:2])
         self.place, self.point = self.route.locate(point[0], point[1], before, reach), point
         self.has_joined = self.has_joined or (lined_up and self.astray < ON_PATH / 2)

@@ -151,7 +151,7 @@ class SceneSimulation:
         """An actor's controls for a step, by default the next, read half way through it."""
         try:
             return actor.controls.at(self.clock.frame_at((self.steps if step is None else step) + 0.5))
-        except SceneError as error:  # `blaming` would cost too much at every step.
+        except SceneError as error:  # `blaming` does the same, but is too slow for every step.
             raise RigError(str(error), [actor.rig.start]) from error
 
     def step(self, given: Mapping[Actor, Inputs] | None = None) -> None:
@@ -186,5 +186,5 @@ class SceneSimulation:
 
 
 def _split(starts: Sequence[Object]) -> tuple[list[Object], list[Object]]:
-    """The rigs that are no traffic, and those that are."""
+    """Returns the rigs that are not in the traffic, and those that are."""
     return [start for start in starts if not is_traffic(start)], cars_among(starts)

@@ -1,4 +1,4 @@
-"""The parts of the world that rigs can touch or look at. Outside them, crowds of instances stand still."""
+"""The parts of the world that rigs can touch or look at. Outside them, instances are left still."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ class Surroundings:
         self._radii = {actor: MARGIN + size_of(actor) for actor in actors}
 
     def at_start(self) -> Spheres:
-        """Before the actors have entered the world."""
+        """A sphere round each actor's starting place, for use before it has a body."""
         homes = [(*a.rig.home().translation * a.unit, radius) for a, radius in self._radii.items()]
         return np.reshape(homes, (-1, 4))
 

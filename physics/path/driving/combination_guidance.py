@@ -17,7 +17,7 @@ SETTLING = 0.4  # s for a car, in which the tractor makes up for what slopes and
 
 
 class TrailerGuide(Guide):
-    """Takes the one freedom that a hitch leaves seen from above, so that no bend swings or tips a trailer."""
+    """Holds a trailer's heading, so that no bend swings or tips it. Its hitch holds its position."""
 
     def __init__(self, link: Link, model: VehicleModel) -> None:
         super().__init__(link.hitch.trailer, model, link.hitch.on_trailer)
@@ -31,7 +31,7 @@ class TrailerGuide(Guide):
         return abs(torque) / self._link.length
 
     def solve_position(self) -> None:
-        """The tractor has its place already, so the trailer alone closes the hitch."""
+        """Closes the hitch by moving the trailer alone, since the tractor's own guide has placed that."""
         if self.holds:
             joint = self._link.hitch.joint
             x, y, _ = joint.pair.first.point(joint.arms[0])
@@ -78,6 +78,7 @@ class CombinationGuidance(Guidance):
         self.backing, self._shortfall = None, (0.0, 0.0)
 
     def _learn_shortfall(self, share: float) -> None:
+        """On a slope a combination is shorter seen from above than the plan, which is flat, assumes."""
         combination, (x, y, _) = self._combination, self._combination.tail
         headings = combination.headings
         angles = [ahead - own for ahead, own in pairwise(headings)]

@@ -35,7 +35,7 @@ class SpeedController(Stateful):
     def press(
         self, wanted: float, rate: float, state: VehicleState, alone: bool, dt: float
     ) -> tuple[float, float]:
-        """The throttle and brake for a speed that changes at `rate`. `alone` says no keys will be added."""
+        """The throttle and brake for a speed that changes at `rate`. If `alone`, the user adds none."""
         model, speed = self._model, state.speed
         self._learn(state, dt)
         if not wanted and abs(speed) < 2 * model.creep:

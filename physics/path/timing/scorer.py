@@ -33,7 +33,7 @@ class Scorer(Stateful):
             if seen.distance < distances[number]:
                 break
             self._meet(time - min((seen.distance - distances[number]) / max(seen.speed, TINY), dt), seen)
-        # A mark's time may be the end of the shot, so it is judged in the step before, going on as it does.
+        # A mark's time may be the end of the shot, so it is judged a step early, from the present speed.
         while self._timed and (left := (marks[self._timed[0]].time or 0.0) - time) < 1.5 * dt:
             number = self._timed.pop(0)
             short = distances[number] - seen.distance - seen.speed * left

@@ -7,6 +7,8 @@ from ...vectors import Vec3
 
 
 class Progress(NamedTuple):
+    """How a follower is doing at the start of a step."""
+
     point: Vec3  # of the anchor, or of the feet
     distance: float  # m along the itinerary
     offset: float  # m beside it
@@ -29,7 +31,9 @@ class Due(NamedTuple):
 
 
 class Setpoint(NamedTuple):
-    leg: int
+    """Where the plan has a follower at the end of a step."""
+
+    leg: int  # its index in the itinerary
     flipped: bool  # whether a drift has turned the body round on that leg
     distance: float
     speed: float
@@ -38,5 +42,5 @@ class Setpoint(NamedTuple):
     turn: float  # rad by which that grows in a metre
     drift: float  # rad
     wanted: float | None  # m/s that brings a follower to this setpoint; None without marks
-    room: float  # m to a stop, once that is near
+    room: float  # m to a stop that is nearer than the follower's size, and otherwise infinite
     due: Due | None

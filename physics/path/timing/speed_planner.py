@@ -13,7 +13,7 @@ from .setpoints import Due, Progress, Setpoint
 from .timetable import Span, Waypoint, is_steady, plan
 
 HURRY = 2.0  # times its easy acceleration, which it uses to make up time or to stop in too little room
-MAX_KEYED = 12.0  # times that; a target speed that changes faster has jumped, and is eased to
+MAX_KEYED = 12.0  # times its easy acceleration; a target speed that changes faster is eased to, not tracked
 PROBE = 0.02  # of the follower's size; the step over which the rate of turn is measured
 
 
@@ -41,8 +41,8 @@ class SpeedPlanner(Stateful):
     """A follower knows its marks only by the setpoints from here.
 
     So if a planner with edited marks gives the same setpoints for the same progress, the edit has changed
-    nothing so far. A guided follower is exactly at the setpoint. Any other chases it, and passes marks
-    itself.
+    nothing so far. A guided follower is exactly at the setpoint, and passes each mark when the plan does. Any
+    other chases the setpoint, and passes a mark when it really gets there.
     """
 
     def __init__(
@@ -123,7 +123,7 @@ class SpeedPlanner(Stateful):
             self._make_up_time(self._leaves, ahead, ahead.time)
 
     def _make_up_time(self, time: float, ahead: Waypoint, due: float) -> None:
-        """Plans from where it is to be on time, unless that would take more than hurrying."""
+        """Plans anew to reach a waypoint on time, or as soon after as `HURRY` allows."""
         length, mean = ahead.distance - self._distance, (self._speed + ahead.speed) / 2
         # A cubic whose acceleration peaks at a covers mean × T + a × T² / 6.
         most = HURRY * self._limits.acceleration / 3
@@ -132,7 +132,7 @@ class SpeedPlanner(Stateful):
         self._span = Span(time, self._distance, max(due - time, quickest), length, self._speed, ahead.speed)
 
     def _catch(self, seen: Progress) -> None:
-        """The guide takes hold again. It eases out whatever differs from the state that is set here."""
+        """Plans on from where the follower is, as it becomes guided. Its guide eases out any difference."""
         if self._time < self._leaves:
             self._distance, self._speed = self._waypoints[self._next - 1].distance, 0.0
         else:

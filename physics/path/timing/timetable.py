@@ -69,9 +69,9 @@ class Waypoint(NamedTuple):
 
 
 def plan(itinerary: Itinerary, speed: float | None, braking: float, size: float) -> list[Waypoint]:
-    """The start, at `speed` or with None at whatever suits, and then each mark that sets the pace.
+    """Lists the start and each mark that sets the pace. With `speed` None, the start takes any.
 
-    An open speed depends only on the marks with frames on either side, which keeps an edit local.
+    A speed that a mark leaves open depends only on the timed marks on either side, which keeps an edit local.
     """
     _check_places(itinerary, size)
     points = [Waypoint(Mark("", (0.0, 0.0, 0.0), 0.0, speed), -1, 0.0, speed or 0.0, 0.0)]
@@ -134,7 +134,7 @@ def _moving_time(run: Sequence[Waypoint]) -> float:
 
 
 def _open_speed(before: Sequence[Waypoint] | None, after: Sequence[Waypoint] | None) -> float:
-    """What each side would ease to by itself, with the shorter side counting for more, as in a spline."""
+    """The speed at a mark that sets none: a mean of what suits each side, weighted to the shorter."""
     total = weights = 0.0
     most = inf
     for run, far in ((before, 0), (after, -1)):

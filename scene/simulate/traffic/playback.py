@@ -15,7 +15,7 @@ from ..playback import Playback
 from ..surroundings import size_of
 from .fleet import TrafficCar, read_fleet
 
-CLOSING = 60.0  # m/s at which a car and a rig may come to near each other, beyond the rig's present speed
+CLOSING = 60.0  # m/s at which a car and a rig may close on each other, beyond the rig's present speed
 LONGEST_SLEEP = 60  # steps; a car that leaves its lane jumps to the start of it
 NEAR = 1.25  # times the distance at which the balls round two bodies touch
 
@@ -33,7 +33,7 @@ class TrafficPlayback:
         self._awake: set[Playback] = set()
 
     def before_step(self, step: int, physics: Simulation, actors: Sequence[Actor]) -> None:
-        """Simulated traffic has to see every car, so with that none sleeps."""
+        """A car far from every rig is left out for a while, unless simulated traffic has to brake for it."""
         if step not in self._due:
             return
         rigs = [(a.body.position, size_of(a), vectors.length(a.body.velocity)) for a in actors if a.collides]

@@ -27,6 +27,7 @@ from wheelcaster.physics import (
     VehicleSpec,
 )
 from wheelcaster.physics.dynamics.kinematic_body import KinematicBody
+from wheelcaster.physics.path import Arrival
 from wheelcaster.physics.vehicle.outline import outline_of
 
 DT = 1 / 120
@@ -105,6 +106,27 @@ def test_a_car_that_is_let_go_answers_its_own_controls(let_go):
         sim.unfollow(car)
     run(sim, 1, braking)
     assert car.speed == approx(0, abs=0.1)
+
+
+@pytest.mark.parametrize("guided", [False, True])
+def test_it_waits_for_an_arrival_at_its_starting_place(guided):
+    sim = Simulation(plain())
+    car = car_in(sim)
+    axle = (0, SEDAN.wheels[0].center[1], 0)
+    sim.follow(car, ROAD, 3, guided=guided, arrival=Arrival(axle, 0.6))
+    run(sim, 0.6)
+    assert car.position[1] == approx(0, abs=0.01)
+    run(sim, 0.5)
+    assert car.speed > 1
+
+
+@pytest.mark.parametrize("guided", [False, True])
+def test_a_trailer_leads_to_an_arrival_behind_it(guided):
+    sim = Simulation(plain())
+    tractor, trailer, _ = combination_in(sim)
+    sim.follow(tractor, [(0, 60, 0), (0, -60, 0)], 3, guided=guided, arrival=Arrival((0, 9, 0), 2.5))
+    run(sim, 2.5)
+    assert trailer.point(trailer.spec.wheels[0].center)[1] == approx(9, abs=0.15)
 
 
 def test_a_removed_body_takes_its_follower_along():
