@@ -10,10 +10,9 @@ from .collision import World
 from .dynamics.body_shape import BodyShape
 from .dynamics.constraint import Constraint
 from .dynamics.impact import Impact, ImpactLog
-from .dynamics.islands import connected_groups
+from .dynamics.islands import connected_groups, near_pairs
 from .dynamics.joint import BallJoint
 from .dynamics.kinematic_body import KinematicBody
-from .dynamics.near_pairs import near_pairs
 from .dynamics.pair_collider import PairCollider
 from .dynamics.rigid_body import RigidBody
 from .encounters import STANDING, Encounters
@@ -23,8 +22,8 @@ from .snapshot import Snapshot, Stateful
 from .traffic import ObstacleBox, Traffic
 from .vectors import length
 from .vehicle import Controls, SimulationError, Vehicle
-from .vehicle.hitch import JOINTS, Hitch, head_of, hitches_behind
-from .vehicle.vehicle import COASTING, advance_together
+from .vehicle.coupling import JOINTS, couple, uncouple
+from .vehicle.vehicle import COASTING, advance_together, head_of, hitches_behind
 
 Body = Vehicle | Character | KinematicBody
 B = TypeVar("B", bound=Body)
@@ -139,7 +138,7 @@ class Simulation(Stateful):
         if trailer.towed_by or head_of(tractor) is trailer:
             raise ValueError("trailer must not be the tractor or what tows it, or be hitched already")
         self._refuse_following(tractor, trailer)
-        joint = Hitch(tractor, trailer, checks.vector("point", point), kind).joint
+        joint = couple(tractor, trailer, checks.vector("point", point), kind).joint
         self.add_constraint(joint)
         return joint
 
@@ -156,7 +155,7 @@ class Simulation(Stateful):
             self._refuse_following(hitch.tractor)
         self._constraints.remove(constraint)
         if hitch:
-            hitch.release()
+            uncouple(hitch)
 
     def step(self, dt: float, controls: Mapping[Any, Controls | CharacterControls] | None = None) -> None:
         """Advances by `dt`. A body that `controls` leaves out gets no input but its follower's."""

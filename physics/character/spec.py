@@ -1,7 +1,7 @@
-"""A character's settings."""
+"""A character's settings and controls."""
 
 from dataclasses import dataclass
-from math import pi, radians
+from math import hypot, pi, radians
 from numbers import Integral
 
 from .. import checks
@@ -40,3 +40,17 @@ class CharacterSpec:
     def crouched_height(self) -> float:
         """`crouch_height`, or without one a share of `height`."""
         return self.crouch_height or max(CROUCH_SHARE * self.height, 2 * self.radius)
+
+
+@dataclass(frozen=True, slots=True)
+class CharacterControls:
+    """The arguments of `Character.step`, for a step of a `Simulation`."""
+
+    move: tuple[float, float] = (0.0, 0.0)  # m/s; the wanted velocity along the world's X and Y
+    jump: bool = False
+    crouch: bool = False
+
+    def __post_init__(self) -> None:
+        x, y = checks.numbers("move", self.move, 2)
+        checks.number("the speed of move", hypot(x, y), 0, MAX_SPEED)
+        object.__setattr__(self, "move", (x, y))

@@ -14,10 +14,10 @@ from ..character.obstacles import Obstacle
 from ..checks import Numbers
 from ..collision import World
 from ..vectors import Vec3
-from . import extent
 from .blockage import find_blockage
 from .corners import joined
 from .flood import DEEPEST_DROP, Flood
+from .floors import is_larger
 from .graph import FloorGraph
 from .legs import leg_along
 from .search import Search
@@ -105,7 +105,7 @@ class WalkMap:
             is_too_large = graph.count > MAX_CELLS
             if graph.count > self._next_survey and pi * self._flood.distance**2 > limit:
                 self._next_survey *= 8
-                is_too_large |= extent.is_larger(self._flood.shape, graph.feet[frontier], limit)
+                is_too_large |= is_larger(self._flood.shape, graph.feet[frontier], limit)
             if is_too_large:
                 raise TooLargeError(
                     f"the floor that is reached from start is larger than {limit:,.0f} m², the limit "

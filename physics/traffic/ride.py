@@ -17,8 +17,8 @@ from ..path.route import MAX_LAG
 from ..rotations import euler_axes, euler_quaternions
 from ..snapshot import Stateful
 from ..tolerances import TINY
-from ..vehicle.collision_tester import STEEPEST
-from ..vehicle.wheel import NARROWEST
+from ..vehicle.wheels.collision_tester import STEEPEST
+from ..vehicle.wheels.wheel import NARROWEST
 from .flow import Flow
 from .lanes import Lanes
 from .spec import Car, Model, steer_angles

@@ -5,14 +5,14 @@ from math import atan2, hypot, inf, sqrt
 
 from ..snapshot import Stateful
 from ..tolerances import TINY
-from .tyre import Tyre
-from .wheel import SPIN_INERTIA, Wheel
+from .wheels.tyre import Tyre
+from .wheels.wheel import SPIN_INERTIA, Wheel
 
 TARGET = 0.72  # of the slip at peak grip; what the aids allow, which gives over 97% of the peak force
-MIN_SHARE = 0.4  # of that, which is left for driving or braking however hard the tyre corners
-SLIPPERIEST = 0.2  # friction; on less, the aids allow as much slip as on this
+MIN_SHARE = 0.4  # of the allowed slip, that is left for driving or braking however hard the tyre corners
+SLIPPERIEST = 0.2  # On ground with less friction than this, the aids allow the same slip as at this.
 ABS_CUTOFF = 0.6  # of the tyre's crawling speed; below it wheels may lock, and so hold the vehicle
-SPIN_ONSET, SPIN_FULL = 0.55, 1.0  # rear slip angle, as a share of that at peak grip, over which it steps in
+SPIN_ONSET, SPIN_FULL = 0.55, 1.0  # rear slip angle, as a share of that at peak grip, over which it fades in
 RESUME_TIME = 1.0  # s for a car; how long stability control takes to return after the handbrake
 
 

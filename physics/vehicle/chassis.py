@@ -10,45 +10,47 @@ import numpy as np
 
 from ..collision import World
 from ..dynamics.body_shape import BodyShape
+from ..dynamics.constraint import Constraint
 from ..dynamics.contact import ContactConstraint
 from ..dynamics.hull_collider import HullCollider
 from ..dynamics.rigid_body import RigidBody
+from ..dynamics.solver import Overlap, separate
 from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import ZERO, Vec3, add, add_scaled, dot, length, scale, unit
+from .controller import VehicleController
 from .driveline import Driveline
-from .island import Island
 from .layout import axles, load_shares, tipping_arm
 from .outline import outline_of
-from .rider import Rider
 from .spec import Controls, VehicleSpec
 from .tolerances import CONVERGED
-from .wheel import Wheel
+from .two_wheeler.controller import TwoWheelerController
+from .wheels.wheel import Wheel
 
 AIR_DENSITY = 1.225  # kg/m³
-CAR_SIZE = 3.2  # m across the wheels, corner to corner, of the car that constants in m/s and s are for
-TWO_WHEELER_SIZE = 2.0  # m between the hubs of a two-wheeler that is as quick to answer as that car
 GYRATION = 0.9  # of a solid box's radii of gyration; a vehicle's mass is nearer its middle
 
 LONGEST_SUBSTEP = 1 / 120  # s
 FULL_RATE_SCALE = 2 / 3  # smaller vehicles than this take shorter substeps
 SPRING_PHASE = 0.15  # rad of the fastest spring's cycle in a substep
 STRIDE = 0.9  # of the smallest wheel's radius; the farthest that the vehicle moves in a substep
-MAX_SUBSTEPS = 20_000  # a second, however fast it goes
+MAX_SUBSTEPS = 20_000  # in one second, however fast the vehicle goes
+WHEEL_LOOKS = 6  # times in a substep that the wheels are cast anew, to free them of overlaps
 
 PARKED = Controls(handbrake=1.0)  # A trailer that stands on its legs has these controls.
-LEG_BRAKE = 1000.0  # times the weight on a leg, which no load can turn it against
+LEG_BRAKE = 1000.0  # times the weight on a trailer's leg; the brake that keeps its small wheel from turning
 
 
 class Chassis(Stateful):
     def __init__(self, world: World, spec: VehicleSpec) -> None:
         self._world, self._spec = world, spec
-        self.laden = spec  # as its driveline and its driver find it, with any trailers
+        self.laden = spec  # the spec with the weight of any trailers, which the driveline and a driver go by
         supports = (*spec.wheels, *spec.legs)
         centers = [wheel.center for wheel in supports]
+        kind = TwoWheelerController if spec.is_two_wheeler else VehicleController
         # Times and speeds go with the square root of size.
-        usual = TWO_WHEELER_SIZE if spec.is_two_wheeler else CAR_SIZE
-        self.froude_scale = froude_scale = sqrt(max(dist(a, b) for a in centers for b in centers) / usual)
+        size = max(dist(a, b) for a in centers for b in centers)
+        self.froude_scale = froude_scale = sqrt(size / kind.usual_size)
         self.body = body = RigidBody(spec.mass, spec.gyration or _gyration(spec))
         radius = min(wheel.radius for wheel in spec.wheels)
         self.hull = HullCollider(
@@ -58,12 +60,12 @@ class Chassis(Stateful):
         shares = zip(supports, load_shares(supports, spec.center_of_mass), strict=True)
         # `wheels` are all that it stands on, so they include a trailer's legs while those are down.
         self.wheels = self._supports = tuple(
-            Wheel(world, body, spec, wheel, share, froude_scale, self.hull.crushers)
+            Wheel(world, body, spec, wheel, share, froude_scale, self.hull.crushers, kind.is_in_fork(wheel))
             for wheel, share in shares
         )
         self.road_wheels = self.wheels[: len(spec.wheels)]
         self.shape = BodyShape(body, outline_of(spec))
-        self.rider = Rider(world, spec, body, self.wheels, froude_scale) if spec.is_two_wheeler else None
+        self.controller = kind(world, spec, body, self.wheels, froude_scale)
 
         fastest = max(2 * pi * wheel.frequency * sqrt(1 + wheel.anti_roll) for wheel in spec.wheels)
         self._longest = min(
@@ -115,8 +117,9 @@ class Chassis(Stateful):
         self._start_driveline(speed)
 
     def _start_driveline(self, speed: float) -> None:
-        gravity, towed = length(self._world.gravity), self.laden.mass - self._spec.mass
-        self.driveline = Driveline(self.laden, self.road_wheels, gravity, self.froude_scale, speed, towed)
+        steering = self.controller.new_steering(self.laden, self.road_wheels)
+        towed = self.laden.mass - self._spec.mass
+        self.driveline = Driveline(self.laden, self.road_wheels, steering, self.froude_scale, speed, towed)
 
     @property
     def speed(self) -> float:
@@ -131,13 +134,12 @@ class Chassis(Stateful):
         body = self.body
         body.velocity = body.angular_velocity = ZERO
         self.hull.restart()
-        if self.rider:
-            self.rider.restart()
+        self.controller.restart()
         self.neighbours, self.restarts = (), self.restarts + 1
         self._start_driveline(speed)
         for wheel in self.wheels:
             wheel.restart(speed)
-        pushed = Island([self]).correct_positions(self._longest, 0.0, [])
+        pushed = correct_positions([self], (), self._longest, 0.0, [])
         self._apply_anti_roll()
         for wheel in self.wheels:
             wheel.take_load()
@@ -152,7 +154,7 @@ class Chassis(Stateful):
         return pushed
 
     def land_on_neighbours(self) -> None:
-        """A wheel that was set down on another rig has not seen it yet. Gives it its travel and its load."""
+        """Casts airborne wheels again to find a rig under them, since a restart sees only scenery."""
         for wheel in self.wheels:
             if wheel.hit is None:
                 wheel.contact.restart()
@@ -169,9 +171,8 @@ class Chassis(Stateful):
 
     def prepare(self, dt: float) -> None:
         """Steers, lays out the wheels' contacts, and sets their drive and brakes."""
-        speed, controls = self.speed, self.controls
-        if self.rider:
-            controls = self.rider.ride(controls, speed, self.driveline.steering.coming(controls, speed), dt)
+        speed = self.speed
+        controls = self.controller.begin_substep(self.controls, speed, dt)
         if self.wheels is not self.road_wheels:
             for leg in self.legs:
                 controls, leg.tyre.brake = PARKED, LEG_BRAKE * leg.suspension.preload
@@ -193,7 +194,7 @@ class Chassis(Stateful):
         return self.hull.yield_to_crushers(contacts, bottomed, dt)
 
     def integrate(self, dt: float, held: bool) -> None:
-        """In free flight, moving at the substep's mean velocity gives the exact parabola."""
+        """Moves the body. In free flight, moving at the substep's mean velocity gives the exact parabola."""
         self.body.move(dt, ZERO if held else scale(self._fall, -0.5))
 
     def _apply_anti_roll(self) -> None:
@@ -213,6 +214,33 @@ class Chassis(Stateful):
         grounded = self.wheels[0].load or self.wheels[-1].load
         turn = pressure * spec.downforce_area * body.vy if grounded else 0.0
         body.accelerate((body.vx * lost, body.vy * lost + body.vz * turn, body.vz * lost - body.vy * turn))
+
+
+def correct_positions(
+    members: Sequence[Chassis],
+    constraints: Sequence[Constraint],
+    dt: float,
+    time_left: float,
+    overlaps: list[Overlap],
+) -> bool:
+    """Casts the wheels at the new poses, and moves bodies out of what they overlap.
+
+    Returns whether a wheel had to be pushed out of anything.
+    """
+    if overlaps and any(overlap.depth > 0 for overlap in overlaps):
+        overlaps = separate(overlaps)
+    for look in range(WHEEL_LOOKS):
+        for constraint in constraints:
+            constraint.solve_position()
+        found: list[Overlap] = []
+        for member in members:
+            for wheel in member.wheels:
+                found += wheel.contact.cast(dt, time_left, member.neighbours)
+        if not found or look == WHEEL_LOOKS - 1:
+            break
+        # Earlier overlaps stay in, so that freeing one wheel does not push another back.
+        overlaps = separate([overlap.limited(0.0) for overlap in overlaps] + found)
+    return look > 0
 
 
 def _gyration(spec: VehicleSpec) -> Vec3:

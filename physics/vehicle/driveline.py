@@ -10,7 +10,7 @@ from .drivetrain import STANDARD_GRAVITY, Drivetrain
 from .layout import axles
 from .spec import Controls, VehicleSpec
 from .steering import Steering
-from .wheel import Wheel
+from .wheels.wheel import Wheel
 
 STANDSTILL = 0.5  # m/s for a car; below it, throttle against the motion stops braking and drives
 BURNOUT_PEDALS = 0.5  # Throttle and brake must both be down further than this.
@@ -22,14 +22,14 @@ class Driveline(Stateful):
         self,
         spec: VehicleSpec,
         wheels: Sequence[Wheel],
-        gravity: float,
+        steering: Steering,
         froude_scale: float,
         speed: float,
         towed: float,
     ) -> None:
         self.spec, self._wheels = spec, wheels
         self.drivetrain = Drivetrain(spec, wheels, speed, towed)
-        self.steering = Steering(spec, wheels, gravity)
+        self.steering = steering
         self._stability = StabilityControl(froude_scale)
         self._slide = 0.0
         self._pedals = (0.0, 0.0, 0.0)  # the throttle, brake and handbrake as applied
@@ -47,7 +47,7 @@ class Driveline(Stateful):
             spec.brake_strength * weight * (1 - spec.brake_balance),
         )
         hand = _shared(wheels, [wheel.spec.handbrake for wheel in wheels], spec.handbrake_strength * weight)
-        # N at each rim with the pedal or the lever at its end.
+        # Each wheel has the newtons at its rim that the full pedal gives, and that the full handbrake does.
         self._brakes = [
             (wheel, a + b, lever) for wheel, a, b, lever in zip(wheels, front, rear, hand, strict=True)
         ]

@@ -6,14 +6,14 @@ from math import inf
 from ..snapshot import Stateful
 from .aids import spare_drive
 from .spec import VehicleSpec
-from .tyre import Tyre
-from .wheel import Wheel
+from .wheels.tyre import Tyre
+from .wheels.wheel import Wheel
 
 STANDARD_GRAVITY = 9.81  # m/s²
 LAUNCH = 0.85  # of the tyres' grip; the pull that first gear is chosen to give
 STALL = 0.45  # of `max_rpm`; what the engine reaches at full throttle while the clutch slips
 CRUISING_SHIFT, RACING_SHIFT = 0.5, 0.88  # of `max_rpm`; where it changes up with no throttle and with full
-DOWNSHIFT = 0.82  # it changes down when the lower gear would be this far toward changing up again
+DOWNSHIFT = 0.82  # It changes down below this share of the speed at which the lower gear changes up.
 HILL = 1.0  # m/s² that a slope must take from it before the gearbox heeds the slope
 LOCK_CAPACITY = 1.5  # of a wheel's even share of the drive; what a fully locked differential can move
 
@@ -63,7 +63,7 @@ class Drivetrain(Stateful):
         return self._full_pull(speed, top), self._overrun(abs(speed) / top) / top / mass
 
     def _full_pull(self, speed: float, top: float) -> float:
-        """In m/s², in the gear that has this `top` speed."""
+        """Gives the m/s² of full throttle, in the gear that has this `top` speed."""
         return (
             self._power
             * self._torque(min(max(abs(speed) / top, self._idle, STALL), 1.0))
@@ -155,7 +155,7 @@ class Drivetrain(Stateful):
             _limit_slip(driven, capacity, dt)
 
     def _usable_pull(self, sense: float, capacity: float, dt: float) -> float:
-        """The most that spins no wheel, given that the differentials can move `capacity` off the worst."""
+        """Gives the most pull that spins no wheel. The differentials can shift `capacity` between wheels."""
         total, worst = 0.0, inf
         for wheel, (_, share) in zip(self._wheels, self._driven, strict=True):
             spare = spare_drive(wheel, sense, dt)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import ceil, dist
-from typing import TYPE_CHECKING
 
 from ..dynamics.constraint import Constraint
 from ..dynamics.contact import ContactConstraint
@@ -10,26 +9,23 @@ from ..dynamics.hull_collider import HullCollider
 from ..dynamics.impact import ImpactLog
 from ..dynamics.kinematic_body import KinematicBody
 from ..dynamics.pair_collider import PairCollider
-from ..dynamics.solver import Overlap, Solvable, separate, solve_velocities
-from ..snapshot import Stateful
+from ..dynamics.solver import Solvable, solve_velocities
 from ..vectors import ZERO
+from .chassis import Chassis, correct_positions
 from .tolerances import ROUNDING
-
-if TYPE_CHECKING:
-    from .chassis import Chassis
 
 TYRE_PASSES, CONTACT_PASSES = 12, 30
 HEAP_TYRE_PASSES, HEAP_PASSES = 3, 15  # where bodies touch: passes over tyres, and over contacts after each
 HEAP_ERROR = 0.02  # of a hull's reach; the motion that a heap's solver may leave uncorrected in a substep
-HULL_LOOKS, WHEEL_LOOKS = 3, 6  # times in a substep that collisions are looked for anew
+HULL_LOOKS = 3  # times in a substep that the hulls' contacts are looked for anew
 
 
-class Island(Stateful):
-    """An island is made anew for each step. docs/architecture.md explains the phases."""
+class Island:
+    """It is made anew for each step. A substep solves velocities, moves the bodies, then frees overlaps."""
 
     def __init__(
         self,
-        members: Sequence["Chassis"],
+        members: Sequence[Chassis],
         constraints: Sequence[Constraint] = (),
         pairs: Sequence[PairCollider] = (),
         log: ImpactLog | None = None,
@@ -88,12 +84,12 @@ class Island(Stateful):
         self._integrate(contacts, dt)
         for body in self._kinematic:
             body.seek(time_left)
-        self.correct_positions(dt, time_left, overlaps)
+        correct_positions(members, constraints, dt, time_left, overlaps)
         for wheel in self._wheels:
             wheel.catch_up(dt)
 
     def _solve(self, contacts: list[ContactConstraint], dt: float, passes: int | None = None) -> None:
-        """It starts from the last substep's forces, so for a car that rolls at speed one pass is enough."""
+        """Solves velocities from the last substep's forces, so one pass is enough for a car at speed."""
         rigid: list[Solvable] = [*contacts, *self._constraints]
         passes = passes or (CONTACT_PASSES if contacts else TYRE_PASSES)
         if passes == 1 or not contacts or not any(len(contact.body.bodies) > 1 for contact in contacts):
@@ -112,7 +108,7 @@ class Island(Stateful):
     def _collide_hulls(
         self, contacts: list[ContactConstraint], dt: float, time_left: float
     ) -> list[ContactConstraint]:
-        """Solves again with the hulls' contacts. An impact turns a body toward others, so it repeats."""
+        """Finds the hulls' contacts and solves with them. It repeats, since an impact causes further ones."""
         colliders: list[PairCollider | HullCollider] = [
             *self._pairs,
             *[member.hull for member in self._members],
@@ -157,26 +153,6 @@ class Island(Stateful):
                 held.update(constraint.bodies)
         for member in self._members:
             member.integrate(dt, member.body in held)
-
-    def correct_positions(self, dt: float, time_left: float, overlaps: list[Overlap]) -> bool:
-        """Casts the wheels at the new poses, and moves bodies out of what they overlap.
-
-        Returns whether a wheel had to be pushed out of anything.
-        """
-        if overlaps and any(overlap.depth > 0 for overlap in overlaps):
-            overlaps = separate(overlaps)
-        for look in range(WHEEL_LOOKS):
-            for constraint in self._constraints:
-                constraint.solve_position()
-            found: list[Overlap] = []
-            for member in self._members:
-                for wheel in member.wheels:
-                    found += wheel.contact.cast(dt, time_left, member.neighbours)
-            if not found or look == WHEEL_LOOKS - 1:
-                break
-            # Earlier overlaps stay in, so that freeing one wheel does not push another back.
-            overlaps = separate([overlap.limited(0.0) for overlap in overlaps] + found)
-        return look > 0
 
 
 def _firmness(contact: ContactConstraint) -> int:

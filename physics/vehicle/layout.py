@@ -1,25 +1,27 @@
 """What follows from where the wheels stand: their axles, and the weight that each carries."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from ..vectors import Vec3, sub
 from .tolerances import BALANCED
 
-if TYPE_CHECKING:
-    from .spec import VehicleSpec, WheelSpec
-
 LIGHTEST_SHARE = 1e-4  # of the weight; a wheel with less is as good as lifted
 NEWTON_STEPS = 40
-LEG_RADIUS = 0.3  # of a wheel's
-JOCKEY_SETBACK, LEGS_SETBACK = 0.15, 0.45  # of the way from the hitch to the centre of mass
 
 
-def axles(wheels: Sequence["WheelSpec"]) -> list[list[int]]:
+class PlacedWheel(Protocol):
+    @property
+    def center(self) -> Vec3: ...
+
+    @property
+    def radius(self) -> float: ...
+
+
+def axles(wheels: Sequence[PlacedWheel]) -> list[list[int]]:
     """Indices of the wheels by axle, front to back, and from left to right within each."""
     rows: list[list[int]] = []
     for index in sorted(range(len(wheels)), key=lambda index: wheels[index].center[1]):
@@ -31,7 +33,7 @@ def axles(wheels: Sequence["WheelSpec"]) -> list[list[int]]:
     return [sorted(row, key=lambda index: -wheels[index].center[0]) for row in rows]
 
 
-def in_line(wheels: Sequence["WheelSpec"]) -> bool:
+def in_line(wheels: Sequence[PlacedWheel]) -> bool:
     """Whether there are just two, and one runs in the track of the other."""
     if len(wheels) != 2:
         return False
@@ -39,37 +41,20 @@ def in_line(wheels: Sequence["WheelSpec"]) -> bool:
     return abs(x) < radius / 2 and abs(y) > max(wheel.radius for wheel in wheels)
 
 
-def front_axle(wheels: Sequence["WheelSpec"]) -> Vec3:
+def front_axle(wheels: Sequence[PlacedWheel]) -> Vec3:
     """The ground under the middle of the first axle."""
     centers = [wheels[index].center for index in axles(wheels)[0]]
     return fmean(center[0] for center in centers), fmean(center[1] for center in centers), 0.0
 
 
-def legs_of(trailer: "VehicleSpec") -> tuple["WheelSpec", ...]:
-    """A leg is a small wheel that is always locked. A trailer that would tip backward has one at its tail."""
-    assert trailer.hitch
-    (x, nose, _), middle, wheel = trailer.hitch, trailer.center_of_mass[1], trailer.wheels[0]
-    if trailer.hitch_kind == "BALL":
-        places = [(x, nose + JOCKEY_SETBACK * (middle - nose))]
-    else:
-        side = float(np.ptp([each.center[0] for each in trailer.wheels])) / 3
-        places = [(x + out, nose + LEGS_SETBACK * (middle - nose)) for out in (side, -side)]
-    if middle > trailer.wheels[-1].center[1] - wheel.radius / 4:
-        places.append((x, max(middle + wheel.radius, *(point[1] for point in trailer.hull))))
-    radius = LEG_RADIUS * wheel.radius
-    plain = type(wheel)((0.0, 0.0, 0.0), radius, radius, frequency=wheel.frequency, anti_roll=0.0)
-    leg = replace(plain, bump_damping=0.8, rebound_damping=0.8, bump_travel=radius / 2, droop_travel=radius)
-    return tuple(replace(leg, center=(*place, radius)) for place in places)
-
-
-def load_shares(wheels: Sequence["WheelSpec"], center_of_mass: Vec3) -> list[float]:
+def load_shares(wheels: Sequence[PlacedWheel], center_of_mass: Vec3) -> list[float]:
     """The share of the weight on each wheel at rest.
 
     Past three wheels, statics leaves a choice. Shares in proportion to exp(tilt · arm) are the most even
     ones that balance, and are never negative. Newton's method finds the tilt.
     """
     arms = np.array([wheel.center[:2] for wheel in wheels]) - center_of_mass[:2]
-    if in_line(wheels):  # The rider sees to the balance from side to side, within reason.
+    if in_line(wheels):  # A rider balances it sideways, so only the weight front to back counts.
         if abs(arms[:, 0].mean()) > wheels[0].radius:
             raise ValueError(f"center_of_mass must lie over 2 wheels in line, not at {center_of_mass}")
         arms = arms[:, 1:]
@@ -96,7 +81,7 @@ def load_shares(wheels: Sequence["WheelSpec"], center_of_mass: Vec3) -> list[flo
     raise ValueError(f"center_of_mass must lie between the wheels, seen from above, not at ({place})")
 
 
-def tipping_arm(wheels: Sequence["WheelSpec"], center_of_mass: Vec3) -> float:
+def tipping_arm(wheels: Sequence[PlacedWheel], center_of_mass: Vec3) -> float:
     """How far it is sideways from the centre of mass to the nearer edge of the ground between the wheels."""
     x, y, _ = center_of_mass
     front = [wheel.center for wheel in wheels if wheel.center[1] <= y]
@@ -106,5 +91,5 @@ def tipping_arm(wheels: Sequence["WheelSpec"], center_of_mass: Vec3) -> float:
 
 
 def mirrored(*left: Vec3) -> tuple[Vec3, ...]:
-    """Points of the left side, each followed by its like on the right."""
+    """Points of the left side, each followed by its mirror image on the right."""
     return tuple((side * x, y, z) for x, y, z in left for side in (1, -1))

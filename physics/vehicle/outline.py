@@ -7,7 +7,8 @@ from ..collision.shapes.decomposition import PartPoints
 from ..dynamics.body_shape import Outline
 from ..dynamics.tolerances import REACH
 from ..vectors import Vec3, sub
-from .spec import VehicleSpec, WheelSpec
+from .base_spec import WheelSpec
+from .spec import VehicleSpec
 
 SIDES = 12  # of the prism that stands for a wheel
 CORE = 0.5  # of a wheel's radius; its core stays clear of whatever the wheel stands on

@@ -8,11 +8,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..collision import World
-from ..dynamics.rigid_body import RigidBody
 from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import (
-    DOWN,
     ZERO,
     Quat,
     Vec3,
@@ -28,17 +26,15 @@ from ..vectors import (
     sub,
     unit,
 )
-from .layout import axles, in_line
+from .chassis import Chassis
+from .controller import up_of
+from .layout import axles
 from .tolerances import SETTLED
-from .wheel import Wheel
+from .wheels.wheel import Wheel
 
 NEWTON_STEPS = 40
 LARGEST_MOVE = 0.5  # wheel radii that the body may move in one Newton step
 STEEPEST_GROUND = 0.5  # cosine; steeper faces are not stood on
-
-
-def up_of(world: World) -> Vec3:
-    return scale(unit(world.gravity) if any(world.gravity) else DOWN, -1)
 
 
 def turned_to(rotation: Quat, up: Vec3) -> Quat:
@@ -51,7 +47,7 @@ def turned_to(rotation: Quat, up: Vec3) -> Quat:
 
 
 def upright(rotation: Quat, up: Vec3) -> Quat:
-    """Level, with the front pointing the same way as seen from above."""
+    """Levels a rotation, with the front pointing the same way as seen from above."""
     level = turned_to(rotation, up)
     old, new = rotate(rotation, (0.0, -1.0, 0.0)), rotate(level, (0.0, -1.0, 0.0))
     return multiply(from_rotation_vector(scale(up, atan2(dot(cross(new, old), up), dot(new, old)))), level)
@@ -60,10 +56,11 @@ def upright(rotation: Quat, up: Vec3) -> Quat:
 class RestPoseSolver(Stateful):
     """Moves the body up, down and about level axes, keeping its origin over the same spot."""
 
-    def __init__(self, world: World, body: RigidBody, wheels: Sequence[Wheel], center_of_mass: Vec3) -> None:
-        self._world, self._body, self._wheels, self._center_of_mass = world, body, wheels, center_of_mass
+    def __init__(self, world: World, chassis: Chassis, center_of_mass: Vec3) -> None:
+        self._world, self._body, self._center_of_mass = world, chassis.body, center_of_mass
+        self._wheels = wheels = chassis.wheels
         self._radius = max(wheel.spec.radius for wheel in wheels)
-        self._is_ridden = in_line([wheel.spec for wheel in wheels])  # It then stands plumb, and only pitches.
+        self._leans = chassis.controller.leans  # Such a vehicle stands plumb, and only pitches.
         self.headroom = 2 * self._radius  # m above its origin from which it looks for the ground
         self.reach = max(wheel.spec.radius + wheel.spec.droop_travel for wheel in wheels)
 
@@ -129,7 +126,7 @@ class RestPoseSolver(Stateful):
         normal = unit(_total([hit.face_normal for hit in hits]))
         lift = max(dot(sub(hit.point, position), normal) for hit in hits) / dot(normal, up)
         rotation = body.rotation
-        if self._is_ridden:
+        if self._leans:
             rotation = upright(rotation, up)
             left = rotate(rotation, (1.0, 0.0, 0.0))
             normal = unit(add_scaled(normal, left, -dot(normal, left)))
@@ -149,7 +146,7 @@ class RestPoseSolver(Stateful):
         borne = sum(wheel.share for wheel in wheels)
         x, y = (sum(wheel.share * wheel.spec.center[axis] for wheel in wheels) / borne for axis in (0, 1))
         stiffness = np.diag(springs) + bars
-        free = slice(2 if self._is_ridden else 3)
+        free = slice(2 if self._leans else 3)
         compliance = np.zeros((3, 3))
         compliance[free, free] = np.linalg.inv((arms.T @ stiffness @ arms)[free, free])
         for _ in range(NEWTON_STEPS):

@@ -1,34 +1,32 @@
 """Turns the steering control into an angle for each wheel."""
 
 from collections.abc import Sequence
-from math import atan2, sin, tan
+from math import atan2, tan
 from statistics import fmean
 
 from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import within
 from .layout import tipping_arm
-from .lean import Turn, leaning_limit
 from .spec import Controls, VehicleSpec
-from .wheel import Wheel
+from .wheels.wheel import Wheel
 
-GRIP_USED = 0.92  # share of the tyres' grip that full steering asks for, with the assist on
-LEAN_GRIP_USED = 0.78  # likewise on a two-wheeler, which needs some in hand to change its lean
-TIP_USED = 0.7  # likewise, of the sideways acceleration that would tip a rigid vehicle over
-LEAN_LEAD = 0.5  # of full steering; how far a rider leans ahead of the eased steering
-BRAKING_STEER = 0.5  # of full steering; the most that a rider keeps under full brakes
+TIP_USED = 0.7  # share of the sideways acceleration that would tip it over, which full steering asks for
 COUNTER_STEER = 1.2  # rad of steering for each that the rear slides past its grip
 RETURN_RATE = 1.6  # how much faster the steering comes back to the middle than it leaves it
 
 
 class Steering(Stateful):
+    grip_used = 0.92  # share of the tyres' grip that full steering asks for, with the assist on
+    grip_trusted = 1.0  # share of that grip which a path's driver may plan with
+
     def __init__(self, spec: VehicleSpec, wheels: Sequence[Wheel], gravity: float) -> None:
-        self.spec, self._is_ridden = spec, spec.is_two_wheeler
+        self.spec = spec
         self.angle = 0.0  # rad to the left, of a wheel in the middle of the axle
         self._amount = 0.0  # the eased control
         self._caught = 0.0  # rad of steering into a slide
         fixed = [wheel.mount.arm[1] for wheel in wheels if not wheel.spec.steer]
-        pivot = fmean(fixed or [0.0])  # The vehicle turns about a point level with this.
+        pivot = fmean(fixed or [0.0])  # The centre of any turn lies straight to the side of this Y.
         steered = [(wheel, pivot - wheel.mount.arm[1]) for wheel in wheels if wheel.spec.steer]
         # A wheel x to the left and d ahead of the pivot, on a turn of radius R, needs tan = d / (R - x).
         self._steered = [
@@ -39,10 +37,7 @@ class Steering(Stateful):
 
         front, rear = wheels[0].tyre, wheels[-1].tyre
         grip = max(min(front.spec.grip, rear.spec.grip), TINY)
-        tipping = tipping_arm(spec.wheels, spec.center_of_mass) / max(spec.center_of_mass[2], TINY)
-        used = min(GRIP_USED * grip, TIP_USED * tipping)
-        if spec.is_two_wheeler:
-            used = min(LEAN_GRIP_USED * grip, leaning_limit(spec))
+        used = min(self.grip_used * grip, self.tipping_limit)
         self._acceleration = used * gravity
         front_angle, rear_angle = (
             tyre.slip_for(used / max(tyre.spec.grip, grip)) * tyre.spec.grip / tyre.spec.cornering_stiffness
@@ -52,8 +47,14 @@ class Steering(Stateful):
         self._gripping = rear_angle
         self._counter = COUNTER_STEER if wheels[0].spec.steer > 0 and fixed else 0.0
 
+    @property
+    def tipping_limit(self) -> float:
+        """The most sideways acceleration, in g, that it is steered for, however well the tyres grip."""
+        spec = self.spec
+        return TIP_USED * (tipping_arm(spec.wheels, spec.center_of_mass) / max(spec.center_of_mass[2], TINY))
+
     def apply(self, controls: Controls, speed: float, slide: float, dt: float) -> None:
-        """`slide` is the angle at which the rear slides to the left."""
+        """Aims the steered wheels. `slide` is the angle at which the rear slides to the left."""
         if controls.direct_steer or not self.spec.steering_assist:
             self._amount, self._caught = controls.steer, 0.0
             angle = -controls.steer * self.spec.max_steer
@@ -64,24 +65,8 @@ class Steering(Stateful):
             own = slope * wheel.spec.steer
             wheel.mount.aim(atan2(own, 1 - own * inward))
 
-    def coming(self, controls: Controls, speed: float) -> Turn:
-        """The turn that it steers for now, and the one that the control is taking it to."""
-        if controls.direct_steer or not self.spec.steering_assist:
-            now = speed * speed * tan(self.angle) / (self._wheelbase + TINY)
-            return Turn(now, now)
-        at_lock = speed * speed * sin(self.spec.max_steer) / (self._wheelbase + TINY)
-        full = -min(self._acceleration, at_lock)
-        return Turn(
-            self._amount * full,
-            (self._amount + within(self._wanted(controls, speed) - self._amount, LEAN_LEAD)) * full,
-        )
-
     def _wanted(self, controls: Controls, speed: float) -> float:
-        """Brakes take grip from a two-wheeler's rear tyre, so its rider comes out of a hard lean for them."""
-        if not self._is_ridden:
-            return controls.steer
-        braking = max(controls.brake, abs(controls.throttle) if controls.throttle * speed < 0 else 0.0)
-        return within(controls.steer, 1 - braking * (1 - BRAKING_STEER))
+        return controls.steer
 
     def _assisted(self, controls: Controls, speed: float, slide: float, dt: float) -> float:
         full, ease = self.spec.max_steer, dt / (self.spec.steer_time + TINY)

@@ -1,26 +1,27 @@
-"""The vehicle as its users see it."""
+"""The vehicle as its users see it, and the hitch that links two of them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from math import cos, dist, inf, isfinite, pi, sin
+from math import atan2, cos, dist, inf, isfinite, pi, sin
 
 from .. import checks
 from ..checks import Numbers
 from ..collision import Collider, World
 from ..dynamics.constraint import Constraint
 from ..dynamics.impact import ImpactLog
+from ..dynamics.joint import BallJoint
 from ..dynamics.pair_collider import PairCollider
 from ..snapshot import Stateful
-from ..vectors import IDENTITY, Quat, Vec3, add, add_scaled, dot, rotate
+from ..vectors import IDENTITY, Quat, Vec3, add, add_scaled, dot, from_rotation_vector, multiply, rotate
 from .chassis import Chassis
-from .hitch import Hitch, head_of, hitches_behind
+from .controller import up_of
 from .island import Island
-from .placement import RestPoseSolver, up_of, upright
+from .placement import RestPoseSolver, upright
 from .spec import Controls, VehicleSpec
 
 TOP_START_SPEED = 340.0  # m/s
 SOUND_GROUND = cos(pi / 6)  # the steepest ground that it is reset on
-REFUGE_RINGS, REFUGE_SPOTS = 4, 8  # round it, half its radius apart, on which such ground is looked for
+REFUGE_RINGS, REFUGE_SPOTS = 4, 8  # A reset seeks such ground on these rings, half a body radius apart.
 STAND_SPACING = 2.0  # its radii between the remembered places where it stood
 COASTING = Controls()
 
@@ -57,8 +58,8 @@ class Vehicle(Stateful):
         self.towed_by: Hitch | None = None
         self.tows: list[Hitch] = []
         chassis.body.owner = self
-        self._placer = RestPoseSolver(world, chassis.body, chassis.wheels, spec.center_of_mass)
-        self._stands = (self._start, self._start)  # the older first
+        self._placer = RestPoseSolver(world, chassis, spec.center_of_mass)
+        self._stands = (self._start, self._start)  # the last two safe poses, the older first
         self.obstacle: object = None  # the collider or body that it pressed on hardest in the last step
         self._start_over(speed)
 
@@ -81,7 +82,7 @@ class Vehicle(Stateful):
 
     @property
     def velocity(self) -> Vec3:
-        """Of the centre of mass. Set it to give the body a kick."""
+        """The velocity of the centre of mass. Set it to give the body a kick."""
         return self._body.velocity
 
     @velocity.setter
@@ -113,12 +114,12 @@ class Vehicle(Stateful):
     @property
     def lean(self) -> float:
         """Radians by which a two-wheeler leans to the left of the ground's normal. Any other has 0."""
-        return self.chassis.rider.lean if self.chassis.rider else 0.0
+        return self.chassis.controller.lean
 
     @property
     def has_fallen(self) -> bool:
         """Whether a two-wheeler has lost its balance. It then heeds no controls until `reset`."""
-        return bool(self.chassis.rider and self.chassis.rider.has_fallen)
+        return self.chassis.controller.has_fallen
 
     @property
     def crushed_by(self) -> Collider | None:
@@ -183,7 +184,7 @@ class Vehicle(Stateful):
 
     @contextmanager
     def _taking_trailers(self) -> Iterator[None]:
-        """They keep their angles, wherever it is put."""
+        """Lines its trailers up behind it after it has been moved, at the angles that they had."""
         angles = {hitch: hitch.angle for hitch in hitches_behind(self)}
         yield
         for hitch, angle in angles.items():
@@ -235,6 +236,51 @@ class Vehicle(Stateful):
             yield position, rotation, self._placer.reach
 
 
+class Hitch(Stateful):
+    """The link from a tractor to its trailer. `coupling.couple` makes one."""
+
+    def __init__(self, tractor: Vehicle, trailer: Vehicle, joint: BallJoint) -> None:
+        self.tractor, self.trailer, self.joint = tractor, trailer, joint
+        self.on_tractor = add(joint.arms[0], tractor.spec.center_of_mass)  # m, in the spec's frame
+        self.on_trailer = add(joint.arms[1], trailer.spec.center_of_mass)
+        self.overloads = False  # whether the weight on it is enough to lift the tractor's far wheels
+
+    @property
+    def angle(self) -> float:
+        """Radians by which the tractor points to the left of the trailer."""
+        x, y, _ = self.tractor.chassis.body.to_local(self.trailer.chassis.body.axes[1])
+        return atan2(x, y)
+
+    def line_up(self, angle: float) -> None:
+        """Stands the trailer behind its tractor at this angle, as fast as that goes."""
+        tractor = self.tractor
+        rotation = multiply(tractor.rotation, from_rotation_vector((0.0, 0.0, -angle)))
+        point = tractor.chassis.body.point(self.joint.arms[0])
+        self.trailer.hang(self.on_trailer, point, rotation, tractor.speed)
+        self.joint.restart()
+
+    def pass_on_brakes(self) -> None:
+        """Brakes the trailer as hard as its tractor. Call it once that has its controls for the step."""
+        ahead, chassis = self.tractor.chassis, self.trailer.chassis
+        own, brake = chassis.controls, ahead.driveline.pedals(ahead.controls, ahead.speed)[1]
+        if brake > own.brake or ahead.controls.handbrake > own.handbrake:
+            handbrake = max(own.handbrake, ahead.controls.handbrake)
+            chassis.controls = Controls(own.throttle, max(own.brake, brake), own.steer, handbrake)
+
+
+def head_of(vehicle: Vehicle) -> Vehicle:
+    while vehicle.towed_by:
+        vehicle = vehicle.towed_by.tractor
+    return vehicle
+
+
+def hitches_behind(vehicle: Vehicle) -> Iterator[Hitch]:
+    """Yields the hitches of all that it tows, from front to back."""
+    for hitch in vehicle.tows:
+        yield hitch
+        yield from hitches_behind(hitch.trailer)
+
+
 def advance_together(
     vehicles: Sequence[Vehicle],
     dt: float,
@@ -244,15 +290,14 @@ def advance_together(
 ) -> None:
     """Steps the vehicles as one island, each on the controls that its chassis has."""
     log = log or ImpactLog()
-    riders = [vehicle.chassis.rider for vehicle in vehicles if vehicle.chassis.rider]
+    own = [each for vehicle in vehicles for each in vehicle.chassis.controller.constraints]
     try:
-        Island([vehicle.chassis for vehicle in vehicles], [*riders, *constraints], pairs, log).advance(dt)
+        Island([vehicle.chassis for vehicle in vehicles], [*own, *constraints], pairs, log).advance(dt)
     except ArithmeticError as error:
         failure = SimulationError("the vehicle's motion is no longer finite; check its settings")
         failure.bodies = tuple(vehicles)
         raise failure from error
-    for rider in riders:
-        rider.take_blows(log.summed(), dt)
     for vehicle in vehicles:
+        vehicle.chassis.controller.end_step(log, dt)
         vehicle.remember_safe_pose()
         vehicle.obstacle = log.hardest_on(vehicle)

@@ -8,7 +8,7 @@ from bpy.types import Collection, Object
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...physics.vectors import Vec3
-from ...physics.vehicle.spec import WHEEL_RANGES
+from ...physics.vehicle.base_spec import WHEEL_RANGES
 from ..errors import SceneError
 from .assemble import attach
 from .rigs import Rig, rest_basis

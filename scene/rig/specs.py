@@ -14,10 +14,10 @@ from ...physics.character import CharacterSpec
 from ...physics.character.tolerances import MAX_SPEED, MAX_SPHERES, MIN_RADIUS
 from ...physics.vectors import Vec3, scale
 from ...physics.vehicle import VehicleSpec, WheelSpec, hull_points
+from ...physics.vehicle.base_spec import MAX_WHEELS, MIN_WHEELS, VEHICLE_RANGES, WHEEL_RANGES
 from ...physics.vehicle.layout import in_line
 from ...physics.vehicle.presets.fitting import MIN_CLEARANCE, cut_off
 from ...physics.vehicle.presets.stock import TRAILERS
-from ...physics.vehicle.spec import MAX_WHEELS, MIN_WHEELS, VEHICLE_RANGES, WHEEL_RANGES
 from ..errors import SceneError
 from . import towing
 from .body_shape import body_points, flat_tread

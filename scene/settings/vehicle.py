@@ -9,7 +9,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
 
-from ...physics.vehicle.spec import VEHICLE_RANGES, WHEEL_RANGES, VehicleSpec, WheelSpec
+from ...physics.vehicle.base_spec import VEHICLE_RANGES, WHEEL_RANGES, WheelSpec
+from ...physics.vehicle.spec import VehicleSpec
 from ..rig import specs
 from .fields import number, switch
 

@@ -61,7 +61,7 @@ def two_wheelers():
     stock = VehicleSpec.preset("motorcycle")
     for name, spec in (("10 mm wide", stock.with_wheels(width=0.01)), ("Its own", stock)):
         lean, reference, bike = trials.lean_on_a_circle(spec)
-        row(name, f"{lean:.1f}", f"{reference:.1f}", f"{abs(bike.chassis.rider.torque):.0f}")
+        row(name, f"{lean:.1f}", f"{reference:.1f}", f"{abs(bike.chassis.controller.torque):.0f}")
 
 
 def presets():

@@ -31,7 +31,10 @@ def _names(module):
     for name in module.__all__:
         value, path = getattr(module, name), f"{module.__name__}.{name}"
         yield path, _parameters(value)
-        for member in vars(value) if inspect.isclass(value) else ():
+        classes = value.__mro__ if inspect.isclass(value) else ()
+        for member in {
+            m for each in classes if each.__module__.startswith("wheelcaster") for m in vars(each)
+        }:
             if not member.startswith("_"):
                 yield f"{path}.{member}", _parameters(getattr(value, member))
 

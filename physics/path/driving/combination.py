@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...snapshot import Stateful
 from ...vectors import Vec3
 from ...vehicle import Vehicle
-from ...vehicle.hitch import Hitch, hitches_behind
+from ...vehicle.vehicle import Hitch, hitches_behind
 from .guide import Pose2D
 from .vehicle_model import VehicleModel
 

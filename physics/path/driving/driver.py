@@ -8,7 +8,7 @@ import numpy as np
 
 from ...vectors import Vec3, add, length, rotate, within
 from ...vehicle import Controls, Vehicle
-from ...vehicle.lean import Turn
+from ...vehicle.controller import Turn
 from ..follower import Arrival, Follower
 from ..road_profile import trace_road
 from ..route import Line, Route
@@ -82,9 +82,9 @@ class PathDriver(Follower):
             self.guidance.place(self.leg, self.planner.opening, (self.anchor[2], self.line_height))
             self._state, self.point = read_state(vehicle, model.front_axle), self.anchor
             self.place = self.route.locate(*self.point[:2], self.leg.start, size)
-            if rider := vehicle.chassis.rider:
+            if (controller := vehicle.chassis.controller).leans:
                 bend = self.route.bend(self.place.arc_length + 2 * size * self.leg.direction)
-                rider.lean_into(self._state.speed**2 * bend)
+                controller.lean_into(self._state.speed**2 * bend)
         self._speed_controller = SpeedController(vehicle, model)
         self._take_up_route(None)
         self._asked: float | None = None  # m/s, in the last step
@@ -116,8 +116,8 @@ class PathDriver(Follower):
         self._track(self.anchor, dt, guided or self._steering.lined_up)
         self.diagnosis.watch_ground()
         route, setpoint = self.route, self._take_setpoint(dt, self._progress(state, target_speed, guided))
-        if rider := self._vehicle.chassis.rider:
-            rider.plan = self._turn_ahead(state, rider.lag) if guided or self.has_joined else None
+        if (controller := self._vehicle.chassis.controller).leans:
+            controller.plan = self._turn_ahead(state, controller.lag) if guided or self.has_joined else None
         if guided:
             return self._guide(setpoint, state, dt)
         if self.guidance.guide.holds:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...dynamics.constraint import Constraint
 from ...vectors import UP, Vec3, dot, sub, within
 from ...vehicle import Vehicle
-from ...vehicle.wheel import Wheel
+from ...vehicle.wheels.wheel import Wheel
 from ..tolerances import TINY
 from .vehicle_model import VehicleModel
 

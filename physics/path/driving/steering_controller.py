@@ -6,7 +6,7 @@ from math import acos, asin, atan2, copysign, cos, hypot, remainder, sin, tau
 from ...arrays import Floats
 from ...snapshot import Stateful
 from ...vectors import within
-from ...vehicle.tyre import Tyre
+from ...vehicle.wheels.tyre import Tyre
 from ..route import Place, Route
 from ..tolerances import ON_PATH, TINY
 from .vehicle_model import VehicleModel

@@ -5,11 +5,9 @@ from math import atan, sin, tan
 from statistics import fmean
 
 from ...vectors import Vec3
-from ...vehicle import Vehicle, VehicleSpec
-from ...vehicle.layout import axles, front_axle, tipping_arm
-from ...vehicle.lean import leaning_limit
-from ...vehicle.steering import LEAN_GRIP_USED, TIP_USED
-from ...vehicle.tyre import Tyre
+from ...vehicle import Vehicle
+from ...vehicle.layout import axles, front_axle
+from ...vehicle.wheels.tyre import Tyre
 from ..tolerances import TINY
 
 CREEP = 0.1  # m/s for a car
@@ -61,7 +59,7 @@ class VehicleModel:
             for wheel in vehicle.wheels
         )
         front_load = sum(wheel.share for wheel in vehicle.wheels[: len(rows[0])])
-        trust = LEAN_GRIP_USED if spec.is_two_wheeler else 1.0
+        steering = vehicle.chassis.driveline.steering
         return cls(
             front_axle=front_axle(spec.wheels),
             wheelbase=wheelbase,
@@ -70,20 +68,14 @@ class VehicleModel:
             lock=atan(tan(spec.max_steer) * shares[0]),
             front=front,
             rear=rear,
-            grip=max(min(wheel.grip for wheel in spec.wheels) * trust, TINY),
-            tipping=_tipping(spec),
+            grip=max(min(wheel.grip for wheel in spec.wheels) * steering.grip_trusted, TINY),
+            tipping=steering.tipping_limit,
             driven=sum(wheel.share for wheel in vehicle.wheels if wheel.spec.driven)
             * (vehicle.spec.mass / spec.mass),
             borne=sum(wheel.share for wheel in vehicle.wheels) if vehicle.tows else 1.0,
             froude_scale=vehicle.chassis.froude_scale,
             creep=CREEP * vehicle.chassis.froude_scale,
         )
-
-
-def _tipping(spec: VehicleSpec) -> float:
-    if spec.is_two_wheeler:
-        return leaning_limit(spec)
-    return TIP_USED * tipping_arm(spec.wheels, spec.center_of_mass) / max(spec.center_of_mass[2], TINY)
 
 
 def _pivot(places: list[float], shares: list[float]) -> float:

@@ -3,7 +3,7 @@
 from math import atan2, copysign, hypot
 from typing import NamedTuple
 
-from ...vectors import ZERO, Vec3, add, axes, cross, dot, length, rotate, sub
+from ...vectors import ZERO, Vec3, add, cross, dot, length, rotate, sub
 from ...vehicle import Vehicle
 
 FEELING_TIME = 0.15  # s for a car
@@ -36,7 +36,7 @@ class VehicleState(NamedTuple):
 
 
 def read_state(car: Vehicle, axle_in_body: Vec3) -> VehicleState:
-    left, back, up = car.chassis.rider.road_axes if car.chassis.rider else axes(car.rotation)
+    left, back, up = car.chassis.controller.road_axes
     axle = add(car.position, rotate(car.rotation, axle_in_body))
     hits = [hit for wheel in car.wheels if (hit := wheel.hit)]
     friction, ground, normal = 1.0, ZERO, up

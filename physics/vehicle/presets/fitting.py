@@ -11,22 +11,24 @@ from numpy.typing import ArrayLike
 from ...arrays import Floats
 from ...collision.shapes.convex_hull import hull_points
 from ...vectors import Vec3
+from ..base_spec import BaseVehicleSpec, Spec, WheelSpec, check_wheel_count
 from ..layout import axles, in_line, tipping_arm
-from ..spec import VehicleSpec, WheelSpec, check_wheel_count
-from .stock import preset
 from .trailers import fitted_trailer
 
 STEERED_REACH = 0.3  # share of the wheelbase behind the front axle within which further axles steer too
 BUMP_SHARE = 0.7  # of the body's clearance, the most that the suspension's travel may take
 MIN_CLEARANCE = 0.35  # wheel radii; the hull is cut off there, so that exhausts and mud flaps do not drag
 ROLL_MARGIN = 1.3  # the sideways acceleration that tips it over, as a multiple of what its tyres can give
-GROUND_ANGLE = radians(50)  # A two-wheeler's hull is also cut off along this lean, past its stand and pegs.
+GROUND_ANGLE = radians(50)  # A two-wheeler's hull is cut off at this lean, so that no stand or peg drags.
 
 
 def fitted(
-    name: str, wheels: Iterable[tuple[Iterable[float], float, float]], points: ArrayLike, hitch: Vec3 | None
-) -> VehicleSpec:
-    stock = preset(name)
+    name: str,
+    stock: Spec,
+    wheels: Iterable[tuple[Iterable[float], float, float]],
+    points: ArrayLike,
+    hitch: Vec3 | None,
+) -> Spec:
     bare = [WheelSpec(tuple(center), radius, width) for center, radius, width in wheels]  # type: ignore[arg-type]
     check_wheel_count(bare, stock.hitch is not None)
     radius = fmean(wheel.radius for wheel in bare)
@@ -96,7 +98,7 @@ def _hull(points: ArrayLike, wheels: Sequence[WheelSpec], clearance: float) -> F
 
 
 def _equipped(
-    bare: list[WheelSpec], base: VehicleSpec, middle: float, clearance: float
+    bare: list[WheelSpec], base: BaseVehicleSpec, middle: float, clearance: float
 ) -> tuple[WheelSpec, ...]:
     """Gives each wheel the settings of the stock front or rear wheel."""
     rows = axles(bare)

@@ -1,31 +1,17 @@
 """The stock vehicles, with the dimensions and performance typical of each class."""
 
 from dataclasses import replace
-from functools import cache
 from math import radians
 from typing import Any
 
+from ..base_spec import BaseVehicleSpec, WheelSpec
 from ..layout import mirrored
-from ..spec import VehicleSpec, WheelSpec
 from .trailers import semi_trailer, semi_truck, trailer
 from .two_wheelers import bicycle, motorcycle
 
 PRESETS = ("sedan", "sports", "offroad", "van", "truck")
 TWO_WHEELERS = ("motorcycle", "bicycle")
 TRAILERS = ("trailer", "semi_trailer")
-ALL_PRESETS = (*PRESETS, "semi_truck", *TRAILERS, *TWO_WHEELERS)
-
-
-def preset(name: str) -> VehicleSpec:
-    if name not in ALL_PRESETS:
-        raise ValueError(f"preset must be one of {', '.join(ALL_PRESETS)}, not {name!r}")
-    return _presets()[name]
-
-
-@cache
-def _presets() -> dict[str, VehicleSpec]:
-    makers = (_sedan, _sports, _offroad, _van, _truck, semi_truck, trailer, semi_trailer, motorcycle, bicycle)
-    return {maker.__name__.lstrip("_"): maker() for maker in makers}
 
 
 def _axle(wheel: WheelSpec, y: float, **changes: Any) -> tuple[WheelSpec, ...]:
@@ -33,9 +19,9 @@ def _axle(wheel: WheelSpec, y: float, **changes: Any) -> tuple[WheelSpec, ...]:
     return tuple(replace(wheel, center=(side * x, y, z), **changes) for side in (1, -1))
 
 
-def _sedan() -> VehicleSpec:
+def _sedan() -> BaseVehicleSpec:
     wheel = WheelSpec((0.78, 0, 0.33), 0.33, 0.22)
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=_axle(wheel, -1.38, steer=1.0, anti_roll=0.9)
         + _axle(wheel, 1.38, driven=True, handbrake=True, anti_roll=0.5, cornering_stiffness=20.0),
         mass=1500.0,
@@ -57,7 +43,7 @@ def _sedan() -> VehicleSpec:
     )
 
 
-def _sports() -> VehicleSpec:
+def _sports() -> BaseVehicleSpec:
     wheel = WheelSpec(
         (0.81, 0, 0.34),
         0.34,
@@ -71,7 +57,7 @@ def _sports() -> VehicleSpec:
         cornering_stiffness=22.0,
         slip_stiffness=26.0,
     )
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=_axle(wheel, -1.3, steer=1.0, anti_roll=0.9)
         + _axle(wheel, 1.3, width=0.3, driven=True, handbrake=True, cornering_stiffness=27.0),
         mass=1400.0,
@@ -104,7 +90,7 @@ def _sports() -> VehicleSpec:
     )
 
 
-def _offroad() -> VehicleSpec:
+def _offroad() -> BaseVehicleSpec:
     wheel = WheelSpec(
         (0.84, 0, 0.42),
         0.42,
@@ -121,7 +107,7 @@ def _offroad() -> VehicleSpec:
         slip_stiffness=16.0,
         rolling_resistance=0.018,
     )
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=_axle(wheel, -1.35, steer=1.0, anti_roll=0.9)
         + _axle(wheel, 1.35, handbrake=True, anti_roll=0.6, cornering_stiffness=15.0),
         mass=2100.0,
@@ -146,7 +132,7 @@ def _offroad() -> VehicleSpec:
     )
 
 
-def _van() -> VehicleSpec:
+def _van() -> BaseVehicleSpec:
     wheel = WheelSpec(
         (0.87, 0, 0.36),
         0.36,
@@ -157,7 +143,7 @@ def _van() -> VehicleSpec:
         cornering_stiffness=12.0,
         slip_stiffness=18.0,
     )
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=_axle(wheel, -1.7, steer=1.0, driven=True, anti_roll=1.0)
         + _axle(wheel, 1.7, handbrake=True, anti_roll=0.7, cornering_stiffness=16.0),
         mass=2400.0,
@@ -186,7 +172,7 @@ def _van() -> VehicleSpec:
     )
 
 
-def _truck() -> VehicleSpec:
+def _truck() -> BaseVehicleSpec:
     wheel = WheelSpec(
         (1.04, 0, 0.52),
         0.52,
@@ -201,7 +187,7 @@ def _truck() -> VehicleSpec:
         rolling_resistance=0.008,
     )
     rear = replace(wheel, width=0.42, driven=True, handbrake=True, cornering_stiffness=10.0)
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=_axle(wheel, -2.6, steer=1.0) + _axle(rear, 1.25) + _axle(rear, 2.6),
         mass=12000.0,
         center_of_mass=(0, -0.1, 1.05),
@@ -230,3 +216,7 @@ def _truck() -> VehicleSpec:
         max_steer=radians(40),
         steer_time=0.5,
     )
+
+
+_MAKERS = (_sedan, _sports, _offroad, _van, _truck, semi_truck, trailer, semi_trailer, motorcycle, bicycle)
+ALL_PRESETS = {maker.__name__.lstrip("_"): maker for maker in _MAKERS}

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...vectors import Vec3, scale
-from ..spec import VehicleSpec, WheelSpec
+from ..base_spec import BaseVehicleSpec, Spec, WheelSpec
 
 # A trailer has no engine, and no driver for any aid to help.
 _TOWED = {
@@ -36,14 +36,14 @@ PLATE_HEIGHT = 1.2  # m of a stock fifth wheel above the road
 PLATE_LEAD = 0.5  # m by which it lies ahead of the rear axle
 
 
-def trailer() -> VehicleSpec:
+def trailer() -> BaseVehicleSpec:
     """A caravan. Its weight is kept near the axle, or it would snake at speed."""
     wheel = WheelSpec(
         (0.94, 0, 0.32), 0.32, 0.2, handbrake=True, frequency=1.8, bump_travel=0.08, anti_roll=0.5
     )
     body = (*_box(1.08, (-2.1, 2.0), (0.42, 2.2)), *_box(1.0, (-1.6, 1.7), (0.36, 2.5)))
     drawbar = (*_box(0.05, (-3.5, -3.4), (0.4, 0.5)), *_box(0.55, (-2.1, -2.0), (0.36, 0.46)))
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=_axles(replace(wheel, cornering_stiffness=18.0), 0.0),
         mass=1000.0,
         center_of_mass=(0, -0.26, 0.8),
@@ -58,10 +58,10 @@ def trailer() -> VehicleSpec:
     )
 
 
-def semi_trailer() -> VehicleSpec:
+def semi_trailer() -> BaseVehicleSpec:
     load = _box(1.27, (-6.8, 6.8), (PLATE_HEIGHT + 0.02, 3.95))
     bogie = (*_box(1.2, (-2.4, 4.8), (0.5, PLATE_HEIGHT)), *_box(1.2, (6.6, 6.7), (0.62, PLATE_HEIGHT)))
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=_axles(replace(_LORRY_WHEEL, handbrake=True), 1.19, 2.5, 3.81),
         mass=18000.0,
         center_of_mass=(0, -0.1, 1.6),
@@ -76,11 +76,11 @@ def semi_trailer() -> VehicleSpec:
     )
 
 
-def semi_truck() -> VehicleSpec:
+def semi_truck() -> BaseVehicleSpec:
     cab = (*_box(1.24, (-3.2, -1.0), (0.42, 3.0)), *_box(1.12, (-2.7, -1.0), (3.0, 3.75)))
     frame = _box(1.22, (-1.0, 2.7), (0.42, PLATE_HEIGHT - 0.12))
     rear = replace(_LORRY_WHEEL, center=(0.96, 0, 0.5), width=0.52, driven=True, handbrake=True)
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=(
             *_axles(replace(_LORRY_WHEEL, width=0.32, steer=1.0, cornering_stiffness=8.0), -1.85),
             *_axles(replace(rear, cornering_stiffness=11.0), 1.85),
@@ -107,8 +107,8 @@ def semi_truck() -> VehicleSpec:
 
 
 def fitted_trailer(
-    stock: VehicleSpec, bare: Sequence[WheelSpec], hull: Floats, hitch: Vec3 | None, bump_travel: float
-) -> VehicleSpec:
+    stock: Spec, bare: Sequence[WheelSpec], hull: Floats, hitch: Vec3 | None, bump_travel: float
+) -> Spec:
     """A stock trailer on other wheels and another hull, which may be empty. Travel is at most `bump_travel`.
 
     Without a `hitch`, that lies as far behind the nose as the stock one.

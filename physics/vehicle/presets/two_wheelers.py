@@ -3,11 +3,11 @@
 from dataclasses import replace
 from math import radians
 
+from ..base_spec import BaseVehicleSpec, WheelSpec
 from ..layout import mirrored
-from ..spec import VehicleSpec, WheelSpec
 
 
-def motorcycle() -> VehicleSpec:
+def motorcycle() -> BaseVehicleSpec:
     wheel = WheelSpec(
         (0, 0.72, 0.31),
         0.31,
@@ -23,7 +23,7 @@ def motorcycle() -> VehicleSpec:
         cornering_stiffness=18.0,
         rolling_resistance=0.015,
     )
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=(
             replace(
                 wheel, center=(0, -0.72, 0.31), width=0.12, steer=1.0, rake=radians(25), fork_offset=0.035
@@ -57,7 +57,7 @@ def motorcycle() -> VehicleSpec:
     )
 
 
-def bicycle() -> VehicleSpec:
+def bicycle() -> BaseVehicleSpec:
     """It has no springs. The little travel that it has is its tyres' and its rider's."""
     wheel = WheelSpec(
         (0, 0.53, 0.34),
@@ -74,7 +74,7 @@ def bicycle() -> VehicleSpec:
         cornering_stiffness=14.0,
         rolling_resistance=0.006,
     )
-    return VehicleSpec(
+    return BaseVehicleSpec(
         wheels=(
             replace(wheel, center=(0, -0.53, 0.34), steer=1.0, rake=radians(19), fork_offset=0.045),
             replace(wheel, driven=True, handbrake=True, cornering_stiffness=18.0),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....physics.vehicle.spec import MAX_WHEELS
+from ....physics.vehicle.base_spec import MAX_WHEELS
 from . import tolerances as tol
 from .backdrop import is_ball
 from .islands import Array, Islands, area_vectors, compact, components, lengths, middles, patches

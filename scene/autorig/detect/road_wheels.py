@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....physics.vehicle.spec import MAX_WHEELS
+from ....physics.vehicle.base_spec import MAX_WHEELS
 from . import tolerances as tol
 from .backdrop import backdrop, has_tracks, is_ball
 from .candidates import marked_wheels, merge_coaxial, round_islands, welded_tyres, with_tread

@@ -8,8 +8,9 @@ from bpy.types import Depsgraph, Scene
 from ....physics import Controls, Simulation, Vehicle, World, vectors
 from ....physics.path import PathDriver
 from ....physics.vectors import ZERO, Vec3, add, sub
-from ....physics.vehicle.hitch import REACH, Hitch, gap_and_width, head_of
+from ....physics.vehicle.coupling import REACH, gap_and_width
 from ....physics.vehicle.layout import front_axle
+from ....physics.vehicle.vehicle import Hitch, head_of
 from ...errors import RigError
 from ...notes import Kind, Note
 from ...rig import specs, towing

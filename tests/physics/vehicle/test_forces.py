@@ -10,7 +10,7 @@ from pytest import approx
 from support.vehicles import SEDAN, G, drive, on_plain, slope, steps, without_aids, without_losses
 from wheelcaster.physics import PRESETS, Vehicle, VehicleSpec, World
 from wheelcaster.physics.vectors import inverse, length, rotate
-from wheelcaster.physics.vehicle.wheel import CAMBER_THRUST, SPIN_INERTIA
+from wheelcaster.physics.vehicle.wheels.wheel import CAMBER_THRUST, SPIN_INERTIA
 
 AIR = 1.225  # kg/m³
 COASTER = without_losses(SEDAN)

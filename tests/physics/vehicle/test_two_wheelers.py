@@ -33,7 +33,7 @@ def test_on_a_thin_tyre_it_leans_as_a_pendulum_does_and_the_rider_holds_nothing(
     lean, _, bike = lean_on_a_circle(spec.with_wheels(width=0.01))
     assert lean == approx(degrees(atan(12**2 / (30 * G))), abs=0.7)
     # Were the lean a degree off the balance, the rider would have this torque to hold.
-    assert abs(bike.chassis.rider.torque) < spec.mass * G * spec.center_of_mass[2] * radians(1)
+    assert abs(bike.chassis.controller.torque) < spec.mass * G * spec.center_of_mass[2] * radians(1)
 
 
 def test_a_wide_tyre_needs_more_lean_and_its_round_crown_stays_on_the_ground():

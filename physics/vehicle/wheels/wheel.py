@@ -3,18 +3,19 @@
 from collections.abc import Collection
 from math import atan2, cos, hypot, sin, sqrt, tan
 
-from ..collision import Collider, Hit, World
-from ..dynamics.body_pair import Bodies
-from ..dynamics.rigid_body import JacobianRow, RigidBody
-from ..snapshot import Stateful
-from ..tolerances import TINY
-from ..vectors import UP, ZERO, Quat, Vec3, add, add_scaled, cross, dot, length, multiply, scale, sub, unit
+from ...collision import Collider, Hit, World
+from ...dynamics.body_pair import Bodies
+from ...dynamics.rigid_body import JacobianRow, RigidBody
+from ...snapshot import Stateful
+from ...tolerances import TINY
+from ...vectors import UP, ZERO, Quat, Vec3, add, add_scaled, cross, dot, length, multiply, scale, sub, unit
+from ..base_spec import WheelSpec
+from ..spec import VehicleSpec
+from ..tolerances import SAME_DIRECTION, TRAVEL_ERROR
 from .collision_tester import STEEPEST, WheelCollisionTester
 from .fork import ForkCollisionTester, ForkMount
 from .mount import Mount
-from .spec import VehicleSpec, WheelSpec
 from .suspension import Suspension
-from .tolerances import SAME_DIRECTION, TRAVEL_ERROR
 from .tyre import Tyre
 from .wheel_contact import WheelContact
 
@@ -28,7 +29,7 @@ SLOW = 0.05  # radii a step; below it a wheel is held firmly enough to need solv
 
 
 class Wheel(Stateful):
-    """Its properties, `spec`, `load` and `spin_angle` are for reading. The rest is the vehicle's."""
+    """Users may read its properties, `spec`, `load` and `spin_angle`. Only its vehicle uses the rest."""
 
     def __init__(
         self,
@@ -39,10 +40,10 @@ class Wheel(Stateful):
         share: float,
         froude_scale: float,
         ignored: Collection[Collider],
+        in_fork: bool,
     ):
         self.spec, self.share, self._body = spec, share, body
         self._gravity = length(world.gravity)
-        in_fork = spec.rake or spec.fork_offset or (vehicle.is_two_wheeler and spec.steer)
         self.mount = (ForkMount if in_fork else Mount)(vehicle, spec)
         self.suspension = Suspension(spec, share * body.mass, self._gravity)
         self.tyre = Tyre(spec, SPIN_INERTIA * share * body.mass, froude_scale)
@@ -50,7 +51,7 @@ class Wheel(Stateful):
             world, spec, vehicle.probe, ignored
         )
         self.contact = WheelContact(body, self.mount, self.suspension, tester, vehicle.body_friction)
-        self._bodies: Bodies = body  # its own, paired with another if it stands on one
+        self._bodies: Bodies = body  # its vehicle's body, paired with any other body that it stands on
         self.spin_angle = 0.0  # rad about the axle, never wrapped; grows as it rolls forward
         self.load = 0.0  # N along the contact normal
         self.guided_steer: float | None = None  # rad; a guide's angle for it, which overrules the steering
@@ -126,8 +127,8 @@ class Wheel(Stateful):
     def lean_by(self, lean: float) -> None:
         """Tells a two-wheeler's wheel how far the body leans.
 
-        A round crown stands as high as a cylinder of tan(lean / 2) times its width. A flat tread adds to the
-        cast, but not to the lever of the load: a square tyre is a modeller's shorthand.
+        A round crown stands as high as a cylinder of tan(lean / 2) times its width. A flat tread widens the
+        cast, but does not move the load outward, since a tyre that is modelled square stands for a round one.
         """
         mount, width = self.mount, self.spec.width
         mount.body_lean, crown = (cos(lean), sin(lean)), min(abs(tan(lean / 2)), 1.0)

@@ -2,9 +2,10 @@
 
 from math import cos, sin
 
-from ..snapshot import Stateful
-from ..vectors import Vec3, sub
-from .spec import VehicleSpec, WheelSpec
+from ...snapshot import Stateful
+from ...vectors import Vec3, sub
+from ..base_spec import WheelSpec
+from ..spec import VehicleSpec
 
 FIT = 0.25  # radii that a hub may move up or down to stand on the ground as modelled
 

@@ -3,10 +3,11 @@
 from dataclasses import replace
 from math import asin, atan2, cos, hypot, sin, tan
 
-from ..vectors import Quat, Vec3, add_scaled, axes, dot, unit
+from ...vectors import Quat, Vec3, add_scaled, axes, dot, unit
+from ..base_spec import WheelSpec
+from ..spec import VehicleSpec
 from .collision_tester import STEEPEST, Rise, WheelCollisionTester
 from .mount import Mount
-from .spec import VehicleSpec, WheelSpec
 
 
 class ForkMount(Mount):

@@ -2,9 +2,9 @@
 
 from math import asin, atan, copysign, hypot, pi, sin, tan
 
-from ..snapshot import Stateful
-from ..tolerances import TINY
-from .spec import WheelSpec
+from ...snapshot import Stateful
+from ...tolerances import TINY
+from ..base_spec import WheelSpec
 
 CRAWL = 4.0  # m/s for a car; below it, grip peaks at a fixed sliding speed, as slip ratios lose their meaning
 LATEST_PEAK = 4.0  # normalised slip; stands in for the peak of a curve that never falls
@@ -31,7 +31,7 @@ class Tyre(Stateful):
         self.roll = self.next_roll = 0.0  # m/s of the rim, before and after this step
         self.drive = self.brake = 0.0  # N at the rim; the brake's is the most it can hold
         self.traction = self.side_force = 0.0  # N from the ground, forward and to the left
-        self.slip = 0.0  # the size of s
+        self.slip = 0.0  # the size of the normalised slip s
 
     def restart(self, roll: float) -> None:
         """Clears its forces and slip, and sets it rolling at this speed."""
@@ -71,7 +71,7 @@ class Tyre(Stateful):
         rim = dt / self.mass
         free = self.roll + self.drive * rim
 
-        # The brake either drags with its full force or holds the wheel still. Try what it did last.
+        # The brake either drags with its full force or holds the wheel still. The last case is tried first.
         sense = self.next_roll
         if sense:
             roll = free - copysign(self.brake * rim, sense)

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from math import dist, hypot
 
-from ..collision import Collider, Hit
-from ..dynamics.body_pair import Bodies, BodyPair
-from ..dynamics.body_shape import BodyShape
-from ..dynamics.contact import ContactConstraint
-from ..dynamics.rigid_body import RigidBody
-from ..dynamics.solver import Overlap
-from ..dynamics.tolerances import REACH, SAME_SURFACE
-from ..snapshot import Stateful
-from ..tolerances import TINY
-from ..vectors import ZERO, Quat, Vec3, add_scaled, dot, length, multiply, scale, sub
+from ...collision import Collider, Hit
+from ...dynamics.body_pair import Bodies, BodyPair
+from ...dynamics.body_shape import BodyShape
+from ...dynamics.contact import ContactConstraint
+from ...dynamics.rigid_body import RigidBody
+from ...dynamics.solver import Overlap
+from ...dynamics.tolerances import REACH, SAME_SURFACE
+from ...snapshot import Stateful
+from ...tolerances import TINY
+from ...vectors import ZERO, Quat, Vec3, add_scaled, dot, length, multiply, scale, sub
 from .collision_tester import STEEPEST, Gap, Rise, WheelCollisionTester
 from .mount import Mount
 from .suspension import Suspension
@@ -36,7 +36,7 @@ class WheelContact(Stateful):
         self.road: list[Rise] = []  # The surfaces under it, each with its travel. The first carries it.
         self.center = self._start = self._body.point(self._mount.arm)
         self.slow = False  # A slow wheel also looks for a second surface, such as a kerb, to rest against.
-        # Travel at the end of the step: as foreseen, and with no ground.
+        # These are its travels at the end of the step: as foreseen, and if there were no ground.
         self._expected, self._lowest = 0.0, -self._suspension.hang()
         self._walls: list[Gap] = []
         self._struck: list[Gap] = []  # walls that the body was moved back from, and has yet to be stopped by
@@ -209,7 +209,7 @@ class WheelContact(Stateful):
         lean = dot(normal, mount.axle)
         arm = add_scaled(mount.hub(travel), mount.axle, -lean * mount.half_width)
         x, y, z = add_scaled(arm, add_scaled(normal, mount.axle, -lean), -self._spec.radius)
-        if abs(lean) > SAME_SURFACE:  # A kerb beside it does trip it, low down.
+        if abs(lean) > SAME_SURFACE:  # A kerb at its side pushes at the true, low point, and can trip it.
             z = min(z, dot(sub(hit.point, body.center), body.axes[2]))
         return (x, y, z)
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
-from ..collision import Collider, Cylinder, Hit, Sphere, World
-from ..collision.cache.layered_cache import LayeredCache
-from ..collision.cache.protocol import CollisionCache
-from ..dynamics.tolerances import MAX_SLOP, REACH, SAME_SURFACE, SLOP
-from ..snapshot import Stateful
-from ..vectors import Quat, Vec3, add_scaled, dot, length, scale, sub
-from .spec import WheelSpec
-from .tolerances import SAME_DIRECTION
+from ...collision import Collider, Cylinder, Hit, Sphere, World
+from ...collision.cache.layered_cache import LayeredCache
+from ...collision.cache.protocol import CollisionCache
+from ...dynamics.tolerances import MAX_SLOP, REACH, SAME_SURFACE, SLOP
+from ...snapshot import Stateful
+from ...vectors import Quat, Vec3, add_scaled, dot, length, scale, sub
+from ..base_spec import WheelSpec
+from ..tolerances import SAME_DIRECTION
 
 # Cosine between a contact normal and the suspension. Steeper contacts cannot lift the wheel: they are walls.
 STEEPEST = 0.2
@@ -43,7 +43,7 @@ class WheelCollisionTester(Stateful):
         return None if hit is None else (above + self._radius - hit.distance, hit)
 
     def road(self, hub: Vec3, rotation: Quat, up: Vec3, below: float, wedged: bool) -> list[Rise] | None:
-        """The road, highest first, or None if the wheel is against something that needs a closer look.
+        """Lists the road, highest first. It gives None if the wheel starts overlapped, or meets a wall.
 
         With `wedged`, surfaces just under the first are listed too.
         """
@@ -106,7 +106,7 @@ class WheelCollisionTester(Stateful):
         return [((distance - hit.distance) * dot(way, hit.normal) - hit.depth, hit) for hit in walls]
 
     def walls(self, hub: Vec3, rotation: Quat, road: list[Hit]) -> list[Gap]:
-        """What the wheel touches, besides `road`."""
+        """Lists what the wheel touches besides `road`, each with its gap."""
         hits = self._near.contacts(self._shape, hub, rotation, REACH * self._radius)
         return [(-hit.depth, hit) for hit in self._exposed(hits, road)]
 

@@ -1,36 +1,39 @@
-"""The rider of a two-wheeler, who keeps it in balance until it is knocked over."""
+"""The controller of a two-wheeler: a rider who keeps it in balance until it is knocked over."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import atan2, copysign, cos, exp, hypot, inf, radians, sin, sqrt
 
-from ..collision import World
-from ..dynamics.constraint import Constraint
-from ..dynamics.impact import Impact
-from ..dynamics.rigid_body import JacobianRow, RigidBody
-from ..tolerances import TINY
-from ..vectors import UP, Vec3, add, add_scaled, cross, dot, length, scale, sub, unit, within
-from .lean import Turn, balanced_lean
+from ...collision import World
+from ...dynamics.constraint import Constraint
+from ...dynamics.impact import ImpactLog
+from ...dynamics.rigid_body import JacobianRow, RigidBody
+from ...tolerances import TINY
+from ...vectors import UP, Vec3, add, add_scaled, cross, dot, length, scale, sub, unit, within
+from ..base_spec import WheelSpec
+from ..controller import Turn, VehicleController, up_of
+from ..spec import Controls, VehicleSpec
+from ..wheels.wheel import Wheel
+from .lean import LeanSteering, balanced_lean
 from .pedals import with_care
-from .placement import up_of
-from .spec import Controls, VehicleSpec
-from .wheel import Wheel
 
-# Times and speeds go with `froude_scale`. The lean's go with its time as a pendulum.
-PENDULUM = 0.277  # s; √(height / g) for the centre of mass of the two-wheeler that they are given for
+# Times and speeds grow with the root of the vehicle's size, and those of the lean with that of its height.
+PENDULUM = 0.277  # s; √(height / g) for the centre of mass of the two-wheeler that these suit
 LEAN_TIME = 0.1  # s; the time constant of the lean, which is critically damped
 LEAN_RATE, LEAN_ACCELERATION = 2.0, 12.0  # rad/s and rad/s²; a quicker flick would lift it off its tyres
 FEELING_TIME = 0.3  # s in which the rider learns how the turn differs from the one that was meant
-WEAVE_SPEED = 25.0  # m/s for each time again that this takes: the faster, the less yaw says of the course
-WEAVE_TIME = 0.08  # s in which stability control damps yaw that is no part of the turn, well above that speed
-WEAVE_STRENGTH = 0.25  # of the grip, at the front wheel; the most that it uses for that
+WEAVE_SPEED = 25.0  # m/s that add one more `FEELING_TIME`, since at speed yaw says less of the course
+WEAVE_TIME = 0.08  # s in which stability control damps, at high speed, yaw that is no part of the turn
+WEAVE_STRENGTH = 0.25  # of the front wheel's grip; the most that is used to damp a weave
 STRENGTH = 2.0  # the most torque that the rider has, as a multiple of the weight times its height
-FELT = 0.1  # N for each N m by which that changes, that the solver is told of; rolling tyres are soft
-SPARE_LEAN = radians(5)  # that it has beyond `max_lean`, to catch a wobble
+FELT = 0.1  # N that the solver counts for each N m of change in that torque, when it tests convergence
+SPARE_LEAN = radians(5)  # The rider may lean this far beyond `max_lean`, to catch a wobble.
 LOOPING = 0.7  # sine of the pitch beyond which it stands square to the ground, whatever the turn
-STEEP = 0.3  # cosine; it does so too on ground that overhangs by more
+STEEP = 0.3  # cosine; it also stands square to ground that overhangs by more than this
 
 PITCH_TIME = 0.15  # s; the time constant with which the rider levels it in the air
-PITCH_STRENGTH = 0.5  # as `STRENGTH`, for that, and on one wheel
+PITCH_STRENGTH = (
+    0.5  # of the weight times its height; the most torque on the pitch, in the air or on one wheel
+)
 NOSE_UP = radians(3), radians(15)  # the least and the most at which the rider holds it in the air
 HOP_TIME = 0.1  # s off the ground after which it counts as flying
 
@@ -39,31 +42,40 @@ RECOVERY_TIME = 0.4  # s in which the rider gets over a blow
 SKID_SPEED, SKID_SLOPE = 2.0, 0.7  # m/s sideways, and that over the forward speed, at which a tyre is lost
 TOPPLED = radians(65)  # from the ground's normal; leaning or rearing further, it is past saving
 TOPPLE_RATE = 0.6  # rad/s; the least with which it starts to fall, since no real one is left in balance
-SEIZED = 0.05  # brake that stops the wheels of one that has fallen
+SEIZED = 0.05  # This share of the brake stops the wheels after a fall.
 
 
-class Rider(Constraint):
+class TwoWheelerController(VehicleController, Constraint):
     """A motor on the body's roll, which seeks the lean that the turn asks for. There it has nothing to hold.
 
     A real rider leans by steering the other way first. The motor's torque stands in for that, and for a foot
     on the ground, so that the user can steer as with a car.
     """
 
+    usual_size = 2.0  # m between the hubs of a two-wheeler that is as quick to answer as the usual car
+    leans = True
+
     def __init__(
         self, world: World, spec: VehicleSpec, body: RigidBody, wheels: Sequence[Wheel], froude_scale: float
     ) -> None:
-        self.bodies = (body,)
-        self._world, self._spec, self._body, self._wheels = world, spec, body, wheels
-        self._scale = froude_scale
+        super().__init__(world, spec, body, wheels, froude_scale)
+        self.bodies, self.constraints = (body,), (self,)
         height, gravity = max(spec.center_of_mass[2], spec.wheels[0].radius), length(world.gravity)
         self._lean_scale = sqrt(height / gravity) / PENDULUM if gravity else froude_scale
+        self.lag = 2 * LEAN_TIME * self._lean_scale
         self.restart()
 
+    @staticmethod
+    def is_in_fork(wheel: WheelSpec) -> bool:
+        return bool(wheel.rake or wheel.fork_offset or wheel.steer)
+
+    def new_steering(self, laden: VehicleSpec, wheels: Sequence[Wheel]) -> LeanSteering:
+        self._steering = LeanSteering(laden, wheels, length(self._world.gravity))
+        return self._steering
+
     def restart(self) -> None:
-        self.has_fallen = False
-        self.lean = 0.0  # rad to the left of the ground's normal
+        self.has_fallen, self.lean, self.plan = False, 0.0, None
         self.torque = 0.0  # N m that leans it to the left
-        self.plan: Turn | None = None  # A path's driver knows the turn better than the steering does.
         self._turn = Turn(0.0, 0.0)
         self._surprise = 0.0  # m/s² to the left by which it turns more than was meant
         self._speed = 0.0
@@ -77,19 +89,13 @@ class Rider(Constraint):
             wheel.lean_by(0.0)
 
     @property
-    def lag(self) -> float:
-        """The seconds that it takes to change its lean."""
-        return 2 * LEAN_TIME * self._lean_scale
-
-    @property
     def road_axes(self) -> tuple[Vec3, Vec3, Vec3]:
-        """The body's left, back and up, without its lean."""
         left, back, up = self._body.axes
         c, s = cos(self.lean), sin(self.lean)
         return add_scaled(scale(left, c), up, s), back, add_scaled(scale(up, c), left, -s)
 
     def lean_into(self, acceleration: float) -> None:
-        """Tips one that has just been stood upright about its tyres, as if it had long been in this turn."""
+        """Tips the upright body about its tyres, as if it had long been in a turn of so many m/s²."""
         body, spec = self._body, self._spec
         lean = within(balanced_lean(spec, acceleration, length(self._world.gravity)), spec.max_lean)
         height, spin = spec.center_of_mass[2], body.angular_velocity
@@ -97,9 +103,9 @@ class Rider(Constraint):
         body.angular_velocity = spin
         self._feel_ground(0.0)
 
-    def ride(self, controls: Controls, speed: float, steered: Turn, dt: float) -> Controls:
-        """Begins a substep, and gives the controls as the rider works them."""
-        self._speed, self._turn = speed, self.plan or steered
+    def begin_substep(self, controls: Controls, speed: float, dt: float) -> Controls:
+        """Measures the lean, and gives the controls as the rider works them."""
+        self._speed, self._turn = speed, self.plan or self._steering.coming(controls, speed)
         self._feel_ground(dt)
         if self._body.is_guided:
             self.has_fallen = False
@@ -111,11 +117,11 @@ class Rider(Constraint):
         turning = self._turn.now / (length(self._world.gravity) + TINY)
         return with_care(controls, self._spec, self._wheels, speed, turning)
 
-    def take_blows(self, impacts: Iterable[Impact], dt: float) -> None:
-        """Ends a step. Only what pushes along the ground counts, so a hard landing is no blow."""
+    def end_step(self, log: ImpactLog, dt: float) -> None:
+        """Falls if recent blows add up. Only pushes along the ground count, so a hard landing is none."""
         body, kept = self._body, exp(-dt / (RECOVERY_TIME * self._scale))
         side, end = self._blows[0] * kept, self._blows[1] * kept
-        for impact in impacts:
+        for impact in log.summed():
             if body.owner in (impact.body, impact.other):
                 kick = impact.impulse / body.mass * (1 if impact.body is body.owner else -1)
                 if self._flown and not body.is_guided and self._has_toppled():
@@ -216,7 +222,7 @@ class Rider(Constraint):
         most = (spec.wheels[0].grip if body.is_guided else min(front.tyre.grip, rear.tyre.grip)) * gravity
         now, soon = within(self._turn.now, most), within(self._turn.soon, most)
         felt, before, self._track_velocity = self._speed * turn_rate, self._track_velocity, None
-        if body.is_guided:  # It may drift, and then its yaw is not its turn.
+        if body.is_guided:  # A guide may make it drift, so the turn is taken from its track, not its yaw.
             track = (0.0, rear.mount.arm[1], -spec.center_of_mass[2])
             self._track_velocity = body.to_world(body.velocity_at(track))
             felt = dot(sub(self._track_velocity, before), self.road_axes[0]) / dt if before else now
@@ -227,7 +233,7 @@ class Rider(Constraint):
         return within(soon + self._surprise, most)
 
     def _damp_weave(self, turning: float, turn_rate: float, up: Vec3, grip: float, dt: float) -> None:
-        """Tyres damp yaw less as speed grows. A car brakes single wheels, and here the rider makes it up."""
+        """Tyres damp yaw less as speed grows. A two-wheeler cannot brake one side, so the rider damps it."""
         body, speed = self._body, self._speed / (WEAVE_SPEED * self._scale)
         if abs(speed) > 1 / 2:
             row = body.angular_row(up)

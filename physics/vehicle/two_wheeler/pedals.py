@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import radians
 
-from ..tolerances import TINY
-from .spec import Controls, VehicleSpec
-from .wheel import Wheel
+from ...tolerances import TINY
+from ..spec import Controls, VehicleSpec
+from ..wheels.wheel import Wheel
 
 LIGHT = 0.25  # of a wheel's load at rest; with less, the rider eases the pedal that is lifting it
-BRAKE_SLIDE = radians(6)  # of the rear tyre; stability control has then all but let go of the brake
-HANDBRAKE_SLIDE = radians(25)  # likewise of the handbrake, which may swing the tail but not throw it round
-LEAST_BRAKE = 0.15  # of the pedal, that is left then
+BRAKE_SLIDE = radians(6)  # At this rear slip angle, stability control has all but freed the brake.
+HANDBRAKE_SLIDE = radians(25)  # At this one it has freed the handbrake, so the tail swings but never spins.
+LEAST_BRAKE = 0.15  # Stability control always leaves this share of the brake.
 PADDLING = 0.75  # of the tyres' crawling speed; the fastest that the rider pushes it backward
 WALKING = 0.25  # of that speed; below it the rider's feet are down, and no care is needed
 

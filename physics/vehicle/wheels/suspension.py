@@ -2,8 +2,8 @@
 
 from math import pi
 
-from ..snapshot import Stateful
-from .spec import WheelSpec
+from ...snapshot import Stateful
+from ..base_spec import WheelSpec
 
 
 class Suspension(Stateful):
