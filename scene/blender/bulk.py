@@ -29,8 +29,3 @@ def fill_mesh(
     for name, values in attributes.items():
         kind, field = ("FLOAT_VECTOR", "vector") if values.ndim > 1 else ("FLOAT", "value")
         mesh.attributes.new(name, kind, "POINT").data.foreach_set(field, values.astype(np.float32).ravel())
-
-
-def triangle_count(mesh: Mesh) -> int:
-    """Without triangulating anything."""
-    return len(mesh.loops) - 2 * len(mesh.polygons)

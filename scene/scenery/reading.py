@@ -22,8 +22,7 @@ from .movers import Mover, as_rigid_motion
 from .parts import PartKey, PartReader, SceneryPart, add_parts
 from .rules import Rules, may_have_faces
 from .sources import SceneWorld
-from .standins import EvaluatedScene, view_of
-from .survey import Placement, check_triangles, place_directly, survey
+from .survey import EvaluatedScene, Placement, check_triangles, place_directly, survey, view_of
 
 Parts = dict[PartKey, SceneryPart]
 

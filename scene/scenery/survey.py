@@ -1,20 +1,44 @@
 """Goes through an evaluated scene and finds what is placed where, before any mesh is read."""
 
 from array import array
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from bpy.types import DepsgraphObjectInstance, Material, Mesh, Object
+from bpy.types import Depsgraph, DepsgraphObjectInstance, Material, Mesh, Object, Scene
 from mathutils import Matrix
 
 from ...physics.collision import MAX_TRIANGLES
+from ..blender.clock import current_frame
 from ..blender.mesh import evaluated_mesh, triangle_count
+from ..blender.scratch import ScratchScene
 from ..errors import SceneError
 from .limits import check_instances
 from .rules import Rules, Traits, collides
-from .standins import EvaluatedScene
 
 InstanceId = tuple[int, ...]
+
+
+class EvaluatedScene(NamedTuple):
+    """An evaluated scene to read from."""
+
+    depsgraph: Depsgraph
+    copied: dict[Object, Object]  # the user's object for each temporary copy
+
+
+@contextmanager
+def view_of(scene: Scene, depsgraph: Depsgraph, needed: set[Object] | None) -> Iterator[EvaluatedScene]:
+    """The scene's own evaluation if all the needed objects show there, or else a scratch scene of them."""
+    if all(obj.visible_get(view_layer=depsgraph.view_layer) for obj in needed or ()):
+        yield EvaluatedScene(depsgraph, {})
+        return
+    with ScratchScene(scene, current_frame(scene)) as scratch:
+        for obj in sorted(needed or (), key=lambda each: each.name_full):
+            scratch.add(obj)
+        layer = scratch.scene.view_layers[0]
+        layer.update()  # This also applies any keys on the settings of hidden objects.
+        yield EvaluatedScene(layer.depsgraph, scratch.originals)
 
 
 @dataclass

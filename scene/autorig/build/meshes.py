@@ -1,4 +1,4 @@
-"""Reads meshes in bulk, and copies some of a mesh's faces with all that they carry."""
+"""Cuts meshes apart: copies some of a mesh's faces with all that they carry, or saws it along a plane."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from mathutils import Matrix, Vector
 
 from ...blender import animation
 from ...blender.bulk import read
+from ...blender.mesh import face_sizes
 from ..detect.islands import Array
 
 # For each type of attribute: the name of its values, how many an element has, and their type.
@@ -31,7 +32,7 @@ _LAYOUTS: dict[str, tuple[str, int, Any]] = {
 _KEY_SETTINGS = ("slider_min", "slider_max", "value", "mute", "interpolation", "vertex_group")
 
 
-def attribute(mesh: Mesh, name: str) -> Array:
+def _attribute(mesh: Mesh, name: str) -> Array:
     found = mesh.attributes[name]
     key, width, dtype = _LAYOUTS[found.data_type]
     return read(found.data, key, dtype, width)
@@ -47,21 +48,8 @@ def face_values(mesh: Mesh, name: str) -> Array:
     """A face attribute, which is zero where the mesh has none."""
     found = mesh.attributes.get(name)
     return (
-        attribute(mesh, name) if found and found.domain == "FACE" else np.zeros(len(mesh.polygons), np.int8)
+        _attribute(mesh, name) if found and found.domain == "FACE" else np.zeros(len(mesh.polygons), np.int8)
     )
-
-
-def triangulate(mesh: Mesh) -> tuple[Array, Array]:
-    """(M, 3) vertex indices, and the face of each triangle."""
-    corners = attribute(mesh, ".corner_vert")
-    if len(corners) == 3 * len(mesh.polygons):
-        return corners.reshape(-1, 3), np.arange(len(mesh.polygons))
-    faces = np.repeat(np.arange(len(mesh.polygons)), _face_sizes(mesh) - 2)
-    return corners[read(mesh.loop_triangles, "loops", np.uint32, 3)], faces
-
-
-def _face_sizes(mesh: Mesh) -> Array:
-    return np.diff(read(mesh.polygons, "loop_start", np.int32), append=len(mesh.loops))
 
 
 class Cutter:
@@ -69,9 +57,9 @@ class Cutter:
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
-        self._sizes = _face_sizes(mesh)
+        self._sizes = face_sizes(mesh)
         self._values = {
-            each.name: attribute(mesh, each.name) for each in mesh.attributes if each.data_type in _LAYOUTS
+            each.name: _attribute(mesh, each.name) for each in mesh.attributes if each.data_type in _LAYOUTS
         }
 
     def has_seam(self, faces: Array) -> bool:

@@ -7,14 +7,15 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, DepsgraphObjectInstance, Modifier, Object
 
-from ...blender.bulk import triangle_count
+from ...blender.animation import check_not_tweaking
+from ...blender.mesh import placed_positions, shown_slots, triangle_count, triangle_faces, triangle_vertices
 from ...errors import SceneError
 from ...rig.rigs import find_start
 from ..detect.carriers import BODY, TRAILERS
 from ..detect.islands import Array
 from ..detect.labels import PartLabel
 from ..detect.naming import title_among
-from .meshes import attribute, face_values, triangulate
+from .meshes import face_values
 from .wheel_tags import WHEEL_FACES, check_local
 
 MAX_TRIANGLES = 30_000_000
@@ -88,8 +89,9 @@ def gather_objects(selected: Sequence[Object], everything: Sequence[Object]) -> 
             raise SceneError(
                 f'"{obj.name}" has a role in Wheelcaster. Leave it out, or set its role to None.'
             )
-        if obj.animation_data and obj.animation_data.use_tweak_mode:
-            raise SceneError(f'"{obj.name}" has an NLA strip open for editing. Leave Tweak Mode first.')
+        if obj.type == "MESH" and obj.data.is_editmode:
+            raise SceneError(f'"{obj.name}" is being edited. Leave Edit Mode first.')
+        check_not_tweaking(obj)
     return objects
 
 
@@ -133,11 +135,10 @@ def read_model(objects: list[Object], depsgraph: Depsgraph) -> SourceModel:
                 f'"{owner.name}" takes the model past {MAX_TRIANGLES:,} triangles, the most that can be '
                 "rigged. Lower its viewport subdivision, or hide some detail while rigging."
             )
-        matrix = np.array(instance.matrix_world, np.float64)
-        points = attribute(mesh, "position") @ matrix[:3, :3].T + matrix[:3, 3]
+        points = placed_positions(mesh, instance.matrix_world)
         if not np.isfinite(points).all():
             raise SceneError(f'"{owner.name}" has vertices that are not finite numbers. Delete them.')
-        corners, faces = triangulate(mesh)
+        corners, faces = triangle_vertices(mesh), triangle_faces(mesh)
         whole = any(obj.wheelcaster.rigging.is_wheel for obj in (owner, *ancestors(owner)))
         vertices.append(points)
         triangles.append(corners + vertex_count)
@@ -187,7 +188,7 @@ def _labels(owner: Object, drawn: Object, faces: Array, first: int) -> Iterator[
     if owner.parent and owner.parent.type == "EMPTY":
         names.add(owner.parent.name)
     yield from (PartLabel(name, triangles) for name in sorted(names))
-    slots = face_values(drawn.data, "material_index")[faces]
+    slots = shown_slots(drawn.data, len(drawn.material_slots))[faces]
     for index, slot in enumerate(drawn.material_slots):
         if slot.material and (mine := slots == index).any():
             yield PartLabel(slot.material.name, triangles[mine])

@@ -9,6 +9,7 @@ from ....physics import Hit, World
 from ....physics.arrays import Flags, Floats
 from ....physics.rotations import apply
 from ...blender import animation
+from ...blender.evaluation import may_move
 from ...rig.rest_state import TRANSFORM_PATHS
 from ..motion import Motion
 
@@ -53,16 +54,10 @@ def track_of(motion: Motion, index: int) -> WheelTrack:
 
 def is_offset(body: Object) -> bool:
     """Whether anything but its baked keys may move the body."""
-    data = body.animation_data
-    return bool(
-        body.constraints
+    return (
+        may_move(body, keys=("delta_", "constraints["), parents=False)
         or any((*body.delta_location, *body.delta_rotation_quaternion[1:]))
-        or any(not track.mute for track in data.nla_tracks)
-        or any(driver.data_path.startswith("delta_") for driver in data.drivers)
-        or any(
-            curve.modifiers if curve.data_path in TRANSFORM_PATHS else curve.data_path.startswith("delta_")
-            for curve in animation.curves(body)
-        )
+        or any(curve.modifiers for curve in animation.curves(body) if curve.data_path in TRANSFORM_PATHS)
     )
 
 
