@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Object
 
-from ..scene import baking
+from ..scene import baking, clear_bake
 from ..scene.blender.background import Work
 from ..scene.blender.hierarchy import indexed
 from ..scene.errors import SceneError
@@ -80,8 +80,7 @@ class WHEELCASTER_OT_clear_bake(SceneOperator):
     selected_only: _selected_only()
 
     def run(self, context: Context) -> None:
-        self.warn(baking.clear_bake(_starts(context, self.selected_only)))
-        context.view_layer.update()
+        self.warn(clear_bake(_starts(context, True) if self.selected_only else None))
 
 
 CLASSES = (WHEELCASTER_OT_bake, WHEELCASTER_OT_clear_bake)

@@ -36,6 +36,8 @@ def _parser() -> ArgumentParser:
     add = bake.add_argument
     add("-o", "--output", type=Path, required=True, metavar="OUT.blend", help="where to save the result")
     add("--telemetry", type=Path, metavar="FILE.csv", help="also write the measurements at each key")
+    add("--report", type=Path, metavar="FILE.json", help="also write the notes and impacts")
+    add("--strict", action="store_true", help="exit with 1 if there is any warning; files are still written")
     add("--rig", action="append", default=[], metavar="NAME", help="bake only this rig; can be repeated")
     add(
         "--keys-per-frame", type=int, choices=range(1, 11), metavar="N", help="1 to 10 (default: the scene's)"
@@ -66,7 +68,16 @@ def _say(line: str) -> None:
 def _bake(arguments: Namespace) -> None:
     scene = headless.open_scene(arguments.source, arguments.scene, arguments.run_scripts)
     starts = headless.chosen_starts(scene, arguments.rig)
-    headless.bake_to(scene, starts, arguments.output, arguments.telemetry, arguments.keys_per_frame, _say)
+    headless.bake_to(
+        scene,
+        starts,
+        arguments.output,
+        arguments.telemetry,
+        arguments.keys_per_frame,
+        _say,
+        arguments.report,
+        arguments.strict,
+    )
 
 
 def _export(arguments: Namespace) -> None:

@@ -8,11 +8,11 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Object
 from bpy_extras.io_utils import ExportHelper
 
-from ..scene import baking, export
+from ..scene import baking, export, export_rig
 from ..scene.blender.files import staged
 from ..scene.errors import SceneError
 from ..scene.export.formats import SUFFIXES
-from ..scene.rig.rigs import Rig, find_start, starts_in
+from ..scene.rig.rigs import find_start, starts_in
 from ..scene.rig.towing import combination
 from . import SceneOperator
 
@@ -94,7 +94,7 @@ class WHEELCASTER_OT_export_rig(_RigExport):
         is_chosen = self.properties.is_property_set("file_format", ghost=False)
         ending = Path(self.filepath).suffix.lower()
         start, path = self.start(context), self.path((ending,) if ending and not is_chosen else SUFFIXES)
-        exported = export.export_rig(context.scene, Rig.of(start), path, self.skeleton, self.meshes)
+        exported = export_rig(start, path, self.skeleton, meshes=self.meshes)
         self.warn(exported.notes)
         self.report(
             {"INFO"}, f"Exported {start.name} to {path.name}, at {exported.keys_per_second:g} keys a second"

@@ -1,12 +1,15 @@
 """Blender data to physics and back. Only the names exported here are public."""
 
 from .api.directing import add_lane, add_mark, add_path
+from .api.results import BakeImpact, BakeResult, bake, clear_bake, export_rig, is_stale
 from .api.rigs import add_character, add_traffic, add_vehicle, place, rig_character, rig_vehicle, spec_of
 from .errors import SceneError
 from .notes import Kind, Note
 from .scenery import HitSource, hit_source, world_from_scene
 
 __all__ = [
+    "BakeImpact",
+    "BakeResult",
     "HitSource",
     "Kind",
     "Note",
@@ -17,7 +20,11 @@ __all__ = [
     "add_path",
     "add_traffic",
     "add_vehicle",
+    "bake",
+    "clear_bake",
+    "export_rig",
     "hit_source",
+    "is_stale",
     "place",
     "rig_character",
     "rig_vehicle",

@@ -9,14 +9,16 @@ from string import digits
 import bpy
 from bpy.types import Object, Scene
 
+from ..api.results import result_of
 from ..baking import Bake
 from ..blender.evaluation import layer_of
 from ..blender.files import check_writable, staged
 from ..errors import SceneError
 from ..export import export_rig, leaders, write_telemetry
-from ..notes import Note, worst_first
+from ..notes import Kind, Note, worst_first
 from ..rig.rigs import Rig, roots_in
 from ..scenery.libraries import missing_links
+from .report import write_report
 
 Say = Callable[[str], None]
 
@@ -54,34 +56,41 @@ def bake_to(
     telemetry: Path | None,
     keys_per_frame: int | None,
     say: Say,
+    report: Path | None = None,
+    strict: bool = False,
 ) -> None:
-    """Bakes and saves. Both places are tried before the simulation, and a failure writes to neither.
+    """Bakes and saves. All places are tried before the simulation, and a failure writes to none.
 
-    If only some rigs are broken, the others are baked and saved before the error is raised.
+    If only some rigs are broken, or a `strict` bake has warnings, all is written before the error is raised.
     """
     source = Path(bpy.data.filepath).resolve()
-    if telemetry and (telemetry.resolve() in (output.resolve(), source) or _is_blend(telemetry)):
-        raise SceneError(f'The telemetry would overwrite "{telemetry}". Give it a .csv file of its own.')
+    targets = [output]
+    for what, path, suffix in (("telemetry", telemetry, "csv"), ("report", report, "json")):
+        if path and (path.resolve() in (source, *map(Path.resolve, targets)) or _is_blend(path)):
+            raise SceneError(f'The {what} would overwrite "{path}". Give it a .{suffix} file of its own.')
+        targets += [path] if path else []
     if missing := missing_links(scene):
         raise SceneError(" ".join(map(str, missing)))
-    targets = [output, telemetry] if telemetry else [output]
     for path in targets:
         check_writable(path)
-    was, now = ("{}.{}".format(*version) for version in (bpy.data.version, bpy.app.version))
-    if output.resolve() == source and was != now:
-        say(
-            f'Warning: "{output}" was saved by Blender {was}, and becomes a file of Blender {now}. '
-            f"Blender {was} may not open it whole. To avoid that, bake with {was} or to another file."
-        )
+    about_file = _script_notes() + (_version_notes(output) if output.resolve() == source else [])
+    _tell(about_file, say)
     job = bake_aloud(scene, starts, keys_per_frame, say)
+    result = result_of(scene, job)
+    _tell(result.notes, say)
+    notes = worst_first([*about_file, *result.notes])
     with ExitStack() as files:
         if telemetry:
             write_telemetry(files.enter_context(staged(telemetry)), job.motions)
+        if report:
+            write_report(files.enter_context(staged(report)), notes, result.impacts)
         save(output)
     for path in targets:
         say(f"Wrote {path}")
     if job.skipped:
         raise SceneError(" ".join(map(str, job.skipped)))
+    if strict and (warnings := [note for note in notes if note.is_warning]):
+        raise SceneError(f"--strict allows no warning, and the bake has {len(warnings)}. {warnings[0]}")
 
 
 def bake_aloud(scene: Scene, starts: Sequence[Object], keys_per_frame: int | None, say: Say) -> Bake:
@@ -91,7 +100,6 @@ def bake_aloud(scene: Scene, starts: Sequence[Object], keys_per_frame: int | Non
             said = int(share * PROGRESS_LINES)
             say(f"Baking {said / PROGRESS_LINES:.0%}")
     job.write()
-    _warn(job.notes, say)
     return job
 
 
@@ -106,15 +114,25 @@ def export_to(
     if missing := missing_links(scene):
         raise SceneError(" ".join(map(str, missing)))
     exported = export_rig(scene, Rig.of(starts[0]), output.absolute(), skeleton, meshes)
-    _warn(exported.notes, say)
+    _tell(_script_notes() + exported.notes, say)
     say(f"Wrote {output}, at {exported.keys_per_second:g} keys a second")
 
 
-def _warn(notes: Sequence[Note], say: Say) -> None:
-    if bpy.app.autoexec_fail:
-        say(
-            "Warning: The file's scripts and Python drivers were not run. Pass --run-scripts if you trust it."
-        )
+def _script_notes() -> list[Note]:
+    text = "The file's scripts and Python drivers were not run. Pass --run-scripts if you trust it."
+    return [Note(text, Kind.SETUP)] if bpy.app.autoexec_fail else []
+
+
+def _version_notes(path: Path) -> list[Note]:
+    was, now = ("{}.{}".format(*version) for version in (bpy.data.version, bpy.app.version))
+    text = (
+        f'"{path}" was saved by Blender {was}, and becomes a file of Blender {now}. '
+        f"Blender {was} may not open it whole. To avoid that, bake with {was} or to another file."
+    )
+    return [Note(text, Kind.SETUP)] if was != now else []
+
+
+def _tell(notes: Sequence[Note], say: Say) -> None:
     for note in worst_first(notes):
         say(note.line)
 

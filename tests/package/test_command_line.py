@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -63,6 +64,30 @@ def test_bake_writes_keys_and_telemetry_and_runs_no_scripts(shot, wheelcaster, t
     assert position_at(bpy.data.objects["Sedan Body"], 25)[1] == approx(-10, abs=0.5)
 
 
+def test_a_strict_bake_fails_on_a_hit_and_still_writes_its_report(shot, wheelcaster, tmp_path):
+    bpy.ops.mesh.primitive_cube_add(size=4, location=(0, -10, 2))
+    bpy.context.object.name = '壁 "1"'
+    bpy.ops.wm.save_mainfile()
+    done = wheelcaster("bake", SOURCE, "-o", "out.blend", "--run-scripts", "--strict", "--report", "out.json")
+    assert done.returncode == 1 and "--strict" in done.stderr and "out.blend" in names(tmp_path)
+    report = json.loads((tmp_path / "out.json").read_text("utf-8"))
+    note, impact = report["notes"][0], report["impacts"][0]
+    assert (note["kind"], note["is_warning"], note["frame"]) == ("HIT", True, round(impact["frame"]))
+    assert (note["subject"], note["other"]) == (impact["subject"], impact["other"]) == ("Sedan", '壁 "1"')
+    assert (impact["point"][1], impact["speed"]) == (approx(-8, abs=0.1), approx(10, rel=0.06))
+
+
+@pytest.mark.parametrize(("trust", "kinds"), [(["--run-scripts"], ["LOCKED"]), ([], ["SETUP", "LOCKED"])])
+def test_a_strict_bake_allows_information_but_not_scripts_that_did_not_run(
+    shot, wheelcaster, tmp_path, trust, kinds
+):
+    add_vehicle(location=(9, 0, 0)).start.wheelcaster.lock_bake = True
+    bpy.ops.wm.save_mainfile()
+    done = wheelcaster("bake", SOURCE, "-o", "out.blend", "--strict", "--report", "out.json", *trust)
+    assert done.returncode == (not trust) and 'Note: "Sedan.001" has Lock Bake on' in done.stdout
+    assert [note["kind"] for note in json.loads((tmp_path / "out.json").read_text())["notes"]] == kinds
+
+
 def test_bake_runs_scripts_when_asked(shot, wheelcaster, tmp_path):
     assert wheelcaster("bake", SOURCE, "-o", "out.blend", "--run-scripts").returncode == 0
     assert "trace" in names(tmp_path)
@@ -75,6 +100,8 @@ def test_bake_runs_scripts_when_asked(shot, wheelcaster, tmp_path):
         ([SOURCE, "-o", "old.blend", "--telemetry", "missing/out.csv"], 'Cannot write "missing/out.csv"'),
         ([SOURCE, "-o", "old.blend", "--rig", "Bus"], 'no rig "Bus". It has: Sedan'),
         ([SOURCE, "-o", "out.blend", "--telemetry", "old.blend"], 'would overwrite "old.blend"'),
+        ([SOURCE, "-o", "out.blend", "--report", SOURCE], 'report would overwrite "in.blend"'),
+        ([SOURCE, "-o", "out.blend", "--report", "a", "--telemetry", "a"], 'report would overwrite "a"'),
         ([SOURCE], "required: -o"),
     ],
 )
