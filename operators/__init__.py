@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import Context, Object
 
+from ..scene import versioning
 from ..scene.blender import background
 from ..scene.errors import SceneError
 from ..scene.notes import Note, worst_first
@@ -21,6 +22,7 @@ class SceneOperator(bpy.types.Operator):
     def execute(self, context: Context) -> set[str]:
         try:
             background.check_idle()
+            versioning.migrate()  # No timer runs in a script that enables the add-on on an old file.
             self.run(context)
         except SceneError as error:
             return self.refuse(error)

@@ -17,7 +17,7 @@ from ..errors import ArgumentError, SceneError
 from ..notes import Note
 from ..rig.assemble import writable
 from ..rig.rigs import START_ROLES, find_start
-from ..versioning import migrate_rigs
+from ..versioning import migrate
 
 FARTHEST = 1e9  # units from the origin; Blender's float32 has long lost all detail there
 LAST_FRAME = 1_048_574  # Blender's own limit
@@ -26,7 +26,7 @@ LAST_FRAME = 1_048_574  # Blender's own limit
 def current(to_change: bool = True) -> tuple[Scene, ViewLayer]:
     """The scene, up to date with what the program has done to it since Blender last looked."""
     register()
-    migrate_rigs()  # The file may have been opened before Wheelcaster was registered.
+    migrate()  # The file may have been opened before Wheelcaster was registered.
     if to_change:
         check_idle()
     bpy.context.view_layer.update()

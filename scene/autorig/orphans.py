@@ -74,15 +74,9 @@ def _body_of(start: Object) -> Object | None:
 
 
 def _is_remnant(obj: Object) -> bool:
-    """Whether it has no parent, and was once in a rig. Format 1 has no rig ids, only records of rigging."""
+    """Whether it has no parent, and was once in a rig. One that was put together by hand has no rig id."""
     settings, rigging = obj.wheelcaster, obj.wheelcaster.rigging
     if obj.parent or settings.role in START_ROLES:
         return False
-    if settings.role == "WHEEL" and (settings.rest.held or any(map(_was_rigged, obj.children))):
-        return True
-    return bool(rigging.rig_id) or settings.role == "BODY" or _was_rigged(obj)
-
-
-def _was_rigged(obj: Object) -> bool:
-    rigging = obj.wheelcaster.rigging
-    return bool(rigging.piece_of or rigging.is_joint or rigging.original.moved)
+    was_baked = settings.role == "WHEEL" and settings.rest.held
+    return bool(rigging.rig_id) or settings.role == "BODY" or rigging.is_joint or was_baked

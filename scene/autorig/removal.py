@@ -132,21 +132,17 @@ def _skeleton(members: list[Object]) -> list[Object]:
         else:
             continue
         found.append(obj)
-        _stamp_if(obj, is_bare and not obj.modifiers and not _has_additions(obj))
+        if is_bare and not obj.modifiers and not has_additions(obj):
+            ownership.stamp(obj)
+        else:
+            ownership.disown(obj)
     return found
 
 
-def _has_additions(obj: Object) -> bool:
+def has_additions(obj: Object) -> bool:
     own = [key for key, value in obj.items() if isinstance(value, int | float | str)]
     has_drivers = obj.animation_data and obj.animation_data.drivers
     return bool(obj.constraints or has_drivers or any(not key.startswith("wheelcaster") for key in own))
-
-
-def _stamp_if(obj: Object, is_ours: bool) -> None:
-    if is_ours:
-        ownership.stamp(obj)
-    else:
-        ownership.disown(obj)
 
 
 def _part_for_good(members: list[Object]) -> list[Note]:
@@ -213,11 +209,7 @@ def _pieces(members: list[Object], rejoined: set[Object]) -> list[Object]:
         if source in rejoined:
             _forgive_renamed_materials(obj, source.wheelcaster.rigging.original.mesh)
             twins[source, unnumbered(obj.name), obj.matrix_parent_inverse.copy().freeze()].append(obj)
-    pieces = [min(group, key=lambda obj: (ownership.is_copy(obj), obj.name)) for group in twins.values()]
-    for piece in pieces:
-        if not ownership.is_stamped(piece):  # Format 1 has no stamps.
-            _stamp_if(piece, not (_has_additions(piece) or piece.animation_data))
-    return pieces
+    return [min(group, key=lambda obj: (ownership.is_copy(obj), obj.name)) for group in twins.values()]
 
 
 def _other_creations(members: list[Object]) -> list[Object]:

@@ -10,19 +10,7 @@ from ...physics.vectors import Vec3
 from ..errors import SceneError
 from .casters import new_caster
 from .linking import is_linked, nearest_local
-from .rigs import FORMAT_VERSION, Rig
-
-
-def stamp_new_rig(start: Object) -> None:
-    """Record the format on a new start object, and switch on the behaviour that older rigs go without.
-
-    Blender does not save a property that is at its default, so each default is what old files get.
-    """
-    settings = start.wheelcaster
-    settings.format_version = FORMAT_VERSION
-    settings.collide_with_rigs = settings.vehicle.burnout = True
-    settings.delivery.lights = True
-    settings.character.walkthrough = True
+from .rigs import Rig
 
 
 def assemble_vehicle(
@@ -69,7 +57,7 @@ def attach(collection: Collection, name: str, data: bpy.types.ID | None, parent:
 def _start_and_body(collection: Collection, name: str, role: str, matrix: Matrix) -> tuple[Object, Object]:
     start = attach(collection, name, None, None)
     start.matrix_world = matrix
-    start.wheelcaster.role = role  # Setting the role calls `stamp_new_rig`.
+    start.wheelcaster.role = role
     body = attach(collection, f"{name} Body", None, start)
     body.wheelcaster.role, body.rotation_mode = "BODY", "QUATERNION"
     return start, body

@@ -74,11 +74,17 @@ def hand_back(obj: Object) -> list[Note]:
                 record.scale,
                 record.rotation[: len(rotation)],
             )
+    move_to_rest(obj)
+    obj.wheelcaster.property_unset("rest")
+    return notes
+
+
+def move_to_rest(obj: Object) -> None:
+    """Gives a baked object the transform that it had before the bake."""
+    rest = obj.wheelcaster.rest
     obj.rotation_mode = "QUATERNION"
     obj.location, obj.rotation_quaternion = rest.location, rest.rotation
     obj.rotation_mode = rest.rotation_mode
-    obj.wheelcaster.property_unset("rest")
-    return notes
 
 
 def clear_curves(obj: Object, data_paths: Collection[str]) -> None:

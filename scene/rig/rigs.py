@@ -11,7 +11,7 @@ from ..blender.hierarchy import all_below, children_of, collections_of
 from ..errors import SceneError
 from ..notes import Kind, Note
 
-FORMAT_VERSION = 2  # of what a rig stores; `scene/versioning.py` migrates older ones
+FORMAT_VERSION = 3  # of what a file stores; `scene/versioning/` migrates older ones
 START_ROLES = ("VEHICLE", "CHARACTER")
 _UNEVEN_SCALE = 1e-3  # the share by which axes may differ: float32 matrices and importers are no better
 

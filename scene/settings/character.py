@@ -44,7 +44,7 @@ class CharacterSettings(bpy.types.PropertyGroup):
     walkthrough: switch(
         "Walkthrough",
         "On a path, move the eye camera as an operator would: look ahead, and ease through corners and stops",
-        False,
+        True,
     )
     map_distance: number(
         "Map Within (m)",

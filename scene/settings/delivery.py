@@ -78,7 +78,7 @@ class DeliverySettings(bpy.types.PropertyGroup):
         "Key speed, pedals, revs, slip, load and more as custom properties, for lamps and drivers to read",
         False,
     )
-    lights: switch("Lights", "Let the channels light the brake, reverse, indicator and head lamps", False)
+    lights: switch("Lights", "Let the channels light the brake, reverse, indicator and head lamps", True)
     collider: switch(
         "Rigid-Body Collider",
         "Put the body in Blender's rigid-body world, so that it knocks props over",

@@ -6,10 +6,11 @@ A setting is set-up unless it is wrapped in `control`, `extra` or `record`. A si
 
 from typing import Any
 
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty
-from bpy.types import Context, PropertyGroup
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty
+from bpy.types import Context, Object, PropertyGroup
 
 from ..blender.rna import SettingKind, declare
+from ..rig.rigs import FORMAT_VERSION, START_ROLES
 
 
 def number(name: str, description: str, default: float, limits: tuple[float, float], **more: Any) -> Any:
@@ -44,6 +45,18 @@ def record(field: Any) -> Any:
     return declare(field, SettingKind.RECORD)
 
 
+def format_field() -> Any:
+    description = "The format that the settings are stored in"
+    return record(
+        IntProperty(
+            name="Format Version",
+            description=description,
+            options={"HIDDEN"},
+            update=lambda _self, _context: None,
+        )
+    )
+
+
 def announce_changes(group: type[PropertyGroup]) -> None:
     """Makes a setting that is set from Python send a depsgraph update, as one set in a panel does.
 
@@ -54,5 +67,9 @@ def announce_changes(group: type[PropertyGroup]) -> None:
             field.keywords.setdefault("update", _changed)
 
 
-def _changed(_group: PropertyGroup, _context: Context) -> None:
-    pass
+def _changed(group: PropertyGroup, _context: Context) -> None:
+    """Gives an object the format with its first setting, so that it is not taken for one from an old file."""
+    if isinstance(group.id_data, Object):
+        settings = group.id_data.wheelcaster
+        if not settings.format_version and settings.role not in START_ROLES:
+            settings.format_version = FORMAT_VERSION

@@ -15,14 +15,13 @@ from bpy.props import (
 )
 from bpy.types import Context
 
-from ..rig.assemble import stamp_new_rig
 from ..rig.casters import refresh_mesh
-from ..rig.rigs import START_ROLES, find_start
+from ..rig.rigs import FORMAT_VERSION, find_start
 from ..rig.takes import switch_take
 from ..rig.towing import tractor_chosen
 from .character import CharacterSettings, ClipSettings
 from .delivery import DeliverySettings, lamp_choice, loose_switch
-from .fields import control, extra, number, record, switch
+from .fields import control, extra, format_field, number, record, switch
 from .hitch import HitchSettings
 from .overrides import root_pointer
 from .paths import FollowSettings
@@ -36,8 +35,8 @@ FASTEST = 1000.0  # m/s; the limit on every speed that a user can ask for
 
 
 def _role_chosen(self: "ObjectSettings", _context: Context) -> None:
-    if self.role in START_ROLES and not self.format_version:
-        stamp_new_rig(self.id_data)
+    if not self.format_version:
+        self.format_version = FORMAT_VERSION
 
 
 def _resized(self: "ObjectSettings", _context: Context) -> None:
@@ -243,19 +242,13 @@ class ObjectSettings(bpy.types.PropertyGroup):
         IntProperty(name="Take", description="The take that plays", min=0, options=set(), update=_take_chosen)
     )
     collide_with_rigs: switch(
-        "Collide With Rigs", "Meet the other vehicles and characters that have this on", False
+        "Collide With Rigs", "Meet the other vehicles and characters that have this on", True
     )
     lock_bake: record(switch("Lock Bake", "Keep this rig's keys as they are when baking or clearing", False))
     rest: record(
         PointerProperty(name="Rest", description="How the object stood before it was baked", type=RestRecord)
     )
-    format_version: record(
-        IntProperty(
-            name="Format Version",
-            description="The version of the settings that the rig was made with",
-            options={"HIDDEN"},
-        )
-    )
+    format_version: format_field()
 
     @property
     def tuning(self) -> Any:

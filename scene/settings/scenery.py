@@ -5,7 +5,7 @@ from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
 from .character import VisitorSettings
 from .delivery import lamp_choice, loose_switch
-from .fields import number, record, switch
+from .fields import format_field, number, record, switch
 from .overrides import root_pointer
 
 
@@ -57,6 +57,7 @@ class SceneSettings(bpy.types.PropertyGroup):
             name="Bake Record", description="The last bake's warnings about the scene", options={"HIDDEN"}
         )
     )
+    format_version: format_field()
     visitor: record(
         PointerProperty(name="Visitor", description="The character of Walk From Here", type=VisitorSettings)
     )

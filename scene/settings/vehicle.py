@@ -209,7 +209,7 @@ class VehicleSettings(bpy.types.PropertyGroup):
         "Stability Control", "Brake single wheels against a spin. The handbrake suspends it", True
     )
     burnout: switch(
-        "Burnout", "Throttle and brake together, at rest, spin the driven wheels while the others hold", False
+        "Burnout", "Throttle and brake together, at rest, spin the driven wheels while the others hold", True
     )
     probe: EnumProperty(
         name="Wheel Shape",

@@ -13,7 +13,7 @@ from bpy.types import Object, ViewLayer
 
 from ..blender.hierarchy import indexed
 from ..notes import Kind, Note
-from ..rig.rigs import Rig, find_start, starts_in
+from ..rig.rigs import FORMAT_VERSION, Rig, find_start, starts_in
 from ..rig.towing import tractor_of
 from .sources import Sources
 
@@ -50,6 +50,7 @@ def record_bake(
     stored = _notes_by_rig(rigs, notes)
     for rig in rigs:
         record = {
+            "format": FORMAT_VERSION,
             "sums": sources.of(rig.start),
             "met": sorted(met[rig.start.name]),
             "notes": stored[rig.start],

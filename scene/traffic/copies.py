@@ -8,7 +8,6 @@ from ..blender import animation, pointers, rna
 from ..blender.evaluation import unless_deleted
 from ..blender.fingerprint import unnumbered
 from ..rig import ownership, visibility
-from ..rig.assemble import stamp_new_rig
 from ..rig.copying import RigCopier
 from ..rig.rest_state import hand_back
 from ..rig.rigs import FORMAT_VERSION, Rig, descendants, rest_basis
@@ -24,9 +23,8 @@ class Pattern:
         self.from_body = (rig.body.matrix_parent_inverse @ rest_basis(rig.body)).inverted()
         for obj in self.objects:
             obj.name = f"Traffic {unnumbered(obj.name).removeprefix('Traffic ')}"
-        stamp_new_rig(rig.start)
         settings = rig.start.wheelcaster
-        settings.traffic.enabled = settings.delivery.channels = True
+        settings.traffic.enabled = settings.delivery.channels = settings.collide_with_rigs = True
         settings.follow.preview = False
         rig.start.empty_display_size *= ARROW_SIZE
         self._copier = RigCopier(self.objects)

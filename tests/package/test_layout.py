@@ -59,6 +59,7 @@ FOLDERS = {
         "edit",
         "traffic",
     ),
+    "scene.versioning": (*SCENE_BASE, "rig", "scenery", "status", "autorig"),
     "scene.cli": (
         *SCENE_BASE,
         "api",

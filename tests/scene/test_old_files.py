@@ -10,7 +10,18 @@ from pytest import approx
 from support import cars, models, stored
 from support.assets import CHECKOUT
 from support.rigs import matrix_at
-from wheelcaster.scene.rig.rigs import Rig, starts_in
+from wheelcaster.scene import versioning
+from wheelcaster.scene.blender import animation
+from wheelcaster.scene.blender.fingerprint import fingerprint
+from wheelcaster.scene.rig.rigs import START_ROLES, Rig, starts_in
+from wheelcaster.scene.status import status_of
+from wheelcaster.scene.versioning.defaults import RIG_DEFAULTS
+
+REWRITTEN = (".format_version", ".rest.record")  # by the migration
+
+
+def format_of(record):
+    return record["settings"]["bpy.data.objects['Sedan'].format_version"]
 
 
 @pytest.fixture(params=sorted(CHECKOUT.glob("tests/fixtures/format_*.blend")), ids=lambda path: path.stem)
@@ -22,7 +33,38 @@ def record(request, scene):
 def test_every_setting_has_the_value_that_it_had(record, capfd):
     now = stored.settings()
     assert "Traceback" not in capfd.readouterr().err  # Blender only prints an error in a property's getter
-    assert {path: now[path] for path in record["settings"]} == approx(record["settings"])
+    kept = {path: value for path, value in record["settings"].items() if not path.endswith(REWRITTEN)}
+    for (
+        obj
+    ) in bpy.data.objects:  # A rig's settings mean nothing on other objects, which take the new defaults.
+        for name in () if obj.wheelcaster.role in START_ROLES else RIG_DEFAULTS:
+            kept.pop(f"{obj!r}.{name}", None)
+    assert {path: now[path] for path in kept} == approx(kept)
+
+
+def test_opening_changes_no_key_and_moves_nothing(record, monkeypatch):
+    def state():
+        curves = {action.name: animation.all_curves(action) for action in bpy.data.actions}
+        bpy.context.view_layer.update()
+        return (
+            {name: [fingerprint(curve) for curve in each] for name, each in curves.items()},
+            {
+                obj.name: (obj.rotation_mode, obj.matrix_basis.copy(), obj.matrix_world.copy())
+                for obj in bpy.data.objects
+            },
+        )
+
+    migrated = state()
+    monkeypatch.setattr(versioning, "migrate", lambda: None)
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    assert len(migrated[0]) > 20 and state() == migrated
+
+
+def test_opening_makes_no_bake_stale(record):
+    causes = set(status_of(bpy.context.view_layer).stale.values())
+    # Format 2 took a curve for changed in any Blender but the one that had baked it.
+    was_stale = format_of(record) == 2 and bpy.app.version >= (4, 3)
+    assert causes <= ({"path"} if was_stale else set())
 
 
 def test_every_take_plays_its_keys(record):
@@ -47,7 +89,11 @@ def test_it_bakes_alike(record, cleared):
         return [obj for obj in bpy.data.objects if obj.type == "CAMERA"]
 
     saved = poses()
-    assert len(rigs) == {1: 5, 2: 12}[record["settings"]["bpy.data.objects['Sedan'].format_version"]]
+    assert (
+        len(rigs)
+        == sum(role == "BODY" for path, role in record["settings"].items() if path.endswith(".role"))
+        >= 5
+    )
     assert all((matrix_at(rig.body, 48).translation - rig.home().translation).length > 1 for rig in rigs)
     if cleared:
         bpy.ops.wheelcaster.clear_bake()

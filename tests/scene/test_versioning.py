@@ -5,7 +5,7 @@ import pytest
 
 from support import models
 from support.rigs import add_character, add_vehicle
-from wheelcaster.scene.rig.assemble import FORMAT_VERSION
+from wheelcaster.scene.rig.rigs import FORMAT_VERSION
 
 
 def test_a_new_rig_has_the_current_format_however_it_is_made(scene):
@@ -41,7 +41,7 @@ def bring_in(path, how):
 def test_an_old_rig_that_was_made_by_hand_does_not_pass_for_new(scene, tmp_path, how):
     settings = bring_in(stored_as(0, tmp_path), how).wheelcaster
     settings.role = "VEHICLE"
-    assert settings.format_version == 1
+    assert (settings.format_version, settings.collide_with_rigs) == (FORMAT_VERSION, False)
 
 
 def test_saving_records_the_current_format(scene, tmp_path):

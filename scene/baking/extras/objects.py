@@ -1,20 +1,16 @@
 """Makes and finds the objects of a bake's extras. `rig/ownership.py` decides which may be changed."""
 
-from collections.abc import Callable, Iterator
-from hashlib import sha1
+from collections.abc import Callable
 from typing import Any
 
 import bpy
-from bpy.types import ID, Mesh, Object, bpy_struct
+from bpy.types import ID, Mesh, Object
 
 from ...blender.hierarchy import collections_of
 from ...notes import Kind, Note
 from ...rig import ownership
 from ...rig.assemble import attach
 from ...rig.rigs import Rig, find_start
-
-# What format 1 left out of its fingerprints.
-_VOLATILE = ("name", "tag", "matrix_", "dimensions", "active", "is_", "select", "execution_time", "texspace_")
 
 
 def new_object(rig: Rig, label: str, data: ID, parent: Object) -> Object:
@@ -64,18 +60,6 @@ def let_go(rig: Rig, kind: str, obj: Object) -> Note:
 
 def discard(rig: Rig, kind: str, obj: Object) -> list[Note]:
     """Removes an extra whose keys or marks are cleared, if it is still ours. Returns notes for the user."""
-    if not ownership.is_stamped(obj):
-        label = kind.replace("onboard", "on-board").replace("_", " ").title()
-        if label not in obj.name or _format_1_fingerprint(obj) != obj.wheelcaster.delivery.fingerprint:
-            # This fingerprint also differs from one Blender version to the next.
-            return [
-                Note(
-                    f'"{obj.name}" is from an older Wheelcaster and may hold changes, so it was kept.',
-                    Kind.KEPT,
-                    obj,
-                )
-            ]
-        ownership.stamp(obj, kind)
     return ownership.discard([obj], ignoring=[rig.start])
 
 
@@ -92,30 +76,3 @@ def shared(blocks: Any, name: str, build: Callable[..., ID], *arguments: object)
         block = build(name, *arguments)
         ownership.stamp(block)
     return block
-
-
-def _format_1_fingerprint(obj: Object) -> str:
-    parts = [obj, obj.rigid_body, *obj.modifiers, *obj.constraints]
-    parts += [obj.data, obj.data.dof] if obj.type == "CAMERA" else []
-    state: list[object] = [value for part in parts if part for value in _format_1_settings(part)]
-    state += [slot.name for slot in obj.material_slots]
-    for owner in (obj, obj.data):
-        data = owner.animation_data
-        state.append(bool(data and (data.action or data.drivers or data.nla_tracks)))
-        state.append([key for key, value in owner.items() if isinstance(value, int | float | str)])
-    return sha1(repr(state).encode(), usedforsecurity=False).hexdigest()
-
-
-def _format_1_settings(struct: bpy_struct) -> Iterator[object]:
-    for field in struct.bl_rna.properties:
-        if field.is_readonly or field.identifier.startswith((*_VOLATILE, "wheelcaster")):
-            continue
-        value = getattr(struct, field.identifier)
-        if field.type == "POINTER":
-            yield value is not None
-        elif field.type == "FLOAT":
-            yield [each + 0.0 for each in (value if field.is_array else [value])]  # -0.0 + 0.0 is 0.0
-        elif isinstance(value, set):
-            yield sorted(value)
-        else:
-            yield tuple(value) if getattr(field, "is_array", False) else value

@@ -1,0 +1,96 @@
+"""Format 1 had no stamps. What it made gets one here, if the user can be seen not to have changed it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha1
+
+from bpy.types import Object, bpy_struct
+
+from ..autorig.removal import has_additions
+from ..blender import animation, rna
+from ..rig import ownership
+from ..rig.linking import is_linked
+from ..rig.rest_state import TRANSFORM_PATHS, move_to_rest
+
+# The extras of format 1, with the label in the name of each.
+_EXTRAS = {
+    "eye_camera": "Eye Camera",
+    "chase_camera": "Chase Camera",
+    "onboard_camera": "On-Board Camera",
+    "skid_marks": "Skid Marks",
+    "collider": "Collider",
+}
+# What format 1 left out of its fingerprints.
+_VOLATILE = (
+    *("name", "tag", "matrix_", "dimensions", "active", "is_", "select", "execution_time", "texspace_"),
+    "wheelcaster",
+)
+
+
+def stamp_piece(obj: Object) -> None:
+    """For a piece that Rig Vehicle split from a model, and for the object that it was split from."""
+    rigging = obj.wheelcaster.rigging
+    if rigging.piece_of:
+        if _lacks_stamp(obj) and not (has_additions(obj) or _is_animated(obj)):
+            with _at_rest(obj):
+                ownership.stamp(obj)
+    elif rigging.original.mesh and obj.type == "MESH" and _lacks_stamp(obj.data):
+        ownership.stamp(obj.data)
+
+
+def stamp_extras(start: Object) -> None:
+    """The old fingerprint differs between Blender versions too. An extra that stays unstamped is kept."""
+    for kind, label in _EXTRAS.items():
+        obj = getattr(start.wheelcaster.delivery.made, kind)
+        if obj and obj.data and _lacks_stamp(obj) and label in obj.name:
+            with _at_rest(obj):
+                if _fingerprint(obj) == obj.wheelcaster.delivery.fingerprint:
+                    ownership.stamp(obj, kind)
+
+
+def _lacks_stamp(block: Object) -> bool:
+    return not (ownership.is_stamped(block) or is_linked(block))
+
+
+@contextmanager
+def _at_rest(obj: Object) -> Iterator[None]:
+    """A stamp is compared once the bake is cleared, so it has to hold the transform without the bake."""
+    if not obj.wheelcaster.rest.held:
+        yield
+        return
+    mode, transform = obj.rotation_mode, {name: getattr(obj, name)[:] for name in TRANSFORM_PATHS}
+    move_to_rest(obj)
+    try:
+        yield
+    finally:
+        obj.rotation_mode = mode
+        for name, value in transform.items():
+            setattr(obj, name, value)
+
+
+def _is_animated(block: Object) -> bool:
+    """By anything but a bake."""
+    data, action = block.animation_data, animation.action_of(block)
+    return bool(data and (data.drivers or data.nla_tracks or (action and not action.get(ownership.BAKED))))
+
+
+def _fingerprint(obj: Object) -> str:
+    parts = [obj, obj.rigid_body, *obj.modifiers, *obj.constraints]
+    parts += [obj.data, obj.data.dof] if obj.type == "CAMERA" else []
+    state = [_plain(part, name) for part in parts if part for name in rna.editable(part, _VOLATILE)]
+    state += [slot.name for slot in obj.material_slots]
+    for owner in (obj, obj.data):
+        state.append(_is_animated(owner))
+        state.append([key for key, value in owner.items() if isinstance(value, int | float | str)])
+    return sha1(repr(state).encode(), usedforsecurity=False).hexdigest()
+
+
+def _plain(struct: bpy_struct, name: str) -> object:
+    field, value = struct.bl_rna.properties[name], getattr(struct, name)
+    if field.type == "POINTER":
+        return value is not None
+    if field.type == "FLOAT":
+        return [each + 0.0 for each in (value if field.is_array else [value])]  # -0.0 + 0.0 is 0.0
+    if isinstance(value, set):
+        return sorted(value)
+    return tuple(value) if getattr(field, "is_array", False) else value
