@@ -87,7 +87,7 @@ class PathDriver(Follower):
                 controller.lean_into(self._state.speed**2 * bend)
         self._speed_controller = SpeedController(vehicle, model)
         self._take_up_route(None)
-        self._asked: float | None = None  # m/s, in the last step
+        self._asked: float | None = None  # m/s that it was asked for, or forecast, in the last step
         # Far ahead of its plan a driver waits, unless an arrival is all that it has to meet.
         self._may_run_ahead = arrival is not None and not marks
         self._next_forecast = 0.0
@@ -149,7 +149,7 @@ class PathDriver(Follower):
         return self.itinerary.legs[setpoint.leg]
 
     def _take_up_route(self, angle: float | None) -> None:
-        """Sets up the steering and the speed limits. The front axle steers, so it gets its own line."""
+        """Sets up the steering and the speed limits. The front axle, which steers, gets its own line."""
         route, model, car, (x, y, z) = self.route, self._model, self._vehicle, self._state.front_axle
         road = trace_road(car.world, route, self.place.arc_length, z, model.wheelbase)
         gravity = length(car.world.gravity)
@@ -248,7 +248,7 @@ class PathDriver(Follower):
         return self._steering.steer(self._front_place, state, backward, alone, dt)
 
     def _chase(self, setpoint: Setpoint, state: VehicleState, dt: float) -> tuple[float, float]:
-        """The speed that keeps up with the marks. If bends will slow it, it gains time before them."""
+        """The speed that keeps up with the marks, and its rate. It gains time ahead of slow bends."""
         direction, due, arc_length = self.leg.direction, setpoint.due, self.place.arc_length
         wanted = setpoint.wanted or 0.0
         if due and (wanted or self._may_run_ahead):

@@ -164,7 +164,7 @@ class Guide(Constraint):
                 tyre.spin_freely(dt)
 
     def _roll(self, wheel: Wheel, used: float, dt: float) -> None:
-        """Spins a wheel with the ground, and sets the slip that its motion and `used` of its grip mean."""
+        """Spins a wheel with the ground, and sets its slip from its motion and the share of grip `used`."""
         tyre, spec = wheel.tyre, wheel.spec
         rim = tyre.speed
         if spec.driven and wheel.mount.arm[1] > 0:

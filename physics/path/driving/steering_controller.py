@@ -18,10 +18,10 @@ DAMPING = 6.0  # 1/s for a car; sideways acceleration against each m/s of drift 
 GRIP_ASKED = 0.97  # of the front tyres' peak, at most
 WIDE_TURN = 1.6  # it comes onto the line on a circle this many times its tightest
 TRIM_REACH = 3.0  # aiming distances over which it learns the steering that a steady offset calls for
-REVERSE_AIM = 0.6  # of that distance, in reverse
+REVERSE_AIM = 0.6  # of the forward aiming distance, in reverse
 RETURN = 0.35  # 1/wheelbases; how fast it closes an offset in reverse
 PARKING_RETURN = 1.6  # likewise, when it has marks to meet and so must be straight in a short way
-MAX_TRIM = 0.1  # rad
+MAX_TRIM = 0.1  # rad; the most steering that it learns for a steady offset
 TURN_TIME = 0.25  # s for a car; the quickest from straight to full lock
 
 
@@ -36,7 +36,7 @@ class SteeringController(Stateful):
         self.lined_up = False  # whether it points so that it can stay on the route
 
     def steer(self, place: Place, state: VehicleState, backward: bool, alone: bool, dt: float) -> float:
-        """The angle for the front axle, to the left. `alone` says that no keys will be added."""
+        """The angle for the front axle, to the left. `alone` says that the user adds no steering."""
         model, speed = self._model, abs(state.forward)
         aim = NEAREST_AIM * model.wheelbase + AIM_TIME * model.froude_scale * hypot(speed, state.left)
         learns = alone and abs(place.offset) < 2 * ON_PATH and not (self._at_lock or self.at_grip)

@@ -10,7 +10,7 @@ from ....physics.path import PathDriver
 from ....physics.vectors import ZERO, Vec3, add, sub
 from ....physics.vehicle.coupling import REACH, gap_and_width
 from ....physics.vehicle.layout import front_axle
-from ....physics.vehicle.vehicle import Hitch, head_of
+from ....physics.vehicle.vehicle import COASTING, Hitch, head_of
 from ...errors import RigError
 from ...notes import Kind, Note
 from ...rig import specs, towing
@@ -105,7 +105,8 @@ class VehicleActor(Actor):
         return pose._replace(wheels=tuple(wheels))
 
     def _controls(self, inputs: Inputs) -> Controls:
-        return Controls(inputs.throttle, inputs.brake, inputs.steer, inputs.handbrake)
+        given = inputs.throttle, inputs.brake, inputs.steer, inputs.handbrake
+        return Controls(*given) if any(given) else COASTING
 
 
 def hitch_all(actors: Sequence[Actor], physics: Simulation) -> None:
