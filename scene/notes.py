@@ -28,6 +28,11 @@ class Kind(StrEnum):
     CHANGED = "CHANGED"  # Something was done to the user's objects.
     HINT = "HINT"  # The result is right, and could be richer or come sooner.
 
+    @classmethod
+    def _missing_(cls, _value: object) -> "Kind":
+        """A file from a later version may hold a kind that this one lacks. It shows as a warning."""
+        return cls.SETUP
+
     @property
     def rank(self) -> int:
         return list(Kind).index(self)

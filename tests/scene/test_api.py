@@ -93,6 +93,13 @@ def test_notes_come_worst_first_and_information_is_no_warning():
     assert (result.warnings, result.starts) == (result.notes[:2], [floating])
 
 
+def test_scenery_that_is_left_out_is_the_subject_of_its_note():
+    wall = add_wall(-8)
+    wall.data.vertices[0].co.x = nan
+    api.add_character()
+    assert [(note.kind, note.subject) for note in api.bake().notes] == [(Kind.SCENERY, wall)]
+
+
 def test_a_missed_mark_is_named_by_its_object():
     person = api.add_character()
     api.add_path(person, STRAIGHT)
@@ -101,11 +108,14 @@ def test_a_missed_mark_is_named_by_its_object():
     assert (note.kind, note.subject, note.other, note.frame) == (Kind.MISSED, person, mark, 24)
 
 
-def test_notes_that_were_stored_without_a_kind_show_as_warnings():
+@pytest.mark.parametrize("kind", [[], ["OF_A_LATER_VERSION"]])
+def test_notes_that_were_stored_without_a_known_kind_show_as_warnings(kind):
     person = api.add_character()
     api.bake()
     rest = Rig.of(person).body.wheelcaster.rest
-    rest.record = json.dumps(json.loads(rest.record) | {"notes": [["It hits a wall.", "Character", 7]]})
+    rest.record = json.dumps(
+        json.loads(rest.record) | {"notes": [["It hits a wall.", "Character", 7, *kind]]}
+    )
     (note,) = status_of(bpy.context.view_layer).notes
     assert note[:3] == ("It hits a wall.", person.name, 7) and Kind(note.kind).is_warning
 
