@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from math import copysign, inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..collision import Collider
 from ..snapshot import Stateful
 from ..vectors import Vec3
-from .log import Cause, Log
+from .follower import Follower
+from .log import Cause
 from .tolerances import ON_PATH, ON_SPEED
-
-if TYPE_CHECKING:
-    from .follower import Follower
 
 HOPELESS = 15.0  # s; a speed that it would take longer than this to reach is out of reach
 STANDING = 0.1  # of the wanted speed, or of its size each second if that is less; slower counts as standing
@@ -26,12 +24,12 @@ class Footing(NamedTuple):
 
 
 class Diagnosis(Stateful):
-    """It only reads its follower, so nothing here changes the motion."""
+    """It writes only to its follower's log, so nothing here changes the motion."""
 
-    def __init__(self, follower: "Follower", patience: float) -> None:
+    def __init__(self, follower: Follower, patience: float) -> None:
         """The follower may be off its speed for `patience` seconds before that is logged."""
         self._follower, self._patience = follower, patience
-        self.log = Log()
+        self.log = follower.log
         self.footing = Footing(follower.point, 0.0, None)
         self._strayed_by: Cause | None = None
         self._had_speed = False

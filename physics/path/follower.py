@@ -11,9 +11,8 @@ from .. import checks
 from ..dynamics.constraint import Constraint
 from ..snapshot import Stateful
 from ..vectors import Vec3
-from .diagnosis import Diagnosis
 from .joining import join
-from .log import TrackingError
+from .log import Log, TrackingError
 from .route import Line
 from .timing.itinerary import Itinerary, Leg
 from .timing.marks import Mark, check_settings
@@ -37,7 +36,6 @@ class Follower(Stateful, ABC):
     itinerary: Itinerary
     leg: Leg
     planner: SpeedPlanner
-    diagnosis: Diagnosis
     lead_gap = 0.0  # m by which the point that leads in reverse lies behind the one that leads forward
     top_speed = inf  # m/s; a higher target speed is refused
     guided = False  # whether its guides are to hold the body on the line
@@ -60,6 +58,7 @@ class Follower(Stateful, ABC):
         """
         check_settings(marks)
         start = join(lines, point, heading, direction, size)
+        self.log = Log()  # of its misses, which a `Diagnosis` writes
         self.size = size  # m; a vehicle's wheelbase, or a character's width
         self.point = point  # m; where the part of the body that follows the line was in the last step
         self._set_off(Itinerary(start, marks, size, turning_radius, guided, self.lead_gap))
@@ -121,9 +120,7 @@ class Follower(Stateful, ABC):
 
     @property
     def errors(self) -> list[TrackingError]:
-        return sorted(
-            self.diagnosis.log.errors + self.planner.scorer.log.errors, key=lambda error: error.first
-        )
+        return sorted(self.log.errors + self.planner.scorer.log.errors, key=lambda error: error.first)
 
     def left(self, direction: float) -> float:
         """Metres to where it must stop, going forward or, with `direction` below 0, backward."""

@@ -3,6 +3,7 @@
 import ast
 import tomllib
 from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -109,6 +110,21 @@ def test_a_folder_imports_only_the_folders_that_it_may(folder):
         if name.startswith(f"wheelcaster.{layer}.")
     }
     assert not {(file, other) for file, other in found if other not in (own, *FOLDERS[folder])}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports within functions and those for types alone count too."""
+    paths = {
+        f"{package_of(path)}.{path.stem}".removesuffix(".__init__"): path
+        for layer in FORBIDDEN
+        for path in (CHECKOUT / layer).rglob("*.py")
+    }
+    needs = {
+        module: {name if name in paths else name.rpartition(".")[0] for name in imports(path)} & paths.keys()
+        for module, path in paths.items()
+    }
+    assert any(needs.values())
+    assert set(TopologicalSorter(needs).static_order()) == set(paths)  # A circle raises, and is named.
 
 
 def test_detection_works_on_arrays_alone():
