@@ -8,9 +8,10 @@ from bpy.types import NlaStrip, Object
 
 from ..blender import animation
 from ..notes import Kind, Note
+from ..rig import ownership
 from ..rig.ownership import BAKED
 
-_PUT_IN_STRIP = "wheelcaster_in_strip"  # a custom property on the actions that were put there by a bake
+_IN_STRIP = "in strip"  # the kind of stamp on an action that a bake, and not the user, put in a strip
 
 
 @contextmanager
@@ -53,12 +54,12 @@ def _lifted(obj: Object, strip: NlaStrip, notes: list[Note]) -> Iterator[None]:
     if new is None or new == old:
         return
     animation.swap_strip_action(strip, new)
-    new[_PUT_IN_STRIP] = True
+    ownership.stamp(new, _IN_STRIP)
     # The strip keeps any retiming that the user gave it, and takes on the new length.
     first, last = new.curve_frame_range
     strip.frame_start_ui += (first - strip.action_frame_start) * strip.scale
     strip.action_frame_start, strip.action_frame_end = first, last
-    if old.get(_PUT_IN_STRIP) and not old.users:
+    if not old.users and ownership.kind_of(old) == _IN_STRIP and ownership.is_untouched(old):
         bpy.data.actions.remove(old)
     elif not old.users:
         old.use_fake_user = True

@@ -45,6 +45,12 @@ def is_stamped(thing: bpy_struct) -> bool:
     return _stamp_of(thing) is not None
 
 
+def kind_of(thing: bpy_struct) -> str | None:
+    """The kind that it was stamped with, or None if it has no stamp."""
+    record = _stamp_of(thing)
+    return record["kind"] if record else None
+
+
 def is_copy(block: ID) -> bool:
     """Whether a data-block has the stamp of another. Blender gives every copy a new name."""
     record = _stamp_of(block)
