@@ -5,7 +5,7 @@ fingerprint, and is stored on the data-block, so that it goes through saving, un
 """
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -33,6 +33,13 @@ def stamp(thing: bpy_struct, kind: str = "") -> None:
     if isinstance(thing, Object) and thing.data and thing.data.users == 1:
         stamp(thing.data)
     _store(thing, {"kind": kind, "name": getattr(thing, "name", ""), "print": _fingerprint(thing)})
+
+
+def stamp_alike(things: Sequence[bpy_struct], kind: str) -> None:
+    """The same for many parts that were made exactly alike, so that one fingerprint serves them all."""
+    record = things and {"kind": kind, "name": "", "print": _fingerprint(things[0])}
+    for thing in things:
+        _store(thing, record or None)
 
 
 def disown(thing: bpy_struct) -> None:

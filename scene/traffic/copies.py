@@ -56,7 +56,6 @@ def stripped_copy(rig: Rig, collection: Collection, view_layer: ViewLayer) -> Ri
     # Parts that were hidden stay so, unless the whole rig had been put out of sight.
     is_shown = rig.start.visible_get(view_layer=view_layer)
     for original, obj in zip(originals, copies, strict=True):
-        ownership.remove(ownership.parts(obj))
         obj.hide_viewport = (
             is_shown and not original.visible_get(view_layer=view_layer) and not _is_driven(obj)
         )
@@ -68,6 +67,7 @@ def stripped_copy(rig: Rig, collection: Collection, view_layer: ViewLayer) -> Ri
             hand_back(obj)
     copy = Rig.of(start)
     visibility.clear(copy)
+    ownership.remove(part for obj in copies for part in ownership.parts(obj))
     return copy
 
 

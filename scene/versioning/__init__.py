@@ -24,7 +24,12 @@ from .bakes import keeping_status
 # For each old object that has a role or a scenery setting, or that was rigged. Start objects are among them.
 OBJECT_STEPS: list[Callable[[Object], None]] = [rig_ids.name_remnant, stamps.stamp_piece]
 # For the start object of each old rig.
-RIG_STEPS: list[Callable[[Object], None]] = [defaults.keep_for_rig, rig_ids.name_rig, stamps.stamp_extras]
+RIG_STEPS: list[Callable[[Object], None]] = [
+    defaults.keep_for_rig,
+    rig_ids.name_rig,
+    stamps.stamp_extras,
+    stamps.stamp_visibility,
+]
 # For each old scene that used Wheelcaster. Only these reach the scenery that has no settings.
 SCENE_STEPS: list[Callable[[Scene], None]] = [defaults.keep_for_scene]
 

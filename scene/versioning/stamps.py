@@ -1,4 +1,7 @@
-"""Format 1 had no stamps. What it made gets one here, if the user can be seen not to have changed it."""
+"""What an older format made without a stamp gets one here, if the user can be seen not to have changed it.
+
+Format 1 had no stamps at all, and format 2 had none on the drivers that hide a car of the traffic.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +11,10 @@ from bpy.types import Object, bpy_struct
 
 from ..autorig.removal import has_additions
 from ..blender import animation, rna
-from ..rig import ownership
+from ..rig import ownership, visibility
 from ..rig.linking import is_linked
 from ..rig.rest_state import TRANSFORM_PATHS, move_to_rest
+from ..rig.rigs import descendants
 
 # The extras of format 1, with the label in the name of each.
 _EXTRAS = {
@@ -46,6 +50,16 @@ def stamp_extras(start: Object) -> None:
             with _at_rest(obj):
                 if _fingerprint(obj) == obj.wheelcaster.delivery.fingerprint:
                     ownership.stamp(obj, kind)
+
+
+def stamp_visibility(start: Object) -> None:
+    """Ours are the drivers that pass on nothing but the body's keyed property."""
+    for part in descendants(start):
+        for curve in part.animation_data.drivers if part.animation_data and not part.library else ():
+            reads = [variable.targets[0].data_path for variable in curve.driver.variables]
+            is_plain = curve.driver.type == "SUM" and reads == [f'["{visibility.HIDDEN}"]']
+            if is_plain and curve.data_path in visibility.SWITCHES and not ownership.is_stamped(curve):
+                ownership.stamp(curve, visibility.KIND)
 
 
 def _lacks_stamp(block: Object) -> bool:
