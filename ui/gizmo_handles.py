@@ -1,17 +1,19 @@
 """Where each kind of object has its handles, and what dragging them does. It needs no window."""
 
 from collections.abc import Callable
-from math import inf
+from math import atan2, degrees, inf, remainder, tau
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Object
+from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
 from ..scene.errors import SceneError
+from ..scene.paths.owners import directed_rig, mark_number
 from ..scene.rig.rigs import Rig
 from ..scene.rig.towing import is_trailer
 from ..scene.scenery.probes import aim_of, length_text, size_of
+from .overlay.trajectory import preview
 
 MAX_HANDLES = 8
 STANDOFF = 1.5  # handle sizes between a cone and the point where another handle sits
@@ -38,6 +40,29 @@ def handles_of(obj: Object) -> list[Handle]:
         return makers[obj.wheelcaster.role](obj)
     except SceneError:
         return []
+
+
+def drift_handles(scene: Scene, obj: Object) -> list[Handle]:
+    """For a mark's object, a diamond ahead of the nose. The preview gives it the path's heading."""
+    start = directed_rig(scene, obj)
+    if not (start and start.is_editable and start.wheelcaster.role == "VEHICLE"):
+        return []
+    number, views = mark_number(start, obj), preview.marks_of(start.name)
+    if (
+        number is None
+        or number >= len(views)
+        or (mark := start.wheelcaster.follow.marks[number]).object != obj
+    ):
+        return []
+    view, drift, unit = views[number], mark.drift, scene.unit_settings.scale_length
+    arm = Vector(view.nose(drift)) / unit - Vector(view.point) / unit
+
+    def move(offset: Vector) -> None:
+        to = arm + offset
+        mark.drift = drift + remainder(atan2(to.y, to.x) - atan2(arm.y, arm.x), tau)
+
+    position = Vector(view.point) / unit + arm
+    return [Handle("Drift", position, None, "travel", move, lambda: f"Drift: {degrees(mark.drift):.0f}°")]
 
 
 def _slider(

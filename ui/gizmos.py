@@ -9,8 +9,7 @@ from bpy_extras.view3d_utils import region_2d_to_location_3d, region_2d_to_vecto
 from mathutils import Matrix, Vector
 from mathutils.geometry import intersect_line_line
 
-from .gizmo_handles import MAX_HANDLES, Handle, handles_of
-from .mark_handles import drift_handles
+from .gizmo_handles import MAX_HANDLES, Handle, drift_handles, handles_of
 from .overlay import redraw
 from .preferences import color
 

@@ -11,8 +11,8 @@ from mathutils import Matrix
 from ...physics import World
 from ..blender import animation
 from ..blender.clock import Clock, frame_range, set_frame
-from ..blender.evaluation import may_move
 from ..blender.hierarchy import indexed
+from ..blender.movement import may_move
 from ..errors import RigError, SceneError, blaming
 from ..notes import Kind, Note
 from ..rig import linking, towing

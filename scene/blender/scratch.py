@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Depsgraph, Object, Scene
 
 from .clock import set_frame
-from .evaluation import may_appear
+from .movement import may_appear
 from .pointers import local_copy
 
 

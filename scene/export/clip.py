@@ -20,7 +20,7 @@ from ..baking.extras.channels import PREFIX
 from ..blender import animation
 from ..blender.bulk import read
 from ..blender.clock import Clock, frame_range
-from ..blender.evaluation import TRANSFORM, may_move, playing_curves, rides_on_data
+from ..blender.movement import TRANSFORM, may_move, playing_curves, rides_on_data
 from ..blender.scratch import ScratchScene
 from ..errors import SceneError
 from ..rig.rigs import Rig, rest_basis

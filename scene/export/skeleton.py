@@ -11,7 +11,7 @@ from math import pi
 import numpy as np
 
 from ...physics.arrays import Floats
-from ..blender.evaluation import may_move
+from ..blender.movement import may_move
 from ..notes import Kind, Note
 from ..rig.assemble import wheel_labels
 from ..rig.rigs import Rig

@@ -7,7 +7,7 @@ from bpy.types import Object, Scene
 from ...physics import Collider, World
 from ...physics.arrays import Floats
 from ..blender.bulk import fill_mesh
-from ..blender.evaluation import may_move
+from ..blender.movement import may_move
 from ..blender.rigid_bodies import enrol
 from ..rig import ownership
 from ..rig.assemble import attach

@@ -7,7 +7,8 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics.vectors import DOWN
 from ..blender.clock import frame_range, set_frame
-from ..blender.evaluation import evaluated, may_move
+from ..blender.evaluation import evaluated
+from ..blender.movement import may_move
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.linking import is_linked, is_read_only

@@ -10,7 +10,8 @@ from bpy.types import Depsgraph, Object, Scene
 from ...physics import checks
 from ...physics.collision import World
 from ..blender.clock import STEP, set_frame
-from ..blender.evaluation import evaluated, layer_of, may_appear
+from ..blender.evaluation import evaluated, layer_of
+from ..blender.movement import may_appear
 from ..notes import Note
 from . import surfaces
 from .changes import changing_data

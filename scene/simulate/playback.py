@@ -16,7 +16,7 @@ from ...physics.vectors import Quat, Vec3
 from ...physics.vehicle.outline import outline_of
 from ..blender import animation
 from ..blender.clock import STEP, Clock, set_frame
-from ..blender.evaluation import may_move
+from ..blender.movement import may_move
 from ..rig import specs
 from ..rig.body_shape import with_parts
 from ..rig.rigs import Rig

@@ -9,7 +9,8 @@ import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ..blender.clock import Clock, frame_range
-from ..blender.evaluation import may_appear, unless_deleted
+from ..blender.evaluation import unless_deleted
+from ..blender.movement import may_appear
 from ..rig.rigs import find_start
 from ..rig.traffic import cars_among, groups_in, is_traffic, lanes_of, stop_lines_in
 from ..scenery.gravity import gravity_of

@@ -10,7 +10,8 @@ from pytest import approx
 from support.rigs import add_vehicle
 from support.scenes import curve_through, key, link
 from wheelcaster.scene.blender import mesh as meshes
-from wheelcaster.scene.blender.evaluation import evaluated, may_move
+from wheelcaster.scene.blender.evaluation import evaluated
+from wheelcaster.scene.blender.movement import may_move
 from wheelcaster.scene.export.clip import sample_clip
 from wheelcaster.scene.rig.body_shape import body_points
 from wheelcaster.scene.rig.rigs import Rig

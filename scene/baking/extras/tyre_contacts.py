@@ -9,7 +9,7 @@ from ....physics import Hit, World
 from ....physics.arrays import Flags, Floats
 from ....physics.rotations import apply
 from ...blender import animation
-from ...blender.evaluation import may_move
+from ...blender.movement import may_move
 from ...rig.rest_state import TRANSFORM_PATHS
 from ..motion import Motion
 

@@ -8,7 +8,8 @@ from ....physics.arrays import Floats
 from ....physics.cameras import walkthrough
 from ....physics.filters import runs
 from ...blender.clock import set_frame
-from ...blender.evaluation import may_move, unless_deleted
+from ...blender.evaluation import unless_deleted
+from ...blender.movement import may_move
 from ...simulate.actors import CharacterActor
 from ...simulate.simulation import keeping_frame
 from .shot import Shot

@@ -9,7 +9,7 @@ from bpy.types import Depsgraph, Object, Scene
 from ....physics import CharacterControls, Controls, Simulation, vectors
 from ....physics.traffic import State, Traffic
 from ...blender.clock import Clock
-from ...blender.evaluation import may_move, playing_curves
+from ...blender.movement import may_move, playing_curves
 from ...errors import blaming
 from ...rig import specs
 from ...rig.inputs import Inputs
