@@ -5,14 +5,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import ID, Object, PropertyGroup, Scene, ViewLayer
+from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import Collider, World
 from ...physics.dynamics.kinematic_body import KinematicBody
 from ...physics.path.timing.speed_planner import SetpointLog
 from ...physics.snapshot import Snapshot
+from ..blender import rna
 from ..blender.clock import STEP, STEPS_PER_SECOND
-from ..rig.inputs import RECORDED, Inputs
+from ..rig.inputs import Inputs
 from .actors import Actor
 from .playback import BodyPose
 from .simulation import SceneSimulation
@@ -21,23 +22,6 @@ MIN_INTERVAL = 30  # steps between two snapshots
 INTERVAL_SHARE = 0.02  # of the steps so far, if that is more
 MAX_RECORDED = 600 * STEPS_PER_SECOND  # steps of all actors together, which take about 100 MB
 CARS_AN_ACTOR = 20  # of the traffic, whose record takes as much memory
-
-# These settings are compared step by step, or do not reach the simulation. Any other edit starts it afresh.
-_NOT_SETUP = {
-    *(channel.name for channels in RECORDED.values() for channel in channels),
-    *("target_speed", "guided", "marks"),
-    *(
-        "mark_index",
-        "preview",
-        "indicator",
-        "headlights",
-        "delivery",
-        "takes",
-        "take_index",
-        "rest",
-        "rigging",
-    ),
-}
 
 
 class Feed(NamedTuple):
@@ -164,23 +148,8 @@ class RecordedSimulation(SceneSimulation):
             (pose.position, pose.rotation, pose.speed),
             (controls.starts_guided(self.clock), controls.is_animated("yaw")),
             actor.course and replace(actor.course, lines=[], marks=[]),
-            _settings(start.wheelcaster),
+            rna.values(start.wheelcaster, rna.SettingKind.SETUP),
         )
-
-
-def _settings(group: PropertyGroup) -> list[object]:
-    values: list[object] = []
-    for field in group.bl_rna.properties:
-        if not field.is_runtime or field.identifier in _NOT_SETUP:
-            continue
-        value = getattr(group, field.identifier)
-        if field.type == "COLLECTION":
-            values.append([_settings(item) for item in value])
-        elif field.type == "POINTER":
-            values.append(value.session_uid if isinstance(value, ID) else value and _settings(value))
-        else:
-            values.append(value[:] if getattr(field, "is_array", False) else value)
-    return values
 
 
 def _same_world(one: World, other: World) -> bool:

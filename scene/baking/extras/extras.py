@@ -152,12 +152,6 @@ def _withdraw(rigs: Sequence[Rig], kind: str) -> list[Note]:
     with indexed():
         found = _find(rigs, kind, notes)
     notes += [note for obj in found.values() for note in hand_back(obj)]
-    notes += [
-        note
-        for rig, obj in list(found.items())
-        if not ownership.is_stamped(obj)
-        for note in objects.discard(rig, kind, found.pop(rig))
-    ]
     notes += ownership.discard(found.values(), ignoring=[rig.start for rig in rigs])
     for rig in rigs:
         if (kept := objects.find(rig, kind)) is None:

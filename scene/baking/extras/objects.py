@@ -58,11 +58,6 @@ def let_go(rig: Rig, kind: str, obj: Object) -> Note:
     )
 
 
-def discard(rig: Rig, kind: str, obj: Object) -> list[Note]:
-    """Removes an extra whose keys or marks are cleared, if it is still ours. Returns notes for the user."""
-    return ownership.discard([obj], ignoring=[rig.start])
-
-
 def emptied_mesh(obj: Object) -> Mesh:
     """The object's mesh with its materials and no geometry."""
     obj.data.clear_geometry()

@@ -1,15 +1,16 @@
 """Reads many cars at the cost of a few: those that are built alike share one prototype."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Depsgraph, Object, PropertyGroup, Scene
+from bpy.types import Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from ....physics.traffic import Instruments, Model, State
 from ....physics.vectors import Vec3
+from ...blender import rna
 from ...blender.hierarchy import indexed
 from ...errors import RigError, SceneError, blaming
 from ...rig import specs
@@ -112,7 +113,7 @@ def _build_of(scene: Scene, rig: Rig, parts: Sequence[Object]) -> object:
     places, settings = {part: index for index, part in enumerate(parts)}, rig.start.wheelcaster
     build: list[object] = [
         f"{specs.metres_per_unit(scene, rig):.5g}",
-        *_stored(settings.vehicle),
+        rna.values(settings.vehicle, rna.SettingKind.SETUP),
         settings.steering_ratio,
         *(places[part] for part in rig.moving),
     ]
@@ -121,19 +122,9 @@ def _build_of(scene: Scene, rig: Rig, parts: Sequence[Object]) -> object:
         build += (part.data, part.instance_collection, len(part.modifiers), own.role, own.lamp)
         build += (places.get(own.steers_with), *(row[:] for row in rig.in_body(part)))
         if own.role == "WHEEL":
-            build += (own.radius, own.width, *_stored(own.wheel))
+            build += (
+                own.radius,
+                own.width,
+                *(rna.values(group, rna.SettingKind.SETUP) for group in (own.wheel, own.rigging)),
+            )
     return tuple(build)
-
-
-def _stored(group: PropertyGroup) -> Iterator[object]:
-    for name in _stored_names(group.__class__):
-        value: Any = getattr(group, name)
-        if isinstance(value, PropertyGroup):
-            yield from _stored(value)
-        else:
-            yield value if isinstance(value, int | float | str) else value[:]
-
-
-@cache
-def _stored_names(group: type) -> list[str]:
-    return [name for name, field in group.__annotations__.items() if "get" not in field.keywords]
