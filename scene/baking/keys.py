@@ -8,7 +8,7 @@ from ...physics import World
 from ..blender import animation
 from ..blender.hierarchy import indexed
 from ..notes import Note
-from ..rig.poses import Transforms
+from ..rig.poses import TransformTrack
 from ..rig.rest_state import hand_back, seal, take_over
 from ..rig.rigs import Rig, descendants
 from . import extras
@@ -39,7 +39,7 @@ def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list
     return notes + extras.deliver_traces(shots)
 
 
-def transforms_of(motion: Motion) -> list[Transforms]:
+def transforms_of(motion: Motion) -> list[TransformTrack]:
     """Those of the body, and then of all that moves on it."""
     binding, path = motion.actor.binding, (motion.positions, motion.rotations)
     body = binding.body_transforms(motion.rig.body, *path, motion.start_matrices)
@@ -48,7 +48,7 @@ def transforms_of(motion: Motion) -> list[Transforms]:
     return [body, *binding.part_transforms(*path, extras.lowered(motion))]
 
 
-def write_keys(motion: Motion, transforms: Sequence[Transforms]) -> list[Note]:
+def write_keys(motion: Motion, transforms: Sequence[TransformTrack]) -> list[Note]:
     """A rig of the background gets no keys where a value stays the same, which keeps its file small."""
     frames, sparse, notes = motion.times.frames, bool(motion.background), []
     for each in transforms:

@@ -19,7 +19,7 @@ from ...physics.character.platforms import Anchor
 from ...physics.rotations import to_matrices
 from ...physics.traffic import State
 from ..rig.inputs import InputReader
-from ..rig.poses import Pose, Transforms, WheelMotion
+from ..rig.poses import Pose, TransformTrack, WheelMotion
 from ..rig.rigs import Rig
 from ..simulate.actors import Actor
 from ..simulate.traffic.fleet import TrafficCar
@@ -58,7 +58,7 @@ class BackgroundParts(NamedTuple):
     """The objects of a rig that is simulated in bulk. All such rigs that are built alike share an actor."""
 
     counterparts: Mapping[Object, Object]  # its own part for each part of that actor's rig
-    transforms: Sequence[Transforms]  # of all that moves on its body
+    transforms: Sequence[TransformTrack]  # of all that moves on its body
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from ...physics.path.route import MAX_LAG
 from ...physics.rotations import aligned
 from ...physics.traffic import Model, State
 from ...physics.vectors import IDENTITY, add
-from .poses import PoseBinding, Transforms, WheelMotion, WheelPose
+from .poses import PoseBinding, TransformTrack, WheelMotion, WheelPose
 
 SAMPLES = 65  # from lock to lock
 NUDGE = 0.1  # radii of travel, over which its effect is measured
@@ -54,7 +54,7 @@ class PoseTable:
         self._by_lag = table[1 : 1 + SAMPLES]
         self._by_motion = (table[1 + SAMPLES :] - table[0]) / nudges[:, None]
 
-    def rows(self, state: State) -> tuple[Floats, Floats, list[Transforms]]:
+    def rows(self, state: State) -> tuple[Floats, Floats, list[TransformTrack]]:
         """The `centers` and `angles` of a `WheelMotion`, and the transforms of each object but the body."""
         places = (state.lags / MAX_LAG + 1) * (SAMPLES - 1) / 2
         below = places.astype(np.intp).clip(0, SAMPLES - 2)
@@ -64,5 +64,5 @@ class PoseTable:
             np.hstack([state.travels[:, : self._wheels], state.spins[:, : self._wheels]]) @ self._by_motion
         )
         centers, angles, *columns = np.split(rows, self._splits, axis=1)
-        parts = list(map(Transforms, self._objects, columns[::2], columns[1::2]))
+        parts = list(map(TransformTrack, self._objects, columns[::2], columns[1::2]))
         return centers.reshape(len(rows), -1, 3), angles.reshape(len(rows), -1, 3), parts

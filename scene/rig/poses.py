@@ -19,7 +19,7 @@ from .shadow import ShadowPatch
 from .specs import CasterMount
 from .steering_wheel import SteeringColumn
 
-_Placed = tuple[Object, Vec3, Vec3 | Quat]  # one row of `Transforms`
+_Placed = tuple[Object, Vec3, Vec3 | Quat]  # one row of `TransformTrack`
 
 
 class WheelPose(NamedTuple):
@@ -109,7 +109,7 @@ class WheelMotion(NamedTuple):
         )
 
 
-class Transforms(NamedTuple):
+class TransformTrack(NamedTuple):
     """The location and rotation that one object needs, with a row for each moment."""
 
     obj: Object
@@ -180,7 +180,7 @@ class PoseBinding:
 
     def body_transforms(
         self, body: Object, positions: Floats, rotations: Floats, start_matrices: Sequence[Matrix]
-    ) -> Transforms:
+    ) -> TransformTrack:
         """For the body of any rig that is built like this one. A still start object needs only one matrix."""
         origins = (positions - to_matrices(rotations)[:, :, 2] * (self._ground * self._size)) / self._unit
         # In float64: far from the world's origin, the body's small offset from the start would be lost.
@@ -188,9 +188,11 @@ class PoseBinding:
         linear, offsets = parents[:, :3, :3], origins - parents[:, :3, 3]
         locations = np.linalg.solve(linear, offsets[..., None])[..., 0]
         turns = np.array([Matrix(each).to_quaternion() for each in linear.tolist()], np.float64)
-        return Transforms(body, locations, relative_to(rotations, turns))
+        return TransformTrack(body, locations, relative_to(rotations, turns))
 
-    def part_transforms(self, positions: Floats, rotations: Floats, wheels: WheelMotion) -> list[Transforms]:
+    def part_transforms(
+        self, positions: Floats, rotations: Floats, wheels: WheelMotion
+    ) -> list[TransformTrack]:
         """For all that moves on the body, given the body's own motion in the world."""
         rows = [
             list(self._steered(*each))
@@ -201,7 +203,8 @@ class PoseBinding:
                 row += (_placed(shadow.obj, shadow.basis(*road)) for shadow in self._shadows)
         columns = (zip(*column, strict=True) for column in zip(*rows, strict=True))
         return [
-            Transforms(objects[0], np.array(places), np.array(turns)) for objects, places, turns in columns
+            TransformTrack(objects[0], np.array(places), np.array(turns))
+            for objects, places, turns in columns
         ]
 
     def _steered(self, hubs: Sequence[Vec3], angles: Sequence[Vec3]) -> Iterator[_Placed]:
