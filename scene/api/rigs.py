@@ -173,7 +173,6 @@ def spec_of(start: Object) -> VehicleSpec | CharacterSpec:
 def _standing(
     scene: Scene, layer: ViewLayer, location: Numbers, heading: float, tilt: Numbers, leans: bool
 ) -> Matrix:
-    turn = Euler(
-        (*checks.numbers("tilt", tilt, 2), arguments.number("heading", heading, -MOST_TURN, MOST_TURN))
-    )
+    angles = zip(("tilt", "tilt", "heading"), (*checks.numbers("tilt", tilt, 2), heading), strict=True)
+    turn = Euler([arguments.number(name, angle, -MOST_TURN, MOST_TURN) for name, angle in angles])
     return stock.standing_matrix(scene, layer.depsgraph, arguments.place("location", location), turn, leans)

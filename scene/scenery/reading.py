@@ -7,6 +7,7 @@ from math import floor
 import bpy
 from bpy.types import Depsgraph, Object, Scene
 
+from ... import register
 from ...physics import checks
 from ...physics.collision import World
 from ..blender.clock import STEP, set_frame
@@ -153,6 +154,7 @@ def world_from_scene(scene: Scene | None = None) -> World:
     `hit_source` leads from a hit back to the object, face and material. What has to be left out is named in a
     Python warning, and a scene past the limits raises `SceneError`.
     """
+    register()
     scene = scene or bpy.context.scene
     if not isinstance(scene, Scene):
         raise ValueError(f"scene must be a Blender scene, not {scene!r}")

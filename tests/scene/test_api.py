@@ -10,7 +10,7 @@ from pytest import approx
 from support import scenes, stored
 from support.figures import add_figure
 from support.rigs import add_floor, keys_of, position_at
-from wheelcaster import register
+from wheelcaster import register, unregister
 from wheelcaster import scene as api
 from wheelcaster.physics import CharacterSpec, Vehicle, VehicleSpec
 from wheelcaster.scene import Kind, SceneError
@@ -191,6 +191,28 @@ def test_adding_baking_and_exporting_see_the_mesh_that_is_being_edited(scene, tm
     assert (tmp_path / "car.glb").read_bytes()[:4] == b"glTF" and bpy.context.mode == "EDIT_MESH"
 
 
+def test_staleness_sees_edits_before_edit_mode_is_left():
+    person = api.add_character()
+    api.bake()
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert not api.is_stale(person)
+    bpy.ops.transform.translate(value=(0, 0, -1))
+    assert api.is_stale(person)
+    api.bake()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert not api.is_stale(person)
+
+
+@pytest.mark.parametrize("call", [api.world_from_scene, api.add_character])
+def test_a_program_need_not_register_first(call):
+    unregister()
+    unregister()
+    try:
+        assert call()
+    finally:
+        register()
+
+
 def test_a_rigged_model_is_stood_on_a_slope(floor):
     car = api.rig_vehicle(add_model(), forward="NEG_Y")
     floor.rotation_euler.y = 0.1
@@ -264,6 +286,7 @@ BAD_CALLS = {
     "add_vehicle(location=(1e300, 0, 0))": "location",
     "add_vehicle(location=(0, 0))": "location",
     'add_vehicle(heading="north")': "heading",
+    "add_vehicle(tilt=(1e300, 0))": "tilt",
     "add_vehicle(collection=loose)": "Loose",
     "add_character(heading=nan)": "heading",
     'add_character(figure="no")': "figure",
