@@ -7,7 +7,7 @@ fingerprint, and is stored on the data-block, so that it goes through saving, un
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import bpy
@@ -204,7 +204,13 @@ def _key(thing: bpy_struct) -> str:
 
 
 def _stamps(block: ID) -> dict[str, Any]:
-    return json.loads(block.wheelcaster_stamps or "{}")
+    return _parsed(block.wheelcaster_stamps)
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str) -> dict[str, Any]:
+    """Each question about a part needs all of its data-block's stamps. The result must not be changed."""
+    return json.loads(text or "{}")
 
 
 def _stamp_of(thing: bpy_struct) -> dict[str, Any] | None:
