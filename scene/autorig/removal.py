@@ -44,7 +44,7 @@ def put_at_rest(start: Object, view_layer: ViewLayer) -> list[Note]:
 def remove_rig(root: Object, view_layer: ViewLayer) -> tuple[list[Object], list[Note]]:
     """Returns the objects that are left, and notes. If the start was moved, the model stays there.
 
-    `root` is what `remains.find_rig` gives. A combination goes whole.
+    `root` is what `orphans.find_rig` gives. A combination goes whole.
     """
     scene = view_layer.id_data
     gathered = [orphans.gather(scene, each) for each in towing.combination(root)]

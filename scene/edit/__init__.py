@@ -1,1 +1,1 @@
-"""Changes to a rig that exists: place, copy, flip, couple and mark."""
+"""Edits to an existing rig: move, duplicate or flip it, hitch a trailer, add marks, pick a steering wheel."""

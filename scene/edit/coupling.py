@@ -18,13 +18,13 @@ from ..rig.rigs import Rig
 TOW_BAR = 0.12  # m from the tail to a ball, at full size
 # A tractor whose width is within these shares of the trailer's gets a trailer of full size.
 FULL_SIZE = (0.55, 1.5)
-DECK_ROOM = 0.35  # of the plate's height; what may stand above it, as a model's own fifth wheel does
+DECK_ROOM = 0.35  # A modelled fifth wheel may rise above the trailer's plate by this share of its height.
 
 
 def add_trailer(
     scene: Scene, view_layer: ViewLayer, collection: Collection, start: Object, preset: str
 ) -> Rig:
-    """It goes at the end of any combination that `start` is part of."""
+    """Adds a stock trailer at the end of the combination that `start` is part of."""
     tractor, stock = Rig.of(towing.combination(start)[-1]), VehicleSpec.preset(preset)
     assert stock.hitch
     depsgraph, size = view_layer.depsgraph, specs.metres_per_unit(scene, tractor)
@@ -93,7 +93,7 @@ def _width(spec: VehicleSpec) -> float:
 
 
 def _rear_height(rig: Rig, build: specs.VehicleBuild, size: float, y: float, depsgraph: Depsgraph) -> float:
-    """The top of all that stands behind a place on a vehicle."""
+    """The height, in metres, of the tallest part of a vehicle that lies behind `y`."""
     spec = with_parts(rig, build.spec, size, build.ground, depsgraph)
     return max(
         (point[2] for part in spec.parts or [spec.hull] for point in part if point[1] > y), default=0.0

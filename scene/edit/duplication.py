@@ -14,8 +14,8 @@ from ..rig.copying import RigCopier
 from ..rig.rest_state import name_members
 from ..rig.rigs import Rig
 
-_SPACING = 1.6  # in widths of the rig
-_LEAST_WIDTH = 3.0  # in radii of its wheels
+_SPACING = 1.6  # The copy stands this many widths of the rig to its left.
+_LEAST_WIDTH = 3.0  # A rig counts as at least this many wheel radii wide.
 
 
 def duplicate_rig(start: Object, view_layer: ViewLayer) -> Object:
@@ -52,7 +52,7 @@ def duplicate_rig(start: Object, view_layer: ViewLayer) -> Object:
 
 
 def _disown(start: Object, own: set[Object]) -> None:
-    """The ground, skid marks and the like stand apart from a rig, and remain the original's."""
+    """Makes a copy forget what was not copied with it, such as the original's ground and skid marks."""
     start.wheelcaster.lock_bake, start.wheelcaster.rigging.ground = False, None
     extras = start.wheelcaster.delivery.made
     for setting in extras.bl_rna.properties:

@@ -14,7 +14,7 @@ _HALF_TURN = Matrix.Diagonal((-1.0, -1.0, 1.0, 1.0))
 
 
 def flip_front(start: Object, view_layer: ViewLayer) -> list[Note]:
-    """The bake is cleared, as it was driven the other way. Returns notes for the user."""
+    """Makes the other end the front, and clears the bake, which drove the old way. Returns notes."""
     if start.wheelcaster.role != "VEHICLE":
         raise SceneError(f'"{start.name}" is not a vehicle. Rotate it to face another way.')
     notes = put_at_rest(start, view_layer)
@@ -29,7 +29,7 @@ def flip_front(start: Object, view_layer: ViewLayer) -> list[Note]:
     _carry([child for child in start.children if child != rig.body], _HALF_TURN)
     _carry([child for child in rig.body.children if child not in hubs], back)
     for caster in rig.wheels:
-        if caster.parent == rig.body:  # turned as well, so that its X still points left
+        if caster.parent == rig.body:  # The caster turns too, so that its X still points left.
             frame = caster.matrix_parent_inverse
             caster.matrix_basis = frame.inverted_safe() @ back @ frame @ caster.matrix_basis @ _HALF_TURN
             _carry(caster.children, _HALF_TURN)
@@ -70,6 +70,7 @@ def rig_other_way(scene: Scene, view_layer: ViewLayer, start: Object) -> tuple[O
 
 
 def _carry(children: list[Object], matrix: Matrix) -> None:
+    """Moves children within their parent's frame, and leaves their own transforms and keys as they are."""
     for child in children:
         child.matrix_parent_inverse = matrix @ child.matrix_parent_inverse
 

@@ -1,4 +1,4 @@
-"""Adds and removes a rig's marks."""
+"""Adds and removes marks: places on a rig's path where it must be at a given frame or speed."""
 
 from bisect import bisect_right
 from math import hypot, inf
@@ -21,11 +21,11 @@ from ..simulate.actors import Actor
 from ..simulate.trajectory import Trajectory
 
 DISPLAY_SIZE = 0.15  # of the length of the rig's wheelbase, or of a character's width
-SLIDES = 20  # looks for the place of a baked rig, each of which moves by the rig's size at most
+SLIDES = 20  # A baked rig is looked for along its path in this many moves, each of up to its own size.
 
 
 def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start: Object) -> Object:
-    """An empty on the path, where the rig is at this frame. It is listed in its turn, and due then."""
+    """Adds a mark where the rig is at this frame, in its order along the path. Returns the mark's empty."""
     follow, frame = start.wheelcaster.follow, current_frame(scene)
     if not unless_deleted(start.wheelcaster.path):
         raise SceneError(f'"{start.name}" has no path to put a mark on. Click Add Path, or choose a curve.')
@@ -82,7 +82,7 @@ def new_mark(collection: Collection, start: Object, location: Vector, size: floa
 
 
 def remove_mark(start: Object, index: int) -> None:
-    """Its object goes too, if Add Mark made it and it has only been moved since."""
+    """Takes a mark off the list, and deletes its empty if Add Mark made it and it has only been moved."""
     follow = start.wheelcaster.follow
     obj = follow.marks[index].object
     follow.marks.remove(index)

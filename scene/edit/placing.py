@@ -11,7 +11,7 @@ from ..rig.rigs import Rig
 
 
 class Placer:
-    """Moves the starts of a whole combination, at their own size. It holds none of Blender's data."""
+    """Moves a rig with all that is hitched to it. It keeps only names, so that it survives an undo."""
 
     def __init__(self, scene: Scene, depsgraph: Depsgraph, start: Object) -> None:
         members = towing.combination(start)

@@ -1,4 +1,4 @@
-"""Use as Steering Wheel: the user's word on which objects turn, for models where rigging found none."""
+"""Use as Steering Wheel: makes the selected objects turn with the steering, where rigging found none."""
 
 from collections.abc import Sequence
 from math import radians
@@ -19,8 +19,8 @@ from ..rig.assemble import attach
 from ..rig.rest_state import hand_back
 from ..rig.rigs import Rig, find_role, find_start
 
-_SAMPLES = 4000
-_WIDEST_GAP = radians(200)  # A yoke has no upper half.
+_SAMPLES = 4000  # The rim is fitted to this many points on the objects' surface.
+_WIDEST_GAP = radians(200)  # A rim may have a gap this wide, since a yoke has no upper half.
 
 
 def pick_steering_wheel(scene: Scene, selected: Sequence[Object]) -> Object:

@@ -10,7 +10,7 @@ from ...physics.rotations import to_quaternions
 SLACK = 1e-4  # the share by which a matrix may be sheared or unevenly scaled, and still count as neither
 
 
-class Transforms(NamedTuple):
+class Decomposition(NamedTuple):
     """The fields are named after the properties of an object or a pose bone that take them."""
 
     location: Floats
@@ -58,9 +58,9 @@ def is_sheared(matrices: Floats) -> bool:
     return bool(np.abs(axes.transpose(0, 2, 1) @ axes - np.eye(3)).max() > 10 * SLACK)
 
 
-def decompose(matrices: Floats) -> Transforms:
+def decompose(matrices: Floats) -> Decomposition:
     axes, scale = _axes(matrices)
-    return Transforms(matrices[:, :3, 3], to_quaternions(axes), scale)
+    return Decomposition(matrices[:, :3, 3], to_quaternions(axes), scale)
 
 
 def _axes(matrices: Floats) -> tuple[Floats, Floats]:

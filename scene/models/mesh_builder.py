@@ -35,7 +35,7 @@ class MeshBuilder:
         return face
 
     def loft(self, rows: Sequence[Sequence[Point]], finish: Finish | Callable[[int, int], Finish]) -> None:
-        """Skins rows of as many points each. `finish` may depend on the row and the place along it."""
+        """Joins equal rows of points with faces. `finish` may depend on the row and the column."""
         for row, (near, far) in enumerate(pairwise(rows)):
             for at in range(len(near) - 1):
                 corners = (near[at], near[at + 1], far[at + 1], far[at])
@@ -111,7 +111,7 @@ class MeshBuilder:
         bmesh.ops.reverse_faces(self.mesh, faces=faces)
 
     def finish(self, name: str, matrix: Matrix | None = None) -> Mesh:
-        """The finished mesh, transformed by `matrix`. The model cannot be used afterwards."""
+        """The finished mesh, transformed by `matrix`. The builder cannot be used afterwards."""
         self.weld()
         if matrix:
             self.mesh.transform(matrix)

@@ -52,7 +52,7 @@ def _mound(model: MeshBuilder, x: Span, top: list[Span], finish: Finish) -> None
 
 
 def _kerbs() -> MeshBuilder:
-    """Two low ones in the lane, one for each side of a car, and a row of rising ones to its left."""
+    """Two low kerbs in the lane, one for each side of a car, and a row of rising kerbs to its left."""
     model = MeshBuilder()
     kerbs = [((0.0, LANE), KERBS_AT, 0.06), ((-LANE, 0.0), KERBS_AT - 5, 0.06)]
     kerbs += [((9.0, 15.0), -12.0 - 10 * at, height) for at, height in enumerate((0.05, 0.1, 0.15, 0.2, 0.3))]
@@ -75,7 +75,7 @@ def _gaps() -> MeshBuilder:
 
 
 def _rough_ground() -> MeshBuilder:
-    """Mild in the lane and wilder toward the right, fading into the floor at its edges."""
+    """Bumps that are mild in the lane and wilder to the right, and fade into the floor at the edges."""
     model = MeshBuilder()
     cell, columns, rows = 0.5, 48, 40
 
@@ -134,7 +134,7 @@ def _stairs() -> MeshBuilder:
 
 
 def _walls() -> MeshBuilder:
-    """One to crash into, and a barrier round the edge."""
+    """A wall to crash into, and a barrier round the edge."""
     model = MeshBuilder()
     for at in range(6):
         model.box((24 + 2 * at, 26 + 2 * at), (-41, -40), (0, 2.5), RED if at % 2 else WHITE)

@@ -1,4 +1,4 @@
-"""Takes an object's transform over for a bake, and hands it back with nothing of the user's lost."""
+"""Records an object's transform and action before a bake keys it, and restores them on Clear Bake."""
 
 from collections.abc import Collection
 from secrets import token_hex

@@ -11,7 +11,7 @@ from ..blender.bulk import read
 from ..blender.mesh import SURFACE_TYPES, positions
 from .limits import DEEPEST, SHOWS_NODE_RESULTS
 
-CROWD = 100  # instances; an object with fewer moves however far away it is
+CROWD = 100  # An object with fewer instances than this has all of them moved, however far away they are.
 
 Spheres = Floats  # (N, 4): the centre and the radius of each
 _NOWHERE: Spheres = np.empty((0, 4))
@@ -28,6 +28,7 @@ def touching(spheres: Spheres, others: Spheres) -> NDArray[np.bool_]:
 
 
 def round_points(points: Floats) -> Spheres:
+    """One sphere that holds all the points."""
     low, high = points.min(axis=0), points.max(axis=0)
     return np.array([[*(low + high) / 2, np.linalg.norm(high - low) / 2]])
 
@@ -50,7 +51,7 @@ def extent_of(owner: Object, depsgraph: Depsgraph, unit: float) -> Spheres:
 
 
 def _extent(source: Any, depsgraph: Depsgraph, depth: int) -> Spheres:
-    """Of an object, a collection or a node's geometry, in its own space."""
+    """Spheres that hold an object, a collection or a node's geometry, in its own space."""
     if source is None or depth < 0:
         return _NOWHERE
     if isinstance(source, Collection):

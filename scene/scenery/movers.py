@@ -1,4 +1,4 @@
-"""Carries the colliders of one moving part from each frame to the next."""
+"""Moves the colliders of animated scenery smoothly between frames, and gives them their velocities."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -21,7 +21,10 @@ _STILL = (ZERO, ZERO)  # a velocity and an angular velocity
 
 
 class Mover:
-    """Keeps each collider object for as long as it can, because riders know their ground by identity."""
+    """The colliders of one animated part of the scenery.
+
+    Each is kept for as long as it can be, since a body that stands on one remembers it from step to step.
+    """
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -115,7 +118,7 @@ class Mover:
     ) -> None:
         """Places the colliders that `pose` will not move in this frame.
 
-        The others are left alone, because a rider measures a collider's travel from one pose to the next.
+        The others are left alone, because a body on one measures its travel from one pose to the next.
         """
         colliders = [self._colliders[name] for name in now.ids]
         matrices = np.array([collider.matrix for collider in colliders], np.float64)

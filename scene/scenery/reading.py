@@ -58,11 +58,11 @@ class Scenery:
         }
 
         self._latest: Parts = {key: part for key, part in parts.items() if part.ids}
-        self._tracks = {key: Mover(self.world) for key in self._latest}
-        self._frame: int | None = None  # The tracks run from this frame to the next, which `_latest` holds.
+        self._part_movers = {key: Mover(self.world) for key in self._latest}
+        self._frame: int | None = None  # The movers run from this frame to the next, which `_latest` holds.
         add_parts(self.world, (part for part in parts.values() if not part.ids))
         for key, part in self._latest.items():
-            self._tracks[key].begin(part, None, 0.0)
+            self._part_movers[key].begin(part, None, 0.0)
 
     @property
     def warnings(self) -> list[Note]:
@@ -81,15 +81,15 @@ class Scenery:
         if whole != self._frame:
             now = self._latest if whole - 1 == self._frame else self._sample(whole, near)
             then = self._sample(whole + 1, near)
-            self._tracks |= {key: Mover(self.world) for key in now if key not in self._tracks}
+            self._part_movers |= {key: Mover(self.world) for key in now if key not in self._part_movers}
             crowds = _crowds(now)
             with self._costs.timing():
-                for key, track in self._tracks.items():
-                    track.begin(now.get(key), then.get(key), duration, near if key.owner in crowds else None)
+                for key, mover in self._part_movers.items():
+                    mover.begin(now.get(key), then.get(key), duration, near if key.owner in crowds else None)
             self._frame = whole
         with self._costs.timing():
-            for track in self._tracks.values():
-                track.pose(frame - whole, overhang)
+            for mover in self._part_movers.values():
+                mover.pose(frame - whole, overhang)
 
     def _find_movers(self, changing: set[bpy.types.ID], placements: list[Placement]) -> list[Object]:
         """The objects that may change, and that are scenery now or may come to be."""
@@ -132,7 +132,9 @@ class Scenery:
     def _far_crowds(self, view: EvaluatedScene, near: Spheres) -> set[int]:
         """The owners of crowds that need not even be read: they are far, and so are their colliders."""
         far = _crowds(self._latest)
-        far -= {key.owner for key, track in self._tracks.items() if key.owner in far and track.reaches(near)}
+        far -= {
+            key.owner for key, mover in self._part_movers.items() if key.owner in far and mover.reaches(near)
+        }
         unit = self._scene.unit_settings.scale_length
         return {
             obj.session_uid

@@ -21,12 +21,13 @@ def frame_of(obj: Object, constrained: bool) -> Matrix:
 
 
 def hang(obj: Object, parent: Object, parent_inverse: Matrix) -> None:
-    """Its own location, rotation and scale stay as they are, so shear and its own keys survive."""
+    """Parents an object without touching its own transform, so that shear and its keys survive."""
     obj.parent, obj.parent_type = parent, "OBJECT"
     obj.matrix_parent_inverse = parent_inverse
 
 
 def reparent(obj: Object, parent: Object, parent_inverse: Matrix) -> None:
+    """Like `hang`, and records the old parent for Remove Rig."""
     original = obj.wheelcaster.rigging.original
     original.moved, original.parent, original.parent_type = True, obj.parent, obj.parent_type
     original.parent_inverse = obj.matrix_parent_inverse
@@ -87,7 +88,7 @@ def set_motion_aside(obj: Object) -> bool:
 
 
 def restore(obj: Object, keep_mesh: bool) -> None:
-    """All but its parent, which depends on what else is left. `keep_mesh` leaves a split object split."""
+    """Undoes every recorded change but that of its parent. With `keep_mesh`, a split object stays split."""
     original = obj.wheelcaster.rigging.original
     if original.mesh and not keep_mesh:
         piece, obj.data = obj.data, original.mesh

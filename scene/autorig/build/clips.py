@@ -12,7 +12,9 @@ from ...blender.clock import current_frame, set_frame
 from ..detect.islands import lengths
 
 _SAMPLES = 7  # The clip is looked at on this many frames.
-_TIGHTER = 0.995  # Another frame is only taken if the model's spread there is under this share of today's.
+_TIGHTER = (
+    0.995  # Another frame is only taken if the model's spread there is under this share of the current.
+)
 
 
 def clip_frames(obj: Object) -> list[float]:

@@ -8,7 +8,7 @@ from ...blender.mesh import shown_slots
 from ..detect.islands import Array
 from .model import SourceModel, drawn_instances, has_faces
 
-_MAX_PIXELS = 2048 * 2048  # larger textures take longer to read than the hint is worth
+_MAX_PIXELS = 2048 * 2048  # Larger textures take longer to read than the hint is worth.
 
 
 def red_triangles(model: SourceModel, depsgraph: Depsgraph) -> Array:
@@ -49,6 +49,6 @@ def _red_faces(mesh: Mesh, material: Material, textures: dict[Image, Array]) -> 
 
 
 def _is_red(colours: Array) -> Array:
-    """Of colours as displayed, with red, green and blue along the last axis. Amber is not."""
+    """Whether each sRGB colour, given along the last axis, is red. Amber does not count."""
     red = colours[..., 0]
     return (red > 0.35) & (np.maximum(colours[..., 1], colours[..., 2]) < 0.48 * red)

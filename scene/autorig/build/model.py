@@ -49,7 +49,7 @@ class SourceModel:
     objects: list[Object]  # parents come before their children
     vertices: Array  # in world space
     triangles: Array
-    marked: Array
+    marked: Array  # for each triangle, whether the user has marked it as a wheel
     surfaces: dict[Object, list[SourceMesh]] = field(default_factory=dict)
     labels: list[PartLabel] = field(default_factory=list)
 

@@ -31,7 +31,7 @@ _INTANGIBLE = (SHADOW, HELPER)
 
 
 class Mounts:
-    """The object that stands for each carrier. Joints are made on demand."""
+    """The rig's object for each carrier, such as the body or a caster. Empties are made on demand."""
 
     def __init__(self, rigs: list[Rig], casters: list[Object], collection: Collection, resize: Array) -> None:
         """`resize` is the 4×4 matrix that scales the model and stands it upright, in world space."""
@@ -62,7 +62,7 @@ class Mounts:
         return joint
 
     def add_fork(self, point: Array, rake: float) -> None:
-        """`point` is in the body's frame."""
+        """Makes the fork. Its axis runs through `point`, in the body's frame, and leans back by `rake`."""
         self._objects[FORK] = add_fork(self._collection, self._rig, tuple(point.tolist()), rake)
         self._objects[FORK].wheelcaster.rigging.is_joint = True
 
@@ -94,7 +94,7 @@ class Mounts:
         return knuckle
 
     def place(self, carrier: int, frame: Matrix) -> tuple[Object, Matrix]:
-        """The parent, and the parent inverse that stands for a frame of the model."""
+        """The new parent of an object that was in the world frame `frame`, and its parent inverse."""
         parent = self[carrier]
         if carrier == GROUND:
             return parent, frame
@@ -107,7 +107,7 @@ class Mounts:
         return next(rig.start for rig in self._rigs if rig.body in (mount, mount.parent))
 
     def suffix(self, carrier: int, is_sawn: bool) -> str:
-        """What a piece's name has after its source's."""
+        """What is added to an object's name to name the piece of it that goes with a carrier."""
         named = {GROUND: " Ground", HELPER: " Helper", BODY: ""}
         if carrier not in named:
             start = self._start_of(self[carrier])
@@ -118,7 +118,7 @@ class Mounts:
 
 
 def mount_model(plan: Plan, mounts: Mounts) -> list[Object]:
-    """Returns the objects whose animation was set aside."""
+    """Parents each object and piece to its carrier. Returns the objects whose animation was set aside."""
     held = {obj for obj in plan.stilled | plan.clips if changes.is_constrained(obj)}
     frames = {obj: changes.frame_of(obj, obj in held) for obj in plan.carriers}
     silenced = []

@@ -1,4 +1,4 @@
-"""Splits an object whose faces have different carriers. It makes meshes, and changes nothing of the user's.
+"""Splits an object whose faces move with different parts of the rig, into new meshes.
 
 A piece keeps as much of the modifier stack as it can. Only modifiers that would make it look different,
 such as a Mirror that makes the other wheel, are applied to it.
@@ -17,7 +17,8 @@ from ..detect.islands import Array
 from .meshes import Cutter, face_values, set_attribute
 from .model import drawn_instances, has_faces, helpers_of
 
-_SOURCE = "wheelcaster_source"  # a passing face attribute: which face before the modifiers, counted from 1
+_SOURCE = "wheelcaster_source"  # a temporary attribute: each face's number before the modifiers, from 1
+# These modifiers give the same faces whether or not the mesh has been cut apart.
 _BLIND_TO_SEAMS = {"MIRROR", "ARRAY", "ARMATURE", "TRIANGULATE", "LATTICE", "CURVE"}
 
 
@@ -33,7 +34,7 @@ class Piece:
 class Realised:
     """An instance made real: a piece of a mesh, or a light or the like."""
 
-    carrier: int | None  # None goes with the instancer
+    carrier: int | None  # None if it has no faces, and moves with its instancer
     name: str
     data: bpy.types.ID
     matrix: Matrix
@@ -47,7 +48,7 @@ def active_modifiers(obj: Object) -> list[Modifier]:
 def split_object(
     obj: Object, wanted: Array, carriers: Mapping[Object, int], view_layer: ViewLayer, apply_all: bool
 ) -> list[Piece]:
-    """`wanted` is the carrier of each evaluated face, and `carriers` that of each object."""
+    """A piece for each carrier in `wanted`, which has one for each evaluated face of the object."""
     stack, pending, pieces = active_modifiers(obj), np.unique(wanted).tolist(), []
     first = pending[0]
     for depth in range(len(stack) if apply_all else 0, len(stack) + 1):
@@ -115,7 +116,7 @@ def _evaluated_mesh(obj: Object, view_layer: ViewLayer) -> Mesh:
 
 
 def realise_instances(obj: Object, wanted: list[Array], view_layer: ViewLayer) -> list[Realised]:
-    """`wanted` has the carriers of the faces of each instanced mesh, in the order that they were read."""
+    """Makes real what an object instances. `wanted` has each mesh's face carriers, in the order read."""
     view_layer.update()
     meshes, made = [], []
     for owner, instance in drawn_instances(view_layer.depsgraph):

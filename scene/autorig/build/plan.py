@@ -1,4 +1,4 @@
-"""Decides, from the carriers of the triangles, what is to happen to each of the user's objects."""
+"""Decides which part of the rig each of the user's objects moves with, and which objects must be split."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,8 +18,8 @@ from .pieces import Piece, Realised, active_modifiers, realise_instances, split_
 
 @dataclass
 class Plan:
-    carriers: dict[Object, int]  # for a split object, that of its first piece
-    stilled: set[Object]  # Their own animation would pull the vehicle apart.
+    carriers: dict[Object, int]  # what each moves with; for a split object, what its first piece does
+    stilled: set[Object]  # Their animation is set aside, since it would pull the vehicle apart.
     clips: set[Object]  # A showroom clip moves these doors and panels, and is set aside too.
     pieces: dict[Object, list[Piece]] = field(default_factory=dict)
     realised: dict[Object, list[Realised]] = field(default_factory=dict)
@@ -52,6 +52,7 @@ def make_plan(model: SourceModel, found: Detection, view_layer: ViewLayer, keep_
 
 
 def _has_sawn(carriers: set[int]) -> bool:
+    """Whether any stands for faces that run from a tractor into its trailer, and must be cut across."""
     return max(carriers) > sawn(0)
 
 
@@ -86,7 +87,7 @@ def _split(
 
 
 def _sides(found: Detection, carrier: Any, mesh: Mesh, matrix: Matrix) -> list[tuple[Any, Mesh, bool]]:
-    """A piece as it is, or in two if it runs from one unit into the next. The flag says which."""
+    """A piece as it is, or cut in two if it runs into the trailer behind. The flag is true if it was cut."""
     if carrier is None or not _has_sawn({carrier}):
         return [(carrier, mesh, False)]
     index = found.unit_of(carrier)

@@ -1,4 +1,4 @@
-"""Mark as Wheel: the user's word on what is a wheel, for models where detection needs it."""
+"""Mark as Wheel: tags the objects or faces that are wheels, for models where detection misses them."""
 
 from collections.abc import Sequence
 
