@@ -168,7 +168,7 @@ def check_editable(rig: Rig) -> None:
 
 
 def _editable_rigs(starts: Sequence[Object]) -> tuple[list[Rig], list[RigError]]:
-    """Those that can be changed, and what is wrong with each of the others."""
+    """The rigs that can be changed, and what is wrong with each of the others."""
     rigs, errors = [], []
     with indexed():
         for start in starts:

@@ -133,11 +133,11 @@ def write_changes(
     owner: ID, data_path: str, index: int, frames: ArrayLike, values: ArrayLike, held: ArrayLike = False
 ) -> None:
     """`write_curve` without the keys that lie between two others of the same value."""
-    times, levels, holds = np.broadcast_arrays(frames, np.asarray(values, np.float32), held)
+    times, levels, holds = np.asarray(frames), np.asarray(values, np.float32), np.asarray(held)
     kept = np.ones(len(times), bool)
     differs = levels[1:] != levels[:-1]
     kept[1:-1] = differs[1:] | differs[:-1]
-    write_curve(owner, data_path, index, times[kept], levels[kept], holds[kept])
+    write_curve(owner, data_path, index, times[kept], levels[kept], holds[kept] if holds.ndim else holds)
 
 
 def write_rows(

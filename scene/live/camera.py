@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...physics import Sphere, World, vectors
 from ...physics.vectors import Quat, Vec3
-from ..baking.extras.aiming import direction, facing, trail
+from ..baking.extras.cameras.aiming import direction, facing, trail
 
 HEIGHT_LAG = 0.1  # s by which the camera trails a change of height
 DIP = radians(6)  # by which a camera on a boom aims below its pivot, to lift the body off the readout

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...physics import World, vectors
 from ...physics.character.placing import floor_in_sight
-from ..baking.extras.aiming import Look, direction, look_of, trail
-from ..baking.extras.cameras import EYE_DROP
+from ..baking.extras.cameras.aiming import Look, direction, look_of, trail
+from ..baking.extras.cameras.cameras import EYE_DROP
 from ..rig.inputs import Inputs
 from ..rig.poses import Pose
 from ..simulate.actors import Actor, CharacterActor, VehicleActor

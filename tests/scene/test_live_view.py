@@ -9,7 +9,7 @@ from mathutils import Euler, Quaternion, Vector
 from pytest import approx
 
 from support.rigs import add_character, add_floor, add_vehicle
-from wheelcaster.scene.baking.extras.aiming import trail
+from wheelcaster.scene.baking.extras.cameras.aiming import trail
 from wheelcaster.scene.errors import SceneError
 from wheelcaster.scene.live.session import Session
 from wheelcaster.scene.live.visitor import add_visitor, remove_visitor

@@ -2,6 +2,6 @@
 
 from .extras import choose_camera, deliver, deliver_traces, prepare, withdraw
 from .shot import Shot
-from .tyre_squash import lowered
+from .tyres.squash import lowered
 
 __all__ = ["Shot", "choose_camera", "deliver", "deliver_traces", "lowered", "prepare", "withdraw"]

@@ -15,7 +15,7 @@ from ...simulate.actors import VehicleActor
 from ..motion import Motion
 from . import signals
 
-PREFIX = "wheelcaster_"  # It keeps them apart from the user's own properties.
+PREFIX = "wheelcaster_"  # This keeps the channels apart from the user's own properties.
 BODY = {
     "speed": "Speed in m/s, below 0 in reverse",
     "distance": "Metres travelled so far, forward or backward",

@@ -9,28 +9,59 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
+import bmesh
 import bpy
 from bpy.types import Object, Scene
 
 from ...blender.evaluation import layer_of
 from ...blender.hierarchy import indexed
-from ...notes import Note
+from ...blender.rigid_bodies import enrol
+from ...notes import Kind, Note
 from ...rig import ownership, visibility
 from ...rig.reading import reading_parts
 from ...rig.rest_state import hand_back
 from ...rig.rigs import Rig
-from . import cameras, channels, collider, lamps, linked_channels, objects, skid_marks, smoke, tyre_squash
+from . import channels, linked_channels, objects
+from .cameras import cameras
+from .lamps import lamps
 from .shot import Shot
+from .tyres import skid_marks, smoke, squash
 
 
 class _Extra(NamedTuple):
     roles: tuple[str, ...]
     make: Callable[[Shot], Object]  # runs for a rig that has no such object yet
     update: Callable[[Object, Shot], list[Note]] | None = None  # runs in every bake
-    empties: bool = False  # whether its mesh is emptied if it is withdrawn, and the user's changes keep it
+    empties: bool = False  # If the user's changes keep it from being removed, its mesh is emptied.
     # With this, rigs that are built alike share one mesh, and only the first of them is updated. It takes
     # that one's object and shot, and another's object, if any, and shot. It returns the other's object.
     share: Callable[[Object, Shot, Object | None, Shot], Object] | None = None
+
+
+def _make_collider(shot: Shot) -> Object:
+    """The rig's outline as an animated, passive member of Blender's rigid-body world."""
+    obj = objects.new_object(shot.rig, "Collider", bpy.data.meshes.new("Collider"), shot.rig.body)
+    obj.display_type, obj.hide_render = "WIRE", True
+    enrol(obj, shot.scene)
+    body = obj.rigid_body
+    body.type, body.kinematic, body.collision_shape = "PASSIVE", True, "CONVEX_HULL"
+    body.use_margin, body.collision_margin = True, 0  # The default of 4 cm would swamp a toy.
+    return obj
+
+
+def _update_collider(obj: Object, shot: Shot) -> list[Note]:
+    hull = bmesh.new()
+    for point in shot.in_body(shot.outline()):
+        hull.verts.new(point)
+    bmesh.ops.convex_hull(hull, input=hull.verts)
+    bmesh.ops.delete(hull, geom=[vertex for vertex in hull.verts if not vertex.link_faces])
+    hull.to_mesh(objects.emptied_mesh(obj))
+    hull.free()
+
+    enrol(obj, shot.scene)
+    start = shot.rig.start
+    text = f'The rigid-body cache is baked. Delete that bake for props to meet "{start.name}" anew.'
+    return [Note(text, Kind.SETUP, start)] if shot.scene.rigidbody_world.point_cache.is_baked else []
 
 
 _VEHICLE, _CHARACTER = ("VEHICLE",), ("CHARACTER",)
@@ -41,15 +72,15 @@ _EXTRAS = {
     "onboard_camera": _Extra(_VEHICLE, cameras.make_onboard),
     "skid_marks": _Extra(_VEHICLE, skid_marks.make, skid_marks.update, empties=True),
     "smoke": _Extra(_VEHICLE, smoke.make, smoke.update, empties=True),
-    "tyre_squash": _Extra(_VEHICLE, tyre_squash.make, tyre_squash.update, empties=True),
+    "tyre_squash": _Extra(_VEHICLE, squash.make, squash.update, empties=True),
     "lights": _Extra(_VEHICLE, lamps.make, lamps.update, empties=True, share=lamps.share),
-    "collider": _Extra(_VEHICLE + _CHARACTER, collider.make, collider.update),
+    "collider": _Extra(_VEHICLE + _CHARACTER, _make_collider, _update_collider),
 }
 _TRACES = ("skid_marks", "smoke")  # They go where the body is shown, with all the user's offsets.
 
 
 def prepare(shots: Sequence[Shot]) -> list[Note]:
-    """Makes the lamps. Once the keys are written, Blender would evaluate them all to show each model."""
+    """Makes the lamps. Reading a model is much slower once Blender has all the new keys to evaluate."""
     if not shots:
         return []
     with indexed():
@@ -94,7 +125,7 @@ def withdraw(rigs: Sequence[Rig]) -> list[Note]:
 
 
 def choose_camera(scene: Scene, rigs: Sequence[Rig]) -> None:
-    """Gives a scene without a camera one of the rigs'. A vehicle's comes first, since it was asked for."""
+    """Gives a scene without a camera one of the rigs'. A vehicle's wins, as only those are off by default."""
     if scene.camera is None:
         made = (
             objects.find(rig, kind)
@@ -145,7 +176,7 @@ def _deliver(shots: Sequence[Shot], kind: str) -> list[Note]:
 
 
 def _withdraw(rigs: Sequence[Rig], kind: str) -> list[Note]:
-    notes = tyre_squash.remove_modifiers(rigs) if kind == tyre_squash.KIND and rigs else []
+    notes = squash.remove_modifiers(rigs) if kind == squash.KIND and rigs else []
     rigs = [rig for rig in rigs if getattr(rig.start.wheelcaster.delivery.made, kind)]
     if not rigs:
         return notes

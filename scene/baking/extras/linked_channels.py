@@ -29,6 +29,7 @@ def restore() -> None:
 
 
 def notes(rig: Rig) -> list[Note]:
+    """Warns of keyed channels that the rig's library lacks, and that only `restore` brings back."""
     if not _unsaved(rig.body):
         return []
     return [

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Material, Object, Scene
 
+from ....physics.arrays import Floats
 from ...blender import mesh as meshes
 from ...blender.bulk import read
 from ...blender.evaluation import evaluated, layer_of, unless_deleted
 from ...rig.rigs import Rig
-from .shot import Floats
 
 
 class MaterialPatch(NamedTuple):

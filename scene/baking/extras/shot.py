@@ -15,9 +15,7 @@ from ...rig.rigs import Rig
 from ...simulate.actors import Actor, CharacterActor, VehicleActor
 from ...simulate.simulation import keeping_frame
 from ..motion import Motion, WalkMotion
-from .tyre_contacts import WheelTrack, is_offset, moved, track_of
-
-__all__ = ["Floats", "Shot"]
+from .tyres.contacts import WheelTrack, is_offset, moved, track_of
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,7 @@ class Shot:
         return np.concatenate([np.reshape(spec.hull, (-1, 3)), *boxes])
 
     def in_body(self, points: Floats) -> Floats:
-        """From the frame of `outline` to that of the body object."""
+        """From metres on the rig at rest, measured from the ground under it, to the body object's frame."""
         ground = self.actor.build.ground if isinstance(self.actor, VehicleActor) else 0.0
         return points / self.actor.size + np.array((0, 0, ground))
 

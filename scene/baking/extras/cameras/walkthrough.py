@@ -3,18 +3,18 @@
 import numpy as np
 from bpy.types import Object
 
-from ....physics import rotations
-from ....physics.arrays import Floats
-from ....physics.cameras import walkthrough
-from ....physics.filters import runs
-from ...blender.clock import set_frame
-from ...blender.evaluation import unless_deleted
-from ...blender.movement import may_move
-from ...simulate.actors import CharacterActor
-from ...simulate.simulation import keeping_frame
-from .shot import Shot
+from .....physics import rotations
+from .....physics.arrays import Floats
+from .....physics.cameras import walkthrough
+from .....physics.filters import runs
+from ....blender.clock import set_frame
+from ....blender.evaluation import unless_deleted
+from ....blender.movement import may_move
+from ....simulate.actors import CharacterActor
+from ....simulate.simulation import keeping_frame
+from ..shot import Shot
 
-AT_MARK = 0.1  # Radii. The character is at a mark while it is this near it along the path.
+AT_MARK = 0.1  # A character is at a mark while it is within this many of its radii along the path.
 
 
 def applies_to(shot: Shot) -> bool:
@@ -34,7 +34,7 @@ def glide(shot: Shot) -> Floats:
 
 
 def gaze(shot: Shot, eyes: Floats) -> walkthrough.Gaze:
-    """Keys on Look take the place of looking ahead. Without keys, Look is added to it."""
+    """It looks ahead along the path, turned by the Look setting, unless Look has keys to follow."""
     actor = shot.actor
     assert isinstance(actor, CharacterActor) and actor.follower and actor.course
     headings, pitches = shot.walk.looks.T.copy()

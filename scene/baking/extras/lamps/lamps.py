@@ -12,19 +12,19 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
-from ....physics.arrays import Floats
-from ...blender.bulk import fill_mesh
-from ...blender.hierarchy import all_below
-from ...blender.nodes import empty_material
-from ...notes import Kind, Note
-from ...rig import ownership
-from ...rig.rigs import Rig, descendants
-from ...simulate.actors import VehicleActor
-from . import channels
-from .lamp_search import Lamp, find_lamps, has_colour
-from .material_patches import read_patches
-from .objects import emptied_mesh, new_object, shared
-from .shot import Shot
+from .....physics.arrays import Floats
+from ....blender.bulk import fill_mesh
+from ....blender.hierarchy import all_below
+from ....blender.nodes import empty_material
+from ....notes import Kind, Note
+from ....rig import ownership
+from ....rig.rigs import Rig, descendants
+from ....simulate.actors import VehicleActor
+from .. import channels
+from ..material_patches import read_patches
+from ..objects import emptied_mesh, new_object, shared
+from ..shot import Shot
+from .search import Lamp, find_lamps, has_colour
 
 KIND = "lights"
 LIFT = 4e-4  # The film stands off the model by this share of the car's width, so that the two do not flicker.
@@ -96,11 +96,8 @@ def update(obj: Object, shot: Shot) -> list[Note]:
     _hook(obj, rig, _on_moving_parts(rig, films))
     missing = " or ".join(kind.lower() for kind in ("BRAKE", "HEAD") if kind not in kinds)
     advice = "Set Lamp on an object or a material, or turn Lights off"
-    return (
-        [Note(f'No {missing} lamps were found on "{rig.start.name}". {advice}.', Kind.HINT, rig.start)]
-        if missing
-        else []
-    )
+    text = f'No {missing} lamps were found on "{rig.start.name}". {advice}.'
+    return [Note(text, Kind.HINT, rig.start)] if missing else []
 
 
 def share(source: Object, first: Shot, obj: Object | None, shot: Shot) -> Object:

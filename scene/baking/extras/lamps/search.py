@@ -11,9 +11,9 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from ....physics.arrays import Floats
-from ...blender.shading import Shading, shading_of
-from .material_patches import MaterialPatch
+from .....physics.arrays import Floats
+from ....blender.shading import Shading, shading_of
+from ..material_patches import MaterialPatch
 
 Mask = NDArray[np.bool_]
 NOSE, TAIL = -1, 1
@@ -42,7 +42,7 @@ PAINT_TINT = 0.08  # A head lamp on pale paint differs from it at least this muc
 class Lamp(NamedTuple):
     kind: str  # a value of the `lamp` setting
     obj: Object
-    corners: Floats  # as in `MaterialPatch`
+    corners: Floats  # (N, 3, 5): x, y, z, u and v of each triangle's corners
     shading: Shading
     box: Floats | None = None  # (2, 3): if set, the lamp is only what has the colour of its `hue` within this
     hue: str = ""  # the kind that it was found as
@@ -243,7 +243,7 @@ def _central_lamp(spots: list[Any], view: _View, box: Floats) -> list[Any]:
 
 
 def _head_lamps(spots: list[Any], view: _View, box: Floats) -> list[Any]:
-    """Much else is pale at a car's nose, so only the largest compact spot counts, with those beside it."""
+    """Trim at a nose is pale too, so only the largest compact spot counts, with those beside it."""
     width = np.ptp(box[:, 0])
     places = [np.abs(view.points[spot][:, [0, 2]] - (0, box[0, 2])) for spot in spots]
     likely = [

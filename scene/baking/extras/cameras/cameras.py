@@ -9,31 +9,31 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Euler, Matrix, Vector
 
-from ....physics import Sphere
-from ....physics.arrays import Floats
-from ....physics.filters import blur, smooth_below
-from ...blender import animation
-from ...notes import Note
-from ...rig.rest_state import seal, take_over
-from ...simulate.actors import VehicleActor
+from .....physics import Sphere
+from .....physics.arrays import Floats
+from .....physics.filters import blur, smooth_below
+from ....blender import animation
+from ....notes import Note
+from ....rig.rest_state import seal, take_over
+from ....simulate.actors import VehicleActor
+from ..objects import new_object
+from ..shot import Shot
 from . import walkthrough
 from .aiming import Look, direction, facing, look_of, trail
-from .objects import new_object
-from .shot import Shot
 
 STAIR_BLUR = 0.15  # s over which an eye's height is averaged while on the ground
 CROUCH_BLUR = 0.06  # s, likewise for crouching and standing up
 BOUNCE_BLUR = 0.25  # s over which the chase camera averages the height of its subject
 SLOPE_BLUR = 0.3  # s, likewise for the slope that it drives on
-DODGE_BLUR = 0.15  # s over which it moves in to pass scenery
-TURN_LAG = 0.45  # s by which it trails a turn, so that a drift is seen from the side
+DODGE_BLUR = 0.15  # s over which the chase camera moves in to pass scenery
+TURN_LAG = 0.45  # s by which the chase camera trails a turn, so that a drift is seen from the side
 EYE_DROP = 0.5  # from the top of the head to the eyes, in radii of the body
 EYE_CLIP = 0.66  # in radii: far enough to hide a figure's own head, near enough not to cut into a wall
 HEAD = 0.5  # in radii: the head of a model that is only carried is taken to reach this far from its axis
 HEAD_ROOM = 0.05  # in radii, from the front of the head to where the camera clips
-SLIDE_BLUR = 0.4  # s over which it moves forward to keep that
+SLIDE_BLUR = 0.4  # s over which the eye camera slides forward to keep that room
 AIM_HEIGHT = 0.8  # where the chase camera looks, in heights of the rig
-CLEARANCE = 0.15  # how far it stays from scenery, in heights of the rig
+CLEARANCE = 0.15  # how far the chase camera stays from scenery, in heights of the rig
 FAR_CLIP = 2000.0  # m
 
 
@@ -56,7 +56,7 @@ def make_onboard(shot: Shot) -> Object:
 
 
 def key_eye(camera: Object, shot: Shot) -> list[Note]:
-    """Jumps and falls stay as they are: only the stretches on the ground are smoothed."""
+    """Keys the eye's place and gaze. Its height is smoothed on the ground, but not in a jump or a fall."""
     motion, places = shot.motion, shot.motion.positions.copy()
     if is_walkthrough := walkthrough.applies_to(shot):
         places = walkthrough.glide(shot)
@@ -73,7 +73,7 @@ def key_eye(camera: Object, shot: Shot) -> list[Note]:
 
 
 def _past_the_head(shot: Shot, eyes: Floats, ways: Floats) -> Floats:
-    """Slides the camera forward until the head is behind its near plane, which a leaning figure's is not."""
+    """Slides the camera forward until it clips the head away, though the figure leans or is ahead of it."""
     feet, clip = shot.motion.positions, EYE_CLIP * _radius(shot)
     if shot.head is None:
         depths = ((feet - eyes) * ways)[:, :2].sum(axis=1) + HEAD * _radius(shot)
@@ -139,7 +139,7 @@ def _trailing_headings(shot: Shot, noses: Sequence[Look]) -> Floats:
 def _free_reach(shot: Shot, aims: Floats, directions: Floats, wanted: float) -> Floats:
     """How far the camera can back away from each aim. It starts to move in before scenery gets between."""
     ball = Sphere(CLEARANCE * _height(shot))
-    moving = list(shot.world.moving)  # the world stands as it was at the last frame
+    moving = list(shot.world.moving)  # These stand as at the last frame, so they are left out.
     hits = (
         shot.world.sweep(ball, aim, way, wanted, exclude=moving)
         for aim, way in zip(aims, directions, strict=True)

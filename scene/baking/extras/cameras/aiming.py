@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from mathutils import Euler
 
-from ....physics import vectors
-from ....physics.vectors import Quat, Vec3
+from .....physics import vectors
+from .....physics.vectors import Quat, Vec3
 
 
 class Look(NamedTuple):

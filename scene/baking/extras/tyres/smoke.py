@@ -9,15 +9,15 @@ import bpy
 import numpy as np
 from bpy.types import Material, NodeSocket, NodeTree, Object
 
-from ....physics.arrays import Floats
-from ...blender.bulk import fill_mesh
-from ...blender.nodes import Nodes, empty_material, modifier_tree, set_inputs
-from ...notes import Note
-from ...simulate.actors import VehicleActor
-from ...simulate.ground import is_loose
-from .objects import emptied_mesh, new_object, shared
-from .shot import Shot
-from .tyre_contacts import WheelTrack
+from .....physics.arrays import Floats
+from ....blender.bulk import fill_mesh
+from ....blender.nodes import Nodes, empty_material, modifier_tree, set_inputs
+from ....notes import Note
+from ....simulate.actors import VehicleActor
+from ....simulate.ground import is_loose
+from ..objects import emptied_mesh, new_object, shared
+from ..shot import Shot
+from .contacts import WheelTrack
 
 # Lengths are in radii of the wheel, and speeds in radii a second, so that a toy smokes like a car.
 SMOKING_SPEEDS = (3.0, 20.0)  # From the first to the second, a slide goes from no smoke to the most.

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ....physics import Hit, World
-from ....physics.arrays import Flags, Floats
-from ....physics.rotations import apply
-from ...blender import animation
-from ...blender.movement import may_move
-from ...rig.rest_state import TRANSFORM_PATHS
-from ..motion import Motion
+from .....physics import Hit, World
+from .....physics.arrays import Flags, Floats
+from .....physics.rotations import apply
+from ....blender import animation
+from ....blender.movement import may_move
+from ....rig.rest_state import TRANSFORM_PATHS
+from ...motion import Motion
 
 FAINTEST = 0.15  # A tyre that slides less than this leaves no mark and makes no smoke.
 

@@ -8,16 +8,16 @@ import bpy
 import numpy as np
 from bpy.types import Material, NodeTree, Object
 
-from ....physics import vectors
-from ....physics.vectors import Vec3
-from ....physics.vehicle import WheelSpec
-from ...blender.bulk import fill_mesh
-from ...blender.nodes import empty_material, modifier_tree
-from ...notes import Note
-from ...simulate.actors import VehicleActor
-from .objects import emptied_mesh, new_object, shared
-from .shot import Shot
-from .tyre_contacts import WheelTrack
+from .....physics import vectors
+from .....physics.vectors import Vec3
+from .....physics.vehicle import WheelSpec
+from ....blender.bulk import fill_mesh
+from ....blender.nodes import empty_material, modifier_tree
+from ....notes import Note
+from ....simulate.actors import VehicleActor
+from ..objects import emptied_mesh, new_object, shared
+from ..shot import Shot
+from .contacts import WheelTrack
 
 NAME = "Wheelcaster Skid Marks"
 LIFT = 0.015  # A mark lies this many radii of the wheel above the ground, so that the two do not flicker.

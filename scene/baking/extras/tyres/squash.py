@@ -11,23 +11,23 @@ import bpy
 import numpy as np
 from bpy.types import NodeSocket, NodeTree, Object
 
-from ....physics import vectors
-from ....physics.arrays import Floats
-from ....physics.vehicle.drivetrain import STANDARD_GRAVITY
-from ...blender.bulk import fill_mesh
-from ...blender.hierarchy import indexed
-from ...blender.nodes import Nodes, modifier_tree, set_inputs
-from ...notes import Kind, Note
-from ...rig import ownership
-from ...rig.poses import WheelMotion
-from ...rig.rigs import Rig, descendants, find_role
-from ...rig.specs import CasterMount
-from ...simulate.actors import VehicleActor
-from ..motion import Motion
-from .material_patches import MaterialPatch, read_patches
-from .objects import emptied_mesh, new_object, shared
-from .shot import Shot
-from .tyre_contacts import WheelTrack
+from .....physics import vectors
+from .....physics.arrays import Floats
+from .....physics.vehicle.drivetrain import STANDARD_GRAVITY
+from ....blender.bulk import fill_mesh
+from ....blender.hierarchy import indexed
+from ....blender.nodes import Nodes, modifier_tree, set_inputs
+from ....notes import Kind, Note
+from ....rig import ownership
+from ....rig.poses import WheelMotion
+from ....rig.rigs import Rig, descendants, find_role
+from ....rig.specs import CasterMount
+from ....simulate.actors import VehicleActor
+from ...motion import Motion
+from ..material_patches import MaterialPatch, read_patches
+from ..objects import emptied_mesh, new_object, shared
+from ..shot import Shot
+from .contacts import WheelTrack
 
 KIND = "tyre_squash"
 # A tyre sinks by this share of its radius under an even share of the weight, and twice as far at most.
@@ -219,7 +219,7 @@ def _tree(name: str) -> NodeTree:
 
 
 def _plane_now(nodes: Nodes, given: Any) -> list[NodeSocket]:
-    """What `_planes` gives, blended between the keys on either side of the frame."""
+    """The ground's normal, the hub's height and how far it sank, blended between the nearest two keys."""
     contacts = nodes.add("GeometryNodeObjectInfo", {0: given["Contacts"]})["Geometry"]
     elapsed = nodes.math("MAXIMUM", nodes.math("SUBTRACT", nodes.frame(), given["First Frame"]), 0)
     keys = nodes.math("MULTIPLY", elapsed, given["Keys per Frame"])

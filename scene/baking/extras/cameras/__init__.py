@@ -1,0 +1,1 @@
+"""The cameras that a bake makes, and how they are aimed."""

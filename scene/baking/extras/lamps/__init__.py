@@ -1,0 +1,1 @@
+"""Finds a model's lamps, and lights them from the channels."""

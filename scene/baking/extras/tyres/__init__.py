@@ -1,0 +1,1 @@
+"""What comes of tyres on the ground: squash, skid marks and smoke."""
