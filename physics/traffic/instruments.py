@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..tolerances import TINY
-from ..vehicle.drivetrain import CRUISING_SHIFT, STANDARD_GRAVITY
+from ..vehicle.driveline.drivetrain import CRUISING_SHIFT, STANDARD_GRAVITY
 from .ride import State
 from .spec import Model
 

@@ -19,7 +19,7 @@ from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import ZERO, Vec3, add, add_scaled, dot, length, scale, unit
 from .controller import VehicleController
-from .driveline import Driveline
+from .driveline.driveline import Driveline
 from .layout import axles, load_shares, tipping_arm
 from .outline import outline_of
 from .spec import Controls, VehicleSpec

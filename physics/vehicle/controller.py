@@ -10,8 +10,8 @@ from ..dynamics.rigid_body import RigidBody
 from ..snapshot import Stateful
 from ..vectors import DOWN, Vec3, axes, length, scale, unit
 from .base_spec import WheelSpec
+from .driveline.steering import Steering
 from .spec import Controls, VehicleSpec
-from .steering import Steering
 from .wheels.wheel import Wheel
 
 

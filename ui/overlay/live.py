@@ -4,7 +4,7 @@ from math import acos, degrees, hypot
 
 from ...physics import Character, Vehicle, vectors
 from ...physics.vectors import IDENTITY, UP, Vec3
-from ...physics.vehicle.drivetrain import STANDARD_GRAVITY
+from ...physics.vehicle.driveline.drivetrain import STANDARD_GRAVITY
 from ...physics.vehicle.wheels.wheel import Wheel
 from ...scene.blender.units import speed_text
 from ...scene.live.pilots import Walker

@@ -4,7 +4,7 @@ from math import copysign, sqrt
 
 from ...snapshot import Stateful
 from ...vehicle import Vehicle
-from ...vehicle.drivetrain import STANDARD_GRAVITY
+from ...vehicle.driveline.drivetrain import STANDARD_GRAVITY
 from ..tolerances import TINY
 from .vehicle_model import VehicleModel
 from .vehicle_state import VehicleState

@@ -5,7 +5,7 @@ from math import degrees, hypot, radians, remainder, tau
 from typing import NamedTuple
 
 from ...snapshot import Stateful
-from ...vehicle.drivetrain import STANDARD_GRAVITY
+from ...vehicle.driveline.drivetrain import STANDARD_GRAVITY
 from ..log import Cause, Log
 from ..tolerances import ON_SPEED, ON_TIME, TINY
 from .itinerary import Itinerary, Leg

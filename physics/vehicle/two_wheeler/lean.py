@@ -5,8 +5,8 @@ from math import atan2, sin, tan
 from ...tolerances import TINY
 from ...vectors import within
 from ..controller import Turn
+from ..driveline.steering import Steering
 from ..spec import Controls, VehicleSpec
-from ..steering import Steering
 
 LEAN_LEAD = 0.5  # of full steering; how far a rider leans ahead of the eased steering
 BRAKING_STEER = 0.5  # of full steering; the most that a rider keeps under full brakes

@@ -13,7 +13,7 @@ from bpy.types import NodeSocket, NodeTree, Object
 
 from .....physics import vectors
 from .....physics.arrays import Floats
-from .....physics.vehicle.drivetrain import STANDARD_GRAVITY
+from .....physics.vehicle.driveline.drivetrain import STANDARD_GRAVITY
 from ....blender.bulk import fill_mesh
 from ....blender.hierarchy import indexed
 from ....blender.nodes import Nodes, modifier_tree, set_inputs

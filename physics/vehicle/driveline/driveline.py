@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from ..snapshot import Stateful
-from ..tolerances import TINY
-from ..vectors import within
+from ...snapshot import Stateful
+from ...tolerances import TINY
+from ...vectors import within
+from ..layout import axles
+from ..spec import Controls, VehicleSpec
+from ..wheels.wheel import Wheel
 from .aids import StabilityControl, rear_slide, spare_brake
 from .drivetrain import STANDARD_GRAVITY, Drivetrain
-from .layout import axles
-from .spec import Controls, VehicleSpec
 from .steering import Steering
-from .wheels.wheel import Wheel
 
 STANDSTILL = 0.5  # m/s for a car; below it, throttle against the motion stops braking and drives
 BURNOUT_PEDALS = 0.5  # Throttle and brake must both be down further than this.

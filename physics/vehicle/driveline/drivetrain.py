@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from math import inf
 
-from ..snapshot import Stateful
+from ...snapshot import Stateful
+from ..spec import VehicleSpec
+from ..wheels.tyre import Tyre
+from ..wheels.wheel import Wheel
 from .aids import spare_drive
-from .spec import VehicleSpec
-from .wheels.tyre import Tyre
-from .wheels.wheel import Wheel
 
 STANDARD_GRAVITY = 9.81  # m/s²
 LAUNCH = 0.85  # of the tyres' grip; the pull that first gear is chosen to give

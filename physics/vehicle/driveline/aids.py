@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from math import atan2, hypot, inf, sqrt
 
-from ..snapshot import Stateful
-from ..tolerances import TINY
-from .wheels.tyre import Tyre
-from .wheels.wheel import SPIN_INERTIA, Wheel
+from ...snapshot import Stateful
+from ...tolerances import TINY
+from ..wheels.tyre import Tyre
+from ..wheels.wheel import SPIN_INERTIA, Wheel
 
 TARGET = 0.72  # of the slip at peak grip; what the aids allow, which gives over 97% of the peak force
 MIN_SHARE = 0.4  # of the allowed slip, that is left for driving or braking however hard the tyre corners

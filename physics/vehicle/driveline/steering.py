@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from math import atan2, tan
 from statistics import fmean
 
-from ..snapshot import Stateful
-from ..tolerances import TINY
-from ..vectors import within
-from .layout import tipping_arm
-from .spec import Controls, VehicleSpec
-from .wheels.wheel import Wheel
+from ...snapshot import Stateful
+from ...tolerances import TINY
+from ...vectors import within
+from ..layout import tipping_arm
+from ..spec import Controls, VehicleSpec
+from ..wheels.wheel import Wheel
 
 TIP_USED = 0.7  # share of the sideways acceleration that would tip it over, which full steering asks for
 COUNTER_STEER = 1.2  # rad of steering for each that the rear slides past its grip

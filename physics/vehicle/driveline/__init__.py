@@ -1,0 +1,1 @@
+"""Carries the controls to the wheels: steering, brakes, engine, gearbox and driving aids."""
