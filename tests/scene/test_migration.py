@@ -102,6 +102,19 @@ def test_a_new_bake_of_an_old_asset_stays_up_to_date(scene, tmp_path):
     assert stale() == {"Truck": "settings"}
 
 
+@pytest.mark.slow
+def test_an_override_whose_bake_is_the_asset_s_stays_up_to_date(scene, tmp_path):
+    scene.frame_end = 48
+    bring_in(FORMAT_2, True)
+    bpy.context.view_layer.objects.active = objects("Sedan")
+    bpy.ops.wheelcaster.make_override()
+    for _ in range(2):
+        reopen(tmp_path / "shot.blend")
+        body = Rig.of(objects("Sedan")).body
+        assert body.override_library and body.wheelcaster.rest.record
+        assert stale() == {}
+
+
 @pytest.mark.parametrize("way", ["register", "enable"])
 def test_a_file_that_was_open_before_the_add_on_is_migrated(scene, way):
     wheelcaster.unregister()
