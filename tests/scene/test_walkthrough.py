@@ -42,10 +42,10 @@ def test_it_eases_through_right_angles_and_into_the_stop(scene):
     assert sights[np.argmax(places[:, 1] < -2.5), 0] > 0.3  # It looks round the corner before it gets there.
 
 
-def test_an_old_rig_keeps_its_camera_on_the_body(scene):
+def test_with_it_off_the_camera_stays_on_the_body(scene):
     build([FLOOR])
     rig = add_character()
-    rig.start.wheelcaster.character.property_unset("walkthrough")
+    rig.start.wheelcaster.character.walkthrough = False
     places, sights = film(rig.start, ZIGZAG, 80)
     assert places[62, :2] == approx(position_at(rig.body, 63)[:2], abs=1e-4)
     assert turn_rates(sights).max() > 200
