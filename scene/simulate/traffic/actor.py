@@ -13,8 +13,7 @@ from ...blender.movement import may_move, playing_curves
 from ...errors import blaming
 from ...rig import specs
 from ...rig.inputs import Inputs
-from ...rig.pose_table import wheel_poses
-from ...rig.poses import Pose
+from ...rig.poses import Pose, wheel_poses
 from ..actors import VehicleActor
 from .fleet import TrafficCar
 

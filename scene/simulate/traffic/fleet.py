@@ -14,7 +14,7 @@ from ...blender import rna
 from ...blender.hierarchy import indexed
 from ...errors import RigError, SceneError, blaming
 from ...rig import specs
-from ...rig.pose_table import PoseTable
+from ...rig.poses import PoseTable
 from ...rig.reading import reading_parts
 from ...rig.rigs import Rig, descendants
 from ..actors import VehicleActor

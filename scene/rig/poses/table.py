@@ -8,12 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...physics.arrays import Floats
-from ...physics.path.route import MAX_LAG
-from ...physics.rotations import aligned
-from ...physics.traffic import Model, State
-from ...physics.vectors import IDENTITY, add
-from .poses import PoseBinding, TransformTrack, WheelMotion, WheelPose
+from ....physics.arrays import Floats
+from ....physics.path.route import MAX_LAG
+from ....physics.rotations import aligned
+from ....physics.traffic import Model, State
+from ....physics.vectors import IDENTITY, add
+from .binding import PoseBinding, TransformTrack
+from .pose import WheelMotion, WheelPose
 
 SAMPLES = 65  # from lock to lock
 NUDGE = 0.1  # radii of travel, over which its effect is measured
