@@ -68,7 +68,7 @@ def triangle_count(mesh: Mesh) -> int:
 
 def triangle_corners(mesh: Mesh) -> NDArray[np.uint32]:
     """(M, 3): the face corners of each triangle."""
-    if triangle_count(mesh) == len(mesh.polygons):
+    if _is_triangulated(mesh):
         return np.arange(len(mesh.loops), dtype=np.uint32).reshape(-1, 3)
     return read(mesh.loop_triangles, "loops", np.uint32, 3)
 
@@ -76,17 +76,15 @@ def triangle_corners(mesh: Mesh) -> NDArray[np.uint32]:
 def triangle_vertices(mesh: Mesh) -> Indices:
     """(M, 3): the vertices of each triangle."""
     corners = corner_vertices(mesh)
-    return (
-        corners.reshape(-1, 3) if len(corners) == 3 * len(mesh.polygons) else corners[triangle_corners(mesh)]
-    )
+    return corners.reshape(-1, 3) if _is_triangulated(mesh) else corners[triangle_corners(mesh)]
 
 
 def triangle_faces(mesh: Mesh) -> Indices:
     """The face of each triangle."""
-    faces = np.arange(len(mesh.polygons), dtype=np.int32)
-    return faces if triangle_count(mesh) == len(faces) else np.repeat(faces, face_sizes(mesh) - 2)
+    if _is_triangulated(mesh):
+        return np.arange(len(mesh.polygons), dtype=np.int32)
+    return read(mesh.loop_triangle_polygons, "value", np.int32)
 
 
-def face_sizes(mesh: Mesh) -> Indices:
-    """How many corners each face has."""
-    return np.diff(read(mesh.polygons, "loop_start", np.int32), append=np.int32(len(mesh.loops)))
+def _is_triangulated(mesh: Mesh) -> bool:
+    return len(mesh.loops) == 3 * len(mesh.polygons)

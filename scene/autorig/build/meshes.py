@@ -10,7 +10,6 @@ from mathutils import Matrix, Vector
 
 from ...blender import animation
 from ...blender.bulk import read
-from ...blender.mesh import face_sizes
 from ..detect.islands import Array
 
 # For each type of attribute: the name of its values, how many an element has, and their type.
@@ -57,7 +56,7 @@ class Cutter:
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
-        self._sizes = face_sizes(mesh)
+        self._sizes = np.diff(read(mesh.polygons, "loop_start", np.int32), append=len(mesh.loops))
         self._values = {
             each.name: _attribute(mesh, each.name) for each in mesh.attributes if each.data_type in _LAYOUTS
         }
