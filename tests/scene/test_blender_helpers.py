@@ -9,9 +9,11 @@ from pytest import approx
 
 from support.rigs import add_vehicle
 from support.scenes import curve_through, key, link
+from wheelcaster.scene.autorig.build.model import gather_objects
 from wheelcaster.scene.blender import mesh as meshes
 from wheelcaster.scene.blender.evaluation import evaluated
 from wheelcaster.scene.blender.movement import may_move
+from wheelcaster.scene.errors import SceneError
 from wheelcaster.scene.export.clip import sample_clip
 from wheelcaster.scene.rig.body_shape import body_points
 from wheelcaster.scene.rig.rigs import Rig
@@ -176,3 +178,11 @@ def test_a_clip_follows_a_part_along_its_parent_path(scene):
     slider.parent.parent = rig.body
     clip = sample_clip(scene, [Rig.of(rig.start)])
     assert clip.node(slider).local[[0, -1], 0, 3] == approx([0, 4.5], abs=1e-4)
+
+
+def test_a_model_in_edit_mode_is_refused_by_name(scene):
+    obj = box()
+    bpy.ops.object.mode_set(mode="EDIT")
+    with pytest.raises(SceneError, match='"Box" is being edited'):
+        gather_objects([obj], [obj])
+    bpy.ops.object.mode_set(mode="OBJECT")
