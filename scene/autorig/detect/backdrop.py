@@ -10,11 +10,6 @@ from .islands import Array, Islands, area_vectors, lengths
 from .layout import WheelLayout
 from .rounds import unit
 
-_LARGEST_SHADOW = 2.6  # This is in widths of the ground that the wheels cover. Anything wider is a floor.
-_SUNK = 0.08  # Tread blocks and props stay above this many wheel radii below the ground.
-_CHUNKY = 0.4  # A mud flap or a prop is thinner than this many wheel radii.
-_APART = 0.75  # A prop stands more than this many wheel radii clear of the vehicle.
-
 
 def backdrop(model: Islands, layout: WheelLayout) -> Array:
     """GROUND, SHADOW, HELPER or BODY for each island."""
@@ -31,14 +26,14 @@ def backdrop(model: Islands, layout: WheelLayout) -> Array:
     for island in np.flatnonzero(surrounds & (low[:, 2] < clearance) & ~beneath).tolist():
         studio[island] |= _floor_area(model, layout, island, clearance) > footprint.prod()
     under_middle = ((low[:, :2] < 0) & (high[:, :2] > 0)).all(axis=1)
-    shadow = beneath & under_middle & (spread < _LARGEST_SHADOW) & (high[:, 2] - low[:, 2] < clearance / 4)
+    shadow = beneath & under_middle & (spread < tol.LARGEST_SHADOW) & (high[:, 2] - low[:, 2] < clearance / 4)
     # Narrow things at ground level, such as mud flaps, tread blocks and tracks, are the vehicle's own.
     own = (np.abs(layout.local(model.centers)[:, :2]) < footprint).all(axis=1) & (spread < 2)
     own &= (high - low)[:, 0] < 3 * radius
 
     helper = np.zeros(model.count, bool)
-    chunky = ((high - low).min(axis=1) > _CHUNKY * radius) & (low[:, 2] < tol.SEAM * radius)
-    suspect = (chunky | (low[:, 2] < -_SUNK * radius)) & ~(beneath & (spread > 1))
+    chunky = ((high - low).min(axis=1) > tol.CHUNKY * radius) & (low[:, 2] < tol.SEAM * radius)
+    suspect = (chunky | (low[:, 2] < -tol.SUNK * radius)) & ~(beneath & (spread > 1))
     suspect[wheels] = False
     for island in np.flatnonzero(suspect)[: tol.MAX_ISLANDS].tolist():
         helper[island] = is_ball(model, island) or _is_box(model, island)
@@ -60,7 +55,7 @@ def _floor_area(model: Islands, layout: WheelLayout, island: int, level: float) 
 
 def _props(layout: WheelLayout, low: Array, high: Array, solid: Array) -> Array:
     """Seen from above, the vehicle is all that is reached from its wheels with no wide gap on the way."""
-    gap = _APART * layout.radii.max()
+    gap = tol.PROP_GAP * layout.radii.max()
     reach = layout.radii.max() + gap
     near, far = layout.hubs[:, :2].min(axis=0) - reach, layout.hubs[:, :2].max(axis=0) + reach
     apart = solid.copy()

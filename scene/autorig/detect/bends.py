@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from math import atan2, cos, radians, sin
+from math import atan2, cos, sin
 
 import numpy as np
 from mathutils import Matrix
@@ -13,11 +13,7 @@ from .islands import Array, Islands, lengths
 from .layout import WheelLayout, stand
 from .rounds import Round, is_upright, unit
 
-_ANGLES = (radians(3), radians(85))  # Units are bent by an angle between these.
-_TOE = radians(2)  # Wheels that are not steered are square to their axle within this.
-_SMALLEST = 0.4  # The wheels of one unit are at least this share of the other's in size.
 _COMPARED = 1000  # So many of the largest islands are searched for their mirror images.
-_MIRRORED = 0.05  # The bounds of mirror images agree to within this many wheel radii.
 _CHUNK = 2000  # So many islands at a time look for what is nearest.
 
 
@@ -42,7 +38,7 @@ def find_bends(model: Islands, layout: WheelLayout, others: list[Round]) -> Iter
     first, second = groups
     x, y, _ = first.axes @ second.axes[0]
     angle = atan2(y * np.sign(x), abs(x))
-    if not _ANGLES[0] < abs(angle) < _ANGLES[1]:
+    if not tol.BENDS[0] < abs(angle) < tol.BENDS[1]:
         return
     across, along, _ = first.local(second.origin)
     pivot = first.origin + (along + across * cos(angle) / sin(angle)) * first.axes[1]
@@ -60,7 +56,7 @@ def _groups(layout: WheelLayout, others: list[Round]) -> tuple[WheelLayout, Whee
         wheel
         for wheel in others
         if is_upright(wheel)
-        and wheel.radius > _SMALLEST * layout.radii.min()
+        and wheel.radius > tol.SMALLEST_TOWED * layout.radii.min()
         and abs(wheel.bottom(up) - layout.origin @ up) < tol.ON_GROUND * wheel.radius
     ]
     axles = [pair for pair in combinations(wheels, 2) if _is_axle(*pair, up)]
@@ -68,7 +64,7 @@ def _groups(layout: WheelLayout, others: list[Round]) -> tuple[WheelLayout, Whee
         return None
     lines = np.array([unit(a.center - b.center) for a, b in axles])
     skews = np.abs(lines @ np.cross(up, lines[0]))
-    if skews.max() < sin(_ANGLES[0]):
+    if skews.max() < sin(tol.BENDS[0]):
         return None
     first, second = (
         stand([wheel for index in np.flatnonzero(own) for wheel in axles[index]], lines[own][0])
@@ -83,7 +79,7 @@ def _is_axle(a: Round, b: Round, up: Array) -> bool:
     return bool(
         lengths(line) > 2 * a.radius
         and abs(a.radius - b.radius) < tol.SAME_SIZE * a.radius
-        and max(abs(a.axis @ ahead), abs(b.axis @ ahead)) < sin(_TOE)
+        and max(abs(a.axis @ ahead), abs(b.axis @ ahead)) < sin(tol.TOE)
     )
 
 
@@ -93,7 +89,7 @@ def _second_unit(model: Islands, first: WheelLayout, second: WheelLayout) -> Arr
     raised = np.flatnonzero(model.ranges(first.local(model.vertices))[1][:, 2] > radius)
     large = raised[np.argsort(-model.areas[raised])[:_COMPARED]]
     in_first, in_second = (
-        _mirror_misses(model, each, large) < _MIRRORED * radius for each in (first, second)
+        _mirror_misses(model, each, large) < tol.MIRRORED * radius for each in (first, second)
     )
     known = np.zeros(model.count, bool)
     known[large] = in_first != in_second

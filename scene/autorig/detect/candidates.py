@@ -16,11 +16,11 @@ from .rounds import (
     circle_through,
     fit_about,
     fit_rounds,
+    goes_round,
     is_upright,
     outline,
     plane_of,
     sides,
-    widest_gap,
 )
 from .two_wheelers import in_line
 
@@ -126,7 +126,7 @@ def _has_tread(wheel: Round, vertices: Array, triangles: Array) -> bool:
     flat, normals = wheel.flatten(middles(vertices, triangles)), area_vectors(vertices, triangles)
     facing = np.abs(np.einsum("ij,ij->i", flat, normals @ plane_of(wheel.axis).T))
     tread = facing > tol.TREAD * wheel.radius * lengths(normals)
-    return widest_gap(flat[tread]) <= tol.WIDEST_GAP
+    return goes_round(flat[tread])
 
 
 def marked_wheels(model: Islands, marked: Array) -> list[Round]:
@@ -205,16 +205,20 @@ def with_tread(model: Islands, wheel: Round) -> Round:
     near = np.abs(along) < wheel.width / 2 + tol.BULGE * wheel.radius
     near &= (radial > tol.TREAD * wheel.radius) & (radial < 2 * wheel.radius)
     blocks = np.flatnonzero(near & (model.sizes < wheel.width + 1.5 * wheel.radius))
-    if widest_gap(wheel.flatten(model.centers[blocks])) > tol.WIDEST_GAP:
+    if not goes_round(wheel.flatten(model.centers[blocks])):
         return wheel
     points, starts = model.gather(blocks)
     radial = wheel.cylindrical(points)[1]
     inner, outer = np.minimum.reduceat(radial, starts), np.maximum.reduceat(radial, starts)
     seated = inner < (1 + tol.BULGE) * wheel.radius
     # The tread's radius is the greatest that is reached all the way round. Mudguards reach only over the top.
-    for radius in np.unique(outer[seated & (outer > wheel.radius)])[::-1][: tol.MAX_ISLANDS]:
-        ring = blocks[seated & (outer <= radius) & (outer > (1 - tol.ALIKE) * radius)]
-        if widest_gap(wheel.flatten(model.centers[ring])) <= tol.WIDEST_GAP:
+    proud = np.flatnonzero(seated & (outer > wheel.radius))
+    for tallest in proud[np.argsort(-outer[proud])][: tol.MAX_ISLANDS].tolist():
+        radius = outer[tallest]
+        copies = np.abs(np.log(model.areas[blocks] / model.areas[blocks[tallest]])) < tol.BY_EYE_AREA
+        short = np.where(copies, 2 * tol.BY_EYE, tol.ALIKE)
+        ring = blocks[seated & (outer <= radius) & (outer > (1 - short) * radius)]
+        if goes_round(wheel.flatten(model.centers[ring])):
             low, high = sides(wheel, model.gather(ring)[0])
             grown = replace(wheel, radius=float(radius))
             return grown.between(min(low, -wheel.width / 2), max(high, wheel.width / 2))

@@ -9,17 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from . import tolerances as tol
 from .islands import Array, Islands
 from .layout import WheelLayout
 from .outline import BodySamples, bins, greatest
-from .trailers import BALL, BALL_SETBACK, FIFTH_WHEEL, NARROW, DetectedHitch
+from .trailers import BALL, BALL_SETBACK, FIFTH_WHEEL, DetectedHitch
 
-_SLICE = 0.04  # This share of the width is the step in which a drawbar or a slot is looked for.
-_APART = 1.0  # The axles of a tandem or a twin-steer pair are nearer than this many widths.
-_SHORT = 0.85  # A farm tractor's wheelbase, the shortest that tows, is more than this many.
-_FAR_APART = 1.25  # No rigid vehicle has two spans of this many widths between its axles.
-_DECK = (1.5, 3.6)  # A semi-trailer's underside is between these heights, in wheel radii.
-_SWING = 0.75  # A trailer's nose is at most this many widths ahead of its kingpin.
 _MAX_LONG = 40  # This many of the islands that overhang a tractor are measured.
 
 
@@ -57,7 +52,13 @@ def find_couplings(model: Islands, layout: WheelLayout, body: Array, insist: boo
 
 def looks_articulated(layout: WheelLayout, width: float) -> bool:
     """Whether the axles stand in three groups or more."""
-    return bool(np.count_nonzero(np.diff(layout.axle_places) > _FAR_APART * width) > 1)
+    return bool(np.count_nonzero(np.diff(layout.axle_places) > tol.FAR_APART * width) > 1)
+
+
+def _wheelbase(places: Array) -> float:
+    """From a lone front axle to the last of the group behind it, or else the longest span between axles."""
+    spans = np.diff(places)
+    return float(spans.sum() if len(spans) and spans[0] > 1.1 * spans[-1] else spans.max(initial=0))
 
 
 class _Gap:
@@ -82,15 +83,15 @@ class _Gap:
         self._long = self._own & (self._high[:, 1] > self._next - self._radius)
 
     def coupling(self, insist: bool) -> Coupling | None:
-        base = np.diff(self._ahead).max(initial=0) / self._width if self._is_tractor else np.inf
+        base = _wheelbase(self._ahead) / self._width if self._is_tractor else np.inf
         span = (self._next - self._last) / self._width
         deck, shared = self._overhang()
-        is_clear = min(base, span) > _FAR_APART
+        is_clear = min(base, span) > tol.FAR_APART
         if deck is None and (drawbar := self._drawbar()):
-            seen = bool(drawbar.seen and base > _SHORT and span > _APART)
-            if seen or insist or (min(base, span) > _APART and self._is_tractor):
+            seen = bool(drawbar.seen and base > tol.SHORTEST_TRACTOR and span > tol.AXLES_APART)
+            if seen or insist or (min(base, span) > tol.AXLES_APART and self._is_tractor):
                 return self._towed_by_ball(drawbar._replace(seen=seen), shared)
-        if not (insist or min(base, span) > _APART):
+        if not (insist or min(base, span) > tol.AXLES_APART):
             return None
         if not shared.any():
             seen = deck is not None
@@ -117,19 +118,19 @@ class _Gap:
         for island in over[np.argsort(-self._model.areas[over])][:_MAX_LONG].tolist():
             _, y, z = self._layout.local(self._model.scatter(self._model.members(island), 4000)).T
             if (there := np.abs(y - self._last + self._radius / 2) < self._radius).any():
-                shared[island] = z[there].min() < _DECK[0] * self._radius
+                shared[island] = z[there].min() < tol.DECK[0] * self._radius
                 heights += [] if shared[island] else [float(z[there].min())]
         # A camper's or a crane's overhang is far above any fifth wheel.
         deck = min(heights, default=np.inf)
-        return (deck if deck < 2 * _DECK[1] * self._radius else None), shared
+        return (deck if deck < 2 * tol.DECK[1] * self._radius else None), shared
 
     def _drawbar(self) -> _Drawbar | None:
         """The first narrow and low stretch between the axles."""
         x, y, z = self._points[(self._points[:, 1] > self._last) & (self._points[:, 1] < self._next)].T
-        step = _SLICE * self._width
+        step = tol.SLICE * self._width
         count, slices = int((self._next - self._last) / step) + 1, ((y - self._last) / step).astype(int)
         widths = 2 * greatest(slices, np.abs(x), count) / self._width
-        runs = np.flatnonzero(np.diff(np.r_[False, widths < NARROW, False])).reshape(-1, 2)
+        runs = np.flatnonzero(np.diff(np.r_[False, widths < tol.NARROW, False])).reshape(-1, 2)
         for first, past in runs[runs[:, 1] - runs[:, 0] >= 2]:
             start, end = self._last + step * first, self._last + step * past
             on_it = z[(y > start) & (y < end)]
@@ -142,7 +143,9 @@ class _Gap:
     def _towed_by_ball(self, drawbar: _Drawbar, shared: Array) -> Coupling:
         """The drawbar is what runs back from the narrow stretch, and its tip may lie under the tractor."""
         start, end, height, seen = drawbar
-        bar = self._own & ~shared & (self._low[:, 1] < end + _SLICE * self._width) & (self._high[:, 1] > end)
+        bar = (
+            self._own & ~shared & (self._low[:, 1] < end + tol.SLICE * self._width) & (self._high[:, 1] > end)
+        )
         bar &= self._low[:, 1] > self._last - self._radius
         tip = self._low[bar, 1].min(initial=end if bar.any() else start + 0.05 * self._width)
         # A coupling head of its own lies ahead of the bar, and reaches back to it.
@@ -177,7 +180,7 @@ class _Gap:
         low, high, seam = self._low, self._high, 0.1 * self._radius
         # A body of many panels is followed forward, as far as it could swing clear of a cab.
         flanks = above & (np.maximum(high[:, 0], -low[:, 0]) > 0.35 * self._width)
-        flanks &= low[:, 1] > kingpin - _SWING * self._width
+        flanks &= low[:, 1] > kingpin - tol.SWING * self._width
         while nose > kingpin - 0.3 * self._width:
             if (further := low[flanks & (high[:, 1] > nose - seam), 1].min(initial=nose)) == nose:
                 break
@@ -197,12 +200,12 @@ class _Gap:
         return np.asarray(plates & (np.abs(self._high[:, 2] - deck) < 0.3 * self._radius))
 
     def _driven_middle(self) -> float:
-        return float(self._ahead[self._ahead > self._last - _APART * self._width].mean())
+        return float(self._ahead[self._ahead > self._last - tol.AXLES_APART * self._width].mean())
 
     def _slot(self) -> float | None:
         """The Y at which the skyline first falls well below the cab's roof."""
         _, y, z = self._points[self._points[:, 1] < self._last].T
-        count = max(int(np.ptp(y) / (_SLICE * self._width)), 1)
+        count = max(int(np.ptp(y) / (tol.SLICE * self._width)), 1)
         skyline, places = (
             greatest(bins(y, count), z, count),
             y.min() + (np.arange(count) + 0.5) * np.ptp(y) / count,
@@ -215,7 +218,7 @@ class _Gap:
         x, y, z = self._points.T
         tail = self._last + 1.6 * self._radius
         flanks = (np.abs(x) > 0.35 * self._width) & (y > tail) & (y < tail + self._radius)
-        deck = float(np.clip(z[flanks].min(initial=np.inf), 2 * self._radius, _DECK[1] * self._radius))
+        deck = float(np.clip(z[flanks].min(initial=np.inf), 2 * self._radius, tol.DECK[1] * self._radius))
         _, along, up = self._layout.local(self._model.triangle_middles).T
         above = self._body & (along > nose) & (up > deck - 0.1 * self._radius)
         hitch = DetectedHitch.at(self._layout, FIFTH_WHEEL, self._driven_middle(), deck, False)

@@ -41,8 +41,6 @@ from .trailers import FIFTH_WHEEL, DetectedHitch, find_legs, lone_hitch, without
 from .two_wheelers import DetectedFork, find_fork
 
 _BRAKE_WORDS = re.compile(r"\b(call?ipers?|brakes?)\b")
-_BENT = 0.01  # A unit's axles are out of square with the rest past this slope.
-_CLEAR_VOTE = 2.5  # The outline alone seldom gives this much for the front.
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,7 +222,7 @@ def _read(model: Islands, road: RoadWheels, hints: _Hints) -> Detection:
     if forward is None:
         votes = front_votes(model, layout, shapes[1], road.others, labels, column.ring if column else None)
         votes["hitch"] = 12.0 * (towings[1].is_seen - towings[-1].is_seen)
-        if red and abs(sum(votes.values())) < _CLEAR_VOTE:
+        if red and abs(sum(votes.values())) < tol.CLEAR_VOTE:
             votes["red lights"] = tail_light_vote(model, layout, solid, red())
     vote = sum(votes.values()) if forward is None else _asked(layout, forward)
     way = -1 if vote < 0 else 1
@@ -244,7 +242,7 @@ def _read(model: Islands, road: RoadWheels, hints: _Hints) -> Detection:
             carriers[find_legs(model, unit.layout, carriers == body_of(index))] = legs_of(index)
     check_wheel_count(model, road, max(len(unit.layout.wheels) for unit in units))
     if column and (carriers[column.triangles] == BODY).all():
-        carriers[turning_triangles(model, column, carriers == BODY)] = STEERING_WHEEL
+        carriers[turning_triangles(model, column, carriers == BODY, labels)] = STEERING_WHEEL
     else:
         column = None
     fork = None
@@ -257,7 +255,7 @@ def _read(model: Islands, road: RoadWheels, hints: _Hints) -> Detection:
         carriers,
         float(np.ptp(_points(model, layout, carriers >= BODY)[:, 1])),
         _telling(votes),
-        abs(vote) >= _CLEAR_VOTE,
+        abs(vote) >= tol.CLEAR_VOTE,
         column.ring if column else None,
         fork,
         len(layout.axles) > 2 and has_tracks(model, np.flatnonzero(carriers >= BODY)),
@@ -300,7 +298,7 @@ def _own_layout(layout: WheelLayout, axles: list[Array]) -> WheelLayout:
     wheels = [layout.wheels[wheel] for wheel in np.sort(np.concatenate(axles))]
     lines = [layout.hubs[axle.min()] - layout.hubs[axle.max()] for axle in axles]
     x, y, _ = np.sum(lines, axis=0)
-    left = np.array([x, y, 0.0]) @ layout.axes if abs(y) > _BENT * x else layout.axes[0]
+    left = np.array([x, y, 0.0]) @ layout.axes if abs(y) > tol.BENT * x else layout.axes[0]
     return stand(wheels, left)
 
 
@@ -337,7 +335,7 @@ def _asked(layout: WheelLayout, forward: Sequence[float]) -> float:
     agreement = -float(layout.axes[1] @ forward)
     if abs(agreement) < 1 - tol.TREAD:
         raise DetectionError("has its axles along the direction given as forward. Choose another, or Auto")
-    return _CLEAR_VOTE * float(np.sign(agreement))
+    return tol.CLEAR_VOTE * float(np.sign(agreement))
 
 
 def _renumbered(carriers: Array, before: WheelLayout, after: WheelLayout) -> Array:

@@ -9,12 +9,12 @@ from math import radians, sin
 
 import numpy as np
 
+from . import tolerances as tol
 from .islands import Array, Islands, sample
 from .labels import PartLabel
 from .layout import WheelLayout
 from .outline import SLICES, BodySamples, bins, greatest
 from .rounds import Round
-from .tolerances import PARALLEL, TINY, TREAD
 from .two_wheelers import rider_votes
 
 _FRONT_WORDS = re.compile(
@@ -27,7 +27,6 @@ _REAR_WORDS = re.compile(
     r"|boot|spoiler|exhaust|spare|arriere|ar ?[gd]|hinten|hinter\w+|heck\w*|ruck(licht|leuchte)\w*|auspuff"
     r"|trasei?r[ao]s?|posterior[ei]|achter\w*|tyl|tyln\w+|belakang|zadn\w+|зад\w*)\b|[后後]"
 )
-_TANDEM = 3.6  # Axles that are within this many wheel radii of each other are a pair.
 
 
 def front_votes(
@@ -64,7 +63,7 @@ def front_votes(
 
 def _lean(rear: float, front: float, clear: float) -> float:
     """How much greater a measure is at the rear. A relative difference of `clear` is a full vote."""
-    return _clip((rear - front) / (clear * (abs(rear) + abs(front)) + TINY))
+    return _clip((rear - front) / (clear * (abs(rear) + abs(front)) + tol.TINY))
 
 
 def _clip(value: float) -> float:
@@ -105,7 +104,7 @@ def _mud_flaps(layout: WheelLayout, points: Array) -> float:
 def _mirrors(shape: BodySamples) -> float:
     """Short things that stand out on both sides of the upper body are mirrors, and ahead of the middle."""
     points = shape.points
-    middle, length = points[:, 1].min() + shape.length / 2, shape.length + TINY
+    middle, length = points[:, 1].min() + shape.length / 2, shape.length + tol.TINY
     votes = []
     for level in (0.45, 0.55, 0.65):
         upper = points[points[:, 2] > level * shape.heights.max()]
@@ -134,7 +133,7 @@ def _axle_spacing(layout: WheelLayout) -> float:
     if len(layout.axles) <= 2:
         return 0.15 * _clip(len(layout.axles[-1]) - len(layout.axles[0]))
     first, last = np.diff(layout.axle_places)[[0, -1]]
-    return _lean(first, last, 0.15) if min(first, last) < _TANDEM * layout.radii.max() else 0.0
+    return _lean(first, last, 0.15) if min(first, last) < tol.TANDEM * layout.radii.max() else 0.0
 
 
 def _column_rake(layout: WheelLayout, column: Round | None) -> float:
@@ -149,8 +148,8 @@ def _spare(layout: WheelLayout, rounds: list[Round]) -> float:
     """A wheel hung across one end."""
     for wheel in rounds:
         y = layout.local(wheel.center)[1]
-        matches = TREAD * layout.radii.min() < wheel.radius < layout.radii.max() / TREAD
-        across = abs(wheel.axis @ layout.axes[1]) > PARALLEL and wheel.width < 1.5 * wheel.radius
+        matches = tol.TREAD * layout.radii.min() < wheel.radius < layout.radii.max() / tol.TREAD
+        across = abs(wheel.axis @ layout.axes[1]) > tol.PARALLEL and wheel.width < 1.5 * wheel.radius
         if matches and across and abs(y) > layout.hubs[:, 1].max():
             return float(np.sign(y))
     return 0.0
@@ -161,7 +160,7 @@ def _place(model: Islands, layout: WheelLayout, label: PartLabel, points: Array)
     triangles = sample(label.triangles, 2000)
     middle = np.average(model.triangle_middles[triangles], axis=0, weights=model.triangle_areas[triangles])
     y = points[:, 1]
-    return _clip((2 * layout.local(middle)[1] - y.min() - y.max()) / (np.ptp(y) + TINY))
+    return _clip((2 * layout.local(middle)[1] - y.min() - y.max()) / (np.ptp(y) + tol.TINY))
 
 
 def _names(model: Islands, layout: WheelLayout, labels: Sequence[PartLabel], points: Array) -> float:

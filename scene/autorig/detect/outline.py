@@ -2,22 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import atan, radians
+from math import atan
 
 import numpy as np
 
+from . import tolerances as tol
 from .islands import Array
 from .layout import WheelLayout
-from .tolerances import TINY
 
 SLICES = 40  # The outline has this many along the length.
 _STRIPS = 9  # It has this many across the width.
-_SQUARE = radians(0.1)  # Hubs that agree with the body to within this are the more exact of the two.
 
 
 def bins(values: Array, count: int) -> Array:
     """Which of `count` equal parts of their range each value is in."""
-    return np.minimum((values - values.min()) / (np.ptp(values) + TINY) * count, count - 1).astype(int)
+    return np.minimum((values - values.min()) / (np.ptp(values) + tol.TINY) * count, count - 1).astype(int)
 
 
 def greatest(index: Array, values: Array, count: int, least: float = 0.0) -> Array:
@@ -46,7 +45,7 @@ class BodySamples:
     @cached_property
     def tops(self) -> Array:
         """The height of each strip of each slice."""
-        across = (self.points[:, 0] / (self.width + TINY) + 0.5) * _STRIPS
+        across = (self.points[:, 0] / (self.width + tol.TINY) + 0.5) * _STRIPS
         cells = self.slices * _STRIPS + np.clip(across, 0, _STRIPS - 1).astype(int)
         return greatest(cells, self.points[:, 2], SLICES * _STRIPS).reshape(SLICES, _STRIPS)
 
@@ -125,7 +124,7 @@ def centre_line(layout: WheelLayout, surface: Array) -> Array | None:
             return None
         slope = np.median((middles[:, None] - middles)[apart] / runs[apart])
         turn += atan(slope)
-        if abs(turn) < _SQUARE:
+        if abs(turn) < tol.SQUARE:
             return None
     misses = middles - slope * along
     symmetric = np.median(np.abs(misses - np.median(misses))) < 0.002 * np.ptp(y)

@@ -1,5 +1,7 @@
 """Says what carries each triangle of a model: the body, a wheel, a wheel's knuckle, or nothing."""
 
+from functools import partial
+
 import numpy as np
 
 from . import tolerances as tol
@@ -89,7 +91,9 @@ def _sort_parts(
     behind = inner & (proud > 0)
     hidden = inner if outward else behind  # A wheel on the centre line has no back, and shows both sides.
     centred = offset <= tol.BALANCED * high[:, 1]
-    balanced = centred | (_copies_in_a_ring(model.areas[parts], flat, depth) >= np.where(behind, 5, 2))
+    copies = partial(_copies_in_a_ring, model.areas[parts], flat, depth)
+    balanced = centred | (copies(tol.ALIKE, tol.ALIKE) >= np.where(behind, 5, 2))
+    balanced |= ~fixed & (copies(tol.BY_EYE_AREA, tol.BY_EYE) >= np.where(behind, 5, 3))
     for index in np.flatnonzero(centred & hidden & (high[:, 1] < tol.TREAD + behind)).tolist():
         edge = wheel.flatten(model.points(parts[index])) / wheel.radius
         gap = widest_gap(edge[lengths(edge) > tol.TREAD * high[index, 1]])
@@ -115,7 +119,8 @@ def _sort_parts(
     for index in np.flatnonzero(caliper).tolist():  # Its bolts, pads and lettering go with it.
         on_it = (low > low[index] - tol.SEAM) & (high < high[index] + tol.SEAM)
         steers |= loose & on_it.all(axis=1)
-    return ~steers & (balanced | trim | (skin & ~centred)), steers
+    guard = (proud > 0) & ((high - low)[:, 1] > tol.GUARD) & (high[:, 1] > tol.TREAD)
+    return ~steers & (balanced | (~guard & (trim | (skin & ~centred)))), steers
 
 
 def _on_the_face(
@@ -143,13 +148,13 @@ def _on_the_face(
     return on_face
 
 
-def _copies_in_a_ring(areas: Array, flat: Array, depth: Array) -> Array:
+def _copies_in_a_ring(areas: Array, flat: Array, depth: Array, in_area: float, in_place: float) -> Array:
     """How many copies of each part are set evenly round the axis, as spokes and nuts are, or else 0."""
     offset = lengths(flat)
     family = np.zeros(len(areas), int)
-    for measure in (np.log(areas), offset, depth):
+    for measure, slack in ((np.log(areas), in_area), (offset, in_place), (depth, in_place)):
         order = np.lexsort((measure, family))
-        fresh = (np.diff(family[order]) != 0) | (np.diff(measure[order]) > tol.ALIKE)
+        fresh = (np.diff(family[order]) != 0) | (np.diff(measure[order]) > slack)
         family[order] = np.cumsum(np.r_[0, fresh])
     moment = np.hypot(*(np.bincount(family, column) for column in flat.T))
     return (np.bincount(family) * (moment <= tol.BALANCED * np.bincount(family, offset)))[family]

@@ -1,10 +1,11 @@
 """Tells how a model is tipped: on its end or side, if its file has another up axis, or on its drawbar."""
 
 from dataclasses import replace
-from math import cos, pi, radians, sin
+from math import cos, pi, sin
 
 import numpy as np
 
+from . import tolerances as tol
 from .islands import Array, Islands, area_vectors, lengths
 from .layout import WheelLayout
 
@@ -18,9 +19,6 @@ TIPPINGS = tuple(
         ((0, 0, -1), (0, 1, 0), (1, 0, 0)),
     )
 )
-_PITCHES = (radians(1), radians(25))  # A trailer that rests on its nose or tail is tipped by between these.
-_ALIGNED = radians(0.5)  # Faces that are square to each other within this count as one direction.
-_BOXY = 0.4  # This share of the area that faces along the trailer or up must agree on the pitch.
 
 
 def levelled(model: Islands, layout: WheelLayout, body: Array) -> WheelLayout:
@@ -29,10 +27,10 @@ def levelled(model: Islands, layout: WheelLayout, body: Array) -> WheelLayout:
     areas, pitches = lengths(normals), (np.arctan2(normals[:, 1], normals[:, 0]) + pi / 4) % (pi / 2) - pi / 4
     order = np.argsort(pitches)
     pitches, sums = pitches[order], np.r_[0, np.cumsum(areas[order])]
-    firsts, ends = (np.searchsorted(pitches, pitches + side * _ALIGNED) for side in (-1, 1))
+    firsts, ends = (np.searchsorted(pitches, pitches + side * tol.ALIGNED) for side in (-1, 1))
     best = int((agreeing := sums[ends] - sums[firsts]).argmax())
     pitch = float(pitches[np.searchsorted(sums, (sums[firsts[best]] + sums[ends[best]]) / 2) - 1])
-    if agreeing[best] < _BOXY * sums[-1] or not _PITCHES[0] < abs(pitch) < _PITCHES[1]:
+    if agreeing[best] < tol.BOXY * sums[-1] or not tol.PITCHES[0] < abs(pitch) < tol.PITCHES[1]:
         return layout
     axes = np.array([[1, 0, 0], [0, cos(pitch), sin(pitch)], [0, -sin(pitch), cos(pitch)]]) @ layout.axes
     return replace(layout, axes=axes, origin=layout.origin + layout.radii.mean() * (layout.axes[2] - axes[2]))

@@ -17,7 +17,6 @@ from .trailers import lone_hitch, one_axle
 from .two_wheelers import in_line, is_astride
 
 _MAX_WELDED = 24  # This many islands are searched for welded tyres.
-_LIFTED = 1.0  # A stand lifts a wheel by less than this many radii.
 _MARK = "Select a wheel's objects or faces, use Mark as Wheel, and rig again"
 _TRACKS = (
     "runs on tracks, and only wheels are simulated. To drive it with its tracks still, use Mark as Wheel on "
@@ -100,7 +99,7 @@ def _layout(wheels: list[Round]) -> WheelLayout | None:
     }
     large = [wheel for wheel, gap in gaps.items() if gap < tol.ON_GROUND]
     # A stand with rollers of its own may lift one wheel of a motorcycle.
-    lifted = [wheel for wheel, gap in gaps.items() if large and gap < _LIFTED]
+    lifted = [wheel for wheel, gap in gaps.items() if large and gap < tol.ON_STAND]
     return in_line(large) or one_axle(large) or in_line(lifted) or paired
 
 

@@ -75,6 +75,11 @@ def widest_gap(flat: Array) -> float:
     return float(np.diff(angles, append=angles[0] + 2 * pi).max())
 
 
+def goes_round(flat: Array) -> bool:
+    """Whether points stand all round (0, 0), as closely as the corners of the coarsest wheel."""
+    return widest_gap(flat) <= tol.WIDEST_GAP
+
+
 def edges_of(triangles: Array) -> Array:
     return triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
 
@@ -160,7 +165,7 @@ def _round_outline(flat: Array, rim: Array) -> tuple[Array, float] | None:
     excess = lengths(flat - center) / radius - 1
     strays = np.count_nonzero(excess > tol.OUT_OF_ROUND)
     on_circle = np.abs(excess) <= tol.OUT_OF_ROUND
-    if strays > 1 + on_circle.sum() // 16 or widest_gap(flat[on_circle] - center) > tol.WIDEST_GAP:
+    if strays > 1 + on_circle.sum() // 16 or not goes_round(flat[on_circle] - center):
         return None
     return center, radius
 
@@ -198,7 +203,7 @@ def sides(wheel: Round, points: Array) -> tuple[float, float]:
 def _tyres(whole: Round, vertices: Array, edges: Array) -> Iterator[Round]:
     """A round surface may be an axle with a tyre at each end: each unbroken stretch of tread is one."""
     along, radial = whole.cylindrical(vertices)
-    tread = radial > tol.TREAD * whole.radius
+    tread = radial > tol.FLANGE * whole.radius
     ends = along[edges[tread[edges[:, 0]] & tread[edges[:, 1]]]]
     lows = np.sort(np.concatenate([np.minimum(ends[:, 0], ends[:, 1]), along[tread]]))
     highs = np.sort(np.concatenate([np.maximum(ends[:, 0], ends[:, 1]), along[tread]]))
@@ -213,7 +218,11 @@ def _tyres(whole: Round, vertices: Array, edges: Array) -> Iterator[Round]:
             ends = edges[near[edges[:, 0]] & near[edges[:, 1]]]
             shift = (tyre.center - whole.center) @ whole.axis
             inner, outer = _sidewalls(along[ends] - shift, radial[ends], tyre.radius)
-            yield tyre.between(max(low, inner), min(high, outer))
+            # A rim stands out only a little. A greater step is a tread with no sidewall, or with a lip.
+            proud = min(bulge, (high - low) / 4)
+            yield tyre.between(
+                inner if low < inner < low + proud else low, outer if high - proud < outer < high else high
+            )
 
 
 def _sidewalls(along: Array, radial: Array, radius: float) -> tuple[float, float]:

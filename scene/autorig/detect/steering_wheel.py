@@ -17,10 +17,7 @@ from .rounds import Round, circle_through, outline, plane_of, widest_gap
 _NAMES = re.compile(
     r"\b(ste+r(ing)? ?wh\w+|wheel ?steering|steering|lenkrad|volante?|volan|stuur|kierownica|rul)\b"
 )
-_RADII = (0.05, 0.2)  # These are in widths of the vehicle. A real car's is 0.1.
 _TILTS = np.radians(np.arange(-78, 79, 3))  # A column stands steepest in a bus, and never upright.
-_RIM = 0.2  # The rim lies within this many of its radii of the outer circle.
-_SHAFT = 0.35  # What stays within this many radii of the axis can turn unseen, however long it is.
 _SAMPLES = 1200
 _MAX_TRIED = 30
 _MAX_SLICED = 40_000  # An island with more triangles than this in the cabin is not searched for a ring.
@@ -48,13 +45,15 @@ def find_steering_wheel(
     return None
 
 
-def turning_triangles(model: Islands, wheel: SteeringWheel, body: Array) -> Array:
+def turning_triangles(
+    model: Islands, wheel: SteeringWheel, body: Array, labels: Sequence[PartLabel]
+) -> Array:
     """The rim, and the spokes, boss and buttons in it. The column's shroud, its stalks and the dials stay."""
     ring = wheel.ring
 
     def within(points: Array, depth: float) -> Array:
         along, radial = (values / ring.radius for values in ring.cylindrical(points))
-        return ((along > -depth) | (radial < _SHAFT)) & (along < 0.5) & (radial < 1 + _RIM)
+        return ((along > -depth) | (radial < tol.RING_SHAFT)) & (along < 0.5) & (radial < 1 + tol.RING_RIM)
 
     corners = model.vertices[model.triangles[wheel.triangles]]
     own = wheel.triangles[within(corners, 0.8).all(axis=1)]
@@ -63,8 +62,18 @@ def turning_triangles(model: Islands, wheel: SteeringWheel, body: Array) -> Arra
     if len(near):
         points, starts = model.gather(near)
         foremost = np.maximum.reduceat(ring.cylindrical(points)[0], starts)
-        inside[near] = np.logical_and.reduceat(within(points, 0.6), starts) & (foremost > -_RIM * ring.radius)
-    return np.union1d(own, np.flatnonzero(inside[model.of_triangle] & body))
+        inside[near] = np.logical_and.reduceat(within(points, 0.6), starts) & (
+            foremost > -tol.RING_RIM * ring.radius
+        )
+    turns = inside[model.of_triangle]
+    turns[own] = True
+    # An object or a material that has nothing else in it is all steering wheel, however deep its dish.
+    along, radial = (values / ring.radius for values in ring.cylindrical(model.triangle_middles))
+    close = (np.hypot(along, radial) < 1 + 2 * tol.RING_RIM) | (radial < tol.RING_SHAFT)
+    for label in labels:
+        if close[label.triangles].all() and np.isin(own, label.triangles).mean() > 0.5:
+            turns[label.triangles] = True
+    return np.flatnonzero(turns & body)
 
 
 class _Cabin:
@@ -84,7 +93,7 @@ class _Cabin:
     def islands(self) -> Iterator[Array]:
         """The triangles of each island that is as wide as a steering wheel, the tallest first."""
         model = self._model
-        smallest, largest = (2 * share * self._width for share in _RADII)
+        smallest, largest = (2 * share * self._width for share in tol.RING_RADII)
         near = np.flatnonzero(self._holds(model.centers) & (model.sizes > smallest))
         near = near[model.sizes[near] < 3 * largest]
         if not len(near):
@@ -100,8 +109,8 @@ class _Cabin:
 
     def slices(self) -> Iterator[Array]:
         """What comes loose when the cabin is cut across, as a wheel does that is welded to the dashboard."""
-        model, step = self._model, _RADII[0] * self._width
-        large = model.sizes > 4 * _RADII[1] * self._width
+        model, step = self._model, tol.RING_RADII[0] * self._width
+        large = model.sizes > 4 * tol.RING_RADII[1] * self._width
         inside = np.flatnonzero(self._body & large[model.of_triangle])
         inside = inside[self._holds(model.triangle_middles[inside])]
         if not 0 < len(inside) <= _MAX_SLICED:
@@ -118,7 +127,10 @@ class _Cabin:
                 for root in np.flatnonzero(np.bincount(roots) >= 6 * tol.FEWEST_CORNERS).tolist():
                     piece = kept[roots == root]
                     wide, long, tall = np.ptp(points[corners[piece].ravel()], axis=0) / self._width / 2
-                    fits = _RADII[0] < wide < _RADII[1] and 0.8 < np.hypot(long, tall) / wide < 1.6
+                    fits = (
+                        tol.RING_RADII[0] < wide < tol.RING_RADII[1]
+                        and 0.8 < np.hypot(long, tall) / wide < 1.6
+                    )
                     if fits and (root, len(piece)) not in seen and len(seen) < _MAX_TRIED:
                         seen.add((root, len(piece)))
                         yield inside[piece]
@@ -130,7 +142,7 @@ class _Cabin:
         points = self._model.scatter(triangles, _SAMPLES)
         vertices = self._model.vertices[np.unique(self._model.triangles[triangles])]
         ring = fit_ring(points, vertices, self._layout.axes, radians(150 if named else 75))
-        if ring is None or not _RADII[0] < ring.radius / self._width < _RADII[1]:
+        if ring is None or not tol.RING_RADII[0] < ring.radius / self._width < tol.RING_RADII[1]:
             return None
         fits = self._holds(ring.center) and (named or _is_open(ring, points))
         return SteeringWheel(ring, triangles) if fits else None
@@ -153,15 +165,15 @@ def fit_ring(points: Array, vertices: Array, axes: Array, widest: float) -> Roun
         return None
     center = (sides[0] + sides[1]) / 2
     offsets = (local - center) / radius
-    offsets = offsets[np.abs(lengths(offsets) - 1 + _RIM / 2) < _RIM]
+    offsets = offsets[np.abs(lengths(offsets) - 1 + tol.RING_RIM / 2) < tol.RING_RIM]
     normals = np.column_stack([np.zeros(len(_TILTS)), np.cos(_TILTS), np.sin(_TILTS)])
     depths = np.abs(offsets @ normals.T)
-    best = np.maximum(_RIM - depths, 0).sum(axis=0).argmax()
-    rim = offsets[depths[:, best] < _RIM]
+    best = np.maximum(tol.RING_RIM - depths, 0).sum(axis=0).argmax()
+    rim = offsets[depths[:, best] < tol.RING_RIM]
     if len(rim) < 0.6 * len(offsets) or widest_gap(rim @ plane_of(normals[best]).T) > widest:
         return None
     axis = normals[best] * (1 if _TILTS[best] >= 0 else -1)
-    return _trued(Round(center @ axes, axis @ axes, float(radius), 2 * _RIM * radius), vertices)
+    return _trued(Round(center @ axes, axis @ axes, float(radius), 2 * tol.RING_RIM * radius), vertices)
 
 
 def _is_open(ring: Round, points: Array) -> bool:
@@ -171,7 +183,9 @@ def _is_open(ring: Round, points: Array) -> bool:
     sectors = (np.arctan2(flat[:, 1], flat[:, 0]) * 12 / pi).astype(int)
     covered = len(np.unique(sectors[(reach > 0.5) & (reach < 0.68)])) / 23
     return bool(
-        covered < 0.7 and widest_gap(flat[reach > 1 - _RIM]) < radians(75) and np.mean(reach > 1.14) < 0.02
+        covered < 0.7
+        and widest_gap(flat[reach > 1 - tol.RING_RIM]) < radians(75)
+        and np.mean(reach > 1.14) < 0.02
     )
 
 
@@ -179,14 +193,18 @@ def _trued(ring: Round, vertices: Array) -> Round:
     """The ring fitted to its rim's vertices, since a small error shows as a wobble when it turns."""
     for _ in range(3):
         along, radial = (values / ring.radius for values in ring.cylindrical(vertices))
-        rim = vertices[(np.abs(along) < _RIM) & (np.abs(radial - 1) < 0.75 * _RIM)]
+        rim = vertices[(np.abs(along) < tol.RING_RIM) & (np.abs(radial - 1) < 0.75 * tol.RING_RIM)]
         if len(rim) < tol.FEWEST_CORNERS:
             return ring
         middle = rim.mean(axis=0)
         axis = np.linalg.eigh(np.cov(rim.T))[1][:, 0]
         plane = plane_of(axis := axis * np.sign(axis @ ring.axis))
         circle = circle_through(outline((rim - middle) @ plane.T))
-        if circle is None or abs(circle[1] / ring.radius - 1) > _RIM or axis @ ring.axis < tol.PARALLEL:
+        if (
+            circle is None
+            or abs(circle[1] / ring.radius - 1) > tol.RING_RIM
+            or axis @ ring.axis < tol.PARALLEL
+        ):
             return ring
         ring = replace(ring, center=middle + circle[0] @ plane, axis=axis, radius=circle[1])
     return ring

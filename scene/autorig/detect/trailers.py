@@ -15,11 +15,8 @@ from .outline import BodySamples
 from .rounds import Round, unit
 
 BALL, FIFTH_WHEEL = "BALL", "FIFTH_WHEEL"
-NARROW = 0.27  # A drawbar is less than this share of the vehicle's width at its coupling.
 BALL_SETBACK = 0.025  # A ball sits this share of the width behind the drawbar's tip.
-_KINGPIN = 0.45  # A kingpin that is not modelled is this share of the width behind the nose.
 LEG_LIFT = 0.8  # A hitched trailer has its legs wound up by this many wheel radii.
-_FOOT = 0.3  # A leg that is down reaches to within this many wheel radii of the road.
 
 
 class DetectedHitch(NamedTuple):
@@ -73,7 +70,7 @@ def lone_hitch(layout: WheelLayout, shape: BodySamples, insist: bool) -> Detecte
     tip = points[points[:, 1] < nose + (0.15 if grouped else 0.4) * width]
     # A wagon's wheels are of a size, unlike those of a dragster with its wheelie bar.
     is_long = overhang > 0.7 * width and (grouped or layout.radii.min() > 0.75 * radius)
-    if is_long and np.ptp(tip[:, 0]) < NARROW * width and np.median(tip[:, 2]) < 3.5 * radius:
+    if is_long and np.ptp(tip[:, 0]) < tol.NARROW * width and np.median(tip[:, 2]) < 3.5 * radius:
         end = tip[tip[:, 1] < nose + 3 * BALL_SETBACK * width]
         return DetectedHitch.at(layout, BALL, nose + BALL_SETBACK * width, np.median(end[:, 2]), True)
     front = points[(points[:, 1] < nose + 0.9 * width) & (np.abs(points[:, 0]) < 0.3 * width)]
@@ -94,7 +91,7 @@ def _kingpin(front: Array, nose: float, width: float) -> tuple[float, float]:
     around = front[~pin & (np.abs(front[:, 1] - lowest[1]) < 0.15 * width), 2]
     if abs(lowest[0]) < 0.04 * width and len(around) and around.min() > lowest[2] + 0.015 * width:
         return front[pin & (front[:, 2] < around.min()), 1].mean(), around.min()
-    y = nose + _KINGPIN * width
+    y = nose + tol.KINGPIN * width
     return y, front[np.argsort(np.abs(front[:, 1] - y))[: len(front) // 4 + 1], 2].min()
 
 
@@ -104,7 +101,7 @@ def find_legs(model: Islands, layout: WheelLayout, body: Array) -> Array:
     low, high = model.ranges(layout.local(model.vertices))
     posts = (model.total(body) > 0) & (high[:, 1] < layout.axle_places[0] - 2 * radius)
     posts &= (high - low)[:, 1] < 2 * radius
-    legs = posts & (low[:, 2] < _FOOT * radius)
+    legs = posts & (low[:, 2] < tol.FOOT * radius)
     # A jockey wheel's fork and a leg's inner tube go up with the foot.
     for foot in np.flatnonzero(legs)[: tol.MAX_ISLANDS].tolist():
         meets = ((low < high[foot] + tol.SEAM * radius) & (high > low[foot] - tol.SEAM * radius)).all(axis=1)

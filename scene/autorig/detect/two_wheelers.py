@@ -17,10 +17,8 @@ from .layout import WheelLayout
 from .rounds import UP, Round, unit
 
 _FORK_WORDS = re.compile(r"\b(forks?|handle ?bars?|gabel|lenker|guidon|fourche|manubrio|manillar)\b")
-_WIDEST_TYRE = 2.2  # A wheel that is wider than this many radii is a roller.
 _RAKES = np.radians(np.arange(-4, 50, 2))
 _USUAL_RAKE = radians(25)
-_LEG = 0.15  # A fork's leg is about this many wheel radii from its middle to its edge.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class DetectedFork:
 
 def in_line(candidates: list[Round]) -> WheelLayout | None:
     """The largest two wheels that run one behind the other. The frame leans with them on a side stand."""
-    wheels = [wheel for wheel in candidates if wheel.width < _WIDEST_TYRE * wheel.radius]
+    wheels = [wheel for wheel in candidates if wheel.width < tol.WIDEST_TYRE * wheel.radius]
     wheels.sort(key=lambda wheel: (not wheel.marked, -wheel.radius))
     for pair in combinations(wheels[:6], 2):
         line = pair[1].center - pair[0].center
@@ -111,7 +109,8 @@ def find_fork(
     def measured(points: Array) -> Array:
         """Wheels differ more in size than riders do, so these are in shares of the wheelbase."""
         x, behind, _ = (points @ frame.T - (0, offset * radius, 0)).T
-        return np.column_stack([x, behind, points[:, 2] + radius, lengths(points[:, 1:])]) / base
+        _, aft, up = points.T
+        return np.column_stack([x, behind, up + radius, lengths(points[:, 1:]), aft]) / base
 
     places, own = measured(local), model.total(body) > 0
     low, high = model.ranges(places)
@@ -126,29 +125,31 @@ def find_fork(
     turns &= own & (parts.behind < 0.45)
     chosen = turns[model.of_triangle] & body
     if not (turns & (parts.nearest < 0.6 * radius / base)).any():
-        chosen |= _welded_fork(places[model.triangles], body, radius / base)
+        chosen = _welded_fork(places[model.triangles], body, chosen, radius / base)
     point = layout.hubs[0] * (0, 1, 1) + frame[1] * offset * radius
     unsprung = np.flatnonzero(low_parts[model.of_triangle] & chosen)
     return DetectedFork(point, rake, np.flatnonzero(chosen), unsprung, legs is not None)
 
 
 class _Parts(NamedTuple):
-    """Each island's bounds: across, behind the steering axis, above the road and from the front hub."""
+    """Each island's bounds: across, behind the steering axis, above the road, and from and aft of the hub."""
 
     right: Array
     ahead: Array
     bottom: Array
     nearest: Array
+    fore: Array
     left: Array
     behind: Array
     top: Array
     reach: Array
+    aft: Array
     middle: Array  # Its centre is this far behind the axis.
 
 
 def _steered_islands(parts: _Parts, own: Array, radius: float, width: float) -> tuple[Array, Array]:
     """Those that turn, and those of them that are fixed to the front axle."""
-    right, ahead, bottom, nearest, left, behind, top, reach, middle = parts
+    right, ahead, bottom, nearest, _, left, behind, top, reach, aft, middle = parts
     wide, inner = np.maximum(left, -right), np.maximum(right, -left)
     guard = (reach < 1.75 * radius) & (middle < 0.6 * radius) & (top > radius)
     guard &= inner < width / 2 + 0.4 * radius
@@ -168,22 +169,36 @@ def _steered_islands(parts: _Parts, own: Array, radius: float, width: float) -> 
     low_parts = guard | at_hub
     if bars.any():
         grips = bars & (wide > 0.75 * wide[bars].max())
+        level, span = top[grips].min(), wide[grips].max()
         # The tank lies behind the axis and below the grips, or between them.
-        bars &= (top > top[grips].min() - 0.06) & ((inner > 0.4 * wide[grips].max()) | grips | (middle < 0.1))
-        low_parts &= top < top[grips].min() - 0.1  # Legs that run up into the handlebar cannot slide.
+        bars &= (top > level - 0.06) & ((inner > 0.4 * span) | grips | (middle < 0.1))
+        low_parts &= top < level - 0.1  # Legs that run up into the handlebar cannot slide.
+        rider = _is_rider(bottom - level, top - level, aft - aft[grips].min(), wide / span)
+        bars, tubes = bars & ~rider, tubes & ~rider
     return guard | at_hub | tubes | bars, low_parts
 
 
-def _welded_fork(corners: Array, body: Array, radius: float) -> Array:
-    """The triangles of the legs, mudguard and handlebar, where they are one surface with the frame."""
-    x, behind, height, reach = np.moveaxis(corners, 2, 0)
+def _is_rider(bottom: Array, top: Array, aft: Array, wide: Array) -> Array:
+    """The axis leans back into a rider, whose head is clear above the grips and whose arms run back.
+
+    The bounds of each part are taken from the grips, and `wide` is a share of their reach to the side.
+    """
+    return ((bottom > tol.RIDER_GAP) & (wide < 0.5)) | ((top > tol.RIDER_GAP) & (aft > 3 * tol.RIDER_GAP))
+
+
+def _welded_fork(corners: Array, body: Array, loose: Array, radius: float) -> Array:
+    """Adds the legs, mudguard and handlebar that are one surface with the frame to the `loose` triangles."""
+    x, behind, height, reach, aft = np.moveaxis(corners, 2, 0)
     near = body & (behind < 0.07).all(axis=1)
     low = body & ((reach < 1.35 * radius) & (height > 0.7 * radius)).all(axis=1)
     upper = body & ((behind < 0.3) & (height > 2 * radius + 0.08)).all(axis=1)
     if not upper.any():
-        return np.asarray(near | low)
-    grips = height[upper][np.abs(x[upper]) > 0.8 * np.abs(x[upper]).max()].min()
-    return np.asarray(near | low | (upper & (height > grips - 0.03).all(axis=1)))
+        return np.asarray(loose | near | low)
+    wide = np.abs(x) / np.abs(x[upper]).max()
+    grips = upper[:, None] & (wide > 0.8)
+    height, aft = height - height[grips].min(), aft - aft[grips].min()
+    rider = _is_rider(height.min(axis=1), height.max(axis=1), aft.max(axis=1), wide.max(axis=1))
+    return np.asarray((loose | near | low | (upper & (height > -0.03).all(axis=1))) & ~rider)
 
 
 def _rakes(layout: WheelLayout) -> Array:
@@ -211,12 +226,14 @@ def _legs(
     best = (0.0, 0.0, 0.0, 0)
     for rake in rakes.tolist():
         behind, stretch = points @ (cos(rake), -sin(rake)), (points @ (sin(rake), cos(rake)) * 8).astype(int)
-        lanes = np.floor(behind / _LEG * 2).astype(int) + 8
+        lanes = np.floor(behind / tol.FORK_LEG * 2).astype(int) + 8
         seen = (lanes >= 0) & (lanes < 16) & (stretch >= 0)
         counts = np.bincount(lanes[seen] * 8 + stretch[seen], minlength=128).reshape(16, 8)
         counts = counts[:-2] + counts[1:-1] + counts[2:]
         lane = int((scores := np.sqrt(counts).sum(axis=1)).argmax())
-        best = max(best, (scores[lane], rake, (lane - 6.5) * _LEG / 2, int(np.count_nonzero(counts[lane]))))
+        best = max(
+            best, (scores[lane], rake, (lane - 6.5) * tol.FORK_LEG / 2, int(np.count_nonzero(counts[lane])))
+        )
     _, rake, offset, stretches = best
     return _along_tubes(local, model.triangles[triangles], rake, offset, points) if stretches >= 5 else None
 
@@ -225,7 +242,7 @@ def _along_tubes(
     vertices: Array, triangles: Array, rake: float, offset: float, points: Array
 ) -> tuple[float, float]:
     """Makes a rough line exact: the faces of a tube are all square to its direction."""
-    near = np.abs(middles(vertices, triangles)[:, 1:] @ (cos(rake), -sin(rake)) - offset) < 3 * _LEG
+    near = np.abs(middles(vertices, triangles)[:, 1:] @ (cos(rake), -sin(rake)) - offset) < 3 * tol.FORK_LEG
     normals = area_vectors(vertices, triangles[near])[:, 1:]
     slopes = np.arctan(-normals[:, 1] / (normals[:, 0] + tol.TINY**2))
     agree = np.abs(slopes - rake) < radians(12)
@@ -235,6 +252,6 @@ def _along_tubes(
         rake = float(slopes[agree][order][np.searchsorted(weights, weights[-1] / 2)])
     behind = points @ (cos(rake), -sin(rake))
     for _ in range(3):
-        on_leg = behind[np.abs(behind - offset) < 2 * _LEG]
+        on_leg = behind[np.abs(behind - offset) < 2 * tol.FORK_LEG]
         offset = float(np.percentile(on_leg, [10, 90]).mean()) if len(on_leg) else offset
     return max(rake, 0.0), offset
