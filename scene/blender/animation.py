@@ -117,13 +117,14 @@ def write_curve(
         curve = action.fcurve_ensure_for_datablock(owner, data_path, index=index)
     else:
         curve = action.fcurves.find(data_path, index=index) or action.fcurves.new(data_path, index=index)
-    points = np.column_stack([frames, values]).astype(np.float32)
-    modes = np.where(np.broadcast_to(held, len(points)), _CONSTANT, _LINEAR)
+    points = np.array([frames, values], np.float32).T
+    modes = np.full(len(points), _LINEAR, np.int32)
+    modes[np.asarray(held, bool)] = _CONSTANT
     keys = curve.keyframe_points
     keys.clear()
     keys.add(len(points))
     keys.foreach_set("co", points.ravel())
-    keys.foreach_set("interpolation", modes.astype(np.int32))
+    keys.foreach_set("interpolation", modes)
     # `curve.update()` would merge keys that are close together; only the handles need it.
     keys.handles_recalc()
     return curve
