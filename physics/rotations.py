@@ -61,9 +61,14 @@ def aligned(quaternions: Floats, reference: Floats) -> Floats:
     return np.where((quaternions * reference).sum(axis=-1, keepdims=True) < 0, -quaternions, quaternions)
 
 
+def about(axes: Floats, angles: Floats) -> Floats:
+    """Gives the matrices of turns about unit axes."""
+    halves = np.asarray(angles)[..., None] / 2
+    return to_matrices(np.concatenate([np.cos(halves), axes * np.sin(halves)], axis=-1))
+
+
 def about_z(angles: Floats) -> Floats:
-    zero = np.zeros_like(angles)
-    return to_matrices(np.stack([np.cos(angles / 2), zero, zero, np.sin(angles / 2)], axis=-1))
+    return about(np.array((0.0, 0.0, 1.0)), angles)
 
 
 def arcs(start: Floats, end: Floats) -> Floats:

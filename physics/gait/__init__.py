@@ -3,6 +3,8 @@
 from .animate import animate
 from .clip import Clip, measure_clip, measure_jump
 from .figure import Figure, FigureLeg
+from .humanoid import HumanBones, Humanoid
+from .limb import Limb
 from .mixing import Clips
 from .skeleton import JointPoses, Skeleton
 from .track import Track
@@ -12,7 +14,10 @@ __all__ = [
     "Clips",
     "Figure",
     "FigureLeg",
+    "HumanBones",
+    "Humanoid",
     "JointPoses",
+    "Limb",
     "Skeleton",
     "Track",
     "animate",

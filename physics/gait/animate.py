@@ -50,7 +50,10 @@ def _planted(
 
     posed.shift(np.outer(lift, (0, 0, 1)))
     for leg, plan, goal in zip(figure.legs, plans, goals, strict=True):
-        leg.reach_for(posed, goal, unfacing @ plan.turn @ facing @ posed.matrices(leg.foot)[:, :3, :3])
+        axes = unfacing @ plan.turn @ facing @ posed.matrices(leg.foot)[:, :3, :3]
+        assert leg.limb
+        leg.limb.reach_for(posed, goal)
+        posed.turn_to(leg.foot, axes)
     return posed, plans
 
 
@@ -65,7 +68,8 @@ def _foot(leg: FigureLeg, posed: PosedSkeleton, standing: PosedSkeleton, track: 
 
 
 def _highest_lift(leg: FigureLeg, posed: PosedSkeleton, goal: Floats) -> Floats:
-    hip, reach = leg.span(posed)
+    assert leg.limb
+    hip, reach = leg.limb.span(posed)
     x, y, z = (goal - hip).T
     aside = np.minimum(np.hypot(x, y), WIDEST_SPLIT * reach[:, 0])
     return z + np.sqrt(reach[:, 0] ** 2 - aside**2)

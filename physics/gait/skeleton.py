@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -50,14 +51,20 @@ def blend(layers: Iterable[tuple[JointPoses, Floats]]) -> JointPoses:
 
 @dataclass(frozen=True)
 class Skeleton:
-    """Joint 0 is the armature itself, and the others are its bones. A parent comes before its children."""
+    """Joint 0 is the armature itself, and the others are its bones."""
 
     parents: tuple[int, ...]  # The armature's is -1.
     offsets: Floats  # (J, 4, 4). Each takes a joint's transform into its parent's frame, or the body's.
 
     def lineage(self, joint: int) -> list[int]:
         """Lists the joints from the armature down to this one."""
-        return [*self.lineage(self.parents[joint]), joint] if joint >= 0 else []
+        if joint not in self._lineages:
+            self._lineages[joint] = [*self.lineage(self.parents[joint]), joint]
+        return self._lineages[joint]
+
+    @cached_property
+    def _lineages(self) -> dict[int, list[int]]:
+        return {-1: []}
 
 
 class PosedSkeleton:
@@ -79,6 +86,11 @@ class PosedSkeleton:
     def heads(self, joint: int) -> Floats:
         return self.matrices(joint)[:, :3, 3]
 
+    def axes(self, joint: int) -> Floats:
+        """Gives (T, 3, 3), without any scale."""
+        axes = self.matrices(joint)[:, :3, :3]
+        return axes / np.linalg.norm(axes, axis=1, keepdims=True)
+
     def skinned(self, points: SkinPoints) -> Floats:
         """Gives (T, N, 3), by linear blend skinning."""
         return np.sum(
@@ -87,7 +99,7 @@ class PosedSkeleton:
 
     def move(self, joint: int, moves: Floats) -> None:
         self.poses.location[:, joint] += rotations.apply(np.linalg.inv(self._frames(joint)[:, :3, :3]), moves)
-        self._matrices.clear()
+        self._forget(joint)
 
     def shift(self, moves: Floats) -> None:
         """Moves every bone. The armature stays, since a skin that is not its child would not go with it."""
@@ -98,11 +110,18 @@ class PosedSkeleton:
     def turn_to(self, joint: int, axes: Floats) -> None:
         """Turns a joint about its head, so that its matrices have these (T, 3, 3) axes."""
         own = np.linalg.solve(self._frames(joint)[:, :3, :3], axes) / self.poses.scale[:, joint, None]
-        self.poses.rotation[:, joint] = rotations.to_quaternions(own)
-        self._matrices.clear()
+        self.set_rotation(joint, rotations.to_quaternions(own))
+
+    def set_rotation(self, joint: int, quaternions: Floats) -> None:
+        self.poses.rotation[:, joint] = quaternions
+        self._forget(joint)
 
     def turn(self, joint: int, turns: Floats) -> None:
         self.turn_to(joint, turns @ self.matrices(joint)[:, :3, :3])
+
+    def _forget(self, moved: int) -> None:
+        lineage = self.skeleton.lineage
+        self._matrices = {joint: own for joint, own in self._matrices.items() if moved not in lineage(joint)}
 
     def _frames(self, joint: int) -> Floats:
         parent, offset = self.skeleton.parents[joint], self.skeleton.offsets[joint]

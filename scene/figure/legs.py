@@ -9,7 +9,7 @@ from math import cos, radians
 import numpy as np
 
 from ...physics.arrays import Flags, Floats
-from ...physics.gait import Figure, FigureLeg, JointPoses
+from ...physics.gait import Figure, FigureLeg, JointPoses, Limb
 from ...physics.gait.skeleton import PosedSkeleton, SkinPoints
 from ...physics.rotations import unit
 from .armature import Armature
@@ -43,10 +43,12 @@ def read_figure(armature: Armature, skin: Skin, standing: JointPoses, feet: Sequ
     if len(joints) != 2:
         joints = _find_feet(armature, posed, clouds, heights.min() + SOLES * np.ptp(heights))
     legs = tuple(_leg(foot, sole(foot), joints, posed, clouds) for foot in joints)
-    lengths = [leg.span(posed)[1].item() for leg in legs if leg.thigh is not None]
+    lengths = [leg.limb.span(posed)[1].item() for leg in legs if leg.limb]
     trunk = min(clouds, key=lambda joint: abs(clouds[joint][:, 2].mean() - heights.mean()))
     head = outline(heights >= heights.max() - HEAD * np.ptp(heights))
-    hips = [posed.heads(leg.thigh or trunk)[0, 2] for leg in legs] or posed.heads(trunk)[0, 2]
+    hips = [posed.heads(leg.limb.upper if leg.limb else trunk)[0, 2] for leg in legs] or posed.heads(trunk)[
+        0, 2
+    ]
     leg_length = float(np.mean(lengths or LEG_SHARE * np.ptp(heights)))
     return Figure(armature.skeleton, legs, trunk, leg_length, float(np.mean(hips) - heights.min()), head)
 
@@ -64,7 +66,7 @@ def toe_direction(figure: Figure, posed: PosedSkeleton) -> Sequence[float]:
 
 def unbendable_bone(armature: Armature, figure: Figure) -> str | None:
     """Names a bone of the legs, or above them, that does not simply follow its keys and its parent."""
-    ends = [joint for leg in figure.legs for joint in (leg.foot, leg.shin) if joint]
+    ends = [joint for leg in figure.legs for joint in (leg.foot, leg.limb and leg.limb.lower) if joint]
     for joint in sorted({each for end in ends for each in figure.skeleton.lineage(end)} - {0}):
         owner = armature.owners[joint]
         is_plain = owner.bone.use_inherit_rotation and owner.bone.use_local_location
@@ -109,7 +111,7 @@ def _leg(foot: int, sole: SkinPoints, feet: Sequence[int], posed: PosedSkeleton,
         return FigureLeg(foot, sole)
     middle = (places[0] + places[-1]) / 2
     knee = min(range(1, len(chain)), key=lambda index: float(np.linalg.norm(places[index] - middle)))
-    return FigureLeg(foot, sole, chain[0], chain[knee])
+    return FigureLeg(foot, sole, Limb(chain[0], chain[knee], foot))
 
 
 def _above(foot: int, feet: Sequence[int], posed: PosedSkeleton, clouds: Clouds) -> int:

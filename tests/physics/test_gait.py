@@ -11,6 +11,7 @@ from wheelcaster.physics.gait import (
     Figure,
     FigureLeg,
     JointPoses,
+    Limb,
     Skeleton,
     Track,
     animate,
@@ -33,7 +34,7 @@ def stick_figure():
     offsets = np.tile(np.eye(4), (8, 1, 1))
     offsets[:, :3, 3] = heads
     sole = np.array([(x, y, -ANKLE, 1) for x in (-0.04, 0.04) for y in (-0.15, 0.05)])
-    legs = tuple(FigureLeg(f, {f: sole}, t, s) for t, s, f in zip(THIGHS, SHINS, FEET, strict=True))
+    legs = tuple(FigureLeg(f, {f: sole}, Limb(t, s, f)) for t, s, f in zip(THIGHS, SHINS, FEET, strict=True))
     top = {PELVIS: np.array([(0, 0, 0.8, 1)])}
     return Figure(Skeleton((-1, 0, 1, 2, 3, 1, 5, 6), offsets), legs, PELVIS, 2 * BONE, HIPS, top)
 
@@ -126,9 +127,9 @@ def test_a_jump_keeps_its_flight_without_its_rise():
 
 @pytest.mark.parametrize("goal", [(0.1, -0.3, 0.3), (0.3, 0.2, 0.4), (0.1, 0, -5)])
 def test_a_leg_reaches_for_a_goal_with_its_knee_forward_and_its_bones_unstretched(goal):
-    posed, leg = PosedSkeleton(FIGURE.skeleton, standing(1)), FIGURE.legs[0]
-    leg.reach_for(posed, np.array([goal]), np.eye(3)[None])
-    hip, knee, ankle = (posed.heads(joint)[0] for joint in (leg.thigh, leg.shin, leg.foot))
+    posed, leg = PosedSkeleton(FIGURE.skeleton, standing(1)), FIGURE.limbs[0]
+    leg.reach_for(posed, np.array([goal]))
+    hip, knee, ankle = (posed.heads(joint)[0] for joint in (leg.upper, leg.lower, leg.end))
     way = goal - hip
     assert ankle == approx(
         hip + way * min(1, 2 * BONE / np.linalg.norm(way)), abs=0.01 if goal[2] < 0 else 1e-9
