@@ -45,13 +45,14 @@ _TIMED_CONSTRAINTS = {"CAMERA_SOLVER", "FOLLOW_TRACK", "OBJECT_SOLVER"}
 _TIMED_NODES = {"GeometryNodeBake", "GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 
 
-def changing_data() -> set[ID]:
+def changing_data(rigs_move: bool = False) -> set[ID]:
     """All data that depends on time, directly or through other data.
 
-    Rigs are taken to stand still. Otherwise one bake would move the scenery for the next.
+    Unless `rigs_move`, they are taken to stand still, or one bake would move the scenery for the next.
     """
-    blocks = [block for block in shaping_data() if not (isinstance(block, Object) and moves_with_rig(block))]
-    pending = [block for block in blocks if _is_timed(block)]
+    rigged = set(filter(moves_with_rig, bpy.data.objects))
+    blocks = [block for block in shaping_data() if rigs_move or block not in rigged]
+    pending = [block for block in blocks if block in rigged or _is_timed(block)]
     if not pending:
         return set()
     users: dict[ID, set[ID]] = defaultdict(set, bpy.data.user_map(subset=blocks))

@@ -23,7 +23,7 @@ from .libraries import missing_links
 from .movers import Mover, as_rigid_motion
 from .parts import PartKey, PartReader, SceneryPart, add_parts
 from .rules import Rules, may_have_faces
-from .sources import SceneWorld
+from .sources import Reference, SceneWorld
 from .survey import EvaluatedScene, Placement, check_triangles, place_directly, survey, view_of
 
 Parts = dict[PartKey, SceneryPart]
@@ -34,6 +34,7 @@ class Scenery:
 
     `world` is in metres. `warnings` names what had to be left out, and may grow with `advance`. `animated`
     says whether anything can move. With `follow=False` that is not looked into, and nothing ever moves.
+    `parts` are as first read, and `movers` are the objects that may change later.
     """
 
     def __init__(self, scene: Scene, depsgraph: Depsgraph, follow: bool = True) -> None:
@@ -50,6 +51,7 @@ class Scenery:
             self._movers = self._find_movers(changing, placements)
         surfaces.keep(part.surface for part in parts.values())
         self.animated = bool(self._movers)
+        self.parts, self.movers = tuple(parts.values()), tuple(map(Reference.to, self._movers))
         self._plain = set(filter(_is_plain, self._movers)) if self._rules.only is None else set()
         self._rigid = {
             obj.session_uid

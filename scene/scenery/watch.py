@@ -18,6 +18,7 @@ from ..blender.background import Listener, Timer
 from ..blender.evaluation import is_own_update
 from ..errors import SceneError
 from . import surfaces
+from .parts import SceneryPart
 from .reading import Scenery
 from .rules import Rules, is_ours, may_have_faces
 from .sources import Reference
@@ -32,9 +33,14 @@ LayerKey = tuple[int, str]
 class Reading:
     world: World = field(default_factory=World)
     problems: tuple[str, ...] = ()
-    animated: bool = False
+    parts: tuple[SceneryPart, ...] = ()
+    movers: tuple[Reference, ...] = ()
     outline: object = None  # see `_outline`
     cost: float = 0.0  # s
+
+    @property
+    def animated(self) -> bool:
+        return bool(self.movers)
 
     @cached_property
     def colliders(self) -> int:
@@ -77,6 +83,10 @@ class Watch:
             self._timer.start()
         return self._readings.get(key) or Reading()
 
+    def current(self, layer: ViewLayer) -> Reading:
+        """A reading that is up to date. It may not be called while drawing."""
+        return self.read(layer) if self.is_stale(layer) else self._readings[key_of(layer)]
+
     def is_stale(self, layer: ViewLayer) -> bool:
         key = key_of(layer)
         if key in self._doubtful and key in self._fresh and _outline(layer) != self._readings[key].outline:
@@ -89,10 +99,11 @@ class Watch:
         began, self._busy = perf_counter(), True
         try:
             scenery = Scenery(layer.id_data, layer.depsgraph)
-            found = (scenery.world, tuple(note.text for note in scenery.warnings), scenery.animated)
+            problems = tuple(note.text for note in scenery.warnings)
+            found = (scenery.world, problems, scenery.parts, scenery.movers)
             layer.update()  # Otherwise removing the temporary stand-ins would count as a change later.
         except SceneError as error:
-            found = (World(), (str(error),), False)
+            found = (World(), (str(error),), (), ())
         finally:
             self._busy = False
         reading = Reading(*found, _outline(layer), perf_counter() - began)
