@@ -39,6 +39,7 @@ class State(NamedTuple):
     accelerations: Floats
     grounded: Flags
     shown: Flags
+    indicators: Floats  # -1 is left, and 1 is right; NaN on a drawn lane, whose turns are only bends
 
     @property
     def rotations(self) -> Floats:
@@ -149,7 +150,7 @@ class Suspensions(Stateful):
 
     def __init__(self, wheels: Wheels, lanes: Lanes, flow: Flow) -> None:
         self._wheels, self._lanes, self._flow = wheels, lanes, flow
-        count = len(flow.lanes)
+        count = len(flow.shown)
         self._motions, self._rates, self._plane = (_zeros(count, 3),) * 3  # heave, pitch and roll
         self._yaws, self._lags, self._x, self._y, self._pitches = (_zeros(count),) * 5
         self._spins = _zeros(*wheels.used.shape)
@@ -165,13 +166,13 @@ class Suspensions(Stateful):
 
     def advance(self, dt: float) -> State:
         shown = self._flow.shown
-        return self._advance(dt, placed=self._shown & ~shown, resting=~(self._shown & shown))
+        return self._advance(dt, placed=self._flow.moved, resting=~(self._shown & shown))
 
     def _advance(self, dt: float, placed: Flags, resting: Flags) -> State:
         """`placed` cars have jumped along their lanes. `resting` ones are put right on their springs."""
         flow, springs = self._flow, self._wheels.suspension
         front = springs.axles[:, 0]
-        self._steer(flow.addresses, placed)
+        self._steer(placed)
         motions = self._motions + self._rates * (dt * ~resting[:, None])
         if placed.any():
             motions = np.where(placed[:, None], self._surveyed(), motions)
@@ -215,24 +216,25 @@ class Suspensions(Stateful):
             flow.accelerations,
             grounded,
             flow.shown,
+            flow.indicators,
         )
 
     def _surveyed(self) -> Floats:
         """The heave, pitch and roll that the lanes' own heights give."""
         flow, lanes, (front, wheelbases) = self._flow, self._lanes, self._wheels.suspension.axles.T
-        ahead = lanes.height(flow.addresses)
-        slopes = (lanes.height(lanes.address(flow.lanes, flow.arc_lengths - wheelbases)) - ahead) / wheelbases
+        ahead = lanes.height(flow.addresses())
+        slopes = (lanes.height(flow.addresses(wheelbases)) - ahead) / wheelbases
         return np.column_stack([ahead - front * slopes, np.arctan(slopes), np.zeros(len(ahead))])
 
-    def _steer(self, addresses: Floats, placed: Flags) -> None:
+    def _steer(self, placed: Flags) -> None:
         """The front axle keeps to the lane and tows the rest, so the lag φ obeys dφ/ds = κ − sin φ / L."""
         wheelbases = self._wheels.suspension.axles[:, 1]
-        x, y, headings = self._lanes.track(addresses)
+        x, y, headings = self._flow.track()
         turns = (headings + pi / 2 - self._yaws - self._lags + pi) % tau - pi
         share = np.hypot(x - self._x, y - self._y) / (2 * wheelbases) * np.sinc(self._lags / pi)
         lags = (self._lags * (1 - share) + turns) / (1 + share)
         if placed.any():
-            steady = np.arcsin(np.clip(self._lanes.bend(addresses) * wheelbases, -1.0, 1.0))
+            steady = np.arcsin(np.clip(self._lanes.bend(self._flow.addresses()) * wheelbases, -1.0, 1.0))
             lags = np.where(placed, steady, lags)
         lags = np.clip(lags, -MAX_LAG, MAX_LAG)
         self._yaws = np.add(self._yaws, self._lags + turns - lags)

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import checks
-from ..arrays import Floats
+from ..arrays import Floats, Integers
 from ..collision import World
-from ..vectors import ZERO
+from ..vectors import ZERO, Vec3
 from ..vehicle import Vehicle, VehicleSpec
 from ..vehicle.layout import axles, front_axle
 
 MAX_CARS = 2000
 USUAL_LENGTH = 4.5  # m; a driver's headway is stated for cars of this length
+LORRY = 1.35  # times the length of the shortest car, from which a mix has two classes
 STANDING_GAP = 0.45  # typical car lengths between cars in a queue
 
 
@@ -65,12 +67,36 @@ class Gauge(NamedTuple):
     height: float
     wheelbase: float
     overhang: float
+    small: "Gauge | None" = None  # that of the cars alone, if there are lorries among them
 
     @classmethod
     def of(cls, models: Sequence[Model]) -> "Gauge":
         distinct = list(dict.fromkeys(models))
-        greatest = (max(getattr(model, name) for model in distinct) for name in cls._fields[1:])
-        return cls(median({round(model.length, 3) for model in distinct}), *greatest)
+        size = median({round(model.length, 3) for model in distinct})
+
+        def holding(chosen: Sequence[Model]) -> "Gauge":
+            return cls(size, *(max(getattr(model, name) for model in chosen) for name in cls._fields[1:6]))
+
+        whole = holding(distinct)
+        shortest = min(
+            (model.length for model in distinct if not model.is_single_track), default=whole.length
+        )
+        if whole.length < LORRY * shortest:
+            return whole
+        return whole._replace(small=holding([m for m in distinct if m.length**2 < shortest * whole.length]))
+
+    @property
+    def classes(self) -> tuple["Gauge", ...]:
+        """Only a lorry has to be given a lorry's room, so who may pass whom is worked out for each class."""
+        return (self.small, self) if self.small else (self,)
+
+    def class_of(self, model: Model) -> int:
+        return int(self.small is not None and model.length > self.small.length)
+
+    @property
+    def time_scale(self) -> float:
+        """It multiplies each time that is given for cars of the usual length."""
+        return sqrt(self.size / USUAL_LENGTH)
 
     @property
     def gap(self) -> float:
@@ -83,6 +109,7 @@ class Driver:
     speed: float = 12.0  # m/s on a free, straight road
     headway: float = 1.3  # s behind the car ahead
     acceleration: float = 1.6  # m/s², from rest
+    seed: int = 0  # It decides the way at each fork. At 0, the car's row stands in for it.
 
     def __post_init__(self) -> None:
         checks.number("speed", self.speed, 0.0)
@@ -97,3 +124,25 @@ class Car:
     arc_length: float  # m along the lane, of its front axle. Below 0 on an open lane, it waits to enter.
     driver: Driver = Driver()
     collides: bool = True  # whether other bodies meet it
+    edge: int | None = (
+        None  # If given, `arc_length` is along this one of `Lanes.edges`, and `lane` is unused.
+    )
+
+
+class BusStop(NamedTuple):
+    point: Vec3  # where a bus's nose stops, on the nearest lane by a kerb
+    dwell: float  # s
+    cars: Sequence[int]  # the rows of those that call at it
+
+
+class CarTable(NamedTuple):
+    """What never changes of each car."""
+
+    lengths: Floats
+    overhangs: Floats
+    classes: Integers
+
+    @classmethod
+    def of(cls, cars: Sequence[Car], gauge: Gauge) -> "CarTable":
+        rows = [(car.model.length, car.model.overhang, gauge.class_of(car.model)) for car in cars]
+        return cls(*map(np.array, zip(*rows, strict=True)))

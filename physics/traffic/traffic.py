@@ -14,10 +14,11 @@ from ..rotations import euler_axes, euler_quaternions
 from ..snapshot import Stateful
 from ..vehicle.outline import outline_of
 from .flow import Flow
-from .lanes import Lanes, StopLine
+from .lanes import Lanes
+from .network import StopLine
 from .obstacle import ObstacleBox
 from .ride import State, Suspensions, Wheels
-from .spec import MAX_CARS, Car
+from .spec import MAX_CARS, BusStop, Car
 
 SHORTEST_TICK, LONGEST_TICK = 1 / 120, 1 / 15  # s
 SAME_MOMENT = 1e-6  # ticks
@@ -50,6 +51,7 @@ class Traffic(Stateful):
         cars: Sequence[Car],
         stop_lines: Sequence[StopLine] = (),
         tick: float = 1 / 24,
+        bus_stops: Sequence[BusStop] = (),
     ) -> None:
         if not 1 <= len(cars) <= MAX_CARS:
             raise ValueError(f"cars must number from 1 to {MAX_CARS:,}, not {len(cars):,}")
@@ -57,7 +59,7 @@ class Traffic(Stateful):
             raise ValueError("lanes must be laid in the same world")
         self.world, self.tick = world, checks.number("tick", tick, SHORTEST_TICK, LONGEST_TICK)
         self.time = self._started = 0.0  # s, on the clock of the simulation
-        self.flow = Flow(lanes, cars, stop_lines)
+        self.flow = Flow(lanes, cars, stop_lines, bus_stops)
         self._wheels, self._bodies = Wheels(lanes.ground, cars), _Bodies(cars)
         self._ride = Suspensions(self._wheels, lanes, self.flow)
         self._ticks, self._states = 0, tuple[State, ...]()

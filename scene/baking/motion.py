@@ -77,6 +77,7 @@ class Motion:
     hidden: Flags  # A car of the traffic is, while it waits to enter its lane.
     resets: Integers  # how often it has been put somewhere else so far
     impacts: Floats  # m/s by which hits have changed its velocity since the key before
+    indicators: Floats  # -1 left, 1 right or 0, where the traffic's flow knows; else NaN
     wheels: WheelMotion  # A character's has no columns.
     drive: DriveMotion | None = None
     walk: WalkMotion | None = None
@@ -136,6 +137,7 @@ def actor_motion(
         hidden=column("hidden") > 0,
         resets=column("resets").astype(np.int64),
         impacts=np.diff(column("impact_total"), prepend=poses[0].impact_total),
+        indicators=column("indicator"),
         wheels=WheelMotion.of([pose.wheels for pose in poses]),
         drive=drive,
         walk=walk,
@@ -166,6 +168,7 @@ def traffic_motions(
             hidden=~state.shown,
             resets=np.diff(state.shown, prepend=state.shown[0]).cumsum(),
             impacts=zeros,
+            indicators=state.indicators,
             wheels=_rolling(car, state, centers, angles, dials.loads),
             drive=DriveMotion(dials.rpm, dials.gear, dials.throttle, dials.brake, zeros, dials.steer),
             background=BackgroundParts(car.counterparts, parts),

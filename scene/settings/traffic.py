@@ -3,7 +3,7 @@
 from statistics import fmean
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty
 
 from ..rig.traffic import cars_among
 from .fields import control, number
@@ -19,6 +19,9 @@ class TrafficSettings(bpy.types.PropertyGroup):
     )
     headway: number("Headway (s)", "The time that the driver keeps behind the car ahead", 1.3, (0.5, 10))
     acceleration: number("Acceleration (m/s²)", "How briskly the driver sets off", 1.6, (0.1, 10))
+    seed: IntProperty(
+        name="Seed", description="Decides the way that the driver takes at each fork", min=0, options=set()
+    )
     stop: control(
         BoolProperty(name="Stop", description="Hold the traffic at this line. Key it like a traffic light")
     )

@@ -1,6 +1,7 @@
 """Add Traffic. All that can be refused is tried before the first object is made."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import bpy
@@ -9,17 +10,17 @@ from bpy.types import Collection, Object, Scene, ViewLayer
 from mathutils import Matrix, Quaternion, Vector
 
 from ...physics import VehicleSpec
-from ...physics.traffic import MAX_CARS, Gauge, Junctions, Model, Traffic, place_cars
+from ...physics.traffic import MAX_CARS, Car, Driver, Gauge, Model, Traffic, place_cars, settle_cars
 from ..blender.hierarchy import indexed
 from ..errors import SceneError
 from ..models import stock
 from ..rig import specs, towing
 from ..rig.reading import reading_parts, reading_rigs
 from ..rig.rigs import Rig, descendants, starts_in
-from ..rig.traffic import cars_among, cars_text
+from ..rig.traffic import cars_among, cars_text, stop_lines_in
 from ..scenery import Scenery
 from ..simulate.traffic.fleet import read_fleet
-from ..simulate.traffic.roads import Roads
+from ..simulate.traffic.roads import Roads, read_stop_line
 from .copies import Pattern, stripped_copy
 from .paint import Paint
 
@@ -52,7 +53,7 @@ def add_traffic(
     collection: Collection | None = None,
     repaint: bool = True,
 ) -> Collection:
-    """Fills the curves with cars, which are copies of the rigs in `collection`, or else of presets.
+    """Fills lanes, or the whole network of roads, with copies of the rigs in `collection`, or of presets.
 
     Without a `count`, it takes one that suits the length of the lanes.
     """
@@ -65,13 +66,16 @@ def add_traffic(
         roads, world = Roads.of(scene, depsgraph, curves), Scenery(scene, depsgraph, follow=False).world
         taken = [(start.matrix_world.translation * unit)[:] for start in starts_in(scene)]
     lanes = roads.lay(world, Gauge.of([*others, *(source.model for source in sources)]))
-    chosen = sorted(index for curve in curves for index in roads.indices[curve])
-    usual = int(lanes.drawn[chosen].sum() / (USUAL_SPACING * lanes.gauge.size))
+    chosen = roads.edges_to_fill(curves, lanes)
+    usual = int(
+        sum(lanes.lengths[edge] for edge in chosen if not lanes.edges[edge].is_turn)
+        / (USUAL_SPACING * lanes.gauge.size)
+    )
     wanted = count or max(min(usual, USUAL_MOST, MAX_CARS - len(present)), 1)
     cars = place_cars(lanes, chosen, _dealt(sources, wanted, rng), taken, rng)
     if len(cars) < (count or 1):
         where = f'"{curves[0].name}" has' if len(curves) == 1 else f"The {len(curves)} selected curves have"
-        narrows = roads.narrows(lanes, Junctions(lanes))
+        narrows = roads.narrows(lanes)
         advice = narrows[0].text if narrows else "Ask for fewer, or make the lanes longer."
         raise SceneError(f"{where} room for {cars_text(len(cars))}, not {wanted:,}. {advice}")
     sizes = {source.model: source.objects for source in sources}
@@ -80,9 +84,12 @@ def add_traffic(
             f"{len(cars):,} of these cars would be {total:,} objects, and the limit is {MAX_OBJECTS:,}. "
             "Ask for fewer, or join the parts of each body."
         )
+    cars = [replace(car, driver=_driver(speed, rng)) for car in cars]
+    lines = [read_stop_line(obj, unit) for obj in stop_lines_in(scene) if obj.wheelcaster.traffic.stop]
+    cars = settle_cars(lanes, cars, chosen, taken, lines)
     traffic = Traffic(world, lanes, cars)
     traffic.start()
-    state, limits = traffic.state_at(0.0), lanes.speed_limit(traffic.flow.addresses).tolist()
+    state, limits = traffic.state_at(0.0), lanes.speed_limit(traffic.flow.addresses()).tolist()
 
     group = bpy.data.collections.new("Traffic")
     scene.collection.children.link(group)
@@ -96,7 +103,7 @@ def add_traffic(
         source, pattern = by_model[car.model], patterns[car.model]
         objects, colour = pattern.copy(group), rng.random()
         objects[0].matrix_world = _home(source, position, rotation, unit) @ pattern.from_body
-        _set_driver(objects[0], roads.curves[car.lane], speed, limit, rng)
+        _set_driver(objects[0], roads.curves[car.lane], car, limit)
         if repaint:
             paints[car.model].apply(objects, colour)
     bpy.data.batch_remove([obj for pattern in patterns.values() for obj in pattern.objects])
@@ -155,9 +162,13 @@ def _home(source: Source, position: Vector, rotation: Quaternion, unit: float) -
     return Matrix.LocRotScale(origin / unit, turn, Vector.Fill(3, source.size / unit))
 
 
-def _set_driver(start: Object, lane: Object, speed: float, limit: float, rng: np.random.Generator) -> None:
-    settings = start.wheelcaster
-    settings.path, settings.target_speed = lane, speed * rng.uniform(*SPEEDS)
-    settings.start_speed = min(settings.target_speed, limit)  # It counts once the car is out of the traffic.
-    settings.traffic.headway = rng.uniform(*HEADWAYS)
-    settings.traffic.acceleration = rng.uniform(*ACCELERATIONS)
+def _driver(speed: float, rng: np.random.Generator) -> Driver:
+    share, headway, acceleration = (rng.uniform(*each) for each in (SPEEDS, HEADWAYS, ACCELERATIONS))
+    return Driver(speed * share, headway, acceleration, int(rng.integers(1, 2**31)))
+
+
+def _set_driver(start: Object, lane: Object, car: Car, limit: float) -> None:
+    settings, traffic, driver = start.wheelcaster, start.wheelcaster.traffic, car.driver
+    settings.path, settings.target_speed = lane, driver.speed
+    settings.start_speed = min(driver.speed, limit)  # It counts once the car is out of the traffic.
+    traffic.headway, traffic.acceleration, traffic.seed = driver.headway, driver.acceleration, driver.seed

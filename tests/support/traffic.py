@@ -7,7 +7,7 @@ import numpy as np
 from support.geometry import floor, world_of
 from wheelcaster.physics import VehicleSpec
 from wheelcaster.physics.path import Line
-from wheelcaster.physics.traffic import Driver, Flow, Gauge, Lanes, Model, place_cars
+from wheelcaster.physics.traffic import Driver, Flow, Gauge, Lanes, Model, Network, place_cars
 
 SEDAN, VAN, TRUCK = (Model(VehicleSpec.preset(name)) for name in ("sedan", "van", "truck"))
 TICK = 1 / 24
@@ -28,10 +28,14 @@ def lanes_of(*lines, world=None, models=(SEDAN,)):
     return Lanes(world or world_of(floor(4000)), lines, Gauge.of(models))
 
 
+def roads_of(roads, left_hand=False, world=None, models=(SEDAN,)):
+    return Lanes(world or world_of(floor(4000)), [], Gauge.of(models), Network(roads, left_hand))
+
+
 def filled(lanes, count, models=(SEDAN,), speeds=(8, 16), seed=0):
     rng = np.random.default_rng(seed)
     chosen = [models[index] for index in rng.integers(len(models), size=count)]
-    cars = place_cars(lanes, range(len(lanes.routes)), chosen, [], rng)
+    cars = place_cars(lanes, range(len(lanes.edges)), chosen, [], rng)
     return [replace(car, driver=Driver(rng.uniform(*speeds), rng.uniform(1, 1.7))) for car in cars]
 
 
@@ -55,38 +59,61 @@ def overlapping(centers, headings, halves):
 
 
 class Run:
-    """The flow alone, without wheels. It fails as soon as two bodies overlap."""
+    """The flow alone, without wheels. It tows each body behind its front axle, and fails if two overlap."""
 
-    def __init__(self, lanes, cars, stop_lines=()):
-        self.lanes, self.flow, self.time = lanes, Flow(lanes, cars, stop_lines), 0.0
-        self._models = [car.model for car in cars]
-        self.hardest, self.driven, self.entries = 0.0, np.zeros(len(cars)), np.zeros(len(cars))
-        self.flow.start([])
-
-    def fronts(self):
-        return np.column_stack(self.lanes.track(self.flow.addresses)[:2])
-
-    def go(self, seconds):
-        flow = self.flow
-        bases, overhangs, lengths, widths = (
-            np.array([getattr(model, name) for model in self._models])
+    def __init__(self, lanes, cars, stop_lines=(), bus_stops=(), obstacles=(), tick=TICK):
+        self.lanes, self.flow, self.time = lanes, Flow(lanes, cars, stop_lines, bus_stops), 0.0
+        self.obstacles, self.tick = list(obstacles), tick
+        self._bases, self._overhangs, self._lengths, self._widths = (
+            np.array([getattr(car.model, name) for car in cars])
             for name in ("wheelbase", "overhang", "length", "width")
         )
-        for tick in range(round(seconds / TICK)):
+        self.hardest = self.steering = 0.0
+        self.driven, self.entries, self.stood, self.longest_stand = np.zeros((4, len(cars)))
+        self.appeared, self.vanished, self.used = [], [], set()
+        self.flow.start(self.obstacles)
+        self._fronts, self._rears = self.fronts(), self._behind()
+
+    def fronts(self):
+        return np.column_stack(self.flow.track()[:2])
+
+    def _behind(self):
+        headings = self.flow.track()[2]
+        return self.fronts() - self._bases[:, None] * np.column_stack([np.cos(headings), np.sin(headings)])
+
+    def go(self, seconds, each_tick=None):
+        flow = self.flow
+        for tick in range(round(seconds / self.tick)):
             before = flow.shown
-            flow.advance(TICK, [])
-            self.time += TICK
+            if each_tick:
+                each_tick(self)
+            flow.advance(self.tick, self.obstacles)
+            self.time += self.tick
+            fronts, shown = self.fronts(), flow.shown
+            strides = np.linalg.norm(fronts - self._fronts, axis=1)[shown & before]
+            assert (strides < (1.2 * flow.speeds[shown & before] + 1) * self.tick).all(), "a car has jumped"
+            rears = self._rears if shown.all() else np.where(shown[:, None], self._rears, self._behind())
+            ways = (fronts - rears) / np.linalg.norm(fronts - rears, axis=1, keepdims=True)
+            self.appeared += fronts[shown & ~before].tolist()
+            self.vanished += self._fronts[before & ~shown].tolist()
+            self._fronts, self._rears = fronts, fronts - ways * self._bases[:, None]
             self.hardest = max(self.hardest, -flow.accelerations.min())
-            self.driven += flow.speeds * TICK
-            self.entries += flow.shown & ~before
-            if tick % 4 == 0:
-                fronts = self.fronts()
-                rears = np.column_stack(
-                    self.lanes.track(self.lanes.address(flow.lanes, flow.arc_lengths - bases))[:2]
-                )
-                ways = (fronts - rears) / np.linalg.norm(fronts - rears, axis=1, keepdims=True)
-                centers, shown = fronts + ways * (overhangs - lengths / 2)[:, None], flow.shown
-                halves = np.column_stack([lengths, widths]) / 2
-                hits = overlapping(centers[shown], np.arctan2(*ways.T[::-1])[shown], halves[shown])
-                assert not hits, f"at {self.time:.1f} s, near {centers[shown][hits[0][0]]}"
+            self.driven += flow.speeds * self.tick
+            self.entries += shown & ~before
+            self.stood = (self.stood + self.tick) * (shown & (flow.speeds < 0.1))
+            self.longest_stand = np.maximum(self.longest_stand, self.stood)
+            if tick % max(round(1 / 6 / self.tick), 1) == 0:
+                self._judge(fronts, ways, shown)
         return self
+
+    def _judge(self, fronts, ways, shown):
+        self.used.update(self.flow.edges[shown].tolist())
+        headings = np.arctan2(*ways.T[::-1])
+        lags = np.arcsin(np.sin(self.flow.track()[2] - headings))
+        self.steering = max(self.steering, np.abs(lags[shown]).max(initial=0))
+        centers = fronts + ways * (self._overhangs - self._lengths / 2)[:, None]
+        rows = np.column_stack([centers, headings, self._lengths / 2, self._widths / 2])[shown]
+        boxes = [(*b.center[:2], np.arctan2(*b.across[::-1]), *b.half_size[:2]) for b in self.obstacles]
+        rows = np.vstack([rows, *boxes])
+        hits = overlapping(rows[:, :2], rows[:, 2], rows[:, 3:])
+        assert not hits, f"at {self.time:.1f} s, near {rows[hits[0][0], :2]}"

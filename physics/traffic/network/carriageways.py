@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats
 from ...path.route import Route, resampled
 from .edges import find_rings, heading_of, wrapped
-from .links import Link
+from .links import RoadLink
 
 SHARPEST = radians(140)  # A sharper turn is a U-turn, which nobody makes.
 RING_TURN = radians(60)  # the most by which a roundabout turns at one node
@@ -23,7 +23,7 @@ LONGEST_SETBACK = 5.0
 class Arm:
     """One end of a link, seen from its node. Its carriageway leads away from there, if it has lanes."""
 
-    def __init__(self, link: Link, route: Route, radius: float) -> None:
+    def __init__(self, link: RoadLink, route: Route, radius: float) -> None:
         self.link, self.road, self.route = link, link.road, route
         self.node, self.lanes = link.nodes[0], link.road.forward_lanes
         self.places = np.linspace(0.0, route.length, len(route.points))
@@ -50,7 +50,7 @@ class Arm:
         return wrapped(other.heading - self.opposite.heading - pi)
 
 
-def arms_of(links: Sequence[Link], size: float, radius: float) -> tuple[list[Arm], dict[int, list[Arm]]]:
+def arms_of(links: Sequence[RoadLink], size: float, radius: float) -> tuple[list[Arm], dict[int, list[Arm]]]:
     """Two for each link, and those at each node."""
     arms, at_nodes = list[Arm](), defaultdict(list)
     for link in links:

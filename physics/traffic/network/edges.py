@@ -11,6 +11,7 @@ from ...arrays import Floats, Integers, ranges
 
 ROUND = 0.86  # 4π·area / perimeter² of a roundabout at the least. A square has 0.79, and a circle 1.
 LONGEST_RING = 110.0  # car lengths
+RING_RANK = 1e6  # A roundabout goes before any road.
 
 
 class LaneError(ValueError):
@@ -28,7 +29,7 @@ class Edge(NamedTuple):
     owners: tuple[int, ...]  # the indices of the roads or drawn lanes that it comes from
     successors: tuple[int, ...] = ()  # Without any, cars leave the network at its end.
     is_turn: bool = False
-    side: int = 0  # the indicator that its drivers set: -1 is left, and 1 is right
+    side: float = 0.0  # its drivers' indicator: -1 is left, and 1 is right. A drawn lane has NaN.
     rank: float = nan  # Where two edges meet, the lower rank gives way. NaN neither does nor is given it.
     speed: float = inf  # m/s; the limit
     share: float = 1.0  # how often drivers choose it, beside the other ways

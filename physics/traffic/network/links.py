@@ -48,13 +48,13 @@ class RoadError(ValueError):
         self.road = road
 
 
-class Link(NamedTuple):
+class RoadLink(NamedTuple):
     road: Road  # with the link's own part of the line
     nodes: tuple[int, int]  # at its start and at its end; -1 if it is closed and meets nothing
     owners: tuple[int, ...]
 
-    def reversed(self) -> "Link":
-        return Link(self.road.reversed(), (self.nodes[1], self.nodes[0]), self.owners[::-1])
+    def reversed(self) -> "RoadLink":
+        return RoadLink(self.road.reversed(), (self.nodes[1], self.nodes[0]), self.owners[::-1])
 
 
 def check_roads(roads: Sequence[Road]) -> None:
@@ -75,20 +75,20 @@ def check_roads(roads: Sequence[Road]) -> None:
             raise RoadError(index, f"{fault} at {place_text(line.points[0])}")
 
 
-def links_of(roads: Sequence[Road], size: float, radius: float) -> list[Link]:
+def links_of(roads: Sequence[Road], size: float, radius: float) -> list[RoadLink]:
     """For cars of that length and that turning radius."""
     cuts, nodes = _meetings(roads, size)
-    links: dict[object, Link] = {}
+    links: dict[object, RoadLink] = {}
     for index, road in enumerate(roads):
         own, length = sorted(cuts[index]), road.line.length
         if not own:
-            links[index] = Link(road, (-1, -1), (index,))
+            links[index] = RoadLink(road, (-1, -1), (index,))
         elif road.line.closed:
             own.append((own[0][0] + length, own[0][1]))
         for (first, one), (last, other) in pairwise(own):
             if nodes[one] != nodes[other] or last - first > 4 * road.half_width + size:
                 part = road._replace(line=road.line.part(first, last))
-                link = Link(part, (nodes[one], nodes[other]), (index,))
+                link = RoadLink(part, (nodes[one], nodes[other]), (index,))
                 # A road that was drawn twice is one road.
                 twice = (
                     link.nodes,
@@ -176,7 +176,7 @@ def _meetings(roads: Sequence[Road], size: float) -> tuple[dict[int, list[tuple[
     )
 
 
-def _at_nodes(links: Sequence[Link]) -> dict[int, list[int]]:
+def _at_nodes(links: Sequence[RoadLink]) -> dict[int, list[int]]:
     found = defaultdict(list)
     for index, link in enumerate(links):
         for node in link.nodes:
@@ -184,7 +184,7 @@ def _at_nodes(links: Sequence[Link]) -> dict[int, list[int]]:
     return found
 
 
-def _without_overshoots(links: list[Link], size: float) -> list[Link]:
+def _without_overshoots(links: list[RoadLink], size: float) -> list[RoadLink]:
     """A line that ends within the road that it has crossed was meant to end on it."""
     at_nodes, kept = _at_nodes(links), []
     for link in links:
@@ -195,7 +195,7 @@ def _without_overshoots(links: list[Link], size: float) -> list[Link]:
     return kept
 
 
-def _joined(links: list[Link]) -> list[Link]:
+def _joined(links: list[RoadLink]) -> list[RoadLink]:
     """Two links that are alike, and meet nothing but each other, become one."""
     kept, successors = dict(enumerate(links)), list(range(len(links)))
     for node, meeting in _at_nodes(links).items():
@@ -208,7 +208,7 @@ def _joined(links: list[Link]) -> list[Link]:
         one, other = (kept[index] for index in meeting)
         if one is other:
             closed = one.road._replace(line=Line(one.road.line.points, True))
-            kept[meeting[0]] = Link(closed, (-1, -1), one.owners)
+            kept[meeting[0]] = RoadLink(closed, (-1, -1), one.owners)
             continue
         one, other = (
             one if one.nodes[1] == node else one.reversed(),
@@ -219,13 +219,13 @@ def _joined(links: list[Link]) -> list[Link]:
             first, second = one.road.line.points, other.road.line.points
             line = Line(np.vstack([first[:-1], (first[-1] + second[0]) / 2, second[1:]]), False)
             owners = tuple(dict.fromkeys(one.owners + other.owners))
-            kept[meeting[0]] = Link(one.road._replace(line=line), (one.nodes[0], other.nodes[1]), owners)
+            kept[meeting[0]] = RoadLink(one.road._replace(line=line), (one.nodes[0], other.nodes[1]), owners)
             successors[meeting[1]] = meeting[0]
             del kept[meeting[1]]
     return list(kept.values())
 
 
-def _cut_at_corners(link: Link, radius: float, numbers: Iterator[int]) -> Iterator[Link]:
+def _cut_at_corners(link: RoadLink, radius: float, numbers: Iterator[int]) -> Iterator[RoadLink]:
     """A corner becomes a node, so that each lane takes it on an arc of its own, as at a junction."""
     line = link.road.line
     corners, arc_lengths = line.measured(laps=2)
@@ -248,4 +248,4 @@ def _cut_at_corners(link: Link, radius: float, numbers: Iterator[int]) -> Iterat
     else:
         cuts = [(0.0, link.nodes[0]), *cuts, (length, link.nodes[1])]
     for (first, one), (last, other) in pairwise(cuts):
-        yield Link(link.road._replace(line=line.part(first, last)), (one, other), link.owners)
+        yield RoadLink(link.road._replace(line=line.part(first, last)), (one, other), link.owners)

@@ -17,7 +17,7 @@ from ...path.route import Line
 from ...path.tolerances import SAMPLES_PER_SIZE
 from ...vectors import Vec3
 from .carriageways import SHARPEST, Arm, arms_of
-from .edges import Edge, groups_of, near_pairs, place_text, shortest_ways
+from .edges import RING_RANK, Edge, groups_of, near_pairs, place_text, shortest_ways
 from .links import Road, RoadError, check_roads, links_of
 from .signals import Approach, Junction, StopLine, phases_of
 from .turns import Gate, can_steer, curve_along, curve_between, evenly
@@ -222,7 +222,11 @@ class _Builder:
                 across = inward and movement.turn > STRAIGHT
                 is_through = is_main or (movement is not straightest and straightest.effort < STRAIGHT)
                 ranks.append(
-                    1e6 * (arm.ring >= 0) + 8 * arm.road.priority + 4 * is_through + 2 * (not across) - merges
+                    RING_RANK * (arm.ring >= 0)
+                    + 8 * arm.road.priority
+                    + 4 * is_through
+                    + 2 * (not across)
+                    - merges
                 )
                 side = 0 if is_main or (last.ring >= 0 and not across) else 1 if movement.turn < 0 else -1
                 edge = Edge(

@@ -21,13 +21,15 @@ def indicator(motion: Motion, distances: Floats) -> Floats:
     """-1 for left, 0 or 1 for right at each key, given the metres travelled by then."""
     chosen = np.array(motion.controls.switch("indicator", motion.times.frames.tolist()), np.int64)
     ahead, seconds = np.zeros(len(chosen)), motion.times.seconds
-    if isinstance(motion.actor, VehicleActor) and motion.actor.course:
+    unknown = np.isnan(motion.indicators)
+    if isinstance(motion.actor, VehicleActor) and motion.actor.course and unknown.any():
         wheelbase = float(np.ptp([wheel.center[1] for wheel in motion.actor.build.spec.wheels]))
         way = np.column_stack([motion.positions[:, :2], motion.speeds])
         for keys in (stint for stint in motion.stints if stint.stop - stint.start > 1):
             ahead[keys] = _signalled(
                 way[keys], distances[keys] - distances[keys.start], seconds[keys], wheelbase
             )
+    ahead = np.where(unknown, ahead, motion.indicators)
     return np.where(chosen == 0, ahead, np.take(np.array(_KEYED), chosen, mode="clip")).astype(np.float64)
 
 

@@ -1,6 +1,7 @@
 """What a simulation puts out: the pose of a rig and its wheels, in world space and metres."""
 
 from collections.abc import Sequence
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ class Pose(NamedTuple):
     )  # This tells a character's own walk from how platforms have carried it.
     distance: float = 0.0  # m. A character has gone this far along its path.
     hidden: bool = False  # A car of the traffic is, while it waits to enter its lane.
+    indicator: float = nan  # as the traffic's `State` has it
 
 
 def between(a: Pose, b: Pose, share: float) -> Pose:

@@ -98,6 +98,7 @@ class TrafficActor(VehicleActor):
             round(gear),
             controls=Controls(throttle, brake, steer),
             hidden=not own.shown[0],
+            indicator=float(own.indicators[0]),
         )
 
     def clear_of_ground(self, pose: Pose) -> Pose:
@@ -119,7 +120,9 @@ class TrafficActor(VehicleActor):
                 each if each.time is None else each._replace(time=each.time - late) for each in course.marks
             ]
             arrival = course.arrival and course.arrival._replace(time=course.arrival.time - late)
-            self.course = replace(course, marks=marks, arrival=arrival)
+            # The path of a car on a road is the centre line, and it is to keep to its lane.
+            way = self._traffic.flow.way_on_road(self._row)
+            self.course = replace(course, lines=[way] if way else course.lines, marks=marks, arrival=arrival)
         self._clock = Clock(round(self._clock.first_frame + late * self._clock.fps), self._clock.fps)
         self._traffic.flow.release(self._row)
         self.has_left = True

@@ -1,14 +1,16 @@
-"""Reads the lanes and the stop lines of a scene."""
+"""Reads the lanes, the roads and the stop lines of a scene."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 from mathutils import Vector
 
 from ....physics import World
-from ....physics.traffic import Gauge, Junctions, LaneError, Lanes, StopLine
+from ....physics.traffic import Gauge, LaneError, Lanes, Network, Road, RoadError, StopLine
+from ....physics.traffic.network.edges import place_text
 from ....physics.vectors import Vec3
 from ...blender.evaluation import unless_deleted
 from ...blender.hierarchy import indexed
@@ -31,17 +33,18 @@ def lane_curves(cars: Sequence[Object]) -> list[Object]:
 
 
 class Roads:
-    """Each spline of a curve is a lane."""
+    """Each spline of a curve is a lane, unless the curve is the centre line of a road."""
 
     def __init__(self, scene: Scene, curves: Sequence[Object], depsgraph: Depsgraph) -> None:
-        curves = sorted(set(curves), key=lambda curve: curve.name)
+        self.roads, centre_lines, self._left_hand = list[Road](), list[Object](), False
+        curves = sorted(set(curves).difference(centre_lines), key=lambda curve: curve.name)
         found = read_all_lines(curves, depsgraph, scene.unit_settings.scale_length)
         self.by_curve = dict(zip(curves, found, strict=True))
         self.lines = [line for lines in found for line in lines]
-        self.curves = [curve for curve, lines in self.by_curve.items() for _ in lines]
-        self.indices: dict[Object, list[int]] = {curve: [] for curve in curves}
-        for index, curve in enumerate(self.curves):
-            self.indices[curve].append(index)
+        # The object of each owner of an edge: first those of the lines, and then those of the roads.
+        self.curves = [*(curve for curve, lines in self.by_curve.items() for _ in lines), *centre_lines]
+        for obj, road in zip(centre_lines, self.roads, strict=True):
+            self.by_curve.setdefault(obj, []).append(road.line)
         length = sum(line.length for line in self.lines)
         if len(self.lines) > MAX_LANES or length > MAX_LENGTH:
             raise SceneError(
@@ -55,25 +58,65 @@ class Roads:
         return cls(scene, [*lane_curves(cars_among(scene.objects)), *more], depsgraph)
 
     def lay(self, world: World, gauge: Gauge) -> Lanes:
+        """It sets `network`, whose turns suit the gauge."""
         with self.naming():
-            return Lanes(world, self.lines, gauge)
+            self.network = Network(self.roads, self._left_hand, gauge.wheelbase)
+            lanes = Lanes(world, self.lines, gauge, self.network)
+        self._edges: dict[Object, list[int]] = {}
+        for owner, edges in lanes.owned.items():
+            self._edges.setdefault(self.curves[owner], []).extend(edges)
+        return lanes
 
-    def narrows(self, lanes: Lanes, junctions: Junctions) -> list[Note]:
+    def edges_of(self, curve: Object, lanes: Lanes) -> Sequence[int]:
+        """All, if it has none of its own, as when it was drawn twice."""
+        return self._edges.get(curve) or range(len(lanes.edges))
+
+    def edges_to_fill(self, curves: Sequence[Object], lanes: Lanes) -> list[int]:
+        """Those of the lanes among the curves, and of all roads that hang together with those among them."""
+        edges = np.array([edge for curve in curves for edge in self.edges_of(curve, lanes)])
+        on_roads = edges[edges >= len(lanes.edges) - len(self.network.edges)]
+        return np.union1d(edges, np.isin(lanes.parts, lanes.parts[on_roads]).nonzero()[0]).tolist()
+
+    def narrows(self, lanes: Lanes) -> list[Note]:
         """Notes for the user on lanes that were most likely meant to pass each other."""
-        notes = []
-        for zone in junctions.sides.reshape(-1, 2, 2):
-            if (length := np.ptp(zone, axis=1).min()) > NARROW * lanes.gauge.size:
-                one, other = (self.curves[round(first / lanes.span)] for first in zone[:, 0])
-                notes.append(
-                    Note(
-                        f'The lanes "{one.name}" and "{other.name}" are too close for the widest cars '
-                        f"to pass for {length:.0f} m, so cars take turns there. Move them apart.",
-                        Kind.SETUP,
-                        one,
-                        other=other,
-                    )
+        longest: dict[tuple[Object, ...], float] = {}
+        for *edges, length in lanes.conflicts.narrows(NARROW * lanes.gauge.size):
+            if not any(lanes.edges[edge].is_turn for edge in edges):
+                pair = tuple(self.curves[lanes.edges[edge].owners[0]] for edge in edges)
+                longest[pair] = max(length, longest.get(pair, 0.0))
+        return [
+            Note(
+                (
+                    f'The lanes of "{one.name}"'
+                    if one == other
+                    else f'The lanes "{one.name}" and "{other.name}"'
                 )
-        return notes
+                + f" are too close for the widest cars to pass for {length:.0f} m, so cars take turns there. "
+                + ("Widen them." if one == other else "Move them apart."),
+                Kind.SETUP,
+                one,
+                other=other,
+            )
+            for (one, other), length in longest.items()
+        ]
+
+    def blockages(self, lanes: Lanes) -> list[Note]:
+        """Notes for the user on the scenery that stands in a lane as the shot begins."""
+        serials, stations, notes = lanes.walls.serials, lanes.stations, {}
+        colliders = {collider.proxy.serial: collider for collider in lanes.ground.world.colliders}
+        for size, station in zip(*(serials >= 0).nonzero(), strict=True):
+            collider = colliders.get(serials[size, station])
+            if collider and collider.name not in notes:
+                curve = self.curves[lanes.edges[stations.edges[station]].owners[0]]
+                notes[collider.name] = Note(
+                    f'"{collider.name}" stands in the way of {("cars", "lorries")[size]} on "{curve.name}" '
+                    f"at {place_text(stations.points[station])}, so they stop or go round. "
+                    "If they should not, move it or turn its Collide off.",
+                    Kind.BLOCKED,
+                    collider.data.owner.find(bpy.data.objects),
+                    other=curve,
+                )
+        return list(notes.values())
 
     @contextmanager
     def naming(self) -> Iterator[None]:
@@ -81,6 +124,10 @@ class Roads:
             yield
         except LaneError as error:
             raise SceneError(f'The lane "{self.curves[error.lane].name}" {error}.') from error
+        except RoadError as error:
+            raise SceneError(
+                f'The road "{self.curves[len(self.lines) + error.road].name}" {error}.'
+            ) from error
 
 
 def read_stop_line(obj: Object, unit: float) -> StopLine:

@@ -90,7 +90,7 @@ class TrafficRun:
 
     def setup(self) -> tuple[object, ...]:
         """All that decides how it moves, besides the world, the other rigs and `stops_at`."""
-        lanes = [(line.points.tobytes(), line.closed) for line in self._roads.lines]
+        lanes = [(edge.points.tobytes(), repr(edge[1:])) for edge in self._lanes.edges]
         cars = [{**vars(car), "model": car.model.spec} for car in self._cars]
         return lanes, self._lines, cars, [start.name for start in self._starts]
 
@@ -124,15 +124,14 @@ class TrafficRun:
                     marked[0],
                 )
             )
-        return notes + self._roads.narrows(self._lanes, flow.junctions)
+        return notes + self._roads.narrows(self._lanes) + self._roads.blockages(self._lanes)
 
     def _car(self, member: TrafficCar, lanes: Lanes) -> Car:
-        settings = member.rig.start.wheelcaster
-        lane, arc_length = lanes.locate(member.front(), self._roads.indices[settings.path])
-        driver = Driver(
-            max(settings.target_speed, 0.0), settings.traffic.headway, settings.traffic.acceleration
-        )
-        return Car(member.prototype.model, lane, arc_length, driver, settings.collide_with_rigs)
+        settings, back = member.rig.start.wheelcaster, member.rig.home().col[1].xy.normalized()
+        edges, traffic = self._roads.edges_of(settings.path, lanes), settings.traffic
+        edge, arc_length = lanes.locate(member.front(), edges, -np.array(back, np.float64))
+        driver = Driver(max(settings.target_speed, 0.0), traffic.headway, traffic.acceleration, traffic.seed)
+        return Car(member.prototype.model, 0, arc_length, driver, settings.collide_with_rigs, edge)
 
     def stops_at(self, step: int) -> Flags:
         """Curves are looked up anew for each batch of ticks, since the user may free them in a preview."""

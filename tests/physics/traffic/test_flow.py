@@ -87,7 +87,7 @@ NETWORKS = {
 @pytest.mark.parametrize("network", NETWORKS)
 def test_dense_traffic_keeps_moving_untouched(network):
     lanes = lanes_of(*NETWORKS[network](), models=MIXED)
-    run = Run(lanes, filled(lanes, round(lanes.drawn.sum() / 22), MIXED)).go(40)
+    run = Run(lanes, filled(lanes, round(lanes.lengths.sum() / 22), MIXED)).go(40)
     before = run.driven.copy()
     run.go(50)
     assert run.hardest < 4
