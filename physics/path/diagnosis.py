@@ -12,6 +12,7 @@ from .log import Cause
 from .tolerances import ON_PATH, ON_SPEED
 
 HOPELESS = 15.0  # s; a speed that it would take longer than this to reach is out of reach
+GATHERING = 1.0  # m/s²; a plan that speeds up faster than this is still on its way to the target speed
 STANDING = 0.1  # of the wanted speed, or of its size each second if that is less; slower counts as standing
 
 
@@ -33,6 +34,7 @@ class Diagnosis(Stateful):
         self.footing = Footing(follower.point, 0.0, None)
         self._strayed_by: Cause | None = None
         self._had_speed = False
+        self._wanted = 0.0  # m/s, in the last step
         self._off_speed = self._speed = self._closing = 0.0  # s so far, m/s, and m/s² toward the wanted speed
         self._obstacle: object = None  # what it last touched while it was off its speed
         self._met_at = self._touched_at = -inf  # s, when it first and last touched that
@@ -68,8 +70,11 @@ class Diagnosis(Stateful):
         crawl = STANDING * min(abs(wanted), size)
         stands = abs(speed) < crawl
         is_near = abs(short) <= ON_SPEED * max(abs(wanted), size)
+        # Marks ease the speed up. Keeping pace with that is not yet having the target speed.
+        gathering = self._follower.itinerary.marks and abs(wanted) - abs(self._wanted) > GATHERING * dt
+        self._wanted = wanted
         if is_near and not stands:
-            self._off_speed, self._had_speed, self._obstacle = 0.0, not excused, None
+            self._off_speed, self._had_speed, self._obstacle = 0.0, not (excused or gathering), None
             return
         if obstacle:
             self._met_at = self._met_at if obstacle is self._obstacle else time

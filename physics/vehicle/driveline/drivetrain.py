@@ -15,6 +15,8 @@ STALL = 0.45  # of `max_rpm`; what the engine reaches at full throttle while the
 CRUISING_SHIFT, RACING_SHIFT = 0.5, 0.88  # of `max_rpm`; where it changes up with no throttle and with full
 DOWNSHIFT = 0.82  # It changes down below this share of the speed at which the lower gear changes up.
 HILL = 1.0  # m/s² that a slope must take from it before the gearbox heeds the slope
+HUNTING = 1.0  # s after the drive returns; changing down again this soon shows that the gear was too high
+HOLD = 10.0  # s for which it then changes up only as late as at full throttle
 LOCK_CAPACITY = 1.5  # of a wheel's even share of the drive; what a fully locked differential can move
 
 
@@ -44,6 +46,7 @@ class Drivetrain(Stateful):
         fitting = (gear for gear, top in enumerate(self._speeds, 1) if speed < top * CRUISING_SHIFT)
         self.gear = -1 if speed < 0 else next(fitting, self.spec.gears)  # -1 is reverse
         self._shifting = 0.0  # s until the drive returns
+        self._on_trial = self._holding = 0.0  # s that are left of `HUNTING` and of `HOLD`
         self.rpm = (
             min(max(abs(speed) / self._speeds[abs(self.gear) - 1], self._idle), 1.0) * self.spec.max_rpm
         )
@@ -86,6 +89,7 @@ class Drivetrain(Stateful):
     def _shift(self, throttle: float, speed: float, climb: float, dt: float) -> None:
         """Picks the gear by road speed, so that wheelspin does not make the gearbox hunt."""
         self._shifting = max(self._shifting - dt, 0.0)
+        self._on_trial, self._holding = max(self._on_trial - dt, 0.0), max(self._holding - dt, 0.0)
         if throttle * self.gear < 0:
             self.gear, self._shifting = (1 if throttle > 0 else -1), 0.0
         if self.gear < 0 or self._shifting:
@@ -94,12 +98,15 @@ class Drivetrain(Stateful):
         gear, speeds = self.gear, self._speeds
         if (
             gear < len(speeds)
-            and speed > speeds[gear - 1] * point
+            and speed > speeds[gear - 1] * (RACING_SHIFT if self._holding else point)
             and self._next_gear_holds(throttle, speed, climb, point)
         ):
             self.gear, self._shifting = gear + 1, self.spec.shift_time
+            self._on_trial = self._shifting + HUNTING
         while self.gear > 1 and speed < speeds[self.gear - 2] * point * DOWNSHIFT:
             self.gear -= 1
+            if self._on_trial and throttle:
+                self._holding = HOLD
 
     def _next_gear_holds(self, throttle: float, speed: float, climb: float, point: float) -> bool:
         """On a hill, it does not change up if the pause or the weaker pull would bring it down again."""
