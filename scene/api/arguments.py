@@ -13,6 +13,7 @@ from mathutils import Vector
 from ... import register
 from ...physics import checks
 from ..blender.background import check_idle, is_rendering
+from ..blender.evaluation import take_in_edits
 from ..errors import ArgumentError, SceneError
 from ..notes import Note
 from ..rig.assemble import writable
@@ -30,9 +31,7 @@ def current(to_change: bool = True) -> tuple[Scene, ViewLayer]:
     if to_change:
         check_idle()
     if bpy.context.mode.startswith("EDIT") and not is_rendering():
-        for obj in bpy.context.view_layer.objects:
-            if obj.mode == "EDIT":
-                obj.update_from_editmode()  # Until then its data lacks the edits.
+        take_in_edits(bpy.context.view_layer)
     bpy.context.view_layer.update()
     return bpy.context.scene, bpy.context.view_layer
 

@@ -11,6 +11,7 @@ from mathutils import Matrix
 from ...physics import World
 from ..blender import animation
 from ..blender.clock import Clock, frame_range, set_frame
+from ..blender.evaluation import take_in_edits
 from ..blender.hierarchy import indexed
 from ..blender.movement import may_move
 from ..errors import RigError, SceneError, blaming
@@ -69,6 +70,7 @@ class Bake:
 
     def simulate(self) -> Generator[float, None, None]:
         """Gives the share done. Close it to cancel; the current frame is put back either way."""
+        take_in_edits(self._view_layer)
         while self._starts:
             try:
                 yield from self._simulate()

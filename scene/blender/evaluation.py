@@ -43,6 +43,13 @@ def unless_deleted(obj: Object | None) -> Object | None:
     return obj if obj and any(each.users or each.is_embedded_data for each in collections_of(obj)) else None
 
 
+def take_in_edits(layer: ViewLayer) -> None:
+    """Copies what has been done in Edit Mode to the objects' data, which lacks it until that mode is left."""
+    for obj in layer.objects:
+        if obj.mode == "EDIT":
+            obj.update_from_editmode()
+
+
 def is_own_update() -> bool:
     """Whether the update being handled comes from `evaluated`, and so stands for no edit."""
     return _is_updating.get()

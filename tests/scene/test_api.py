@@ -191,6 +191,17 @@ def test_adding_baking_and_exporting_see_the_mesh_that_is_being_edited(scene, tm
     assert (tmp_path / "car.glb").read_bytes()[:4] == b"glTF" and bpy.context.mode == "EDIT_MESH"
 
 
+@pytest.mark.parametrize("bake", [api.bake, lambda: bpy.ops.wheelcaster.bake()], ids=["function", "button"])
+def test_a_bake_in_edit_mode_is_fresh_once_that_is_left(bake):
+    person = api.add_character()
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.transform.translate(value=(0, 0, -1))
+    bake()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert position_at(Rig.of(person).body, 24)[2] == approx(-1, abs=0.05)
+    assert not api.is_stale(person)
+
+
 def test_staleness_sees_edits_before_edit_mode_is_left():
     person = api.add_character()
     api.bake()
