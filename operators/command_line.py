@@ -34,7 +34,7 @@ def _parser() -> ArgumentParser:
     summary = "bake the vehicles and characters of a .blend file"
     bake = commands.add_parser("bake", help=summary, description=summary, parents=[shot])
     add = bake.add_argument
-    add("-o", "--output", type=Path, required=True, metavar="OUT.blend", help="where to save the result")
+    add("-o", "--output", type=Path, metavar="OUT.blend", help="where to save the result; a check needs none")
     add("--telemetry", type=Path, metavar="FILE.csv", help="also write the measurements at each key")
     add("--report", type=Path, metavar="FILE.json", help="also write the notes and impacts")
     add("--strict", action="store_true", help="exit with 1 if there is any warning; files are still written")
@@ -56,6 +56,14 @@ def _parser() -> ArgumentParser:
     summary = "bake a short street scene, to wheelcaster-demo.blend and .png in this folder"
     commands.add_parser("demo", help=summary, description=summary).set_defaults(run=_demo)
     return parser
+
+
+def _parse(argv: Sequence[str]) -> Namespace:
+    parser = _parser()
+    given = parser.parse_args(argv)
+    if given.command == "bake" and not (given.output or given.telemetry or given.report or given.strict):
+        parser.error("one of these is required: -o/--output, --telemetry, --report, --strict")
+    return given
 
 
 def _say(line: str) -> None:
@@ -92,7 +100,7 @@ def _demo(_arguments: Namespace) -> None:
 
 def run(argv: Sequence[str]) -> int:
     try:
-        arguments = _parser().parse_args(argv)
+        arguments = _parse(argv)
         arguments.run(arguments)
     except SystemExit as stop:  # from argparse; Blender wants a status instead
         return int(stop.code or 0)

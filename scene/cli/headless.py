@@ -52,7 +52,7 @@ def chosen_starts(scene: Scene, names: Sequence[str]) -> list[Object]:
 def bake_to(
     scene: Scene,
     starts: Sequence[Object],
-    output: Path,
+    output: Path | None,
     telemetry: Path | None,
     keys_per_frame: int | None,
     say: Say,
@@ -64,7 +64,7 @@ def bake_to(
     If only some rigs are broken, or a `strict` bake has warnings, all is written before the error is raised.
     """
     source = Path(bpy.data.filepath).resolve()
-    targets = [output]
+    targets = [output] if output else []
     for what, path, suffix in (("telemetry", telemetry, "csv"), ("report", report, "json")):
         if path and (path.resolve() in (source, *map(Path.resolve, targets)) or _is_blend(path)):
             raise SceneError(f'The {what} would overwrite "{path}". Give it a .{suffix} file of its own.')
@@ -73,7 +73,7 @@ def bake_to(
         raise SceneError(" ".join(map(str, missing)))
     for path in targets:
         check_writable(path)
-    about_file = _script_notes() + (_version_notes(output) if output.resolve() == source else [])
+    about_file = _script_notes() + (_version_notes(output) if output and output.resolve() == source else [])
     _tell(about_file, say)
     job = bake_aloud(scene, starts, keys_per_frame, say)
     result = result_of(scene, job)
@@ -84,7 +84,8 @@ def bake_to(
             write_telemetry(files.enter_context(staged(telemetry)), job.motions)
         if report:
             write_report(files.enter_context(staged(report)), notes, result.impacts)
-        save(output)
+        if output:
+            save(output)
     for path in targets:
         say(f"Wrote {path}")
     if job.skipped:

@@ -88,6 +88,14 @@ def test_a_strict_bake_allows_information_but_not_scripts_that_did_not_run(
     assert [note["kind"] for note in json.loads((tmp_path / "out.json").read_text())["notes"]] == kinds
 
 
+def test_a_check_needs_no_output_and_saves_no_scene(shot, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before = (tmp_path / SOURCE).read_bytes()
+    assert command_line.run(["bake", SOURCE, "--strict", "--report", "out.json"]) == 1  # for its script
+    assert [note["kind"] for note in json.loads((tmp_path / "out.json").read_text())["notes"]] == ["SETUP"]
+    assert names(tmp_path) == {SOURCE, "out.json"} and (tmp_path / SOURCE).read_bytes() == before
+
+
 def test_bake_runs_scripts_when_asked(shot, wheelcaster, tmp_path):
     assert wheelcaster("bake", SOURCE, "-o", "out.blend", "--run-scripts").returncode == 0
     assert "trace" in names(tmp_path)
