@@ -39,7 +39,7 @@ class SceneOperator(bpy.types.Operator):
 def report_notes(operator: bpy.types.Operator, notes: Iterable[Note]) -> None:
     """The status bar shows only the last report, so the worst comes last."""
     for note in reversed(worst_first(notes)):
-        operator.report({"WARNING"}, note.text)
+        operator.report({"WARNING" if note.is_warning else "INFO"}, note.text)
 
 
 def select_only(context: Context, obj: Object) -> None:

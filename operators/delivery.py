@@ -95,10 +95,10 @@ class WHEELCASTER_OT_export_rig(_RigExport):
         ending = Path(self.filepath).suffix.lower()
         start, path = self.start(context), self.path((ending,) if ending and not is_chosen else SUFFIXES)
         exported = export_rig(start, path, self.skeleton, meshes=self.meshes)
-        self.warn(exported.notes)
         self.report(
             {"INFO"}, f"Exported {start.name} to {path.name}, at {exported.keys_per_second:g} keys a second"
         )
+        self.warn(exported.notes)
 
 
 class WHEELCASTER_OT_export_telemetry(_RigExport):
@@ -123,8 +123,8 @@ class WHEELCASTER_OT_export_telemetry(_RigExport):
             starts = combination(start)
             own = [each for each in job.motions if each.rig.start in starts]
             export.write_telemetry(target, own)
-        self.warn(job.notes)
         self.report({"INFO"}, f"Wrote the telemetry of {start.name} to {path.name}")
+        self.warn(job.notes)
 
 
 CLASSES = (WHEELCASTER_OT_export_rig, WHEELCASTER_OT_export_telemetry)

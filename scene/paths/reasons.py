@@ -107,7 +107,16 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
     def topic(error: TrackingError) -> tuple[int, str]:
         return error.cause.value, getattr(error.subject, "name", "")
 
-    errors = sorted((error for error in follower.errors if error.cause is not Cause.KEYED), key=topic)
+    def is_news(error: TrackingError) -> bool:
+        """The speed that it loses against what then stops it is no second event."""
+        if error.cause is Cause.HELD_BACK:
+            return not any(
+                stop.subject is error.subject and stop.first <= error.first <= stop.last for stop in stops
+            )
+        return error.cause is not Cause.KEYED
+
+    stops = [error for error in follower.errors if error.cause is Cause.BLOCKED]
+    errors = sorted(filter(is_news, follower.errors), key=topic)
     found, rig, last = [], start.name, _frame(clock, follower.time)
     if not follower.has_joined:
         found.append(

@@ -56,6 +56,24 @@ def test_a_truck_on_a_path_under_a_beam(warnings, beam):
         assert frame_in(notes[0]) == approx(frame_after(5 + min(v.y for v in roof), 8), abs=2)
 
 
+def test_information_is_not_reported_as_a_warning(scene, capfd):
+    scene.frame_end = 2
+    add_floor()
+    add_character()
+    add_vehicle(location=(9, 0, 0)).start.wheelcaster.lock_bake = True
+    bpy.ops.wheelcaster.bake()
+    said = capfd.readouterr().out
+    assert 'Info: "Sedan" has Lock Bake on' in said and "Warning" not in said
+
+
+def test_a_car_that_a_wall_stops_is_not_also_said_to_be_held_back(warnings):
+    add_floor()
+    add_object("Wall", box((-1.5, -13.5, -0.5), (1.5, -10.5, 2.5)))
+    follow(add_vehicle("van"), [(0, 0, 0), (0, -30, 0)], speed=10)
+    (note,) = [note for note in warnings(100) if "Clear its way" in note]
+    assert '"Van" is blocked by "Wall"' in note
+
+
 @pytest.mark.parametrize(("feet", "line", "floor"), [(0, 3, "Upper"), (3, 0, "Plane")])
 def test_a_path_on_another_storey(warnings, feet, line, floor):
     add_floor()
