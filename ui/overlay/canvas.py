@@ -74,11 +74,18 @@ def draw_text(context: Context, sketch: Sketch) -> None:
 
     size = CAPTION_SIZE * ui_scale
     blf.size(FONT, size)
+    middle = _clear_middle(context)
     for row, (text, color) in enumerate(reversed(sketch.captions), 1):
-        _write(
-            text, (context.region.width - blf.dimensions(FONT, text)[0]) / 2, row * size * LINE_SPACING, color
-        )
+        _write(text, max(middle - blf.dimensions(FONT, text)[0] / 2, 0), row * size * LINE_SPACING, color)
     blf.disable(FONT, blf.SHADOW)
+
+
+def _clear_middle(context: Context) -> float:
+    """The middle of the width that the sidebar leaves, which may be drawn over either side of the view."""
+    view = context.region
+    bar = next(region for region in context.area.regions if region.type == "UI")
+    covered = max(min(bar.x + bar.width, view.x + view.width) - max(bar.x, view.x), 0)
+    return (view.width + (covered if bar.alignment == "LEFT" else -covered)) / 2
 
 
 def _laid_out(context: Context, sketch: Sketch, size: float) -> Iterator[tuple[str, float, float, Color]]:
