@@ -1,9 +1,10 @@
 """Rig Vehicle, and the operators that correct, copy and remove a rig."""
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
-from bpy.types import Context
+from bpy.types import Context, Event
 
 from ..scene import Kind, Note, SceneError, autorig, rig_vehicle
+from ..scene.autorig.report import KEEP_SIZE
 from ..scene.edit.duplication import duplicate_rig
 from ..scene.edit.flipping import flip_front, is_reversible, rig_other_way
 from ..scene.rig.rigs import START_ROLES, find_start
@@ -66,14 +67,23 @@ class WHEELCASTER_OT_rig_vehicle(SceneOperator):
         options={"SKIP_SAVE"},
     )
 
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        """A click scales an absurdly sized model. A script and the redo panel get what they ask for."""
+        self._may_scale = not self.properties.is_property_set("life_size")
+        return self.execute(context)
+
     def run(self, context: Context) -> None:
         notes: list[Note] = []
+        may_scale, self._may_scale = getattr(self, "_may_scale", False), False
         if not context.selected_objects:
             raise SceneError(
                 "Nothing is selected. Select the vehicle's objects, or the root of its hierarchy."
             )
-        select_only(context, rig_vehicle(context.selected_objects, notes=notes, **self.as_keywords()))
+        options = self.as_keywords() | ({"life_size": None} if may_scale else {})
+        select_only(context, rig_vehicle(context.selected_objects, notes=notes, **options))
         summary, *rest = notes
+        if may_scale:  # The redo panel shows what was done.
+            self.life_size = summary.text.endswith(f"{KEEP_SIZE}.")
         doubts = [note for note in rest if note.kind == Kind.GUESS]
         self.warn(note for note in rest if note not in doubts)
         # The status bar shows only the last report.

@@ -102,7 +102,7 @@ class WHEELCASTER_PT_drivetrain(TuningPanel):
 class WHEELCASTER_PT_steering(TuningPanel):
     bl_label = "Steering and Brakes"
     groups = (
-        ("max_steer", "ackermann", "steer_time"),
+        ("steered_axle", "max_steer", "ackermann", "steer_time"),
         ("brake_strength", "brake_balance", "handbrake_strength"),
     )
 

@@ -36,7 +36,7 @@ class VehicleSpec(BaseVehicleSpec):
 
     @staticmethod
     def preset(name: str) -> "VehicleSpec":
-        """One of `PRESETS`, or semi_truck, trailer, semi_trailer, motorcycle or bicycle."""
+        """A car in `PRESETS`, or one of the other kinds in `presets.stock.ALL_PRESETS`."""
         if not isinstance(name, str) or name not in ALL_PRESETS:
             raise ValueError(f"preset must be one of {', '.join(ALL_PRESETS)}, not {name!r}")
         return _preset(name)

@@ -67,7 +67,7 @@ def rig_vehicle(
     *,
     forward: str = "AUTO",
     length: float = 0.0,
-    life_size: bool = False,
+    life_size: bool | None = False,
     trailer: str = "AUTO",
     preset: str = "AUTO",
     keep_animation: bool = False,
@@ -75,7 +75,8 @@ def rig_vehicle(
 ) -> Object:
     """Rigs the objects and all under them, and gives the tractor if there are trailers.
 
-    The first note that is added to `notes` says what was made.
+    A `life_size` of None scales only a model that is absurdly far from it. The first note that is added to
+    `notes` says what was made.
     """
     scene, layer = arguments.current()
     model = arguments.objects("objects", objects, scene)
@@ -83,7 +84,7 @@ def rig_vehicle(
     arguments.choice("trailer", trailer, TRAILER)
     arguments.choice("preset", preset, ["AUTO", *PRESETS])
     length = arguments.number("length", length, 0, LARGEST)
-    arguments.switch("life_size", life_size)
+    arguments.switch("life_size", False if life_size is None else life_size)
     arguments.switch("keep_animation", keep_animation)
     with arguments.telling(notes) as told, arguments.object_mode(stay=True):
         done = autorig.rig_vehicle(

@@ -11,6 +11,7 @@ from .build.plan import Plan
 from .detect.carriers import GROUND, HELPER
 from .detect.detection import Detection
 
+KEEP_SIZE = "to keep that, turn off Life Size"  # It ends the summary of a model that was scaled unasked.
 _LIFELIKE = 1.4  # Real vehicles of one kind are within this factor of its stock size.
 
 
@@ -28,7 +29,8 @@ def off_life_size(share: float) -> str:
     return f"{figure} times life size" if share > 1 else f"1:{figure} of life size"
 
 
-def summary(rigs: Sequence[Rig], metres: float) -> str:
+def summary(rigs: Sequence[Rig], metres: float, former_share: float) -> str:
+    """`former_share` is how large it was beside life size, if it was scaled unasked, and otherwise 1."""
     start = rigs[0].start
     rigging = start.wheelcaster.rigging
     reason = f" (told by {rigging.front_signs})" if rigging.front_signs else ""
@@ -36,9 +38,11 @@ def summary(rigs: Sequence[Rig], metres: float) -> str:
         f'. It tows "{rig.start.name}": {len(rig.wheels)} wheels, as {rig.start.wheelcaster.rigging.preset}'
         for rig in rigs[1:]
     )
+    size = off_life_size(former_share)
+    scaled = size and f". It was {size}: {KEEP_SIZE}"
     return (
         f'Rigged "{start.name}": {len(rigs[0].wheels)} wheels, {metres:.3g} m long, as {rigging.preset}, '
-        f"facing {facing(start)}{reason}{trailers}"
+        f"facing {facing(start)}{reason}{trailers}{scaled}"
     )
 
 

@@ -19,9 +19,10 @@ from ..rig.towing import combination, hitch, make_trailer, set_legs
 from . import report
 from .build.clips import put_together
 from .build.colours import red_triangles
-from .build.model import SourceModel, gather_objects, home_collection, read_model
+from .build.model import SourceModel, file_titles, gather_objects, home_collection, read_model
 from .build.mounting import Mounts, mount_model
-from .build.plan import make_plan
+from .build.pieces import as_rendered
+from .build.plan import make_plan, to_split
 from .detect import rounds
 from .detect.carriers import legs_of
 from .detect.detection import Detection, detect
@@ -35,6 +36,7 @@ from .removal import finish_rig, put_at_rest, remove_rig
 
 FORWARD = {"AUTO": None, "X": (1, 0, 0), "NEG_X": (-1, 0, 0), "Y": (0, 1, 0), "NEG_Y": (0, -1, 0)}
 TRAILER = {"AUTO": None, "YES": True, "NO": False}
+_ABSURD = 3.0  # No vehicle of a kind is this many times as large or as small as the stock one.
 _TUNABLE_LENGTH = (0.02, 500.0)  # Every preset has settings within their limits at these lengths, in metres.
 
 
@@ -56,26 +58,33 @@ def rig_vehicle(
     forward: str = "AUTO",
     length: float = 0.0,
     *,
-    life_size: bool = False,
+    life_size: bool | None = False,
     trailer: str = "AUTO",
     preset: str = "AUTO",
     keep_animation: bool = False,
 ) -> Rigged:
     """Rigs the objects and all under them. A `SceneError` leaves the scene as it was.
 
-    `length` above 0 scales the model to that many metres. Otherwise `life_size` scales it as its kind is.
+    `length` above 0 scales the model to that many metres. Otherwise `life_size` scales it as its kind is,
+    and None does so only if it is absurdly far from that.
     """
     view_layer.update()
     objects, unit = gather_objects(selected, scene.objects), scene.unit_settings.scale_length
     with put_together(scene, objects):
-        model = read_model(objects, view_layer.depsgraph)
-        found = _detect(model, view_layer, forward, "YES" if preset in TRAILER_KINDS else trailer)
-        kinds = _choose_presets(model, found, preset)
-        lifelike = found.length * life_scale(found.units[0].shape, kinds[0][0])
-        metres = length or (lifelike if life_size else found.length * unit)
-        factor = metres / (found.length * unit)
+        read = partial(_read, objects, view_layer, forward, "YES" if preset in TRAILER_KINDS else trailer)
+        model, found = read()
+        # Modifiers may be applied to what is split, and it must render as before.
+        with as_rendered(to_split(model, found), scene.render) as is_finer:
+            if is_finer:
+                model, found = read()
+            kinds = _choose_presets(model, found, preset)
+            plan = make_plan(model, found, view_layer, keep_animation)
 
-        plan = make_plan(model, found, view_layer, keep_animation)
+        lifelike = found.length * life_scale(found.units[0].shape, kinds[0][0], unit)
+        share = found.length * unit / lifelike
+        rescued = life_size is None and not length and not 1 / _ABSURD < share < _ABSURD
+        metres = length or (lifelike if life_size or rescued else found.length * unit)
+        factor = metres / (found.length * unit)
         title = model.title or kinds[0][0].replace("_", " ").title()
         rigs, mounts = _build(home_collection(model.objects[0], scene), title, found, factor)
         try:
@@ -101,7 +110,7 @@ def rig_vehicle(
         metres,
         found.sure_of_front,
         report.notes(start, found, plan, silenced),
-        report.summary(rigs, metres),
+        report.summary(rigs, metres, share if rescued else 1.0),
         report.doubts(start, found, 1.0 if length else metres / lifelike),
     )
 
@@ -129,10 +138,14 @@ def make_life_size(scene: Scene, view_layer: ViewLayer, start: Object) -> list[N
     return notes
 
 
-def _detect(model: SourceModel, view_layer: ViewLayer, forward: str, trailer: str) -> Detection:
+def _read(
+    objects: list[Object], view_layer: ViewLayer, forward: str, trailer: str
+) -> tuple[SourceModel, Detection]:
+    view_layer.update()
+    model = read_model(objects, view_layer.depsgraph)
     red = partial(red_triangles, model, view_layer.depsgraph)
     try:
-        return detect(
+        return model, detect(
             model.vertices,
             model.triangles,
             model.labels,
@@ -147,7 +160,8 @@ def _detect(model: SourceModel, view_layer: ViewLayer, forward: str, trailer: st
 
 def _choose_presets(model: SourceModel, found: Detection, asked: str) -> list[list[str]]:
     """For each unit, its preset and any that nearly fits. `asked` goes to the first unit that it suits."""
-    kinds = [kinds_of(unit.shape) for unit in found.units]
+    names = " ".join([model.title, *file_titles(model.objects[0])])
+    kinds = [kinds_of(unit.shape, names) for unit in found.units]
     if asked != "AUTO":
         suited = [each for each in kinds if asked in family_of(each[0])]
         if not suited:

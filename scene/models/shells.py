@@ -5,7 +5,7 @@ from collections.abc import Callable
 from bpy.types import Mesh
 
 from ...physics.vehicle import VehicleSpec
-from . import trailers
+from . import open_bodies, trailers
 from .coachwork import Coachwork, Lines
 from .finishes import ALLOY, GLASS, HEADLIGHT, INDICATOR, REVERSE_LIGHT, TAIL_LIGHT, TRIM, WHITE, Finish
 from .mesh_builder import circle, rectangle
@@ -20,7 +20,7 @@ def title_of(preset: str) -> str:
 def vehicle_shell(preset: str) -> Mesh:
     """A body in the vehicle's frame, with arches round the preset's wheels, within its hull's bounds."""
     spec = VehicleSpec.preset(preset)
-    model = _DESIGNS[preset](spec).model if preset in _DESIGNS else _TOWING[preset](spec)
+    model = _DESIGNS[preset](spec).model if preset in _DESIGNS else _BUILT[preset](spec)
     model.mirror()
     return model.finish(f"{title_of(preset)} Shell")
 
@@ -171,14 +171,43 @@ def _truck(spec: VehicleSpec) -> Coachwork:
     return car
 
 
+def _bus(spec: VehicleSpec) -> Coachwork:
+    lines = Lines(
+        belt=[(0, 0.42), (1, 0.42)],
+        roof=[(0, 0.9), (0.012, 0.97), (0.05, 1), (0.99, 1), (1, 0.97)],
+        taper=(0.06, 0.05),
+        lean=0.02,
+        arches=TRIM,
+    )
+    car, front, back = Coachwork(spec, lines, _paint("Bus", 0.02, 0.36, 0.3)), (0.0, 0.015), (1.0, 0.985)
+    for along in (0.15, 0.27, 0.39, 0.62, 0.74, 0.86):
+        car.on_side(rectangle((along, along + 0.11), (0.45, 0.82)), GLASS)
+    for along in (0.04, 0.09, 0.51, 0.563):  # the leaves of the doors
+        car.on_side(rectangle((along, along + 0.046), (0.17, 0.82)), GLASS)
+    car.on_side(rectangle((0.04, 0.97), (0.85, 0.89)), WHITE)
+    car.on_end(rectangle((-1, 0.8), (0.36, 0.85)), GLASS, front)
+    car.on_end(rectangle((-1, 0.7), (0.58, 0.85)), GLASS, back)
+    for end in (front, back):
+        car.on_end(rectangle((-1, 1), (0, 0.21)), TRIM, end)
+    car.on_end(rectangle((0.52, 0.76), (0.24, 0.29)), HEADLIGHT, front)
+    car.on_end(rectangle((0.78, 0.88), (0.24, 0.29)), INDICATOR, front)
+    for up, lamp in (((0.27, 0.3), REVERSE_LIGHT), ((0.31, 0.39), TAIL_LIGHT), ((0.4, 0.44), INDICATOR)):
+        car.on_end(rectangle((0.74, 0.88), up), lamp, back)
+    return car
+
+
 _DESIGNS: dict[str, Callable[[VehicleSpec], Coachwork]] = {
     "sedan": _sedan,
     "sports": _sports,
     "offroad": _offroad,
     "van": _van,
     "truck": _truck,
+    "bus": _bus,
 }
-_TOWING = {
+_BUILT = {
+    "tractor": open_bodies.tractor,
+    "forklift": open_bodies.forklift,
+    "kart": open_bodies.kart,
     "semi_truck": trailers.semi_truck,
     "trailer": trailers.caravan,
     "semi_trailer": trailers.semi_trailer,

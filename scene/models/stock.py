@@ -14,6 +14,7 @@ from ..rig.fork import add_fork
 from ..rig.rest_state import name_members
 from ..rig.rigs import Rig
 from ..scenery import Scenery
+from .open_bodies import COLUMNS, steering_wheel
 from .shells import title_of
 from .trailers import LEG_LIFT, legs_mesh
 from .two_wheelers import on_axis, two_wheeler
@@ -54,6 +55,12 @@ def add_vehicle(collection: Collection, preset: str, matrix: Matrix) -> Rig:
         tyres = [made[wheel[1:]] for wheel in wheels]
     for caster, tyre in zip(casters, tyres, strict=True):
         attach(collection, caster.name.replace("Wheel", "Tyre"), tyre, caster)
+    if preset in COLUMNS:
+        mesh, place, rig.start.wheelcaster.steering_ratio = steering_wheel(preset)
+        rig.start.wheelcaster.steering_wheel = ring = attach(
+            collection, f"{name} Steering Wheel", mesh, rig.body
+        )
+        ring.matrix_basis = place
     if spec.hitch:
         legs = attach(collection, f"{name} Legs", legs_mesh(spec), rig.body)
         towing.set_legs(rig.start, legs, LEG_LIFT * spec.wheels[0].radius)

@@ -102,7 +102,7 @@ def read_vehicle(scene: Scene, rig: Rig, depsgraph: Depsgraph) -> VehicleBuild:
         spec = replace(
             layout.spec,
             wheels=tuple(
-                _tuned(*pair, settings, not layout.spec.hitch)
+                _tuned(*pair, settings, layout.spec)
                 for pair in zip(layout.spec.wheels, layout.mounts, strict=True)
             ),
             power=settings.kilowatts * 1000,
@@ -143,6 +143,7 @@ def write_tuning(rig: Rig, spec: VehicleSpec, size: float, ground: float) -> Non
     settings.bump_travel, settings.droop_travel = front.bump_travel / size, front.droop_travel / size
     settings.clearance = MIN_CLEARANCE * front.radius / size
     settings.drive = "ALL" if front.driven and rear.driven else "FRONT" if front.driven else "REAR"
+    settings.steered_axle = "REAR" if rear.steer < 0 else "FRONT"
     rig.start.wheelcaster.hitch.is_trailer = False
     if spec.hitch:
         x, y, z = scale(spec.hitch, 1 / size)
@@ -215,10 +216,12 @@ def _within(values: dict[str, Any], ranges: dict[str, tuple[float, float]]) -> d
     }
 
 
-def _tuned(fitted: WheelSpec, mount: CasterMount, settings: Any, has_engine: bool) -> WheelSpec:
+def _tuned(fitted: WheelSpec, mount: CasterMount, settings: Any, whole: VehicleSpec) -> WheelSpec:
     """A wheel with the vehicle's tuning. The fit has said whether it is a front wheel, which steers."""
     own, end = mount.caster.wheelcaster.wheel, "FRONT" if fitted.steer else "REAR"
     axle = settings.front if end == "FRONT" else settings.rear
+    at_rear = settings.steered_axle == "REAR" and not (whole.hitch or whole.is_two_wheeler)
+    steer = -float(end == "REAR") if at_rear else fitted.steer
     (lean, turn), steered = mount.tilt, mount.caster.wheelcaster.rigging.modelled_steer
     outward = copysign(1.0, fitted.center[0])
     values: dict[str, Any] = {name: getattr(axle, name) for name in _shared(WheelSpec, axle)} | {
@@ -229,8 +232,8 @@ def _tuned(fitted: WheelSpec, mount: CasterMount, settings: Any, has_engine: boo
         "grip": settings.grip * axle.grip_factor,
         "bump_travel": settings.bump_travel * settings.stated_scale,
         "droop_travel": settings.droop_travel * settings.stated_scale,
-        "steer": {"AUTO": fitted.steer, "ON": own.steer_share, "OFF": 0.0}[own.steered],
-        "driven": has_engine and settings.drive in (end, "ALL")
+        "steer": {"AUTO": steer, "ON": own.steer_share, "OFF": 0.0}[own.steered],
+        "driven": not whole.hitch and settings.drive in (end, "ALL")
         if own.driven == "AUTO"
         else own.driven == "ON",
         "handbrake": end == "REAR" if own.handbrake == "AUTO" else own.handbrake == "ON",

@@ -26,6 +26,10 @@ PRESET_ITEMS = [
     ("van", "Van", "Tall, with front-wheel drive", 3),
     ("truck", "Truck", "Heavy and slow, on three axles", 4),
     ("semi_truck", "Semi Truck", "A tractor unit with a fifth wheel", 5),
+    ("bus", "Bus", "A city bus of 12 m", 10),
+    ("tractor", "Farm Tractor", "Slow and strong, on large rear wheels", 11),
+    ("forklift", "Forklift", "It drives at the front and steers at the rear", 12),
+    ("kart", "Kart", "Tiny, low and quick, with one gear", 13),
     *TRAILER_ITEMS,
     ("motorcycle", "Motorcycle", "A quick two-wheeler that leans far", 8),
     ("bicycle", "Bicycle", "A light, slow two-wheeler without springs", 9),
@@ -183,6 +187,12 @@ class VehicleSettings(bpy.types.PropertyGroup):
         "Handbrake (g)",
         "Deceleration on the handbrake, if the tyres never slid",
         soft_max=3,
+    )
+    steered_axle: EnumProperty(
+        name="Steered Axle",
+        description="The end whose wheels steer",
+        items=[("FRONT", "Front", "As on a car", 0), ("REAR", "Rear", "As on a forklift", 1)],
+        options=set(),
     )
     max_steer: _vehicle(
         "max_steer", "Lock", "Steering angle at full lock", subtype="ANGLE", soft_min=radians(5)

@@ -55,9 +55,7 @@ class PathDriver(Follower):
         self._vehicle, self._cornering = vehicle, cornering
         self._model = model = VehicleModel.of(vehicle)
         self._anchor = model.anchor(anchor, vehicle)
-        self._arm = (
-            model.wheelbase - (self._anchor[1] - model.front_axle[1]) if anchor != "REAR_AXLE" else 0.0
-        )
+        self._arm = model.anchor("REAR_AXLE", vehicle)[1] - self._anchor[1]
         self._state = state = read_state(vehicle, model.front_axle)
         if marks and abs(state.speed) > model.creep:
             direction = state.speed

@@ -15,10 +15,15 @@ CREEP = 0.1  # m/s for a car
 
 @dataclass(frozen=True)
 class VehicleModel:
+    """One that steers at the rear moves as if its front axle were the rear one, and a wheelbase ahead of that
+    another steered as far. It is described as that vehicle, and both of its axle anchors are the fixed axle.
+    """
+
     front_axle: Vec3  # m; the ground under its middle, in the body's frame
     wheelbase: float  # m from there back to the point that does not move sideways in a slow turn
     scrub: float  # m; times a curvature, it gives the g that the front tyres spend on dragging other axles
     steer_share: float  # of the steering, that the front axle takes
+    steers_at_rear: bool
     lock: float  # rad; the most that it turns
     front: Tyre
     rear: Tyre
@@ -37,8 +42,12 @@ class VehicleModel:
         """The ground under the FRONT_AXLE, the REAR_AXLE or the NOSE, in the body's frame."""
         x, y, _ = self.front_axle
         if kind == "NOSE":
-            return x, min(y, *(corner[1] for corner in vehicle.spec.hull)), 0.0
-        return x, y + (self.wheelbase if kind == "REAR_AXLE" else 0.0), 0.0
+            return (
+                x,
+                min(front_axle(vehicle.spec.wheels)[1], *(corner[1] for corner in vehicle.spec.hull)),
+                0.0,
+            )
+        return x, y + (self.wheelbase if kind == "REAR_AXLE" or self.steers_at_rear else 0.0), 0.0
 
     @classmethod
     def of(cls, vehicle: Vehicle) -> "VehicleModel":
@@ -46,11 +55,17 @@ class VehicleModel:
         rows = [[spec.wheels[index] for index in row] for row in axles(spec.wheels)]
         places = [fmean(wheel.center[1] for wheel in row) for row in rows]
         shares = [fmean(wheel.steer for wheel in row) for row in rows]
+        if steers_at_rear := shares[-1] < shares[0] == 0:
+            places, shares = [-place for place in reversed(places)], [-share for share in reversed(shares)]
         if len(rows) < 2 or not (shares[0] > max(shares[-1], 0.0) and spec.max_steer):
-            raise ValueError("needs a vehicle whose front axle steers")
+            raise ValueError(
+                "needs a vehicle whose front axle steers, or whose rear axle steers the other way"
+            )
         front, rear = vehicle.wheels[0].tyre, vehicle.wheels[-1].tyre
         pivot = _pivot(places, shares)
-        wheelbase = pivot - places[0]
+        wheelbase, (x, y, _) = pivot - places[0], front_axle(spec.wheels)
+        if steers_at_rear:
+            pivot, y = -pivot, -pivot - wheelbase
         drag = sum(
             wheel.share
             * wheel.spec.cornering_stiffness
@@ -61,10 +76,11 @@ class VehicleModel:
         front_load = sum(wheel.share for wheel in vehicle.wheels[: len(rows[0])])
         steering = vehicle.chassis.driveline.steering
         return cls(
-            front_axle=front_axle(spec.wheels),
+            front_axle=(x, y, 0.0),
             wheelbase=wheelbase,
             scrub=max(drag, 0.0) / (wheelbase * front_load),
             steer_share=shares[0],
+            steers_at_rear=steers_at_rear,
             lock=atan(tan(spec.max_steer) * shares[0]),
             front=front,
             rear=rear,

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..base_spec import BaseVehicleSpec, WheelSpec
 from ..layout import mirrored
+from .special import bus, forklift, kart, tractor
 from .trailers import semi_trailer, semi_truck, trailer
 from .two_wheelers import bicycle, motorcycle
 
@@ -218,5 +219,20 @@ def _truck() -> BaseVehicleSpec:
     )
 
 
-_MAKERS = (_sedan, _sports, _offroad, _van, _truck, semi_truck, trailer, semi_trailer, motorcycle, bicycle)
+_MAKERS = (
+    _sedan,
+    _sports,
+    _offroad,
+    _van,
+    _truck,
+    bus,
+    tractor,
+    forklift,
+    kart,
+    semi_truck,
+    trailer,
+    semi_trailer,
+    motorcycle,
+    bicycle,
+)
 ALL_PRESETS = {maker.__name__.lstrip("_"): maker for maker in _MAKERS}

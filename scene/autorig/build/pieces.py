@@ -4,13 +4,13 @@ A piece keeps as much of the modifier stack as it can. Only modifiers that would
 such as a Mirror that makes the other wheel, are applied to it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Modifier, Object, ViewLayer
+from bpy.types import Mesh, Modifier, Object, RenderSettings, ViewLayer
 from mathutils import Matrix
 
 from ..detect.islands import Array
@@ -43,6 +43,28 @@ class Realised:
 
 def active_modifiers(obj: Object) -> list[Modifier]:
     return [modifier for modifier in obj.modifiers if modifier.show_viewport]
+
+
+@contextmanager
+def as_rendered(objects: Iterable[Object], render: RenderSettings) -> Iterator[bool]:
+    """Gives their modifiers the detail of a render for a while. Yields whether that changed anything."""
+    modifiers = [modifier for obj in objects for modifier in active_modifiers(obj)]
+    wanted = [(each, "show_viewport", each.show_render) for each in modifiers]
+    for name in ("levels", "steps"):
+        have = [each for each in modifiers if hasattr(each, f"render_{name}")]
+        wanted += [(each, name, getattr(each, f"render_{name}")) for each in have]
+    if modifiers and render.use_simplify:
+        wanted.append((render, "simplify_subdivision", render.simplify_subdivision_render))
+    changed = [
+        (owner, name, getattr(owner, name), new) for owner, name, new in wanted if getattr(owner, name) != new
+    ]
+    try:
+        for owner, name, _, new in changed:
+            setattr(owner, name, new)
+        yield bool(changed)
+    finally:
+        for owner, name, old, _ in changed:
+            setattr(owner, name, old)
 
 
 def split_object(

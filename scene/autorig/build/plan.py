@@ -51,6 +51,16 @@ def make_plan(model: SourceModel, found: Detection, view_layer: ViewLayer, keep_
     return plan
 
 
+def to_split(model: SourceModel, found: Detection) -> list[Object]:
+    """The objects that hold several parts, or whose modifiers use an object that may move with another."""
+    return [
+        obj
+        for obj, surfaces in model.surfaces.items()
+        if helpers_of(active_modifiers(obj))
+        or np.ptp(np.concatenate([found.carriers[surface.span] for surface in surfaces]))
+    ]
+
+
 def _has_sawn(carriers: set[int]) -> bool:
     """Whether any stands for faces that run from a tractor into its trailer, and must be cut across."""
     return max(carriers) > sawn(0)

@@ -47,6 +47,7 @@ def front_votes(
     if layout.is_in_line:
         return votes | rider_votes(layout, points)
     return votes | {
+        "forks": 6.0 * shape.forks,
         "tandem axles": 3.0 * _axle_spacing(layout),
         "steering wheel": 3.0 * _column_rake(layout, column),
         "wheel sizes": 2.5 * _wheel_sizes(layout),
@@ -125,7 +126,8 @@ def _steered(layout: WheelLayout) -> float:
 
 def _wheel_sizes(layout: WheelLayout) -> float:
     first, last = (layout.wheels[index] for index in np.argsort(layout.hubs[:, 1])[[0, -1]])
-    return _clip(_lean(last.radius, first.radius, 0.06) + _lean(last.width, first.width, 0.25))
+    larger = _clip(_lean(last.radius, first.radius, 0.06) + _lean(last.width, first.width, 0.25))
+    return larger + _lean(last.radius, first.radius, 0.4)  # A farm tractor's outweigh its long bonnet.
 
 
 def _axle_spacing(layout: WheelLayout) -> float:

@@ -18,9 +18,13 @@ class PartLabel:
 
     @cached_property
     def words(self) -> str:
-        """Gives 'wheel_frontLeft.001' as 'wheel front left', and 'Arrière' as 'arriere'."""
-        plain = re.sub("[\u0300-\u036f]", "", normalize("NFKD", self.name))
-        return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+", plain)).lower()
+        return words_of(self.name)
+
+
+def words_of(name: str) -> str:
+    """Gives 'wheel_frontLeft.001' as 'wheel front left', and 'Arrière' as 'arriere'."""
+    plain = re.sub("[\u0300-\u036f]", "", normalize("NFKD", name))
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+", plain)).lower()
 
 
 def matching(labels: Iterable[PartLabel], pattern: re.Pattern[str]) -> Iterator[PartLabel]:

@@ -21,7 +21,7 @@ _EMPTY_WORDS = re.compile(
     r"sketchfab|gltf|collada|visual|osg|scene|root|node|model|object|mesh|group|empty|null|tmp|parent|default"
     r"|collection|armature|skeleton|geometry|untitled|cube|cylinder|plane|sphere|circle|box|poly|surface"
     r"|material|instance|export|created|metarig|\brig\b|cubo|cilindro|würfel|zylinder|objeto|objekt|куб"
-    r"|orientation|correction|matrix|transform|ctrl\w*|control\w*|\b(world|global|master)\b|[\W_\d]",
+    r"|orientation|correction|matrix|transform|ctrl\w*|control\w*|(?<![a-z])(world|global|master)(?![a-z])|[\W_\d]",
     re.IGNORECASE,
 )
 

@@ -99,6 +99,29 @@ class BodySamples:
         first, second = blocks[:, 1] - blocks[:, 0]
         return int(second > max(1.6 * first, 0.4)) - int(first > max(1.6 * second, 0.4))
 
+    @cached_property
+    def forks(self) -> int:
+        """1 if two thin tines stand out from a mast toward −Y, −1 if toward +Y, and otherwise 0."""
+        x, y, z = self.points.T
+        depths = greatest(self.slices, z, SLICES) + greatest(self.slices, -z, SLICES, -np.inf)
+        for way in (1, -1):
+            shares = depths[::way] / z.max()
+            count = int((shares > tol.TINES).argmax())
+            tips = np.abs(x[way * y < (way * y).min() + self.length * count / SLICES / 2]) / self.width
+            # A drawbar is as thin, and runs along the middle.
+            if (
+                count > SLICES / 8
+                and tips.min() > tol.SLICE
+                and shares[count:][: SLICES // 5].max() > tol.MAST
+            ):
+                return way
+        return 0
+
+    def skirt(self, level: float) -> float:
+        """The share of the length along which the flanks come down to this height."""
+        x, _, z = self.points.T
+        return len(np.unique(self.slices[(np.abs(x) > 0.45 * self.width) & (z < level)])) / SLICES
+
 
 def centre_line(layout: WheelLayout, surface: Array) -> Array | None:
     """The direction to the left of the body's plane of symmetry, if the hubs miss it.

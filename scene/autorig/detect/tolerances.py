@@ -85,5 +85,7 @@ BOXY = 0.4  # This share of the area that faces along the trailer or up must agr
 
 # The heading and the front
 SQUARE = radians(0.1)  # Hubs that agree with the body to within this are the more exact of the two.
+TINES = 0.12  # A forklift's tines are thinner than this share of its height.
+MAST = 0.6  # Its mast spans more than this share.
 TANDEM = 3.6  # Axles that are within this many wheel radii of each other are a pair.
 CLEAR_VOTE = 2.5  # The outline alone seldom gives this much for the front.

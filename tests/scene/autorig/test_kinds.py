@@ -8,7 +8,8 @@ from pytest import approx
 
 from support import cars
 from support.cars import Car, shell
-from support.geometry import box, moved
+from support.geometry import box, joined, moved
+from support.two_wheeler_models import both_sides
 from wheelcaster.scene.autorig.detect.detection import detect
 from wheelcaster.scene.autorig.detect.kinds import kinds_of, life_scale
 from wheelcaster.scene.autorig.detect.naming import title_among
@@ -49,7 +50,7 @@ CLASSES = {
     "pick-up": Class("offroad", cars.PICKUP, 5.6, 2.0, 1.92, 0.41),
     "panel van": Class("van", cars.VAN, 5.5, 2.03, 2.5, 0.35),
     "minibus": Class("van", cars.VAN, 4.9, 1.9, 1.98, 0.33),
-    "bus": Class("truck", BUS, 12, 2.55, 3.1, 0.5, (0.22, 0.72)),
+    "bus": Class("bus", BUS, 12, 2.55, 3.1, 0.5, (0.22, 0.72)),
     "flatbed": Class("truck", cars.CAB_OVER, 7, 2.4, 2.8, 0.48),
     "bonneted": Class("truck", BONNETED, 6.5, 2.3, 2.6, 0.5, (0.13, 0.76)),
     "six-wheeler": Class("truck", cars.CAB_OVER, 9, 2.5, 3.1, 0.52, (0.15, 0.68, 0.83)),
@@ -57,7 +58,7 @@ CLASSES = {
 
 
 @pytest.mark.parametrize("name", CLASSES)
-@pytest.mark.parametrize("units, heading", [(0.06, 180), (18, 90), (600, 217)])
+@pytest.mark.parametrize("units, heading", [(0.06, 180), (18, 90), (2000, 217)])
 def test_the_preset_life_size_and_front_do_not_depend_on_units_or_an_aerial(name, units, heading):
     real = CLASSES[name]
     model = real.build().add(moved(box((0, 0, 0), (0.006, 0.006, 1.2)), (0, 0.5, real.height - 0.1)))
@@ -114,6 +115,8 @@ def test_a_model_that_is_the_same_at_both_ends_is_in_doubt():
         ),
         (["Sketchfab_model", "0f3a9c1d77e24b6f8a5d9e0c1b2a3f4e.fbx", "RootNode.001", "Taxi.Body"], "Taxi"),
         (["tmpParent", "suv"], "suv"),
+        (["RootNode (gltf orientation matrix)", "RootNode (model correction matrix)", "Buggy"], "Buggy"),
+        (["CTRL_Main", "Global_Transform", "Cube.003_CityBus_0"], "CityBus"),
         (["Karosserie", "Glass.001", "Comet.Body_Chrome_0"], "Comet"),
         (["SM_Ambulance_LOD0"], "Ambulance"),
         (["Mesh_0", "Cylinder.003", "Body", "Scene Collection"], ""),
@@ -128,3 +131,56 @@ def test_an_open_utility_car_is_no_sports_car():
     profile = [(0, 1.05), (0.3, 1.1), (0.36, 1.5), (0.46, 1.5), (0.461, 1.05), (1, 1.05)]
     found = detect(*Class("offroad", profile, 4.6, 2.15, 1.5, 0.48).build().mesh())
     assert kinds_of(found.units[0].shape) == ["offroad"]
+
+
+def forklift(lift, tines=1.1, rear=0.28):
+    model = (
+        Car().add(box((-0.35, -1.0, 0.2), (0.35, 1.3, 1.1))).add(box((-0.55, -0.6, 1.1), (0.55, 0.7, 2.1)))
+    )
+    mast = box((0.25, -1.35, 0.1), (0.35, -1.22, 2.3))
+    model.add(both_sides(joined(mast, box((0.2, -1.35 - tines, lift), (0.32, -1.35, lift + 0.05)))))
+    return model.axle(-0.8, 0.34, 0.22, 1).axle(0.85, rear, 0.2, 1)
+
+
+def farm_tractor(front, rear, cab):
+    model = Car().add(box((-0.35, -1.9, 0.6), (0.35, 0.3, 1.5))).add(box((-0.55, 0.3, 0.7), (0.55, 1.6, cab)))
+    return model.axle(-1.2, front, 0.25, 1.6).axle(1.1, rear, 0.45, 1.7)
+
+
+def kart(seat):
+    model = (
+        Car().add(box((-0.45, -0.95, 0.06), (0.45, 0.85, 0.2))).add(box((-0.2, 0.2, 0.2), (0.2, 0.5, seat)))
+    )
+    return model.axle(-0.52, 0.13, 0.13, 1.1).axle(0.52, 0.14, 0.2, 1.2)
+
+
+@pytest.mark.parametrize(
+    ("model", "preset"),
+    [
+        *((forklift(*each), "forklift") for each in ((0.05,), (0.9, 0.9), (0.1, 1.5, 0.34))),
+        *((farm_tractor(*each), "tractor") for each in ((0.4, 0.7, 1.6), (0.6, 0.85, 2.8))),
+        *((kart(seat), "kart") for seat in (0.5, 0.9)),
+        (Class("bus", BUS, 13.5, 2.55, 3.7, 0.52, (0.2, 0.68, 0.79)).build(), "bus"),
+        (lorry([(0, 2.7), (1, 2.7)], "box", 2.7, (-3, 2.4)), "truck"),
+    ],
+)
+def test_a_working_vehicle_gets_its_own_preset_and_its_size_in_millimetres(model, preset):
+    model = model.placed(200, 1000)
+    found = detect(*model.mesh())
+    assert kinds_of(found.units[0].shape)[0] == preset
+    assert life_scale(found.units[0].shape, preset) == 0.001
+    assert found.layout.axes[1] @ model.forward < 0 or (preset == "kart" and not found.sure_of_front)
+
+
+def test_a_name_tells_the_kind_only_of_a_shape_that_could_be_one():
+    def kind(name, title):
+        return kinds_of(detect(*CLASSES[name].build().mesh()).units[0].shape, title)[0]
+
+    assert kind("six-wheeler", "SchoolBus_02") == "bus" and kind("city car", "Go-Kart") == "kart"
+    assert kind("minibus", "Camper Bus") == "van" and kind("bonneted", "Tractor Unit") == "truck"
+
+
+@pytest.mark.parametrize("unit", [1, 0.01, 0.001, 0.0254, 100])
+def test_a_car_in_a_common_unit_gets_exactly_its_own_size(unit):
+    found = detect(*CLASSES["saloon"].build().placed(0, 1 / unit).mesh())
+    assert found.length * life_scale(found.units[0].shape, "sedan") == approx(4.8)

@@ -342,3 +342,35 @@ def test_red_lights_tell_the_rear_of_a_symmetrical_vehicle(scene, end, textured)
     else:
         material.diffuse_color = (0.8, 0.02, 0.02, 1)
     assert rig().start.matrix_world[1][1] == approx(end)
+
+
+def rendered_faces(scene):
+    """The count of faces with every modifier as a render has it."""
+    modifiers = [each for obj in scene.objects for each in obj.modifiers]
+    before = [(each.show_viewport, getattr(each, "levels", None)) for each in modifiers]
+
+    def set_to(settings):
+        for each, (shown, levels) in zip(modifiers, settings, strict=True):
+            each.show_viewport = shown
+            if levels is not None:
+                each.levels = levels
+
+    set_to([(each.show_render, getattr(each, "render_levels", None)) for each in modifiers])
+    count = len(appearance())
+    set_to(before)
+    return count
+
+
+@pytest.mark.parametrize("levels, preview_only", [(0, False), (1, False), (1, True)])
+def test_a_subdivision_that_is_applied_with_a_mirror_renders_as_before(scene, levels, preview_only):
+    half_a_car()
+    stack = scene.objects["Car"].modifiers
+    smooth = stack.new("Subdivision", "SUBSURF")
+    smooth.subdivision_type, smooth.levels, smooth.render_levels = "SIMPLE", levels, 2
+    smooth.show_render = not preview_only
+    stack.move(1, 0)
+    before, state = rendered_faces(scene), file_state()
+    rig()
+    assert rendered_faces(scene) == before
+    bpy.ops.wheelcaster.remove_rig()
+    assert file_state() == state and smooth.levels == levels

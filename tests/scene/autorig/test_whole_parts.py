@@ -99,7 +99,7 @@ def test_a_rider_who_leans_over_the_handlebar_stays_with_the_frame(head, welded)
         moved(ball(0.12), (0, y, z)),
         both_sides(moved(ball(0.015), (0.04, y - 0.12, z))),
         tube((0, max(y + 0.2, 0.75), z - 0.15), (0, 1.15, 0.95), 0.14),
-        both_sides(tube((0.2, y + 0.25, z - 0.15), (0.3, 0.78, 1.15), 0.04)),
+        both_sides(tube((0.2, max(y + 0.25, 0.8), z - 0.1), (0.3, 0.78, 1.15), 0.04)),
     ]
     for mesh in rider:
         model.add(mesh)
