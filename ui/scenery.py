@@ -116,7 +116,8 @@ class WHEELCASTER_PT_scenery_object(SidebarPanel):
             draw_note(
                 context, layout, "Linked. To pass through it, put it in the Leave Out collection.", "INFO"
             )
-        if settings.collide and (reason := Rules(context.scene).why_not(obj)):
+        rules = Rules(context.scene, context.view_layer)
+        if settings.collide and (reason := rules.why_not(obj) or rules.why_unseen(obj)):
             draw_note(context, layout, f"Not scenery: it is {reason}.", "INFO")
 
 

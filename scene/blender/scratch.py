@@ -5,7 +5,7 @@ Here too a copy can be given other modifier settings than the user's object has.
 """
 
 import bpy
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import ID, Depsgraph, Object, Scene
 
 from .clock import set_frame
 from .movement import may_appear
@@ -17,8 +17,10 @@ class ScratchScene:
 
     def __init__(self, like: Scene, frame: float) -> None:
         self.scene = bpy.data.scenes.new("Wheelcaster Scratch")
-        self.originals: dict[Object, Object] = {}  # the user's object for each copy
+        self.originals: dict[ID, ID] = {}  # the user's data for each copy
         self.scene.render.fps, self.scene.render.fps_base = like.render.fps, like.render.fps_base
+        self.scene.frame_start, self.scene.frame_end = like.frame_start, like.frame_end
+        self.scene.camera = like.camera  # Nodes can ask for it.
         set_frame(self.scene, frame)
 
     def __enter__(self) -> "ScratchScene":
@@ -36,9 +38,17 @@ class ScratchScene:
 
     def add_copy(self, obj: Object) -> Object:
         """Puts a visible copy in the scene, which the caller may change."""
-        copy = local_copy(obj)
-        self.originals[copy], copy.hide_viewport = obj, False
+        copy = self.copy_of(obj)
+        copy.hide_viewport = False
         self.scene.collection.objects.link(copy)
+        return copy
+
+    def copy_of(self, block: ID) -> ID:
+        """A copy that is in no scene, and is deleted with this one."""
+        return self.adopt(local_copy(block), block)
+
+    def adopt(self, copy: ID, original: ID) -> ID:
+        self.originals[copy] = self.originals.get(original, original)
         return copy
 
     def evaluate(self, frame: float) -> Depsgraph:

@@ -10,6 +10,8 @@ from itertools import pairwise
 import bpy
 from bpy.types import ID, Object
 
+from ..blender.movement import playing_curves
+from ..blender.pointers import targets
 from .rules import moves_with_rig
 
 # The kinds of data that can shape or place a surface.
@@ -31,16 +33,10 @@ _SHAPING = (
     "textures",
     "volumes",
 )
-_TIMED_MODIFIERS = {
-    "BUILD",
-    "CLOTH",
-    "DYNAMIC_PAINT",
-    "EXPLODE",
-    "FLUID",
-    "MESH_CACHE",
-    "SOFT_BODY",
-    "WAVE",
-}
+_SIMULATING_MODIFIERS = {"CLOTH", "DYNAMIC_PAINT", "FLUID", "SOFT_BODY"}
+_TIMED_MODIFIERS = {"BUILD", "EXPLODE", "MESH_CACHE", "WAVE"}
+# Unless they point to other data, these do not care where their object is.
+_SELF_CONTAINED_MODIFIERS = {"ARRAY", "BEVEL", "MIRROR", "MULTIRES", "SOLIDIFY", "SUBSURF", "TRIANGULATE"}
 _TIMED_CONSTRAINTS = {"CAMERA_SOLVER", "FOLLOW_TRACK", "OBJECT_SOLVER"}
 _TIMED_NODES = {"GeometryNodeBake", "GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 
@@ -52,7 +48,11 @@ def changing_data(rigs_move: bool = False) -> set[ID]:
     """
     rigged = set(filter(moves_with_rig, bpy.data.objects))
     blocks = [block for block in shaping_data() if rigs_move or block not in rigged]
-    pending = [block for block in blocks if block in rigged or _is_timed(block)]
+    return with_dependents([block for block in blocks if block in rigged or _is_timed(block)], blocks)
+
+
+def with_dependents(pending: list[ID], blocks: list[ID]) -> set[ID]:
+    """The `pending` data, and all among the `blocks` that depends on it."""
     if not pending:
         return set()
     users: dict[ID, set[ID]] = defaultdict(set, bpy.data.user_map(subset=blocks))
@@ -66,6 +66,26 @@ def changing_data(rigs_move: bool = False) -> set[ID]:
         changing |= reached
         pending += reached
     return changing
+
+
+def is_simulated(block: ID) -> bool:
+    """Whether an object's shape at one frame follows from that at the frame before."""
+    return isinstance(block, Object) and (
+        any(modifier.type in _SIMULATING_MODIFIERS for modifier in block.modifiers)
+        or any(modifier.type == "NODES" and len(modifier.bakes) for modifier in block.modifiers)
+        or any(each.settings.type != "HAIR" or each.use_hair_dynamics for each in block.particle_systems)
+        or bool(block.rigid_body and block.rigid_body.type == "ACTIVE")
+    )
+
+
+def keeps_shape(obj: Object, changing: set[ID]) -> bool:
+    """Whether an object's modifiers and data give the same mesh at every frame, however it moves."""
+    paths = (curve.data_path for curve in playing_curves(obj))
+    return not (
+        obj.data in changing
+        or (obj.modifiers and any(path.startswith("modifiers[") for path in paths))
+        or any(each.type not in _SELF_CONTAINED_MODIFIERS or targets(each) for each in obj.modifiers)
+    )
 
 
 def shaping_data() -> Iterator[ID]:
@@ -90,11 +110,7 @@ def _is_timed(block: ID) -> bool:
         return (
             any(modifier.type in _TIMED_MODIFIERS for modifier in block.modifiers)
             or any(constraint.type in _TIMED_CONSTRAINTS for constraint in block.constraints)
-            or any(
-                system.settings.type != "HAIR" or system.use_hair_dynamics
-                for system in block.particle_systems
-            )
-            or bool(block.rigid_body and block.rigid_body.type == "ACTIVE")
+            or is_simulated(block)
         )
     if isinstance(block, bpy.types.NodeTree):
         return any(node.bl_idname in _TIMED_NODES for node in block.nodes)

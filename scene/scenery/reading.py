@@ -5,26 +5,25 @@ from collections import Counter
 from math import floor
 
 import bpy
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Depsgraph, Scene
 
 from ... import register
 from ...physics import checks
 from ...physics.collision import World
 from ..blender.clock import STEP, set_frame
 from ..blender.evaluation import evaluated, layer_of
-from ..blender.movement import may_appear
 from ..notes import Note
 from . import surfaces
-from .changes import changing_data
+from .changes import changing_data, keeps_shape
 from .costs import Costs
 from .far_instances import CROWD, Spheres, extent_of, touching
 from .gravity import gravity_of, gravity_warnings
 from .libraries import missing_links
 from .movers import Mover, as_rigid_motion
 from .parts import PartKey, PartReader, SceneryPart, add_parts
-from .rules import Rules, may_have_faces
+from .rules import Rules
 from .sources import Reference, SceneWorld
-from .survey import EvaluatedScene, Placement, check_triangles, place_directly, survey, view_of
+from .views import SceneViews, is_plain
 
 Parts = dict[PartKey, SceneryPart]
 
@@ -35,29 +34,30 @@ class Scenery:
     `world` is in metres. `warnings` names what had to be left out, and may grow with `advance`. `animated`
     says whether anything can move. With `follow=False` that is not looked into, and nothing ever moves.
     `parts` are as first read, and `movers` are the objects that may change later.
+
+    Given a `frame`, it is read there, and the scene is left at its own frame by this and by `advance`.
     """
 
-    def __init__(self, scene: Scene, depsgraph: Depsgraph, follow: bool = True) -> None:
+    def __init__(
+        self, scene: Scene, depsgraph: Depsgraph, follow: bool = True, frame: float | None = None
+    ) -> None:
         self.world: World = SceneWorld(gravity_of(scene))
-        self._scene, self._depsgraph, self._rules = scene, depsgraph, Rules(scene)
+        self._scene, self._depsgraph, self._keeps_frame = scene, depsgraph, frame is not None
         self._reader = PartReader(scene.unit_settings.scale_length)
         self._reader.warnings += [*missing_links(scene), *gravity_warnings(scene)]
         self._costs = Costs()
         changing = changing_data() if follow else set()
-        with view_of(scene, depsgraph, self._rules.only) as view:
-            placements = survey(view, self._rules, changing)
-            check_triangles(placements)
+        rules = Rules(scene, depsgraph.view_layer)
+        members = rules.members
+        self._views = SceneViews(scene, depsgraph, rules, members)
+        self._movers = [obj for obj in members if obj in changing]
+        with self._views.placements(members, changing, frame=frame) as placements:
             parts = self._reader.read(placements, {})
-            self._movers = self._find_movers(changing, placements)
         surfaces.keep(part.surface for part in parts.values())
         self.animated = bool(self._movers)
         self.parts, self.movers = tuple(parts.values()), tuple(map(Reference.to, self._movers))
-        self._plain = set(filter(_is_plain, self._movers)) if self._rules.only is None else set()
-        self._rigid = {
-            obj.session_uid
-            for obj in self._movers
-            if _is_plain(obj) and not obj.modifiers and obj.data not in changing
-        }
+        self._shaped = {obj for obj in self._movers if is_plain(obj) and keeps_shape(obj, changing)}
+        self._rigid = {obj.session_uid for obj in self._shaped}
 
         self._latest: Parts = {key: part for key, part in parts.items() if part.ids}
         self._part_movers = {key: Mover(self.world) for key in self._latest}
@@ -93,45 +93,26 @@ class Scenery:
             for mover in self._part_movers.values():
                 mover.pose(frame - whole, overhang)
 
-    def _find_movers(self, changing: set[bpy.types.ID], placements: list[Placement]) -> list[Object]:
-        """The objects that may change, and that are scenery now or may come to be."""
-        placed = {placement.owner for placement in placements}
-        layer = self._depsgraph.view_layer
-        return [
-            obj
-            for obj in (self._scene.objects if changing else ())
-            if obj in changing
-            and not self._rules.why_not(obj)
-            and may_have_faces(obj)
-            and (
-                obj in placed
-                or may_appear(obj)
-                or self._rules.only is not None
-                or obj.visible_get(view_layer=layer)
-            )
-        ]
-
     def _sample(self, frame: int, near: Spheres | None) -> Parts:
         """Reads what moves, as it is at a frame."""
-        set_frame(self._scene, frame)
-        before = self._latest
-        with self._costs.timing(), view_of(self._scene, self._depsgraph, self._rules.only) as view:
-            far = set() if near is None else self._far_crowds(view, near)
+        if not self._keeps_frame:
+            set_frame(self._scene, frame)
+        before, elsewhere = self._latest, frame if self._keeps_frame else None
+        with self._costs.timing():
+            far = set() if near is None or self._keeps_frame else self._far_crowds(near)
             movers = {obj for obj in self._movers if obj.session_uid not in far}
-            if movers <= self._plain:
-                found = (place_directly(view, self._rules, obj) for obj in self._movers if obj in movers)
-                placements = [placement for placement in found if placement]
-            else:
-                placements = survey(view, self._rules, movers, skip_still=True)
-            check_triangles(placements)
-            parts = self._reader.read(placements, {k: p for k, p in before.items() if k.owner in self._rigid})
+            known = {key: part for key, part in before.items() if key.owner in self._rigid}
+            read = {key.owner for key in known}
+            shaped = {obj for obj in self._shaped if obj.session_uid in read}
+            with self._views.placements(movers, movers, shaped, elsewhere) as placements:
+                parts = self._reader.read(placements, known)
             self._latest = {key: part for key, part in before.items() if key.owner in far}
             for key, part in parts.items():
                 self._costs.count(part, reshaped=key.owner not in self._rigid)
                 self._latest[key] = as_rigid_motion(before[key], part) if key in before else part
         return self._latest
 
-    def _far_crowds(self, view: EvaluatedScene, near: Spheres) -> set[int]:
+    def _far_crowds(self, near: Spheres) -> set[int]:
         """The owners of crowds that need not even be read: they are far, and so are their colliders."""
         far = _crowds(self._latest)
         far -= {
@@ -141,7 +122,7 @@ class Scenery:
         return {
             obj.session_uid
             for obj in self._movers
-            if obj.session_uid in far and not touching(extent_of(obj, view.depsgraph, unit), near).any()
+            if obj.session_uid in far and not touching(extent_of(obj, self._depsgraph, unit), near).any()
         }
 
 
@@ -167,14 +148,3 @@ def world_from_scene(scene: Scene | None = None) -> World:
     for warning in scenery.warnings:
         warnings.warn(warning.text, stacklevel=2)
     return scenery.world
-
-
-def _is_plain(obj: Object) -> bool:
-    """Whether an object is one mesh, always shown, that can be read apart from the rest of the scene."""
-    return (
-        obj.type == "MESH"
-        and obj.instance_type == "NONE"
-        and not (obj.parent and obj.parent.instance_type in {"VERTS", "FACES"})
-        and not any(modifier.type in {"NODES", "PARTICLE_SYSTEM"} for modifier in obj.modifiers)
-        and not may_appear(obj)
-    )

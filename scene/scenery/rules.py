@@ -1,11 +1,17 @@
 """Which objects count as scenery, and with what settings."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import bpy
-from bpy.types import Collection, Material, Object, Scene
+from bpy.types import Collection, Material, Object, Scene, ViewLayer
 
-from ..rig.rigs import START_ROLES, find_role
+from ..blender.evaluation import layer_of
+from ..blender.movement import playing_curves
+from ..rig.rigs import START_ROLES
+from .visibility import Visibility, operands
+
+_CARRYING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
 
 
 class Traits(NamedTuple):
@@ -14,8 +20,31 @@ class Traits(NamedTuple):
 
 
 def moves_with_rig(obj: Object | None) -> bool:
-    """Whether an object is a body or hangs under one."""
-    return find_role(obj, "BODY") is not None
+    """Whether an object is a body, or hangs from one by parents, constraints or an armature."""
+    return carrying_body(obj) is not None
+
+
+def carrying_body(obj: Object | None) -> Object | None:
+    pending, seen = [obj], {None}
+    for each in pending:
+        if each and each not in seen:
+            if each.wheelcaster.role == "BODY":
+                return each
+            seen.add(each)
+            pending += (
+                [each.parent, *_carriers(each)] if each.constraints or each.modifiers else [each.parent]
+            )
+    return None
+
+
+def _carriers(obj: Object) -> list[Object | None]:
+    """A ground that copies only a car's X and Y, to seem endless, is not carried by it."""
+    found = [each.object for each in obj.modifiers if each.type == "ARMATURE"]
+    for each in (each for each in obj.constraints if each.type in _CARRYING_CONSTRAINTS and each.enabled):
+        keyed = any(curve.data_path == each.path_from_id("influence") for curve in playing_curves(obj))
+        if (each.influence or keyed) and getattr(each, "use_z", True):
+            found += [holder.target for holder in getattr(each, "targets", [each])]
+    return found
 
 
 def is_ours(obj: Object) -> bool:
@@ -72,14 +101,54 @@ def _bodiless_rigs(scene: Scene) -> set[str]:
 class Rules:
     """A scene's say on what collides. All objects given to it are originals, not evaluated copies."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, layer: ViewLayer | None = None) -> None:
         settings = scene.wheelcaster
+        self._layer = layer or layer_of(scene)
+        self._kept = {each.object: each.collide for each in settings.kept_scenery}
+        self._bars: dict[Object, str] = {}
         self._bodiless = _bodiless_rigs(scene)
         self.left_out = _members(settings.exclude_collection)
         self.only = _members(settings.only_collection) if settings.only_collection else None
 
+    @cached_property
+    def visibility(self) -> Visibility:
+        return Visibility(self._layer)
+
+    @property
+    def candidates(self) -> list[Object]:
+        """All that may be scenery, in an order that outlasts renaming and hiding."""
+        only = self._layer.id_data.wheelcaster.only_collection
+        return list(only.all_objects if only else self.visibility.enabled)
+
+    @property
+    def members(self) -> list[Object]:
+        """The objects that are scenery at some frame."""
+        return list(filter(self.is_scenery, self.candidates))
+
+    def is_scenery(self, obj: Object) -> bool:
+        return may_have_faces(obj) and not (self.why_not(obj) or self.why_unseen(obj))
+
+    def why_unseen(self, obj: Object) -> str:
+        """What keeps an object from being scenery by the way that it shows and renders, or ""."""
+        visibility = self.visibility
+        if self._is_cutter(obj):
+            return "a cutter that does not render"
+        if self.only is not None:
+            return ""
+        if not visibility.is_enabled(obj):
+            return "disabled in viewports"
+        if obj.parent and obj.parent.instance_type in ("VERTS", "FACES"):
+            return "only the pattern for its parent's instances"
+        if obj in self._kept and visibility.is_hidden(obj):
+            return "" if self._kept[obj] else "hidden, as it was in a file from an earlier Wheelcaster"
+        if visibility.renders(obj):
+            return ""
+        if visibility.is_hidden(obj):
+            return "hidden both in the viewport and in renders"
+        return "a modifier's operand that does not render" if obj in self._operands else ""
+
     def why_not(self, obj: Object) -> str:
-        """What keeps an object of the scene from being scenery, or "" if nothing does."""
+        """What keeps an object from being scenery however it shows, or "" if nothing does."""
         if reason := self._barred(obj):
             return reason
         if self.only is not None and obj not in self.only:
@@ -98,9 +167,25 @@ class Rules:
             getattr(ours if ours.is_property_set(name) else theirs, name)
             for name in ("collide", "friction", "solid")
         )
-        return Traits(friction, solid) if collide and not self._barred(source) else None
+        barred = source != owner and (self._barred(source) or self._is_cutter(source))
+        return Traits(friction, solid) if collide and not barred else None
+
+    def _is_cutter(self, obj: Object) -> bool:
+        unseen = not (self.visibility.renders(obj) and obj.visible_camera)
+        return unseen and "BOOLEAN" in self._operands.get(obj, ())
+
+    @cached_property
+    def _operands(self) -> dict[Object, set[str]]:
+        """A path or a rig's part that is wrapped onto the ground does not make an operand of it."""
+        users = (obj for obj in bpy.data.objects if obj.modifiers and not is_ours(obj))
+        return operands(obj for obj in users if obj.type == "MESH" or obj.modifiers[0].type == "NODES")
 
     def _barred(self, obj: Object) -> str:
+        if obj not in self._bars:
+            self._bars[obj] = self._bar_of(obj)
+        return self._bars[obj]
+
+    def _bar_of(self, obj: Object) -> str:
         if is_ours(obj) or (self._bodiless and obj.wheelcaster.rigging.rig_id in self._bodiless):
             return "part of a rig"
         if obj.rigid_body and obj.rigid_body.type == "ACTIVE":

@@ -1,18 +1,16 @@
 """Goes through an evaluated scene and finds what is placed where, before any mesh is read."""
 
 from array import array
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bpy.types import Depsgraph, DepsgraphObjectInstance, Material, Mesh, Object, Scene
+from bpy.types import Depsgraph, Material, Mesh, Object
 from mathutils import Matrix
 
 from ...physics.collision import MAX_TRIANGLES
-from ..blender.clock import current_frame
 from ..blender.mesh import evaluated_mesh, triangle_count
-from ..blender.scratch import ScratchScene
 from ..errors import SceneError
 from .limits import check_instances
 from .rules import Rules, Traits, collides
@@ -25,20 +23,6 @@ class EvaluatedScene(NamedTuple):
 
     depsgraph: Depsgraph
     copied: dict[Object, Object]  # the user's object for each temporary copy
-
-
-@contextmanager
-def view_of(scene: Scene, depsgraph: Depsgraph, needed: set[Object] | None) -> Iterator[EvaluatedScene]:
-    """The scene's own evaluation if all the needed objects show there, or else a scratch scene of them."""
-    if all(obj.visible_get(view_layer=depsgraph.view_layer) for obj in needed or ()):
-        yield EvaluatedScene(depsgraph, {})
-        return
-    with ScratchScene(scene, current_frame(scene)) as scratch:
-        for obj in sorted(needed or (), key=lambda each: each.name_full):
-            scratch.add(obj)
-        layer = scratch.scene.view_layers[0]
-        layer.update()  # This also applies any keys on the settings of hidden objects.
-        yield EvaluatedScene(layer.depsgraph, scratch.originals)
 
 
 @dataclass
@@ -62,9 +46,11 @@ class Placement:
 
 
 def survey(
-    view: EvaluatedScene, rules: Rules, changing: Collection[object], skip_still: bool = False
+    view: EvaluatedScene, rules: Rules, owners: Collection[Object], changing: Collection[object]
 ) -> list[Placement]:
-    """The placements of all scenery, or with `skip_still` those of the owners that are `changing`."""
+    """The placements of the `owners`. Those that are `changing` get ids."""
+    if not owners:
+        return []
     check_instances(view.depsgraph)
     found: dict[tuple[int, int, int], Placement | None] = {}
     tracked: set[tuple[int, int, int]] = set()
@@ -78,8 +64,9 @@ def survey(
             owner, source = (_users_object(view, each) for each in (instance.parent or obj, obj))
             if owner in changing:
                 tracked.add(key)
-            wanted = key in tracked or not skip_still
-            found[key] = _place(view, rules, owner, source, instance) if wanted else None
+            found[key] = (
+                _place(view, rules, owner, source, obj, not instance.is_instance) if owner in owners else None
+            )
         if placement := found[key]:
             placement.add(instance.matrix_world)
             if key in tracked:
@@ -87,26 +74,30 @@ def survey(
     return [placement for placement in found.values() if placement]
 
 
-def place_directly(view: EvaluatedScene, rules: Rules, owner: Object) -> Placement | None:
+def place_directly(view: EvaluatedScene, rules: Rules, owner: Object, tracked: bool) -> Placement | None:
     """The placement of a mesh object that makes no instances, without going through the whole scene."""
     evaluated = owner.evaluated_get(view.depsgraph)
-    traits = rules.traits(owner, owner)
-    mesh = traits and _mesh_of(view, owner, evaluated)
-    if not (traits and mesh):
-        return None
-    placement = Placement(owner, owner, traits, mesh, _materials_of(evaluated), direct=True, ids=[()])
-    placement.add(evaluated.matrix_world)
+    placement = _place(view, rules, owner, owner, evaluated, direct=True)
+    if placement:
+        placement.add(evaluated.matrix_world)
+        placement.ids += [()] * tracked
     return placement
 
 
 def check_triangles(placements: list[Placement]) -> None:
     """Refuses more triangles than a world holds. Instances share their mesh's."""
-    counts = {placement.mesh.as_pointer(): triangle_count(placement.mesh) for placement in placements}
-    if (total := sum(counts.values())) > MAX_TRIANGLES:
-        largest = max(placements, key=lambda placement: triangle_count(placement.mesh))
+    counts: Counter[Object] = Counter()
+    for placement in {each.mesh.as_pointer(): each for each in placements}.values():
+        counts[placement.owner] += triangle_count(placement.mesh)
+    check_counts(counts)
+
+
+def check_counts(triangles: Mapping[Object, int]) -> None:
+    if (total := sum(triangles.values())) > MAX_TRIANGLES:
         raise SceneError(
-            f"The scenery has {total:,} triangles, over the limit of {MAX_TRIANGLES:,}. "
-            f'"{largest.owner.name}" has the most. Turn off its Collide, or collide with simpler stand-ins.'
+            f"The scenery renders with {total:,} triangles, over the limit of {MAX_TRIANGLES:,}. "
+            f'"{max(triangles, key=triangles.__getitem__).name}" has the most. Lower its render levels, turn '
+            "off its Collide, or collide with simpler stand-ins."
         )
 
 
@@ -115,16 +106,16 @@ def _users_object(view: EvaluatedScene, evaluated: Object) -> Object:
 
 
 def _place(
-    view: EvaluatedScene, rules: Rules, owner: Object, source: Object, instance: DepsgraphObjectInstance
+    view: EvaluatedScene, rules: Rules, owner: Object, source: Object, evaluated: Object, direct: bool
 ) -> Placement | None:
     traits = rules.traits(owner, source)
-    mesh = traits and _mesh_of(view, instance.object.original, instance.object)
+    mesh = traits and _mesh_of(view, evaluated.original, evaluated)
     if not (traits and mesh):
         return None
-    materials = _materials_of(instance.object)
+    materials = _materials_of(evaluated)
     if not any(map(collides, materials or [None])):
         return None
-    return Placement(owner, source, traits, mesh, materials, direct=not instance.is_instance)
+    return Placement(owner, source, traits, mesh, materials, direct)
 
 
 def _mesh_of(view: EvaluatedScene, original: Object, evaluated: Object) -> Mesh | None:

@@ -145,8 +145,9 @@ class Watch:
         if not only_dragged or depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("SCENE"):
             self._doubtful, self._probes = set(self._fresh), None
 
-    def _frame_changed(self, *_: object) -> None:
-        if any(reading.animated for reading in self._readings.values()):
+    def _frame_changed(self, scene: Scene, *_: object) -> None:
+        """A scratch scene's frame is no concern of ours."""
+        if any(each.animated and key[0] == scene.session_uid for key, each in self._readings.items()):
             self._invalidate()
 
     def _invalidate(self, *_: object) -> None:
@@ -163,12 +164,11 @@ def key_of(layer: ViewLayer) -> LayerKey:
 
 def _outline(layer: ViewLayer) -> object:
     """Sums up which objects are scenery. Blender sends no update for one that is deleted or hidden."""
-    scene, rules = layer.id_data, Rules(layer.id_data)
-    shown = (obj for obj in layer.objects if obj.visible_get(view_layer=layer))
-    members = shown if rules.only is None else rules.only
-    counted = {obj.session_uid for obj in members if not rules.why_not(obj)}
+    scene, rules = layer.id_data, Rules(layer.id_data, layer)
+    render = scene.render
     return (
         scene.unit_settings.scale_length,
-        counted,
+        render.use_simplify and (render.simplify_subdivision_render, render.simplify_child_particles_render),
+        {obj.session_uid for obj in rules.members},
         {obj.session_uid for obj in rules.left_out},
     )

@@ -1,7 +1,7 @@
 """What materials and the scene say about scenery: `material.wheelcaster` and `scene.wheelcaster`."""
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 
 from .character import VisitorSettings
 from .delivery import lamp_choice, loose_switch
@@ -24,6 +24,11 @@ class MaterialSettings(bpy.types.PropertyGroup):
     lamp: lamp_choice()
 
 
+class KeptScenery(bpy.types.PropertyGroup):
+    object: PointerProperty(type=bpy.types.Object, name="Object", description="An object that was hidden")
+    collide: switch("Collide", "It collides while it is hidden", False)
+
+
 class SceneSettings(bpy.types.PropertyGroup):
     exclude_collection: PointerProperty(
         type=bpy.types.Collection,
@@ -34,6 +39,11 @@ class SceneSettings(bpy.types.PropertyGroup):
         type=bpy.types.Collection,
         name="Only",
         description="Collide with this collection alone, even while it is hidden",
+    )
+    kept_scenery: CollectionProperty(
+        type=KeptScenery,
+        name="Kept Scenery",
+        description="Hidden objects that collide, or do not, as they did under an earlier Wheelcaster",
     )
     keys_per_frame: IntProperty(
         name="Keys per Frame",
@@ -70,7 +80,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
 
 
-CLASSES = (MaterialSettings, VisitorSettings, SceneSettings)
+CLASSES = (MaterialSettings, VisitorSettings, KeptScenery, SceneSettings)
 
 
 def register() -> None:

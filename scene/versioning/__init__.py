@@ -18,7 +18,7 @@ from bpy.types import Object, Scene
 from ..blender.hierarchy import indexed
 from ..rig.linking import is_linked
 from ..rig.rigs import FORMAT_VERSION, START_ROLES
-from . import defaults, rig_ids, stamps
+from . import defaults, hidden_scenery, rig_ids, stamps
 from .bakes import keeping_status
 
 # For each old object that has a role or a scenery setting, or that was rigged. Start objects are among them.
@@ -31,7 +31,7 @@ RIG_STEPS: list[Callable[[Object], None]] = [
     stamps.stamp_visibility,
 ]
 # For each old scene that used Wheelcaster. Only these reach the scenery that has no settings.
-SCENE_STEPS: list[Callable[[Scene], None]] = [defaults.keep_for_scene]
+SCENE_STEPS: list[Callable[[Scene], None]] = [defaults.keep_for_scene, hidden_scenery.keep]
 
 _SCENERY = ("collide", "friction", "loose", "lamp", "solid")
 

@@ -8,7 +8,7 @@ from pytest import approx
 from support.rigs import add_character, add_floor, add_vehicle, position_at
 from support.scenes import height, instancer, key, new_collection, rising_scatter, square
 from wheelcaster.scene.baking import bake
-from wheelcaster.scene.scenery import Scenery, costs, far_instances, reading
+from wheelcaster.scene.scenery import Scenery, costs, far_instances, views
 
 
 def tiles(xs, ys):
@@ -48,8 +48,8 @@ def test_a_far_crowd_is_not_read_until_it_comes_near(scene, monkeypatch, instanc
     key(crowd, "location", 0, {1: 500, 10: 500, 11: 0})
     bpy.context.evaluated_depsgraph_get().update()
     scenery, surveys = Scenery(scene, bpy.context.evaluated_depsgraph_get()), []
-    survey = reading.survey
-    monkeypatch.setattr(reading, "survey", lambda *args, **more: surveys.append(1) or survey(*args, **more))
+    survey = views.survey
+    monkeypatch.setattr(views, "survey", lambda *args: surveys.extend(args[2]) or survey(*args))
     near = np.array([(10.0, 10, 0, 5)])
     for frame in range(1, 10):
         scenery.advance(frame, near)

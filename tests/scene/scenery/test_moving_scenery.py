@@ -219,7 +219,7 @@ def test_no_frame_is_visited_when_no_scenery_can_move(scene):
     rising(link("Camera", bpy.data.cameras.new("Camera")))
     rising(link("Path", bpy.data.curves.new("Path", "CURVE"))).data.dimensions = "3D"
     rising(square("Ghost")).wheelcaster.collide = False
-    rising(square("Hidden")).hide_set(True)
+    rising(square("Disabled")).hide_viewport = True
     body = rising(link("Body"))
     body.wheelcaster.role = "BODY"
     square("Shell").parent = body

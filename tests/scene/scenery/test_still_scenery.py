@@ -122,6 +122,7 @@ def test_a_collection_linked_from_another_file_is_hit_and_can_be_left_out(scene,
 def test_node_instances_share_one_mesh_and_name_their_instancer(scene, as_instance):
     rock = square("Rock")
     rock.hide_set(True)
+    rock.hide_render = True
     scatter("Field", rock, [(3 * i, 0, i / 100) for i in range(2000)], as_instance)
     world = world_from_scene()
     assert names(world) == ["Field"] * 2000
@@ -133,7 +134,7 @@ def test_particle_instances_are_hit_without_their_hidden_emitter(scene):
     field, rock = square("Field"), square("Rock", (50, 0, 0))
     settings = field.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings
     settings.type, settings.count, settings.render_type, settings.instance_object = "HAIR", 7, "OBJECT", rock
-    field.show_instancer_for_viewport = False
+    field.show_instancer_for_render = False
     assert names(world_from_scene()) == ["Field"] * 7 + ["Rock"]
 
 
@@ -164,12 +165,11 @@ def test_a_scene_that_is_not_the_current_one_can_be_read(scene):
     assert height(world_from_scene(other)) == approx(3)
 
 
-def test_rigs_casters_active_rigid_bodies_and_hidden_things_are_never_hit(scene):
+def test_rigs_casters_active_rigid_bodies_and_disabled_things_are_never_hit(scene):
     body, caster, shell, trim = link("Body"), square("Caster"), square("Shell"), square("Trim")
     body.wheelcaster.role, caster.wheelcaster.role = "BODY", "WHEEL"
     shell.parent, trim.parent = body, shell
     square("Ghost").wheelcaster.collide = False
-    square("Hidden").hide_set(True)
     square("Disabled").hide_viewport = True
     for kind in ("ACTIVE", "PASSIVE"):
         bpy.context.view_layer.objects.active = square(kind)
