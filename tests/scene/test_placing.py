@@ -50,4 +50,4 @@ def test_drawing_again_reuses_a_path_unless_it_was_edited(scene):
     assert drawing.renew_path(start, scene.collection) == (first, [])
     first.data.splines[0].bezier_points[1].co.x = 1
     second, (note,) = drawing.renew_path(start, scene.collection)
-    assert start.wheelcaster.path == second != first and first.name in note
+    assert start.wheelcaster.path == second != first and first.name in note.text
