@@ -6,12 +6,14 @@ from ..scene.notes import Kind
 from ..scene.rig.rigs import find_start, starts_in
 from ..scene.status import Status, StoredNote
 from ..scene.status.monitor import Monitor
+from ..scene.versioning import migrate
 from . import SidebarPanel, draw_group, split_layout, wrapped
 from .overlay import redraw
+from .overlay.queries import watch
 
 LINES_IN_VIEW = 4  # Further warnings fold away, so that the next panel stays in view.
 
-monitor = Monitor(on_change=redraw)
+monitor = Monitor(on_change=redraw, watch=watch, prepare=migrate)
 
 
 class WHEELCASTER_PT_bake(SidebarPanel):

@@ -162,6 +162,11 @@ def _geometry(mesh: Mesh) -> Iterator[Any]:
     yield face_slots(mesh)
     sharp = mesh.attributes.get("sharp_face")
     yield ~read(sharp.data, "value", bool) if sharp else np.ones(len(mesh.polygons), bool)
+    yield from attribute_values(mesh)
+
+
+def attribute_values(mesh: Mesh) -> Iterator[Any]:
+    """An array for each attribute that the user can see, such as the positions, a UV map or the creases."""
     for layer in sorted(mesh.attributes, key=lambda layer: layer.name):
         if len(layer.data) and not layer.name.startswith(".") and layer.name not in _IMPLIED:
             field = next(each for each in layer.data[0].bl_rna.properties if each.identifier != "rna_type")

@@ -1,40 +1,41 @@
-"""Sums up all that shapes and places some objects, from the file's own data and with nothing evaluated.
+"""Sums up all that shapes and places some objects at any frame, from the file's data and with no evaluation.
 
-So a sum is the same at every frame, and after saving, undoing, renaming, selecting and baking. Only settings
-that are off their defaults count, so that a newer Blender or Wheelcaster gives the same sum too.
+A sum is the same at every frame, and after saving, undoing, renaming, selecting and baking.
 """
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 from zlib import crc32
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Collection, Curve, FCurve, Key, Material, Mesh, NodeTree, Object, bpy_struct
+from bpy.types import ID, Action, Collection, FCurve, Material, Mesh, Object, Scene
 
 from ..blender import animation, rna
 from ..blender.bulk import read
-from ..blender.fingerprint import VOLATILE, node_inputs
+from ..blender.evaluation import unless_deleted
+from ..blender.fingerprint import attribute_values
 from ..blender.mesh import corner_vertices, face_slots, positions
+from ..blender.movement import TRANSFORM
 from ..rig import ownership
-from ..rig.rigs import rotation_path
+from ..scenery.rules import collides
+from .structs import BlockSum
 
-_DECLARED = object()  # stands for the default that a setting is declared with
-_PLACING = ("parent", "parent_type", "matrix_parent_inverse", "instance_type", "instance_collection")
-_POSING = ("location", "scale", "delta_location", "delta_scale")
-_LOOKS = (*VOLATILE, "show_in_editmode", "show_on_cage", "show_render", "select", "use_pin", "use_fake_user")
-_OTHER_SHAPES = (bpy.types.Lattice, bpy.types.MetaBall, bpy.types.Texture, bpy.types.ParticleSettings)
+# These are summed apart, or only where they act.
+_OF_OBJECTS = ("modifiers", "constraints", "material_slots", "vertex_groups", "field", "collision", "pose")
+_BAKED = ("location", "rotation_", "delta_")
+# Only a driver can read anything of these.
+_SHAPELESS = (Scene, bpy.types.Camera, bpy.types.Light, bpy.types.World, bpy.types.Speaker)
 
 
 class Checksums:
-    """Each data-block is read once. Drop it when the file changes.
+    """Each data-block is read once. Drop it when the file changes."""
 
-    `defaults` replaces those of some of our settings, by data path. With None a setting does not count.
-    """
-
-    def __init__(self, defaults: Mapping[str, object] | None = None) -> None:
-        self._defaults = defaults or {}
-        self._known: dict[ID, _Sum] = {}
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._known: dict[ID, BlockSum] = {}
+        self._links: dict[ID, int] = {}
 
     def of(self, blocks: Iterable[ID | None]) -> int:
         """Of these data-blocks and all that they depend on, in any order."""
@@ -42,197 +43,176 @@ class Checksums:
         seen, total = set(found), 0
         for block in found:
             own = self._own(block)
-            total += self._linked(own)
+            if block not in self._links:
+                self._links[block] = self._linked(own)
+            total += self._links[block]
             fresh = {*own.needs, *own.members} - seen
             seen |= fresh
             found += fresh
         return total
 
-    def of_list(self, owner: ID, items: Iterable[bpy_struct]) -> int:
-        """Of a list of settings, and all that they point to."""
-        own = _Sum(owner, self._defaults)
-        for item in items:
-            own.add_ours(item)
+    def of_settings(self, owner: ID, groups: Iterable[Any], leaving: tuple[type, ...] = ()) -> int:
+        """Of some of an owner's settings, and all that they point to, but for the types in `leaving`."""
+        own = BlockSum(owner)
+        for group in groups:
+            own.add_settings(group, leaving)
         return self._linked(own) + self.of(own.needs)
 
-    def _linked(self, own: "_Sum") -> int:
+    def _linked(self, own: BlockSum) -> int:
         """It takes in which setting points to what. It looks no further, as pointers may form a loop."""
         return crc32(repr([own.value, *(self._own(each).value for each in own.needs)]).encode())
 
-    def _own(self, block: ID) -> "_Sum":
-        if block not in self._known:
-            self._known[block] = _Sum(block, self._defaults)
-            self._known[block].add_block(block)
-        return self._known[block]
-
-
-class _Sum:
-    """That of one data-block, without those that it points to."""
-
-    def __init__(self, block: ID, defaults: Mapping[str, object]) -> None:
-        self.value, self._defaults = 0, defaults
-        self.needs: list[ID] = []
-        self.members: list[ID] = []  # They count too, and their order does not.
-        is_baked = isinstance(block, Object) and block.wheelcaster.rest.held
-        self._animation = None if is_baked else getattr(block, "animation_data", None)
-        self._curves: list[FCurve] = []
-        if self._animation:
-            strips = animation.strips_of(block)
-            self._curves = [*animation.curves(block), *self._animation.drivers]
-            self._curves += [curve for strip in strips for curve in animation.all_curves(strip.action)]
-        self._curves = [each for each in self._curves if not (each.mute or (each.group and each.group.mute))]
-        self._animated = {(curve.data_path, curve.array_index) for curve in self._curves}
-
-    def add(self, *values: Any) -> None:
-        for value in values:
-            if isinstance(value, ID):
-                self.needs.append(value)
-            elif isinstance(value, np.ndarray):
-                self.value = crc32(value.data, self.value)
-            else:
-                self.value = crc32(repr(value).encode(), self.value)
-
-    def add_block(self, block: Any) -> None:
+    def _own(self, block: Any) -> BlockSum:
+        if block in self._known:
+            return self._known[block]
+        own = self._known[block] = BlockSum(block)
+        if hasattr(block, "wheelcaster"):
+            # What a scene's Only and Leave Out collections do is seen in the scenery.
+            own.add_settings(block.wheelcaster, (Collection,) * isinstance(block, Scene))
         if isinstance(block, Object):
-            self._add_object(block)
+            self._add_object(own, block)
         elif isinstance(block, Mesh):
-            self._add_mesh(block)
-        elif isinstance(block, Curve):
-            self._add_splines(block)
+            own.add(positions(block), corner_vertices(block), face_slots(block), block.shape_keys)
         elif isinstance(block, Material):
-            self.add_ours(block.wheelcaster)
-            return
+            own.add(collides(block))
         elif isinstance(block, Collection):
-            self.add_settings(block, ["instance_offset"])
-            self.members += block.all_objects
+            own.add(block.instance_offset[:], block.hide_viewport, block.hide_render)
+            own.members += (*block.objects, *block.children)
+            own.add(sum(o.hide_viewport + 2 * o.hide_render for o in block.objects if not o.animation_data))
         elif isinstance(block, Action):
-            self._curves = animation.all_curves(block)
-        elif isinstance(block, Key):
-            for shape in block.key_blocks:
-                self.add_settings(shape, ["value", "mute"])
-                self.add(read(shape.data, "co", np.float32, 3))
-        elif isinstance(block, NodeTree):
-            self._add_nodes(block)
-        elif isinstance(block, _OTHER_SHAPES):
-            for struct in (block, *getattr(block, "points", ()), *getattr(block, "elements", ())):
-                self.add_settings(struct)
-        else:
-            return
-        self.add(getattr(block, "shape_keys", None))
-        self._add_animation(block)
+            _add_curves(own, animation.all_curves(block))
+            own.add(block.frame_range[:])
+        elif isinstance(block, bpy.types.Image):
+            own.add(block.source, block.is_dirty, block.packed_file and block.packed_file.size)
+            own.add(bpy.path.basename(block.filepath), block.colorspace_settings.name)
+        elif not isinstance(block, _SHAPELESS):
+            own.add_struct(block, ("filepath", "interface", "edit_bones"))  # Save As rewrites paths.
+        if isinstance(block, bpy.types.Armature):
+            own.add(
+                read(block.bones, "matrix_local", np.float32, 16), read(block.bones, "length", np.float32)
+            )
+        if isinstance(block, Scene):
+            _add_curves(own, _keys_of(block, ("wheelcaster.", "gravity")))
+            own.add_items(block.animation_data.nla_tracks if block.animation_data else ())
+        elif not (isinstance(block, Object) and block.wheelcaster.rest.held):
+            _add_animation(own, block)
+        return own
 
-    def add_settings(self, struct: Any, names: Iterable[str] | None = None) -> None:
-        """The named settings of one of Blender's structs, or else all."""
-        fields = struct.bl_rna.properties
-        for name in rna.editable(struct, _LOOKS) if names is None else names:
-            field, value = fields[name], getattr(struct, name)
-            if isinstance(value, ID):
-                self.add(name, value)
-            elif field.type != "POINTER" and (changed := self._changed(struct, field, value)):
-                self.add(name, "", changed)
-
-    def add_ours(self, root: Any) -> None:
-        for group, name, value in rna.walk(root, ~rna.SettingKind.RECORD, only_set=True):
-            if isinstance(value, ID):
-                self.add(name, value)
-            elif isinstance(value, bpy_struct):  # an item of a list
-                self.add(name)
-            elif value is not None:
-                path = group.path_from_id()
-                default = self._defaults.get(f"{path}.{name}", _DECLARED)
-                field = group.bl_rna.properties[name]
-                if default is not None and (changed := self._changed(group, field, value, default)):
-                    self.add(name, path, changed)
-
-    def _changed(
-        self, struct: Any, field: Any, value: Any, default: Any = _DECLARED
-    ) -> list[tuple[int, object]]:
-        """The components that are neither at their default nor animated. Those count by their curves."""
-        if getattr(field, "is_array", False):
-            values = np.ravel(value).tolist() if field.array_dimensions[1] else value[:]
-            pairs = list(zip(values, field.default_array[:], strict=False))
-        elif isinstance(value, set):
-            pairs = [(sorted(value), sorted(field.default_flag))]
-        else:
-            pairs = [(value, field.default if default is _DECLARED else default)]
-        changed = [(index, each) for index, (each, default) in enumerate(pairs) if each != default]
-        if changed and self._animated and not isinstance(struct, bpy.types.FModifier | bpy.types.NlaStrip):
-            path = struct.path_from_id(field.identifier)
-            return [each for each in changed if (path, each[0]) not in self._animated]
-        return changed
-
-    def _add_object(self, obj: Object) -> None:
-        rest, turn = obj.wheelcaster.rest, rotation_path(obj)
+    def _add_object(self, own: BlockSum, obj: Object) -> None:
+        rest = obj.wheelcaster.rest
+        own.add(bool(unless_deleted(obj)), *(slot.material for slot in obj.material_slots))
+        own.add_struct(obj, _OF_OBJECTS + _BAKED * rest.held)
         if rest.held:  # A bake sets its transform, and the offsets on that are no part of the simulation.
-            self.add(rest.location[:], rest.rotation[:], obj.scale[:])
-        else:
-            offset = "delta_rotation_euler" if turn == "rotation_euler" else "delta_rotation_quaternion"
-            self.add_settings(obj, [*_POSING, turn, offset])
-            for bone in obj.pose.bones if obj.pose else ():
-                self.add_settings(bone, ["location", rotation_path(bone), "scale"])
-        self.add_settings(obj, _PLACING)
-        self.add_ours(obj.wheelcaster)
-        self.add(obj.data, *(slot.material for slot in obj.material_slots))
-        for name, value in sorted(obj.items(), key=lambda item: item[0]):  # Drivers may read them.
-            if isinstance(value, int | float) and not name.startswith("wheelcaster"):
-                self.add((f'["{name}"]', 0) in self._animated or value)
+            own.add(rest.location[:], rest.rotation[:])
+        elif obj.pose:
+            own.add_struct(obj.pose)
+        if obj.wheelcaster.role not in ("NONE", "VEHICLE", "CHARACTER", "BODY"):
+            own.add(obj.empty_display_size)  # It is the size of a stop line and the like.
+        if obj.show_only_shape_key:
+            own.add(obj.active_shape_key_index)
+        if obj.instance_type in ("VERTS", "FACES"):
+            own.members += obj.children
         stack = [*obj.modifiers, *obj.constraints]
         ours = ownership.parts(obj) if stack else ()
         for each in (each for each in stack if each not in ours):
-            self.add(each.type)
-            self.add_settings(each)
+            own.add_struct(each, ("properties", "bakes", "node_warnings"))
             if each.type == "NODES":
-                self._add_node_inputs(each)
-        self.add(*(system.settings for system in obj.particle_systems))
+                _add_node_inputs(own, each)
+        if any(each not in ours for each in obj.modifiers):
+            self._add_what_modifiers_read(own, obj)
 
-    def _add_node_inputs(self, modifier: Any) -> None:
-        prefix = modifier.path_from_id()
-        keyed = [path for path, _ in self._animated if path.startswith(prefix)]
-        for socket, value in node_inputs(modifier):
-            if not any(f'"{socket}"' in path or f".{socket}." in path for path in keyed):
-                self.add(value[:] if hasattr(value, "__len__") and not isinstance(value, ID) else value)
+    def _add_what_modifiers_read(self, own: BlockSum, obj: Object) -> None:
+        render = self._scene.render
+        if render.use_simplify:
+            own.add([getattr(render, name) for name in dir(render) if name.startswith("simplify_")])
+        if obj.type == "MESH":
+            own.add(read(obj.data.edges, "vertices", np.int32, 2), *attribute_values(obj.data))
+            if obj.vertex_groups:
+                weights = [(g.group, g.weight) for vertex in obj.data.vertices for g in vertex.groups]
+                own.add(obj.vertex_groups.keys(), np.array(weights))
+        if any(each.type in ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM") for each in obj.modifiers):
+            for other in self._scene.objects:
+                if any(each.type == "COLLISION" for each in other.modifiers):
+                    own.members.append(other)
+                if other.field and other.field.type != "NONE":
+                    own.members.append(other)
+                    own.add_struct(other.field)
 
-    def _add_mesh(self, mesh: Mesh) -> None:
-        self.add(positions(mesh), corner_vertices(mesh))
-        slots = face_slots(mesh)
-        if slots.any():
-            self.add(slots)
 
-    def _add_splines(self, curve: Curve) -> None:
-        self.add_settings(curve)
-        for spline in curve.splines:
-            self.add_settings(spline)
-            for point in spline.bezier_points:
-                self.add_settings(point, ["co", "handle_left", "handle_right", "tilt", "radius"])
-            if self._animated:
-                for point in spline.points:
-                    self.add_settings(point, ["co", "tilt", "radius"])
-            else:  # A drawn path may have thousands.
-                self.add(read(spline.points, "co", np.float32, 4))
-                self.add(read(spline.points, "tilt", np.float32), read(spline.points, "radius", np.float32))
+def of_playback(body: Object) -> int:
+    """The sum of what moves a baked body: its keys, which the user may have edited, and their offsets."""
+    own = BlockSum(body)
+    for curve in _keys_of(body, TRANSFORM):
+        own.add(curve.mute, len(curve.modifiers), read(curve.keyframe_points, "co", np.float32, 2))
+    for name in ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion"):
+        own.add(name in own.animated_paths or getattr(body, name)[:])
+    return own.value
 
-    def _add_nodes(self, tree: NodeTree) -> None:
-        common = bpy.types.Node.bl_rna.properties
-        for node in sorted(tree.nodes, key=lambda node: node.name):  # Selecting one changes their order.
-            self.add_settings(node, ["mute", *(name for name in rna.editable(node) if name not in common)])
-            for socket in node.inputs or node.outputs:
-                if hasattr(socket, "default_value"):
-                    self.add_settings(socket, ["default_value"])
-        ends = ((link.from_node.name, link.to_node.name, link.to_socket.identifier) for link in tree.links)
-        self.add(sorted(ends))
 
-    def _add_animation(self, block: ID) -> None:
-        for curve in self._curves:
-            keys = curve.keyframe_points
-            self.add(curve.data_path, curve.array_index, curve.extrapolation)
-            self.add(*(read(keys, name, np.float32, 2) for name in ("co", "handle_left", "handle_right")))
-            self.add(read(keys, "interpolation", np.int32))
-            for modifier in curve.modifiers:
-                self.add_settings(modifier)
-            if driver := curve.driver:
-                self.add(driver.type, driver.expression)
-                for target in (target for variable in driver.variables for target in variable.targets):
-                    self.add(target.id, target.data_path, target.transform_type)
-        for track in self._animation.nla_tracks if self._animation else ():
-            for strip in () if track.mute else track.strips:
-                self.add_settings(strip, ["frame_start", "frame_end", "repeat", "blend_type", "mute"])
+def _keys_of(block: Any, paths: tuple[str, ...]) -> list[FCurve]:
+    drivers = block.animation_data.drivers if block.animation_data else ()
+    return [curve for curve in (*animation.curves(block), *drivers) if curve.data_path.startswith(paths)]
+
+
+def _add_node_inputs(own: BlockSum, modifier: Any) -> None:
+    keyed = [path for path in own.animated_paths if path.startswith(modifier.path_from_id())]
+    for socket, value in _node_inputs(modifier):
+        if not any(f'"{socket}"' in path or f".{socket}." in path for path in keyed):
+            own.add(value[:] if hasattr(value, "__len__") and not isinstance(value, ID) else value)
+
+
+def _node_inputs(modifier: Any) -> Iterator[tuple[str, Any]]:
+    """All that is set for each socket: its value, or the attribute to take in its place."""
+    if not hasattr(modifier, "properties"):  # before Blender 5.2
+        yield from sorted(modifier.items(), key=lambda item: item[0])
+    elif inputs := getattr(modifier.properties, "inputs", None):
+        for field in inputs.bl_rna.properties:
+            if field.type == "POINTER" and field.identifier != "rna_type":
+                socket = getattr(inputs, field.identifier)
+                yield from ((field.identifier, getattr(socket, name)) for name in rna.editable(socket))
+
+
+def _add_animation(own: BlockSum, block: Any) -> None:
+    if not (data := getattr(block, "animation_data", None)):
+        return
+    ours = ownership.parts(block)
+    _add_curves(own, [*animation.curves(block), *(each for each in data.drivers if each not in ours)])
+    if tracks := [track for track in data.nla_tracks if track not in ours]:
+        own.add_items(tracks)
+    if tracks or animation.curves(block):
+        own.add(data.action_blend_type, data.action_extrapolation, data.action_influence, data.use_nla)
+
+
+def _add_curves(own: BlockSum, curves: list[FCurve]) -> None:
+    for curve in curves:
+        own.add_struct(curve, ("group", "color", "lock"))
+        own.add(bool(curve.group and curve.group.mute))
+        if driver := curve.driver:
+            for variable in driver.variables:
+                own.add(variable.name)
+                for target in variable.targets:
+                    _add_driving_value(own, target.id or bpy.context.scene, target.data_path)
+            for name in curve.id_data.keys() if driver.use_self else ():
+                _add_driving_value(own, curve.id_data, f'["{name}"]')
+
+
+def _add_driving_value(own: BlockSum, block: Any, path: str) -> None:
+    """A driver can read what no other sum has: a custom property, another add-on's, a camera's lens."""
+    try:
+        value = block.path_resolve(path)
+    except ValueError:
+        return
+    whole = path if path.endswith('"]') else path.rstrip("]0123456789").removesuffix("[")
+    if curves := _keys_of(block, (whole,)):
+        if isinstance(block, Scene):
+            _add_curves(own, [curve for curve in curves if not own.has(curve)])
+    elif whole in BlockSum(block).animated_paths or whole.startswith(("frame_current", "frame_float")):
+        return
+    elif isinstance(value, int | float) and (isinstance(block, _SHAPELESS) or not _is_blenders(block, path)):
+        own.add(value)
+
+
+def _is_blenders(block: ID, path: str) -> bool:
+    """Such a property is in its data-block's sum, or follows from that and may differ from frame to frame."""
+    field = block.bl_rna.properties.get(re.split(r"[.\[]", path)[0])
+    return bool(field and not field.is_runtime and '"]' not in path.rpartition(".")[2])

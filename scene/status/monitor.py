@@ -1,7 +1,7 @@
 """Keeps the status of a scene's bakes up to date for the sidebar.
 
-A light scene is looked over as the sidebar draws. A heavy one is looked over a slice at a time, once it has
-been left alone for a moment.
+Drawing only asks for a look, which a timer then takes. A heavy scene is looked over a slice at a time, once
+it has been left alone for a moment.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,10 +11,10 @@ import bpy
 from bpy.app import handlers
 from bpy.types import ViewLayer
 
-from ..blender import background
 from ..blender.background import Listener, Timer
 from ..blender.evaluation import is_own_update
-from ..scenery.watch import PATIENCE, QUICK, LayerKey, key_of
+from ..scenery.watch import PATIENCE, QUICK, LayerKey, Watch, key_of
+from .handover import hand_over
 from .record import Status, status_of
 from .sources import Sources, scene_sum
 
@@ -22,28 +22,29 @@ from .sources import Sources, scene_sum
 class _Look:
     """One look over one view layer."""
 
-    def __init__(self, layer: ViewLayer, earlier: "_Look | None") -> None:
+    def __init__(self, layer: ViewLayer, earlier: "_Look | None", steps: Iterator[Status | None]) -> None:
         self.status: Status = earlier.status if earlier else Status({}, [], [])
         self.is_heavy: bool = bool(earlier and earlier.is_heavy)
         self.scene_sum = scene_sum(layer.id_data)  # Blender sends no update for some of this.
         self.is_current, self.is_done = True, False
-        self._steps, self._cost = self._work(layer), 0.0
+        self._steps, self._cost = steps, 0.0
 
     def advance(self) -> None:
         began = perf_counter()
-        self.is_done = not any(perf_counter() > began + QUICK for _ in self._steps)
+        for status in self._steps:
+            if status:
+                self.status, self.is_done = status, True
+            if perf_counter() > began + QUICK:
+                break
         self._cost += perf_counter() - began
         self.is_heavy = self._cost > QUICK
 
-    def _work(self, layer: ViewLayer) -> Iterator[None]:
-        sources = Sources(layer)
-        yield from sources.read_ahead()
-        self.status = status_of(layer, sources)
-
 
 class Monitor:
-    def __init__(self, on_change: Callable[[], None]) -> None:
-        self._on_change = on_change
+    def __init__(self, on_change: Callable[[], None], watch: Watch, prepare: Callable[[], None]) -> None:
+        """`prepare` is called before each look, for the rigs of older files that have come into a scene."""
+        self._on_change, self._watch, self._prepare = on_change, watch, prepare
+        self._is_looking = False
         self._looks: dict[LayerKey, _Look] = {}
         self._changed_at = 0.0
         self._timer = Timer(self._work)
@@ -52,6 +53,7 @@ class Monitor:
             (handlers.undo_post, self._changed),
             (handlers.redo_post, self._changed),
             (handlers.load_pre, lambda *_: self._looks.clear()),
+            (handlers.save_pre, self._saving),
         )
 
     def status(self, layer: ViewLayer) -> Status:
@@ -59,27 +61,47 @@ class Monitor:
         key = key_of(layer)
         look = self._looks.get(key)
         if not (look and look.is_current and look.scene_sum == scene_sum(layer.id_data)):
-            look = self._looks[key] = _Look(layer, look)
-            if not (look.is_heavy or background.running):
-                look.advance()
+            look = self._looks[key] = _Look(layer, look, self._steps(layer))
+            while bpy.app.background and not look.is_done:  # No timer runs without a window.
+                self._advance(look)
         if not look.is_done:
             self._timer.start()
         return look.status
 
+    def _steps(self, layer: ViewLayer) -> Iterator[Status | None]:
+        self._prepare()
+        sources = Sources(layer, self._watch)
+        yield from sources.read_ahead()
+        yield status_of(layer, sources)
+
+    def _advance(self, look: _Look) -> None:
+        """The updates that reading the scenery causes stand for no edit."""
+        self._is_looking = True
+        try:
+            look.advance()
+        finally:
+            self._is_looking = False
+
     def _work(self) -> float | None:
-        if (wait := self._changed_at + PATIENCE - perf_counter()) > 0:
+        wait = self._changed_at + PATIENCE - perf_counter()
+        if wait > 0 and any(look.is_heavy for look in self._looks.values()):
             return wait
         for window in bpy.context.window_manager.windows:
             look = self._looks.get(key_of(window.view_layer))
             if look and look.is_current and not look.is_done:
-                look.advance()
+                self._advance(look)
                 if not look.is_done:
                     return 0.0
         self._on_change()
         return None
 
+    def _saving(self, *_: object) -> None:
+        self._prepare()
+        for scene in list(bpy.data.scenes):
+            hand_over(scene, None if bpy.app.background else self._watch)
+
     def _changed(self, *_: object) -> None:
-        if not is_own_update():
+        if not (self._is_looking or is_own_update()):
             self._changed_at = perf_counter()
             for look in self._looks.values():
                 look.is_current = False

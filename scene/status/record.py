@@ -5,17 +5,20 @@ about no baked rig are the scene's. Both are JSON, since an override cannot shor
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from bpy.types import Object, ViewLayer
+from bpy.types import Object, Scene, ViewLayer
 
 from ..blender.hierarchy import indexed
 from ..notes import Kind, Note
 from ..rig.rigs import FORMAT_VERSION, Rig, find_start, starts_in
-from ..rig.towing import tractor_of
+from .neighbours import Neighbours
 from .sources import Sources
+
+Record = dict[str, Any]
+OTHER_RIGS = "other rigs"
+_CHANGED = -1  # No sum is negative.
 
 
 class StoredNote(NamedTuple):
@@ -39,24 +42,24 @@ def record_bake(
     layer: ViewLayer, rigs: Sequence[Rig], notes: Sequence[Note], touches: Iterable[tuple[str, str]] = ()
 ) -> None:
     """Call it once all is written. `touches` has the names of each two rigs or objects that met."""
-    scene, sources = layer.id_data, Sources(layer)
-    starts = {start.name: start for start in sources.parts}
-    hitches = [(name, tractor.name) for name, start in starts.items() if (tractor := tractor_of(start))]
-    met = defaultdict(set)
-    for pair in (*touches, *hitches):
-        for name, other in (pair, pair[::-1]):
-            if other in starts:
-                met[name].add(sources.of_settings(starts[other]))
-    stored = _notes_by_rig(rigs, notes)
-    for rig in rigs:
-        record = {
-            "format": FORMAT_VERSION,
-            "sums": sources.of(rig.start),
-            "met": sorted(met[rig.start.name]),
-            "notes": stored[rig.start],
-        }
-        rig.body.wheelcaster.rest.record = json.dumps(record)
-    scene.wheelcaster.bake_record = json.dumps({"notes": stored[None]})
+    stored, touched = _notes_by_rig(rigs, notes), {name for pair in touches for name in pair}
+    records = {rig.start: {"notes": stored[rig.start], "touched": rig.start.name in touched} for rig in rigs}
+    store_sums(Sources(layer), records)
+    layer.id_data.wheelcaster.bake_record = json.dumps({"notes": stored[None]})
+
+
+def store_sums(
+    sources: Sources, records: Mapping[Object, Record], stale: Mapping[Object, Iterable[str]] | None = None
+) -> None:
+    """Gives each start's body its record, with the sums as they are now, but for the causes in `stale`."""
+    every = {**records_of(sources), **records}
+    neighbours = _neighbours(sources, every)
+    for start in records:
+        sums = _sums(sources, neighbours, start) | dict.fromkeys((stale or {}).get(start, ()), _CHANGED)
+        every[start] = {"format": FORMAT_VERSION} | records[start] | {"sums": sums}
+    coming = neighbours.once_baked(_due(_changes(sources, neighbours, every)))
+    for start in records:
+        sources.bodies[start].wheelcaster.rest.record = json.dumps(every[start] | {"coming": coming[start]})
 
 
 def _notes_by_rig(rigs: Sequence[Rig], notes: Sequence[Note]) -> dict[Object | None, list[StoredNote]]:
@@ -71,33 +74,72 @@ def _notes_by_rig(rigs: Sequence[Rig], notes: Sequence[Note]) -> dict[Object | N
 
 @indexed()
 def status_of(layer: ViewLayer, sources: Sources | None = None) -> Status:
-    """A bake from before records were kept counts as up to date."""
+    """It may not be called while drawing. A bake from before records were kept counts as up to date."""
     scene, sources = layer.id_data, sources or Sources(layer)
-    status, any_baked = Status({}, [], []), False
+    records = records_of(sources)
+    status, stale = Status({}, [], []), changed_rigs(sources, records) if records else {}
     for start in starts_in(scene):
-        bodies = [part.wheelcaster for part in sources.parts[start] if part.wheelcaster.role == "BODY"]
-        rest = next((body.rest for body in bodies if body.rest.held), None)
-        record = _parsed(rest.record if rest else "")
-        any_baked |= rest is not None
-        status.notes.extend(
-            StoredNote(*each)._replace(subject=start.name) for each in record.get("notes", ())
-        )
-        if start.wheelcaster.lock_bake or start.library:
+        notes = records.get(start, {}).get("notes", ())
+        status.notes.extend(StoredNote(*each)._replace(subject=start.name) for each in notes)
+        if _is_locked(start):
             continue
-        if rest is None:
+        if start in stale:
+            status.stale[start.name] = stale[start]
+        elif start not in records:
             status.unbaked.append(start.name)
-        elif then := record.get("sums"):
-            changed = (cause for cause, now in sources.of(start).items() if then.get(cause, now) != now)
-            if cause := next(changed, None):
-                status.stale[start.name] = cause
-            elif not all(each in sources.all_settings for each in record.get("met", ())):
-                status.stale[start.name] = "other rigs"
-    if any_baked:
-        status.notes.extend(
-            StoredNote(*each) for each in _parsed(scene.wheelcaster.bake_record).get("notes", ())
-        )
+    if records:
+        status.notes.extend(StoredNote(*each) for each in record_of(scene).get("notes", ()))
     return status
 
 
-def _parsed(record: str) -> dict[str, Any]:
-    return json.loads(record or "{}")
+def records_of(sources: Sources) -> dict[Object, Record]:
+    """That of each baked rig, by its start."""
+    rests = ((start, body.wheelcaster.rest) for start, body in sources.bodies.items())
+    return {start: json.loads(rest.record or "{}") for start, rest in rests if rest.held}
+
+
+def record_of(scene: Scene) -> Record:
+    return json.loads(scene.wheelcaster.bake_record or "{}")
+
+
+def changed_rigs(sources: Sources, records: Mapping[Object, Record]) -> dict[Object, str]:
+    """The baked rigs that no longer match, locked or not, each with the first cause.
+
+    One is among them if a rig that is due could now come its way, unless that was so when it was baked.
+    """
+    neighbours = _neighbours(sources, records)
+    changes = _changes(sources, neighbours, records)
+    for start, coming in neighbours.once_baked(_due(changes)).items():
+        if coming and coming != records.get(start, {}).get("coming", coming):
+            changes.setdefault(start, OTHER_RIGS)
+    return {start: cause for start, cause in changes.items() if cause}
+
+
+def _changes(sources: Sources, neighbours: Neighbours, records: Mapping[Object, Record]) -> dict[Object, str]:
+    """The rigs that do not match a bake, each with the first cause, or with "" if it has no bake."""
+    changes = {}
+    for start in sources.bodies:
+        then = records.get(start, {}).get("sums", {})
+        sums = _sums(sources, neighbours, start)
+        cause = next((cause for cause, now in sums.items() if then.get(cause, now) != now), "")
+        if cause or start not in records:
+            changes[start] = cause
+    return changes
+
+
+def _due(starts: Iterable[Object]) -> set[Object]:
+    return {start for start in starts if not _is_locked(start)}
+
+
+def _sums(sources: Sources, neighbours: Neighbours, start: Object) -> dict[str, int]:
+    return sources.of(start) | {OTHER_RIGS: neighbours.as_played(start)}
+
+
+def _neighbours(sources: Sources, records: Mapping[Object, Record]) -> Neighbours:
+    return Neighbours(
+        sources, {s for s, record in records.items() if record.get("touched") and _is_locked(s)}
+    )
+
+
+def _is_locked(start: Object) -> bool:
+    return bool(start.wheelcaster.lock_bake or start.library)

@@ -1,4 +1,8 @@
-"""What each rig's bake is made from, as one checksum for each thing that a user may change."""
+"""What each rig's bake is made from, as one checksum for each thing that a user may change.
+
+Scenery that stands still is summed as a bake reads it. Reading all else that way would mean visiting every
+frame, so it is summed by all the data that it depends on.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,96 +10,135 @@ from functools import cached_property
 from zlib import crc32
 
 import bpy
-from bpy.types import Object, Scene, ViewLayer
+import numpy as np
+from bpy.types import ID, Object, Scene, ViewLayer
 
+from ..blender import rna
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import unless_deleted
-from ..blender.movement import may_appear
 from ..rig.rigs import find_start
-from ..rig.traffic import cars_among, groups_in, is_traffic, lanes_of, stop_lines_in
+from ..scenery.changes import changing_data
 from ..scenery.gravity import gravity_of
-from ..scenery.rules import Rules, may_have_faces
+from ..scenery.parts import SceneryPart
+from ..scenery.rules import may_have_faces
+from ..scenery.watch import Watch
 from .checksums import Checksums
 
 
 def scene_sum(scene: Scene) -> int:
-    timing = (frame_range(scene), Clock.of(scene).fps, scene.wheelcaster.keys_per_frame)
+    """Of the settings for which Blender sends no update."""
+    timing = (frame_range(scene), Clock.of(scene).fps)
     return crc32(repr((timing, gravity_of(scene), scene.unit_settings.scale_length)).encode())
 
 
 class Sources:
-    """Drop it when the file changes."""
+    """Drop it when the file changes. It may not be used while drawing, since it reads the scenery."""
 
-    def __init__(self, layer: ViewLayer, sums: Checksums | None = None) -> None:
-        self._layer, self._scene, self._sums = layer, layer.id_data, sums or Checksums()
-        self._scene_sum = scene_sum(self._scene)
+    def __init__(self, layer: ViewLayer, watch: Watch | None = None) -> None:
+        """A `watch` may have read the scenery already."""
+        self.scene, self._layer, self._watch = layer.id_data, layer, watch or Watch(lambda: None)
+        self._sums = Checksums(self.scene)
+        self._known: dict[Object, dict[str, int]] = {}
 
     def of(self, start: Object) -> dict[str, int]:
         """Its settings take in its path and its marks, so those come first."""
-        settings = start.wheelcaster
-        marks = settings.follow.marks
-        deleted = sum(not unless_deleted(mark.object) for mark in marks)
-        return {
-            "path": self._sums.of([unless_deleted(settings.path)]),
-            "marks": self._sums.of_list(start, marks) + deleted,
-            "scenery": self._scenery_sum,
-            **({"roads": self._roads_sum} if is_traffic(start) else {}),
-            "scene": self._scene_sum,
-            "settings": self.of_settings(start),
-        }
+        if start not in self._known:
+            settings = start.wheelcaster
+            self._known[start] = {
+                "path": self._sums.of([unless_deleted(settings.path)]),
+                "marks": self._sums.of_settings(start, settings.follow.marks),
+                **self._shared,
+                "settings": self._sums.of(self.parts[start]),
+            }
+        return self._known[start]
 
-    def of_settings(self, start: Object) -> int:
-        return self._sums.of(self.parts[start])
-
-    @cached_property
-    def all_settings(self) -> set[int]:
-        """A rig that another has met is known by its sum, which outlasts a new name."""
-        return set(map(self.of_settings, self.parts))
+    def of_rig(self, start: Object) -> int:
+        """All that is its own. Other rigs know it by this, which outlasts a new name."""
+        return self.of(start)["settings"]
 
     def read_ahead(self) -> Iterator[None]:
         """Does the slow part of `of`, an object at a time. With no bake to compare, there is none."""
-        parts = [part for each in self.parts.values() for part in each]
-        if any(part.wheelcaster.rest.held for part in parts):
-            for obj in (*self._scenery, *parts):
+        if any(body.wheelcaster.rest.held for body in self.bodies.values()):
+            for obj in (*self._scenery[1], *(part for parts in self.parts.values() for part in parts)):
                 self._sums.of([obj])
                 yield
 
     @cached_property
     def parts(self) -> dict[Object, list[Object]]:
-        """Those of each rig that its bake depends on. Cameras and other extras are not among them.
-
-        Nor are the models of traffic, which would take a thousand cars seconds to look over.
-        """
-        parts, traffic = defaultdict(list), set(cars_among(self._scene.objects))
-        for obj in self._scene.objects:
+        """Those of each rig that its bake depends on. Cameras and other extras are not among them."""
+        parts = defaultdict(list)
+        for obj in self.scene.objects:
             start = find_start(obj)
-            if start and (
-                obj == start or obj.wheelcaster.role == "BODY" or (start not in traffic and self.counts(obj))
-            ):
+            if start and ((obj.wheelcaster.collide and may_have_faces(obj)) or _has_settings(obj)):
                 parts[start].append(obj)
-        return parts
-
-    def counts(self, part: Object) -> bool:
-        settings = part.wheelcaster
-        return (
-            settings.role != "NONE"
-            or (settings.collide and may_have_faces(part))
-            or settings.rigging.lies_flat
-        )
+        return dict(parts)
 
     @cached_property
-    def _scenery(self) -> list[Object]:
-        rules, layer = Rules(self._scene), self._layer
-        with bpy.context.temp_override(area=None):  # Local View hides nothing from a bake.
-            shown = [obj for obj in layer.objects if may_appear(obj) or obj.visible_get(view_layer=layer)]
-        members = shown if rules.only is None else rules.only
-        return [obj for obj in members if may_have_faces(obj) and not rules.why_not(obj)]
+    def bodies(self) -> dict[Object, Object]:
+        """The body of each rig that has one."""
+        pairs = ((start, part) for start, parts in self.parts.items() for part in parts)
+        return {start: part for start, part in pairs if part.wheelcaster.role == "BODY"}
 
     @cached_property
-    def _roads_sum(self) -> int:
-        lanes = [curve for group in groups_in(self._scene) for curve in lanes_of(group)]
-        return self._sums.of([*lanes, *stop_lines_in(self._scene)])
+    def _shared(self) -> dict[str, int]:
+        still, moving = self._scenery
+        groups = filter(_has_settings, self.scene.collection.children_recursive)
+        return {
+            "scenery": still + self._sums.of(moving),
+            "roads": self._sums.of(filter(_directs_rigs, self.scene.objects))
+            + sum(self._sums.of_settings(group, [group.wheelcaster]) for group in groups),
+            "scene": scene_sum(self.scene) + self._sums.of([self.scene]),
+        }
 
     @cached_property
-    def _scenery_sum(self) -> int:
-        return self._sums.of(self._scenery)
+    def _scenery(self) -> tuple[int, list[Object]]:
+        """The sum of what stands still, and the objects that may not."""
+        reading, changing = self._watch.current(self._layer), changing_data(rigs_move=True)
+        blocks = {block.session_uid: block for block in (*bpy.data.objects, *bpy.data.materials)}
+        moving, still = {mover.uid for mover in reading.movers}, 0
+        for part in reading.parts:
+            if blocks.get(part.origin.owner.uid) in changing:
+                moving.add(part.origin.owner.uid)
+            else:
+                still += self._of_part(part, blocks)
+        return still, [blocks[uid] for uid in moving & blocks.keys()]
+
+    def _of_part(self, part: SceneryPart, blocks: dict[int, ID]) -> int:
+        """The extras read settings too, such as what is loose, from the object and material that are hit."""
+        origin = part.origin
+        holders = [each and blocks.get(each.uid) for each in (origin.owner, origin.source, *origin.materials)]
+        settings = [
+            (index, self._sums.of_settings(each, [each.wheelcaster]))
+            for index, each in enumerate(holders)
+            if each and _has_settings(each)
+        ]
+        value = crc32(repr((part.surface.digest, part.solid, settings)).encode())
+        slots = origin.slots if any(index > 1 for index, _ in settings) else None
+        for array in (
+            part.matrices + 0.0,
+            part.friction,
+            () if slots is None else slots,
+        ):  # -0.0 + 0.0 is 0.0
+            value = crc32(np.ascontiguousarray(array).data, value)
+        return value
+
+
+def _has_settings(block: ID | None) -> bool:
+    """Whether any of ours is off its default. Collide says only what is no scenery, so it does not count."""
+    root = getattr(block, "wheelcaster", None)
+    stored = rna.walk(root, ~rna.SettingKind.RECORD, only_set=True) if root else ()
+    return any(
+        name != "collide" and value != getattr(group.bl_rna.properties[name], "default", None)
+        for group, name, value in stored
+    )
+
+
+def _directs_rigs(obj: Object) -> bool:
+    """Whether it is a stop line, a road or the like, which acts on rigs that do not point to it."""
+    if obj.wheelcaster.role in ("PROBE", "WHEEL") or find_start(obj):
+        return False
+    return (
+        obj.wheelcaster.role != "NONE"
+        or _has_settings(obj.data)
+        or (not (obj.type == "MESH" and obj.wheelcaster.collide) and _has_settings(obj))
+    )

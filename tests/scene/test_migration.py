@@ -14,6 +14,7 @@ from support.rigs import add_vehicle
 from wheelcaster.scene import versioning
 from wheelcaster.scene.rig.rigs import Rig, find_start, starts_in
 from wheelcaster.scene.status import status_of
+from wheelcaster.ui.baking import monitor
 
 FORMAT_1, FORMAT_2 = (str(CHECKOUT / f"tests/fixtures/format_{number}.blend") for number in (1, 2))
 
@@ -28,10 +29,8 @@ def objects(name):
 
 
 def stale():
-    """Of the rigs without a path. Format 2 took a curve for changed in another Blender."""
     bpy.context.view_layer.update()
-    found = status_of(bpy.context.view_layer).stale
-    return {name: cause for name, cause in found.items() if not objects(name).wheelcaster.path}
+    return status_of(bpy.context.view_layer).stale
 
 
 @contextmanager
@@ -153,7 +152,20 @@ def test_a_scene_that_is_brought_in_keeps_its_bakes_up_to_date(scene, link):
     (layer,) = wanted.scenes[0].view_layers
     bpy.context.view_layer.update()
     layer.update()
-    assert set(status_of(layer).stale.values()) <= {"path"}
+    if not link:
+        versioning.migrate()  # Blender 4.2 does not say that data has come in.
+    assert status_of(layer).stale == {}
+
+
+@pytest.mark.slow
+def test_the_sidebar_finds_an_old_bake_up_to_date_once_it_is_put_in_a_scene(scene):
+    scene.frame_end = 48
+    bring_in(FORMAT_2, False)
+    status = monitor.status(bpy.context.view_layer)
+    assert Rig.of(objects("Sedan")).is_baked and "Sedan" not in status.stale
+    assert set(status.stale.values()) == {
+        "roads"
+    }  # The traffic has come without the collection of its lanes.
 
 
 def test_a_step_that_changes_scenery_or_the_scene_makes_nothing_stale(scene, monkeypatch):

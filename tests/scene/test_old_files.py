@@ -61,10 +61,7 @@ def test_opening_changes_no_key_and_moves_nothing(record, monkeypatch):
 
 
 def test_opening_makes_no_bake_stale(record):
-    causes = set(status_of(bpy.context.view_layer).stale.values())
-    # Format 2 took a curve for changed in any Blender but the one that had baked it.
-    was_stale = format_of(record) == 2 and bpy.app.version >= (4, 3)
-    assert causes <= ({"path"} if was_stale else set())
+    assert status_of(bpy.context.view_layer).stale == {}
 
 
 def test_every_take_plays_its_keys(record):

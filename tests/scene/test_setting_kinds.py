@@ -56,7 +56,7 @@ def test_a_later_version_s_setting_counts_only_off_its_default(scene):
         try:
             for name, value in values.items():
                 setattr(scene.trial, name, value)
-            return Checksums().of_list(scene, [scene.trial])
+            return Checksums(scene).of_settings(scene, [scene.trial])
         finally:
             del bpy.types.Scene.trial
             bpy.utils.unregister_class(group)

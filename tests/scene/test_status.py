@@ -1,6 +1,7 @@
 """A bake is stale exactly when something that it was made from has changed."""
 
 from types import SimpleNamespace
+from zlib import crc32
 
 import bpy
 import pytest
@@ -11,7 +12,8 @@ from support.rigs import add_character, add_floor, add_vehicle, key
 from wheelcaster.scene.blender import animation
 from wheelcaster.scene.notes import Kind, Note
 from wheelcaster.scene.rig.rigs import Rig
-from wheelcaster.scene.status import monitor, record_bake, status_of
+from wheelcaster.scene.scenery.watch import Watch
+from wheelcaster.scene.status import handover, monitor, record_bake, status_of
 
 
 def objects(name):
@@ -102,7 +104,7 @@ def test_what_cannot_change_the_motion_leaves_the_bake_up_to_date(shot, scene, t
     settings().delivery.made.chase_camera.data.lens = 20
     bpy.data.materials["Tarmac"].diffuse_color = (1, 0, 0, 1)
     objects("Path").hide_viewport = True
-    add_character().start.name = "Walker"
+    add_character(location=(100, 0, 0)).start.name = "Walker"
     select(objects("Floor"))
     for mode in ("EDIT", "OBJECT"):
         bpy.ops.object.mode_set(mode=mode)
@@ -113,12 +115,77 @@ def test_what_cannot_change_the_motion_leaves_the_bake_up_to_date(shot, scene, t
     assert status()[:2] == ({}, ["Walker"])
 
 
+def test_still_scenery_counts_as_it_is_read_and_not_as_it_was_made(shot):
+    floor = objects("Floor")
+    floor.data.uv_layers[0].uv[0].vector.x = 0.5
+    floor.vertex_groups.new(name="Bump").add([0], 0.0, "REPLACE")
+    floor.modifiers.new("Bump", "DISPLACE").vertex_group = "Bump"
+    assert not status().stale
+    floor.vertex_groups[0].add([0], 1.0, "REPLACE")
+    floor.data.update()
+    assert status().stale == {"Car": "scenery"}
+
+
+def test_scenery_that_turns_to_face_a_rig_is_the_same_at_every_frame(shot, scene):
+    scenes.square("Sign", (9, 0, 3)).constraints.new("TRACK_TO").target = Rig.of(objects("Car")).body
+    bpy.ops.wheelcaster.bake()
+    scene.frame_set(4)
+    assert not status().stale
+
+
+def test_what_drives_a_control_counts_wherever_it_is_stored(shot, scene):
+    scene["pace"], scene["other"] = 1.0, 1.0
+    driver = objects("Car").driver_add("wheelcaster.brake").driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "SCENE", scene, '["pace"]'
+    bpy.ops.wheelcaster.bake()
+    scene["other"] = 0.0
+    assert not status().stale
+    scene["pace"] = 0.0
+    assert status().stale == {"Car": "settings"}
+
+
+@pytest.mark.parametrize("locked", [False, True])
+def test_another_rig_counts_where_it_could_be_met(shot, locked):
+    parked = add_vehicle(location=(200, 0, 0)).start
+    assert not status().stale
+    for x, expected in ((300, {}), (3, {"Car": "other rigs"})):
+        parked.wheelcaster.lock_bake, parked.location.x = False, x
+        bpy.ops.wheelcaster.bake(selected_only=True)
+        parked.wheelcaster.lock_bake = locked
+        assert status().stale == expected
+    bpy.ops.wheelcaster.bake()
+    assert not status().stale
+    bpy.data.batch_remove([parked, *parked.children_recursive])
+    assert status().stale == {"Car": "other rigs"}
+
+
+def test_a_far_rig_that_is_driven_counts_until_its_bake_shows_where_it_goes(shot):
+    far = add_vehicle(location=(200, 0, 0)).start
+    far.wheelcaster.throttle = 1
+    assert status().stale == {"Car": "other rigs"}
+    bpy.ops.wheelcaster.bake(selected_only=True)
+    assert not status().stale
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_another_blender_finds_a_bake_as_it_was_saved(shot, tmp_path, monkeypatch, edited):
+    objects("Lift").location.x += edited
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    monkeypatch.setattr(handover, "BUILD", "another")
+    monkeypatch.setattr("wheelcaster.scene.status.structs.crc32", lambda data, value: crc32(data, value + 1))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert bool(status().stale) == edited
+    objects("Lift").location.x += 1
+    assert status().stale
+
+
 def test_warnings_stay_with_their_rig_and_lead_to_it_and_the_frame(scene, tmp_path):
     scene.frame_end = 12
     add_floor()
     ram, parked = add_vehicle().start, add_vehicle(location=(0, -7, 0)).start
     ram.name, parked.name, ram.wheelcaster.start_speed = 'A "frame 3"', "B", 10
-    add_character(location=(9, 0, 0)).start.name = "Walker"
+    add_character(location=(90, 0, 0)).start.name = "Walker"
     bpy.ops.wheelcaster.bake()
     bpy.ops.wheelcaster.bake(selected_only=True)
     ram.name, parked.name = "Ram", "Parked"
@@ -166,9 +233,12 @@ def test_a_tractor_is_stale_once_its_trailer_has_changed(scene):
 def test_a_heavy_scene_is_looked_over_from_a_timer_and_never_while_drawing(shot, monkeypatch):
     for name in ("QUICK", "PATIENCE"):
         monkeypatch.setattr(monitor, name, 0)
+    monkeypatch.setattr(
+        monitor, "bpy", SimpleNamespace(app=SimpleNamespace(background=False), context=bpy.context)
+    )
     work, redraws, layer = [], [], bpy.context.view_layer
     monkeypatch.setattr(monitor, "Timer", lambda step: SimpleNamespace(start=lambda: work.append(step)))
-    watcher = monitor.Monitor(on_change=lambda: redraws.append(1))
+    watcher = monitor.Monitor(lambda: redraws.append(1), Watch(lambda: None), lambda: None)
     objects("Floor").location.z = -1
     layer.update()
     assert not watcher.status(layer).stale

@@ -1,0 +1,185 @@
+"""Random edits to Blender's own properties: if a new bake differs, the old one was stale.
+
+An edit that makes it stale is taken back. All the others are kept, and one new bake then tests them together.
+"""
+
+import os
+import random
+from collections import defaultdict
+from functools import reduce
+
+import bpy
+import numpy as np
+import pytest
+
+from support import scenes
+from support.rigs import add_character, add_vehicle, key
+from wheelcaster import scene as api
+from wheelcaster.scene.blender import animation
+from wheelcaster.scene.rig.rigs import Rig, starts_in
+from wheelcaster.scene.status import status_of
+
+EDITS = 60  # for each seed
+KINDS = (
+    "scenes",
+    "objects",
+    "meshes",
+    "curves",
+    "shape_keys",
+    "node_groups",
+    "actions",
+    "textures",
+    "materials",
+    "collections",
+)
+
+
+def grid(name, size, location):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=3, y_subdivisions=3, size=size, location=location)
+    obj = bpy.context.object
+    obj.name = name
+    obj.shape_key_add()
+    obj.shape_key_add().data[5].co.z = 0.2
+    obj.data.shape_keys.key_blocks[1].value = 0.5
+    obj.data.attributes.new("crease_edge", "FLOAT", "EDGE")
+    obj.data.materials.append(bpy.data.materials.new(name))
+    obj.modifiers.new("Smooth", "SUBSURF")
+    bumps = obj.modifiers.new("Bumps", "DISPLACE")
+    bumps.texture, bumps.strength = bpy.data.textures.new(name, "CLOUDS"), 0.05
+    bumps.texture.use_color_ramp = True
+    tree, source, result = scenes.geometry_nodes(obj)
+    lift, shape, xyz = (
+        tree.nodes.new(kind)
+        for kind in ("GeometryNodeSetPosition", "ShaderNodeFloatCurve", "ShaderNodeCombineXYZ")
+    )
+    shape.inputs["Value"].default_value = 0.05
+    for ends in (
+        (source, lift.inputs[0]),
+        (lift.outputs[0], result),
+        (shape.outputs[0], xyz.inputs[2]),
+        (xyz.outputs[0], lift.inputs["Offset"]),
+    ):
+        tree.links.new(*ends)
+    return obj
+
+
+def build_shot(scene):
+    """A car on still ground, and a walker on a lift. Keys, a strip and a driver control them."""
+    scene.frame_end = 8
+    grid("Ground", 30, (0, 0, -0.1))
+    lift = grid("Lift", 6, (100, 0, -0.1))
+    lift.parent = scenes.link("Winch")
+    for frame, height in ((1, 0), (9, 0.3)):
+        lift.parent.location.z = height
+        lift.parent.keyframe_insert("location", index=2, frame=frame)
+    lift.constraints.new("COPY_ROTATION").target = scenes.link("Tilt")
+    car, walker = add_vehicle().start, add_character(location=(100, 0, 0)).start
+    car.wheelcaster.path, car.wheelcaster.start_speed = (
+        scenes.curve_through([(0, 0, 0), (1, -6, 0), (0, -12, 0)]),
+        5,
+    )
+    key(car, "target_speed", {1: 5, 6: 7})
+    action = car.animation_data.action
+    car.animation_data.action = None
+    car.animation_data.nla_tracks.new().strips.new("Speed", 1, action)
+    key(walker, "move", {1: (1, 0), 8: (0, 2)})
+    animation.curves(walker)[0].modifiers.new("NOISE")
+    driver = walker.driver_add("wheelcaster.look", 0).driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id, target.data_path = scenes.link("Dial", location=(0.3, 0, 0)), "location.x"
+
+
+def properties():
+    """The way to each editable number, switch and menu, by its struct's type. Baked keys are left out."""
+    found, seen = defaultdict(list), set()
+
+    def visit(struct, way):
+        if struct in seen or len(way) > 12:
+            return
+        seen.add(struct)
+        for field in struct.bl_rna.properties:
+            name = field.identifier
+            if field.is_runtime or name in ("rna_type", "tool_settings", "preview", "depsgraph"):
+                continue
+            if name == "enabled" and isinstance(struct, bpy.types.NodeSocket):
+                continue  # It is not in the interface, and turning it off crashes Blender.
+            if field.type in ("POINTER", "COLLECTION"):
+                value = getattr(struct, name)
+                inner = enumerate(value[:8]) if field.type == "COLLECTION" else [(None, value)]
+                for index, each in inner:
+                    if isinstance(each, bpy.types.bpy_struct) and not isinstance(each, bpy.types.ID):
+                        visit(each, (*way, name) if index is None else (*way, name, index))
+            elif not field.is_readonly and field.type != "STRING":
+                found[type(struct).__name__].append((way, name))
+
+    for kind in KINDS:
+        for index, block in enumerate(getattr(bpy.data, kind)):
+            if not block.get("wheelcaster_bake"):
+                visit(block, (kind, index))
+    return found
+
+
+def struct_at(way):
+    return reduce(lambda at, step: at[step] if isinstance(step, int) else getattr(at, step), way, bpy.data)
+
+
+def another_value(rng, field, value):
+    if field.type == "ENUM":
+        choice = rng.choice(field.enum_items.keys() or [value])
+        return value ^ {choice} if isinstance(value, set) else choice
+    if isinstance(value, list):
+        index = rng.randrange(len(value))
+        return [another_value(rng, field, each) if at == index else each for at, each in enumerate(value)]
+    if field.type == "BOOLEAN":
+        return not value
+    return value + rng.choice((-1, 1)) * (1 if field.type == "INT" else rng.uniform(0.1, 0.6))
+
+
+def assign(way, name, value):
+    struct = struct_at(way)
+    setattr(struct, name, value)
+    struct.id_data.update_tag()
+    bpy.context.view_layer.update()
+
+
+def is_due():
+    return any(status_of(bpy.context.view_layer)[:2])
+
+
+def motion():
+    rigs = map(Rig.of, starts_in(bpy.context.scene))
+    curves = (curve for rig in rigs for part in rig.moving for curve in animation.curves(part))
+    return [point.co.y for curve in curves for point in curve.keyframe_points]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(int(os.environ.get("WHEELCASTER_SEEDS", "3"))))
+def test_a_bake_that_is_up_to_date_is_what_a_new_bake_gives(scene, tmp_path, seed):
+    rng, path = random.Random(seed), str(tmp_path / "shot.blend")
+    build_shot(scene)
+    api.bake()
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    baked, choices, kept, refused = motion(), properties(), [], 0
+    for _ in range(EDITS):
+        way, name = rng.choice(choices[rng.choice(sorted(choices))])
+        try:
+            struct = struct_at(way)
+            before = getattr(struct, name)
+            if not isinstance(before, int | float | str | set):
+                before = np.array(before).tolist()
+            value = another_value(rng, struct.bl_rna.properties[name], before)
+            assign(way, name, value)
+        except (AttributeError, IndexError, TypeError, ValueError, RuntimeError):
+            continue  # Blender refuses it, or an earlier edit has taken the property away.
+        if not is_due():
+            kept.append((way, name, value))
+            continue
+        refused += 1
+        assign(way, name, before)
+        if is_due():  # It has changed something else too.
+            bpy.ops.wm.open_mainfile(filepath=path)
+            for edit in kept:
+                assign(*edit)
+    assert refused and kept and not is_due()
+    api.bake()
+    assert motion() == pytest.approx(baked, abs=1e-5), kept
