@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from .arrays import Flags, Floats
 
 BLUR_REACH = 3  # A blur spans this many standard deviations on either side.
+BOUND_WEIGHT, BOUND_PASSES = 20.0, 400  # how hard `smoothest_moves` pulls toward its bounds, and how often
+BOUND_ERROR = 0.01  # of the widest bound; the most by which it means to miss one
 
 
 def blur(
@@ -54,6 +56,34 @@ def smooth_below(values: Floats, sigma: float) -> Floats:
     bell = _bell(sigma)
     padded = np.pad(values, len(bell) - 1, "edge")
     return np.convolve(np.lib.stride_tricks.sliding_window_view(padded, len(bell)).min(axis=1), bell, "valid")
+
+
+def third_differences(values: Floats) -> Floats:
+    """Each lies between its own sample and the next. The values are taken to go round in a circle."""
+    return np.roll(values, -2) - 3 * np.roll(values, -1) + 3 * values - np.roll(values, 1)
+
+
+def smoothest_moves(roughness: Floats, span: float, low: Floats, high: Floats, closed: bool) -> Floats:
+    """The moves d, between `low` and `high`, that smooth values whose third differences are `roughness`.
+
+    It minimises the sum of d² + span⁶ × (roughness + third differences of d)² by ADMM: it solves without the
+    bounds by a Fourier transform, clips, and feeds what was clipped off back in.
+    """
+    count = len(roughness)
+    size = count if closed else 1 << (count + ceil(12 * span)).bit_length()
+    error = BOUND_ERROR * (high - low).max() / 2
+    low, high = (np.pad(row, (0, size - count), constant_values=end) for row, end in ((low, -inf), (high, inf)))
+    differ = np.fft.rfft(third_differences(np.eye(1, size)[0])) * span**3
+    pull, stiffness = -differ.conj() * np.fft.rfft(roughness, size) * span**3, 1 + np.abs(differ) ** 2
+    moves, excess = np.fft.irfft(pull / stiffness, size), np.zeros(size)
+    for _ in range(BOUND_PASSES):
+        clipped = np.clip(moves + excess, low, high)
+        if np.abs(moves - clipped).max() <= error:
+            break
+        excess += moves - clipped
+        wanted = pull + BOUND_WEIGHT * np.fft.rfft(clipped - excess)
+        moves = np.fft.irfft(wanted / (stiffness + BOUND_WEIGHT), size)
+    return moves[:count]
 
 
 def smoothstep(shares: Floats) -> Floats:

@@ -25,6 +25,8 @@ class ContactConstraint(Stateful):
         self._surface = (dot(surface, normal), dot(surface, first), dot(surface, second))
         self._approach = self._surface[0] - body.speed_along(self.rows[0])  # m/s, before it acts
         self._passes = not isinstance(body, BodyPair) and body.passes_through(normal)
+        if not isinstance(body, BodyPair) and body.is_guided:
+            self.friction = 0.0  # Against a guide that never yields, friction would only vault the body.
         self.max_load = PASSING_LOAD if self._passes else inf  # N that it can carry
         self.load = self._along = self._across = 0.0  # N
         self.collider: Collider | None = None  # the scenery that it is with, if it counts as an impact

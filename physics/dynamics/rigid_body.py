@@ -96,8 +96,11 @@ class RigidBody(Stateful):
         self.vx, self.vy, self.vz, self.wx, self.wy, self.wz = motion
 
     def passes_through(self, normal: Vec3) -> bool:
-        """Whether it ignores scenery with this normal in its own frame. Pushing back would only flip it."""
-        return self.is_guided and normal[2] < GUIDED_GROUND
+        """Whether it ignores scenery with this normal in its own frame. Pushing back would only flip it.
+
+        Ground holds it however it is tilted, and so does what it stands square to, as in a loop.
+        """
+        return self.is_guided and max(normal[2], self.to_world(normal)[2]) < GUIDED_GROUND
 
     def velocity_at(self, arm: Vec3) -> Vec3:
         x, y, z = arm

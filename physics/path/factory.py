@@ -33,6 +33,7 @@ def make_follower(
     anchor: str = "FRONT_AXLE",
     heading: float | None = None,
     arrival: Arrival | None = None,
+    smoothing: float = 0.0,
 ) -> Follower:
     """`cornering` and `anchor` are for a vehicle. A character that faces `heading` prefers to set off so.
 
@@ -43,6 +44,7 @@ def make_follower(
     speed = checks.number("speed", speed, -top_speed, top_speed)
     cornering = None if cornering is None else checks.positive("cornering", cornering)
     heading = None if heading is None else checks.number("heading", heading) - tau / 4
+    smoothing = checks.number("smoothing", smoothing, 0.0)
     if anchor not in ANCHORS:
         raise ValueError(f"anchor must be one of {', '.join(ANCHORS)}, not {anchor!r}")
     if guided not in (False, True):
@@ -54,10 +56,10 @@ def make_follower(
     follower: Follower
     try:
         if isinstance(body, Character):
-            follower = PathWalker(body, lines, heading, speed, arrival, marks)
+            follower = PathWalker(body, lines, heading, speed, arrival, marks, smoothing)
         else:
             kind = CombinationDriver if body.tows else PathDriver
-            follower = kind(body, lines, speed, cornering, arrival, marks, anchor, bool(guided))
+            follower = kind(body, lines, speed, cornering, arrival, marks, anchor, bool(guided), smoothing)
     except MarkError:
         raise
     except ValueError as error:

@@ -51,13 +51,14 @@ class Follower(Stateful, ABC):
         arrival: Arrival | None,
         marks: Sequence[Mark],
         guided: bool = False,
+        smoothing: float = 0.0,
     ) -> None:
         """`direction` is below 0 if it will set off backward. With no `heading`, it may set off either way.
 
         Raises `ValueError` for lines that it cannot use, and `MarkError` for such marks.
         """
         check_settings(marks)
-        start = join(lines, point, heading, direction, size)
+        start = join(lines, point, heading, direction, size)._replace(smoothing=smoothing)
         self.log = Log()  # of its misses, which a `Diagnosis` writes
         self.size = size  # m; a vehicle's wheelbase, or a character's width
         self.point = point  # m; where the part of the body that follows the line was in the last step
@@ -156,8 +157,8 @@ class Follower(Stateful, ABC):
 
     def _track(self, point: Vec3, dt: float, lined_up: bool = True) -> None:
         """Begins a step: finds the point's place on the route, and advances the time."""
-        before, reach = self.place.arc_length, self.size + dist(point[:2], self.point[:2])
-        self.place, self.point = self.route.locate(point[0], point[1], before, reach), point
+        before, reach = self.place.arc_length, self.size + dist(point, self.point)
+        self.place, self.point = self.route.locate(point[0], point[1], before, reach, point[2]), point
         self.has_joined = self.has_joined or (lined_up and self.astray < ON_PATH / 2)
         self.time += dt
 

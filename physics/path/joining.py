@@ -26,10 +26,11 @@ class Start(NamedTuple):
     share: float  # of its length
     point: Vec3  # where the follower is
     direction: float  # below 0 if it sets off backward
+    smoothing: float = 0.0  # m by which its route may leave the line
 
     def route(self, size: float, turning_radius: float) -> tuple[Route, float]:
         """The line as a route, and the arc length of this place on it."""
-        route = Route(self.line, size, turning_radius)
+        route = Route(self.line, size, turning_radius, self.smoothing)
         # Rounding corners has shortened the line, so the share is only near the place.
         apart = np.hypot(*(route.drawn - self.line.point_at(self.share))[:, :2].T)
         apart += np.abs(np.linspace(0.0, 1.0, len(apart)) - self.share) * size

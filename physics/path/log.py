@@ -35,6 +35,7 @@ class Cause(Enum):
     WRONG_DRIFT = auto()  # by degrees
     # It is guided, and does what no driver could:
     BEYOND_GRIP = auto()  # in g
+    PAST_LOCK = auto()  # by degrees of steering
 
 
 @dataclass

@@ -58,10 +58,12 @@ def trace_road(world: World, route: Route, arc_length: float, level: float, size
     """Casts rays both ways along the route, from the height `level` at `arc_length`."""
     count = min(ceil(route.length / size), MAX_RAYS) + 1
     arc_lengths = np.linspace(0.0, route.length, count)
-    found = np.empty((count, 3))
     start = int(np.abs(arc_lengths - arc_length).argmin())
     above = HEADROOM * size + STEEPEST * arc_lengths[1]
-    places = [route.at(each) for each in arc_lengths.tolist()]
+    # A loop counts as more of the road at its foot, since no ray from above can follow it.
+    looping = np.array([route.frame(each) is not None for each in arc_lengths.tolist()])
+    feet = arc_lengths[np.maximum.accumulate(np.arange(count) * ~looping)]
+    places, found = [route.at(each) for each in feet.tolist()], np.empty((count, 3))
     for index, height, hit, _ in trace_ground(world, places, start, level, above):
         if hit:
             (x, y, z), heading = hit.face_normal, places[index][2]

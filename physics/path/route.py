@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..filters import blur_twice
-from ..vectors import within
+from ..arrays import Flags, Floats
+from ..filters import blur_twice, ease
+from ..rotations import aligned, apply, to_matrices, unit
+from ..vectors import slerp, within
+from .loops import RoadFrame, in_loops, rises, unrolled
+from .smoothing import LEEWAY, evening, fillets, untangled
 from .tolerances import MAX_SAMPLES, ON_PATH, ROUNDING_OFF, SAMPLES_PER_SIZE, TINY
 
 SMOOTHING = 3.0  # samples; the deviation of the Gaussian that takes out a freehand line's jitter
 SMOOTHING_REACH = 4  # deviations that it spans on either side
+EVENING_ROUNDS = 5  # at most, for a bend that stays too tight
 MAX_LAG = radians(80)  # of a trailing body, in a bend that is too tight for it
 
 
@@ -27,13 +31,15 @@ class Line(NamedTuple):
 
     @property
     def length(self) -> float:
-        """Seen from above."""
+        """Seen from above, but for its loops."""
         return float(self.measured()[1][-1])
 
     def measured(self, laps: int = 1) -> tuple[Floats, Floats]:
         """Its corners without repeats, and the arc length of each. A closed line ends at its first again."""
         points = np.vstack([*[self.points] * laps, self.points[:1]]) if self.closed else self.points
-        steps = np.hypot(*np.diff(points[:, :2], axis=0).T)
+        points = points[np.append(True, np.abs(np.diff(points, axis=0)).max(axis=1) > TINY)]
+        x, y, z = np.diff(points, axis=0).T
+        steps = np.hypot(np.hypot(x, y), z * in_loops(points))
         kept = np.append(True, steps > TINY)
         return points[kept], np.append(0.0, steps.cumsum())[kept]
 
@@ -62,39 +68,92 @@ class Route:
 
     is_constant = True
 
-    def __init__(self, line: Line, size: float, turning_radius: float) -> None:
-        """Corners are rounded for a follower of this size that can turn no tighter than this."""
+    def __init__(self, line: Line, size: float, turning_radius: float, smoothing: float = 0.0) -> None:
+        """Corners are rounded for a follower of this size that can turn no tighter than this.
+
+        Bends that ripple or are too tight are evened out, by moving them up to `smoothing` metres.
+        """
         corners, arc_lengths = line.measured()
-        if arc_lengths[-1] < size / SAMPLES_PER_SIZE:
-            raise ValueError("has no length, seen from above")
-        count = ceil(arc_lengths[-1] / size * SAMPLES_PER_SIZE)
-        if count > MAX_SAMPLES:
+        if arc_lengths[-1] / size * SAMPLES_PER_SIZE > MAX_SAMPLES:
             longest = MAX_SAMPLES * size / SAMPLES_PER_SIZE
             raise ValueError(
                 f"is {arc_lengths[-1]:,.0f} m long, and the limit for this rig is {longest:,.0f} m"
             )
-        self.closed = closed = line.closed
-        even = np.linspace(0.0, arc_lengths[-1], count + 1)
-        drawn = resampled(corners, arc_lengths, even)
-        moves = _fillets(corners[:, :2], arc_lengths, even, closed, size, turning_radius)
-        padded, rows = partial(_padded, closed=closed), (drawn[:, :2] + moves).T
-        rounded = np.column_stack([blur_twice(row, SMOOTHING, padded, SMOOTHING_REACH) for row in rows])
-
-        arc_lengths = np.append(0.0, np.hypot(*np.diff(rounded, axis=0).T).cumsum())
-        self.length = float(arc_lengths[-1])
-        if self.length < size / SAMPLES_PER_SIZE / 2:
+        corners, arc_lengths = Line(untangled(corners, size, turning_radius), False).measured()
+        if arc_lengths[-1] < size / SAMPLES_PER_SIZE:
             raise ValueError("has no length, seen from above")
-        self.spacing, self._segments = self.length / count, count
-        even = np.linspace(0.0, self.length, count + 1)
+        self.closed, self._size, self._smoothing = line.closed, size, smoothing
+        even = np.linspace(0.0, arc_lengths[-1], ceil(arc_lengths[-1] / size * SAMPLES_PER_SIZE) + 1)
+        drawn, looping = resampled(corners, arc_lengths, even), in_loops(corners)
+        shape = corners[:, :2]
+        if looping.any():
+            shape = np.column_stack([shape, np.append(0.0, rises(corners, looping).cumsum())])
+        moves = fillets(shape, arc_lengths, even, line.closed, size, turning_radius)
+        padded, rows = partial(_padded, closed=line.closed), (resampled(shape, arc_lengths, even) + moves).T
+        rounded = np.column_stack([blur_twice(row, SMOOTHING, padded, SMOOTHING_REACH) for row in rows])
+        # Rounding spreads a loop's foot by a few samples.
+        self._lay(rounded, drawn, ease(np.interp(even, arc_lengths[1:], looping * 1.0), SMOOTHING) > TINY)
+        for _ in range(EVENING_ROUNDS if smoothing else 0):
+            free = smoothing / (1 + 2 * LEEWAY) * ~self.looping
+            room = np.minimum(-free - self._cuts, 0.0), np.maximum(free - self._cuts, 0.0)
+            tightest = np.abs(self.curvatures).max()
+            moves = evening(self.curvatures, room, self.spacing, self.closed, size, turning_radius)
+            if moves.any():
+                self._lay(self._shape + self._aside(moves)[:, : len(rows)], self.drawn, self.looping)
+            if not 1 / (turning_radius + TINY) < np.abs(self.curvatures).max() < tightest:
+                break
+
+    def _lay(self, shape: Floats, drawn: Floats, looping: Flags) -> Floats:
+        """Spaces samples evenly along a smooth shape. Returns the arc lengths of the shape's own."""
+        arc_lengths = np.append(0.0, np.hypot.reduce(np.diff(shape, axis=0), axis=1).cumsum())
+        self.length, self._segments = float(arc_lengths[-1]), len(shape) - 1
+        if self.length < self._size / SAMPLES_PER_SIZE / 2:
+            raise ValueError("has no length, seen from above")
+        self.spacing, even = self.length / self._segments, np.linspace(0.0, self.length, len(shape))
         self.drawn = resampled(drawn, arc_lengths, even)  # (N, 3): the line itself, beside each sample
-        self.points = resampled(rounded, arc_lengths, even)  # (N, 2)
-        x, y = (np.diff(padded(row, 1)) for row in self.points.T)
-        chords = np.unwrap(np.arctan2(y, x))
+        self._shape = resampled(shape, arc_lengths, even)  # with a third column only if it has loops
+        self.points = self._shape[:, :2]  # (N, 2)
+        self.looping = np.interp(even, arc_lengths, looping * 1.0) > 0
+        sides = np.column_stack([np.diff(_padded(row, 1, self.closed)) for row in self._shape.T])
+        self._rotations: Floats | None = None
+        if self.looping.any():
+            sides, turns = unrolled(sides, np.append(self.looping, False))
+            self._rotations = unit(turns[:-1] + aligned(turns[1:], turns[:-1]))
+        chords = np.unwrap(np.arctan2(sides[:, 1], sides[:, 0]))
         self.headings, self.curvatures = (chords[1:] + chords[:-1]) / 2, np.diff(chords) / self.spacing
         x, y = (self.points - self.drawn[:, :2]).T
-        self.cuts = y * np.cos(self.headings) - x * np.sin(self.headings)  # m to the left of the line
+        self._cuts = (y * np.cos(self.headings) - x * np.sin(self.headings)) * ~self.looping
+        # Metres to the left of the line, where that is more than it was allowed.
+        self.cuts = self._cuts * (np.abs(self._cuts) > self._smoothing)
         self._track = np.column_stack([self.points, self.headings])
         self._lags: dict[float, Floats] = {}
+        return arc_lengths
+
+    def along(self, headings: Floats) -> Floats:
+        """The directions in the world, (N, 3), that have these headings on the road at the samples."""
+        ways = np.column_stack([np.cos(headings), np.sin(headings), np.zeros(len(headings))])
+        return ways if self._rotations is None else apply(to_matrices(self._rotations), ways)
+
+    def _aside(self, offsets: Floats) -> Floats:
+        return self.along(self.headings + pi / 2) * offsets[:, None]
+
+    def shifted(self, offsets: Floats) -> tuple["Route", Floats]:
+        """The route with each sample moved so far to its left, and where along it those samples now are."""
+        other, moves = copy(self), self._aside(offsets)
+        vars(other).pop("reversed", None)
+        shape = self._shape + moves[:, : self._shape.shape[1]]
+        return other, other._lay(shape, self.drawn + moves, self.looping)
+
+    def frame(self, arc_length: float) -> RoadFrame | None:
+        """How the road is turned at a place in a loop. Anywhere else it is None."""
+        if self._rotations is None:
+            return None
+        index, share = self._between(arc_length)
+        if not self.looping[index]:
+            return None
+        before, after = map(tuple, self._rotations[index : index + 2].tolist())
+        x, y, _ = self.at(arc_length)
+        return RoadFrame((x, y, self.value(self.drawn[:, 2], arc_length)), slerp(before, after, share))
 
     @cached_property
     def reversed(self) -> "Route":
@@ -106,6 +165,8 @@ class Route:
             self.headings[::-1] + pi,
         )
         other.curvatures, other.cuts = -self.curvatures[::-1], -self.cuts[::-1]
+        other.looping, other._shape = self.looping[::-1], self._shape[::-1]
+        other._rotations = None if self._rotations is None else self._rotations[::-1]
         vars(other).update(_track=np.column_stack([other.points, other.headings]), _lags={})
         return other
 
@@ -169,12 +230,18 @@ class Route:
             self.value(self.curvatures, arc_length) if self.closed or 0 <= arc_length <= self.length else 0.0
         )
 
-    def locate(self, x: float, y: float, arc_length: float, reach: float) -> Place:
-        """Slides `arc_length` toward a point, by up to `reach`. It is local, so crossings are safe."""
+    def locate(self, x: float, y: float, arc_length: float, reach: float, z: float | None = None) -> Place:
+        """Slides `arc_length` toward a point, by up to `reach`. It is local, so crossings are safe.
+
+        The point's `z` counts only in a loop.
+        """
         for last in (False, True):
             px, py, heading = self.at(arc_length)
             c, s = cos(heading), sin(heading)
-            ahead, offset = (x - px) * c + (y - py) * s, (y - py) * c - (x - px) * s
+            dx, dy = x - px, y - py
+            if z is not None and self._rotations is not None and (frame := self.frame(arc_length)):
+                dx, dy, _ = frame.level((dx, dy, z - frame.origin[2]))
+            ahead, offset = dx * c + dy * s, dy * c - dx * s
             if not last:
                 arc_length += min(max(ahead / max(1 - self.bend(arc_length) * offset, 1.0), -reach), reach)
         return Place(arc_length, offset, heading)
@@ -189,32 +256,3 @@ def _padded(row: Floats, count: int, closed: bool) -> Floats:
     if closed:
         return np.pad(row[:-1], (count, count + 1), "wrap")
     return np.pad(row, count, "reflect", reflect_type="odd")
-
-
-def _fillets(
-    corners: Floats, arc_lengths: Floats, even: Floats, closed: bool, size: float, radius: float
-) -> Floats:
-    """How far to move each of the samples at `even` to round every corner.
-
-    Spreading a change of direction Δ over a triangle of half-width w moves the line by Δ·w/6·(1 - |s|/w)³,
-    and bends it by Δ/w at most. With w the length of a side, an even polygon becomes its cubic B-spline.
-    """
-    sides = np.diff(arc_lengths)
-    directions = np.diff(corners, axis=0) / sides[:, None]
-    changes = directions - np.roll(directions, 1, axis=0)
-    angles = 2 * np.arcsin(np.minimum(np.hypot(*changes.T) / 2, 1.0))
-    cut = min(ROUNDING_OFF * size, ON_PATH * 0.6)
-    gentle = np.minimum(np.minimum(sides, np.roll(sides, 1)), 6 * cut / (angles + TINY))
-    widths = np.minimum(np.maximum(gentle, angles * radius), arc_lengths[-1] / 2)
-    moves, spacing, count = np.zeros((len(even), 2)), even[1], len(even) - 1
-    for corner in np.flatnonzero(angles * widths > TINY * size):
-        if not (closed or corner):
-            continue
-        arc_length, width = arc_lengths[corner], widths[corner]
-        if not closed:  # the ends stay where they are
-            width = min(width, arc_length, arc_lengths[-1] - arc_length)
-        near = np.arange(ceil((arc_length - width) / spacing), floor((arc_length + width) / spacing) + 1)
-        shape = np.maximum(1 - np.abs(near * spacing - arc_length) / width, 0.0) ** 3 * width / 6
-        moves[near % count] += np.outer(shape, changes[corner])
-    moves[-1] = moves[0]
-    return moves

@@ -41,10 +41,11 @@ class PathWalker(Follower):
         direction: float = 1.0,
         arrival: Arrival | None = None,
         marks: Sequence[Mark] = (),
+        smoothing: float = 0.0,
     ) -> None:
         """`heading` is the way that it faces, anticlockwise from +X, or None if that does not matter."""
         size = 2 * character.spec.radius
-        super().__init__(lines, character.position, heading, direction, size, 0.0, arrival, marks)
+        super().__init__(lines, character.position, heading, direction, size, 0.0, arrival, marks, False, smoothing)
         self.planner = SpeedPlanner(
             self.itinerary, MotionLimits(size, ACCELERATION, ACCELERATION, CREEP, CATCH_UP), None
         )

@@ -31,6 +31,7 @@ class CombinationDriver(PathDriver):
         marks: Sequence[Mark] = (),
         anchor: str = "FRONT_AXLE",
         guided: bool = False,
+        smoothing: float = 0.0,
     ) -> None:
         for mark in marks:
             if abs(mark.drift) >= pi / 2:
@@ -41,7 +42,9 @@ class CombinationDriver(PathDriver):
         self._backs = (vehicle.speed if marks and abs(vehicle.speed) > model.creep else direction) < 0
         self._backing: Backing | None = None  # its plan in reverse while driven; guided, `guidance` has one
         self.lead_gap = combination.pivot[1] - model.anchor(anchor, vehicle)[1] + combination.span
-        super().__init__(vehicle, lines, direction, cornering, arrival, marks, anchor, guided)
+        super().__init__(vehicle, lines, direction, cornering, arrival, marks, anchor, guided, smoothing)
+        if any(leg.route.looping.any() for leg in self.itinerary.legs):
+            raise ValueError("has a vertical loop, which a vehicle with a trailer cannot follow")
 
     @property
     def anchor(self) -> Vec3:

@@ -1,6 +1,6 @@
 """Works out why a driver misses its line or its speed."""
 
-from math import inf
+from math import degrees, inf, radians
 
 from ...collision import Collider
 from ...vehicle import Vehicle
@@ -14,6 +14,7 @@ from .vehicle_state import VehicleState
 
 PATIENCE = 1.0  # s that it may be off its speed before that is logged
 NEAR_LOCK = 0.75  # of its tightest curvature; leaving the line in a bend this tight is the bend's fault
+SCRUB = radians(1)  # by which a guided vehicle may need more than its lock, unnoticed
 SHAKEN = 1.5  # s for a car; leaving the line this soon after a hit is the fault of the hit
 DEEP_FALL = 3.0  # wheelbases; a shorter drop is a jump
 
@@ -29,9 +30,11 @@ class DrivingDiagnosis(Diagnosis):
         hits = (wheel.hit.collider for wheel in self._vehicle.wheels if wheel.hit)
         self.watch_fall(next(hits, None), DEEP_FALL * self._follower.size)
 
-    def watch_guided(self) -> None:
+    def watch_guided(self, past_lock: float) -> None:
         """A guided vehicle is on its route, which leaves the drawn line only to round a corner."""
         self.watch_line(lambda: Cause.TIGHT_BEND)
+        if past_lock > SCRUB:
+            self.note(Cause.PAST_LOCK, degrees(past_lock))
 
     def watch_steering(self, state: VehicleState, alone: bool, at_grip: bool) -> None:
         """`alone` says that the user does not steer too, and `at_grip` that the front tyres give no more."""

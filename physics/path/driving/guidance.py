@@ -7,6 +7,7 @@ from ...filters import fade_out
 from ...snapshot import Stateful
 from ...vectors import DOWN, Vec3, add, from_rotation_vector, multiply, rotate, sub, within
 from ...vehicle import Vehicle
+from ..timing.attitude import FULL_DRIFT
 from ..timing.itinerary import Leg
 from ..timing.setpoints import Setpoint
 from ..tolerances import TINY
@@ -44,9 +45,11 @@ class Guidance(Stateful):
         self.guide = Guide(vehicle, model, anchor)
         self.guides = [self.guide]  # with those of any trailers
         self._vehicle, self._model, self._anchor = vehicle, model, anchor
+        self._inner_lock = vehicle.spec.max_steer
         self._catch: Catch | None = None
         self._since = 0.0  # s since the catch
         self._placed = False
+        self.past_lock = 0.0  # rad that the front axle would have to turn beyond its lock
 
     @property
     def is_easing(self) -> bool:
@@ -77,6 +80,7 @@ class Guidance(Stateful):
     def follow(self, leg: Leg, setpoint: Setpoint, dt: float) -> float:
         """Sets up the next step. Returns the angle of the front axle, to the left."""
         goal, way, setpoint = self._on_line(leg, setpoint)
+        self.guide.frame = leg.route.frame(leg.arc_length_at(setpoint.distance))
         if not (self.guide.holds or self._placed):
             self._catch, self._since = self._caught(goal, way, setpoint, dt), 0.0
         self._placed = False
@@ -121,20 +125,25 @@ class Guidance(Stateful):
     def _steer(self, setpoint: Setpoint, course: float, dt: float) -> float:
         """Turns each steered wheel along its own travel. The anchor's is `course` to the left of the nose."""
         model = self._model
-        lock = max(model.lock, DRIFT_LOCK)
+        lock, drifting = max(model.lock, DRIFT_LOCK), min(abs(sin(setpoint.drift) / sin(FULL_DRIFT)), 1.0)
         reach = lock * dt / (TURN_TIME * model.froude_scale)
 
         def along_travel(x: float, y: float) -> float:
             left = sin(course) - setpoint.turn * (y - self._anchor[1])
             forward = cos(course) - setpoint.turn * (x - self._anchor[0])
-            return within(remainder(atan2(left, forward), pi), lock)
+            return remainder(atan2(left, forward), pi)
 
+        axle = along_travel(*model.front_axle[:2])
+        most = model.lock + (lock - model.lock) * drifting
+        self.past_lock = 0.0 if drifting or self._catch else max(abs(axle) - most, 0.0)
+        # No wheel turns past the lock of the inner one.
+        lock = self._inner_lock + (lock - self._inner_lock) * drifting
         for wheel in self._vehicle.wheels:
             if wheel.spec.steer:
-                wanted = along_travel(*wheel.spec.center[:2])
+                wanted = within(along_travel(*wheel.spec.center[:2]), lock)
                 wheel.guided_steer = wheel.steer_angle + within(wanted - wheel.steer_angle, reach)
                 wheel.mount.aim(wheel.guided_steer)
-        return along_travel(*model.front_axle[:2])
+        return within(axle, most)
 
     def _on_line(self, leg: Leg, setpoint: Setpoint) -> tuple[Pose2D, float, Setpoint]:
         """The pose that a setpoint asks for, the direction of travel there, and the anchor's own setpoint."""

@@ -4,15 +4,18 @@ from math import atan2, cos, hypot, remainder, sin, tau
 from typing import NamedTuple
 
 from ...dynamics.constraint import Constraint
-from ...vectors import UP, Vec3, dot, sub, within
+from ...vectors import UP, Vec3, dot, length, rotate, scale, sub, within
 from ...vehicle import Vehicle
 from ...vehicle.wheels.wheel import Wheel
+from ..loops import RoadFrame
 from ..tolerances import TINY
+from .stabiliser import Stabiliser
 from .vehicle_model import VehicleModel
 
 HANDOVER_TIME = 0.05  # s for a car, in which the tyres take over a force from the constraint
 MIN_LEVEL = 0.1  # of the nose's direction, squared; a body that points straight up has no heading
 SPIN_UP = 1.6  # slip ratio of the driven rear wheels, for each unit of the sine of the drift
+MIN_PRESSING = 0.5  # of gravity; a loop that is taken too slowly is made to press the tyres down by this
 SPIN_RATE = 200.0  # m/s²; the fastest that a rim's speed changes, as when it lands
 
 
@@ -29,6 +32,7 @@ class Guide(Constraint):
 
     It pushes at the centre of mass, where no force can tip the body. The tyres then take that force over, as
     far as they could bear it, so the body rolls and dives as if it were driven. They take none in the air.
+    In a loop, all of this holds in the road's `frame`.
     """
 
     def __init__(self, vehicle: Vehicle, model: VehicleModel, anchor: Vec3) -> None:
@@ -40,6 +44,9 @@ class Guide(Constraint):
         self._residual = (0.0, 0.0, 0.0)  # N along X and Y, and N m, from the constraint itself
         self._borne = (0.0, 0.0)  # N to the left and backward, from the tyres
         self.force = (0.0, 0.0)  # N to the left and backward that the motion takes
+        self.frame: RoadFrame | None = None
+        self._stabiliser = Stabiliser(vehicle, model)
+        self._unsteadied = 0.0  # s of this substep, until the stabiliser has seen its result
 
     @property
     def holds(self) -> bool:
@@ -47,14 +54,15 @@ class Guide(Constraint):
 
     @property
     def placement(self) -> Pose2D:
-        x, y, _ = self._body.point(self._arm)
-        back = self._body.axes[1]
-        return Pose2D(x, y, atan2(-back[1], -back[0]))
+        point, back = self._body.point(self._arm), self._body.axes[1]
+        if frame := self.frame:
+            point, back = frame.levelled(point), frame.level(back)
+        return Pose2D(point[0], point[1], atan2(-back[1], -back[0]))
 
     @property
     def rates(self) -> Pose2D:
         body = self._body
-        x, y, _ = body.to_world(body.velocity_at(self._arm))
+        x, y, _ = self._to_road(body.velocity_at(self._arm))
         return Pose2D(x, y, dot(self._yaw_axis(), (body.wx, body.wy, body.wz)))
 
     def hold(self, goal: Pose2D, dt: float, drift: float, demand: float) -> None:
@@ -85,6 +93,9 @@ class Guide(Constraint):
             self.force[1] + (self._borne[1] + back - self.force[1]) * share,
         )
         self._load_tyres(dt)
+        self._unsteadied = dt
+        if self.frame:
+            self._press(dt)
 
     def warm_start(self, dt: float) -> None:
         if self.holds:
@@ -97,7 +108,7 @@ class Guide(Constraint):
             return 0.0
         body, rates = self._body, self._rates
         twist = self._twist()
-        vx, vy, _ = body.to_world(body.velocity_at(self._arm))
+        vx, vy, _ = self._to_road(body.velocity_at(self._arm))
         self._push(rates.x - vx, rates.y - vy)
         x, y = (rates.x - vx) * body.mass / dt, (rates.y - vy) * body.mass / dt
         self._residual = (self._residual[0] + x, self._residual[1] + y, self._residual[2] + twist / dt)
@@ -106,12 +117,28 @@ class Guide(Constraint):
     def solve_position(self) -> None:
         if not self.holds:
             return
+        if self._unsteadied:
+            self._stabiliser.steady(self._unsteadied, self.frame is not None)
+            self._unsteadied = 0.0
         body, target = self._body, self._target
         turn = remainder(target.heading - self.placement.heading, tau)
-        x, y, _ = body.to_world(self._arm)
-        c, s = cos(turn), sin(turn)
-        offset = (target.x - body.center[0] - x * c + y * s, target.y - body.center[1] - x * s - y * c, 0.0)
-        body.shift(body.to_local(offset), body.to_local((0.0, 0.0, turn)))
+        x, y, _ = self._to_road(self._arm)
+        c, s, center = cos(turn), sin(turn), self.frame.levelled(body.center) if self.frame else body.center
+        offset = (target.x - center[0] - x * c + y * s, target.y - center[1] - x * s - y * c, 0.0)
+        body.shift(self._from_road(offset), self._from_road((0.0, 0.0, turn)))
+
+    def _to_road(self, vector: Vec3) -> Vec3:
+        vector = self._body.to_world(vector)
+        return self.frame.level(vector) if self.frame else vector
+
+    def _from_road(self, vector: Vec3) -> Vec3:
+        return self._body.to_local(rotate(self.frame.rotation, vector) if self.frame else vector)
+
+    def _press(self, dt: float) -> None:
+        """Holds it to a loop where its speed would not."""
+        body, gravity = self._body, self._vehicle.world.gravity
+        pressing = body.wx * body.vy - dot(gravity, body.axes[2])
+        body.accelerate((0.0, 0.0, min(pressing - MIN_PRESSING * length(gravity), 0.0) * dt))
 
     def _twist(self) -> float:
         """Gives the body its rate of turn, and returns the angular impulse that this took."""
@@ -121,7 +148,7 @@ class Guide(Constraint):
 
     def _unborne(self) -> tuple[float, float]:
         """The newtons to the left and backward that the tyres have yet to take over."""
-        return self._body.to_local((self._residual[0], self._residual[1], 0.0))[:2]
+        return self._from_road((self._residual[0], self._residual[1], 0.0))[:2]
 
     def _take_hold(self) -> None:
         """It begins with the force that the tyres have, so that the body keeps its lean."""
@@ -132,13 +159,14 @@ class Guide(Constraint):
             back += tyre.side_force * s - tyre.traction * c
         self._body.is_guided, self._residual = True, (0.0, 0.0, 0.0)
         self.force = self._borne = (left, back)
+        self._stabiliser = Stabiliser(self._vehicle, self._model)
 
     def _push(self, x: float, y: float) -> None:
-        self._body.accelerate(self._body.to_local((x, y, 0.0)))
+        self._body.accelerate(self._from_road((x, y, 0.0)))
 
     def _yaw_axis(self) -> Vec3:
         """In the body's frame. The spin along it is the rate at which the heading changes."""
-        x, y, z = self._body.to_local(UP)
+        x, y, z = self._from_road(UP)
         level = max(1 - y * y, MIN_LEVEL)
         return (x / level, 0.0, z / level)
 

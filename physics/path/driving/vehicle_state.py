@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...vectors import ZERO, Vec3, add, cross, dot, length, rotate, sub
 from ...vehicle import Vehicle
+from ..loops import RoadFrame
 
 FEELING_TIME = 0.15  # s for a car
 MIN_PRESSING = 0.5  # of gravity; on a wall or in a loop, speed presses the tyres down instead
@@ -35,7 +36,7 @@ class VehicleState(NamedTuple):
         )
 
 
-def read_state(car: Vehicle, axle_in_body: Vec3) -> VehicleState:
+def read_state(car: Vehicle, axle_in_body: Vec3, frame: RoadFrame | None = None) -> VehicleState:
     left, back, up = car.chassis.controller.road_axes
     axle = add(car.position, rotate(car.rotation, axle_in_body))
     hits = [hit for wheel in car.wheels if (hit := wheel.hit)]
@@ -51,9 +52,10 @@ def read_state(car: Vehicle, axle_in_body: Vec3) -> VehicleState:
     size = length(normal) or 1.0
     pressing = -dot(gravity, normal) / size
     forward = -dot(velocity, back)
+    tail = frame.level(back) if frame else back
     return VehicleState(
         axle,
-        atan2(-back[1], -back[0]),
+        atan2(-tail[1], -tail[0]),
         copysign(hypot(forward, dot(velocity, left)), forward),
         -dot(of_axle, back),
         dot(of_axle, left),

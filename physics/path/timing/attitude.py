@@ -16,6 +16,7 @@ class DriftKey(NamedTuple):
     distance: float
     angle: float
     trails: float  # 1 where the rear wheels roll after the anchor, and 0 where the angle decides alone
+    slope: float = 0.0  # rad by which the angle grows in a metre
 
     @classmethod
     def of(cls, distance: float, angle: float) -> "DriftKey":
@@ -32,6 +33,8 @@ class Attitude:
         self._legs, self._arm, self._wheelbase = itinerary.legs, arm, wheelbase
         placed = zip(itinerary.distances, itinerary.marks, strict=True)
         keys = [DriftKey.of(distance, mark.drift) for distance, mark in placed] or [DriftKey.of(0.0, 0.0)]
+        if any(mark.drift and mark.after is not None for mark in itinerary.marks):
+            keys = _tracked(keys)
         first, last = keys[0], keys[-1]
         rolling = round(last.angle / pi) * pi
         self._keys = [
@@ -62,11 +65,12 @@ class Attitude:
     def drift_at(self, distance: float) -> tuple[float, float]:
         """The `angle` and `trails` of the keys, eased to a place."""
         index = bisect_right(self._distances, distance, 1, len(self._keys) - 1)
-        (first, angle, trails), (last, next_angle, next_trails) = self._keys[index - 1 : index + 1]
+        (first, angle, trails, slope), (last, next_angle, next_trails, next_slope) = self._keys[index - 1 : index + 1]
         if angle == next_angle:
             return angle, trails
-        share = _eased((distance - first) / (last - first + TINY))
-        return angle + (next_angle - angle) * share, trails + (next_trails - trails) * share
+        gone = min(max((distance - first) / (last - first + TINY), 0.0), 1.0)
+        share, swing = _eased(gone), (last - first) * gone * (1 - gone) * (slope * (1 - gone) - next_slope * gone)
+        return angle + (next_angle - angle) * share + swing, trails + (next_trails - trails) * share
 
     def _ideal(self, leg: Leg, distance: float) -> tuple[float, float]:
         drift, trails = self.drift_at(distance)
@@ -82,6 +86,15 @@ class Attitude:
 
     def _lead(self, angle: float) -> float:
         return LEAD_IN * self._wheelbase * max(abs(angle) / (pi / 2), 1.0)
+
+
+def _tracked(keys: list[DriftKey]) -> list[DriftKey]:
+    """Keys that sample a target's heading. The body follows them exactly, and does not pause at each."""
+    around = zip([keys[0], *keys], keys, [*keys[1:], keys[-1]], strict=False)
+    return [
+        key._replace(trails=0.0, slope=(after.angle - before.angle) / (after.distance - before.distance + TINY))
+        for before, key, after in around
+    ]
 
 
 def _eased(share: float) -> float:

@@ -105,7 +105,7 @@ class Itinerary:
         point, distance, waiting = start.point, 0.0, list(self.marks)
         while True:
             count = next((index + 1 for index, mark in enumerate(waiting) if mark.reverse), 0)
-            turn, doubles_back = self._turn(line, at, waiting[count - 1]) if count else (inf, False)
+            turn, doubles_back = self._turn(line, at, waiting[:count]) if count else (inf, False)
             own = line.part(0.0, turn) if doubles_back else line
             if not self.legs and not doubles_back:
                 route, arc_length = start.route(self._size, self._turning_radius)
@@ -113,7 +113,7 @@ class Itinerary:
                 facing, share = (
                     (own, at / own.length) if direction > 0 else (own.reversed(), 1 - at / own.length)
                 )
-                route, arc_length = Start(facing, share, point, direction).route(
+                route, arc_length = Start(facing, share, point, direction, start.smoothing).route(
                     self._size, self._turning_radius
                 )
             place = route.locate(point[0], point[1], arc_length, inf)
@@ -139,8 +139,11 @@ class Itinerary:
             x, y, _ = route.at(leg.arc_length_at(distance))
             point, direction, waiting = (x, y, 0.0), -direction, waiting[count:]
 
-    def _turn(self, line: Line, at: float, mark: Mark) -> tuple[float, bool]:
-        """How far along the line a reversing mark lies, and whether the line doubles back there."""
+    def _turn(self, line: Line, at: float, marks: Sequence[Mark]) -> tuple[float, bool]:
+        """How far along the line the last of the marks lies, and whether the line doubles back there."""
+        mark = marks[-1]
+        if mark.after is not None:
+            return at + sum(each.after or 0.0 for each in marks), True
         corners, arc_lengths = line.measured(laps=2)
         size, last = self._size, at + line.length if line.closed else line.length
         places = np.concatenate([[at], arc_lengths[(arc_lengths > at) & (arc_lengths < last)], [last]])
@@ -167,6 +170,8 @@ class Itinerary:
         for mark in marks:
             first = max(distance - size / 2, leg.ends[0])
             last = min(end, leg.ends[1])
+            if mark.after is not None:  # A target may pass the same place again, and more nearly.
+                last = min(last, distance + mark.after + size)
             if route.closed:
                 # On a closed line, the place that it has just left comes round again, and only then counts.
                 at_start = not self.distances and (mark.time is None or mark.time <= 0)

@@ -14,6 +14,7 @@ class Mark(NamedTuple):
     hold: float = 0.0  # s to stand there
     reverse: bool = False
     drift: float = 0.0  # rad by which the nose is turned to the left of rolling along the path
+    after: float | None = None  # m along the line from the mark before, if it was read off a target's track
 
     @property
     def stops(self) -> bool:

@@ -1,0 +1,91 @@
+"""Keeps a guided vehicle on its wheels, and on top of the ground."""
+
+from math import atan2, hypot, inf, radians
+
+from ...snapshot import Stateful
+from ...vectors import DOWN, UP, ZERO, Vec3, add, add_scaled, cross, dot, length, scale, unit
+from ...vehicle import Vehicle
+from ..tolerances import TINY
+from .vehicle_model import VehicleModel
+
+FEELING_RUN, FEELING_TIME = 0.5, 0.25  # wheelbases, and s for a car, in which it learns the ground's slope
+KICK, KICK_SLOPE = 1.0, 0.05  # m/s for a car, and a share of its speed, at which a bump may throw it up
+LEVEL = 0.97  # cosine; a body that is this square to the ground needs no more checks
+EASY_TILT, MAX_TILT = radians(15), radians(45)  # from the ground: with its high side in the air, and at all
+RIGHTING_TIME = 0.2  # s for a car; it nears a limit of its tilt no faster than would take it there in this
+RIGHTING = 20.0  # rad/s² for a car with which it is turned back to the easy tilt
+MAX_TUMBLE = 3.0  # rad/s of roll and pitch for a car
+BURIED = 3.0  # wheelbases under the ground within which it is brought up
+CLIMB = 2.0  # m by which it is brought up for each metre that it travels
+
+
+class Stabiliser(Stateful):
+    """A guide is infinitely strong, so it would drive a body against any slope until that launched it.
+
+    This takes such motion away again after each substep. Like the limit of pitch and roll in Jolt's vehicle,
+    it also keeps the body's up within a cone, here about the ground's normal. On a road it does nothing.
+    """
+
+    def __init__(self, vehicle: Vehicle, model: VehicleModel) -> None:
+        self._vehicle, self._model, self._body = vehicle, model, vehicle.chassis.body
+        self._leans = vehicle.chassis.controller.leans
+        self.ground = self._normal() or UP  # the normal of what it drives on, or will land on
+        self._velocity: Vec3 = self._body.velocity  # at the end of the last substep
+
+    def steady(self, dt: float, in_loop: bool) -> None:
+        """Call it once the body has moved."""
+        body, pace, size = self._body, self._model.froude_scale, self._model.wheelbase
+        velocity, normal = body.velocity, self._normal()
+        speed = hypot(*velocity)
+        share = dt / (FEELING_TIME * pace) + (speed * dt / (FEELING_RUN * size) if normal else 0.0)
+        if not in_loop and (normal is None or self._vehicle.obstacle):
+            self._surface(velocity, dt)
+        wanted = normal or (self.ground if in_loop else self._landing())
+        self.ground = ground = unit(add_scaled(scale(self.ground, max(1 - share, 0.0)), wanted, share))
+        if not in_loop:
+            most = max(dot(self._velocity, ground), KICK * pace + KICK_SLOPE * speed)
+            if (excess := dot(body.velocity, ground) - most) > 0:
+                body.accelerate(body.to_local((0.0, 0.0, -excess / max(ground[2], 0.5))))
+            if (tumble := hypot(body.wx, body.wy) * pace / MAX_TUMBLE) > 1:
+                body.wx, body.wy = body.wx / tumble, body.wy / tumble
+        self._velocity = body.velocity
+        if dot(body.axes[2], ground) < LEVEL:
+            self._right(dt)
+
+    def _normal(self) -> Vec3 | None:
+        total = ZERO
+        for wheel in self._vehicle.wheels:
+            if hit := wheel.contact.hit:
+                total = add(total, hit.normal)
+        return None if total is ZERO else unit(total)
+
+    def _landing(self) -> Vec3:
+        hit = self._vehicle.world.raycast(self._body.center, DOWN, inf)
+        return hit.face_normal if hit and not self._body.passes_through(self._body.to_local(hit.face_normal)) else UP
+
+    def _right(self, dt: float) -> None:
+        body, pace, (x, y, z) = self._body, self._model.froude_scale, self._body.to_local(self.ground)
+        if self._leans:  # Its rider sees to the roll.
+            x, z = 0.0, hypot(x, z) if z > 0 else z
+        away = cross((x, y, z), UP)
+        tilt, away = atan2(length(away), z), scale(away, 1 / (length(away) + TINY))
+        rate = away[0] * body.wx + away[1] * body.wy
+        wanted = min(rate, (MAX_TILT - tilt) / (RIGHTING_TIME * pace))
+        highest = max(self._vehicle.wheels, key=lambda wheel: wheel.mount.arm[0] * x + wheel.mount.arm[1] * y)
+        if not highest.load:
+            easy = (EASY_TILT - tilt) / (RIGHTING_TIME * pace)
+            wanted = min(wanted, max(easy, rate - RIGHTING * dt / pace**2))
+        body.wx, body.wy = body.wx + away[0] * (wanted - rate), body.wy + away[1] * (wanted - rate)
+        if tilt > MAX_TILT:
+            body.shift(ZERO, scale(away, MAX_TILT - tilt))
+
+    def _surface(self, velocity: Vec3, dt: float) -> None:
+        """A cliff lets it through as a wall does. With no floor in there, it has to come up."""
+        body, world, size = self._body, self._vehicle.world, self._model.wheelbase
+        speed = hypot(velocity[0], velocity[1])
+        for ahead in (size / 2 / (speed + TINY), 0.0):
+            point = add_scaled(body.center, (velocity[0], velocity[1], 0.0), ahead)
+            if not world.raycast(point, DOWN, inf) and world.raycast(point, UP, BURIED * size):
+                body.shift(body.to_local((0.0, 0.0, CLIMB * max(speed, size) * dt)), ZERO)
+                body.accelerate(body.to_local((0.0, 0.0, max(-velocity[2], 0.0))))
+                return
