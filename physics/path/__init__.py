@@ -5,6 +5,7 @@ from .driving.driver import PathDriver
 from .follower import Arrival, Follower
 from .log import Cause, TrackingError
 from .route import Line
+from .target import Target, TargetError
 from .timing.marks import Mark, MarkError
 from .walker import PathWalker
 
@@ -18,5 +19,7 @@ __all__ = [
     "MarkError",
     "PathDriver",
     "PathWalker",
+    "Target",
+    "TargetError",
     "TrackingError",
 ]

@@ -1,24 +1,29 @@
 """Checks what `Simulation.follow` is given, and makes the kind of follower that the body needs."""
 
 from collections.abc import Sequence
-from math import tau
+from dataclasses import replace
+from math import inf, tau
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
+from .. import arrays, checks
 from ..character import Character
+from ..vectors import DOWN, ZERO, from_rotation_vector, rotate, sub
 from ..vehicle import Vehicle
 from .driving.combination_driver import CombinationDriver
 from .driving.driver import PathDriver
+from .driving.vehicle_model import VehicleModel
 from .follower import Arrival, Follower
 from .route import Line
+from .target import Target, TargetError, directions
 from .timing.marks import Mark, MarkError
 from .walker import PathWalker
 
-Points = ArrayLike | Line | Sequence[Line]
+Points = ArrayLike | Line | Sequence[Line] | Target
 
+MIN_TARGET_POINTS = 5
 ANCHORS = ("FRONT_AXLE", "REAR_AXLE", "NOSE")
 
 
@@ -39,7 +44,7 @@ def make_follower(
 
     A line that is well formed, but that this body cannot follow, raises a `ValueError` whose cause says why.
     """
-    lines, marks = _lines(points), _marks(marks)
+    marks = _marks(marks)
     top_speed = (PathDriver if isinstance(body, Vehicle) else PathWalker).top_speed
     speed = checks.number("speed", speed, -top_speed, top_speed)
     cornering = None if cornering is None else checks.positive("cornering", cornering)
@@ -53,6 +58,13 @@ def make_follower(
         raise ValueError("guided, and a drift in marks, are only for a vehicle")
     if isinstance(body, Vehicle) and body.towed_by:
         raise ValueError("body is a hitched trailer. Give the path to its tractor")
+    if isinstance(points, Target):
+        if marks or arrival:
+            raise ValueError("marks and arrival cannot go with a Target, which has its own timing")
+        # The track and then its route are smoothed, each by half of what is allowed.
+        smoothing, heading = smoothing / 2, None
+        points, marks, speed = _take_up(body, points, anchor, smoothing)
+    lines = _lines(points)
     follower: Follower
     try:
         if isinstance(body, Character):
@@ -66,6 +78,36 @@ def make_follower(
         raise ValueError(f"the path through points {error}") from error
     follower.target_speed = speed
     return follower
+
+
+def _take_up(
+    body: Vehicle | Character, target: Target, anchor: str, smoothing: float
+) -> tuple[Line, list[Mark], float]:
+    """Stands the body where the target starts. Gives its line, its marks, and the way that it sets off."""
+    checks.positive("interval", target.interval)
+    points, headings = arrays.finite("points", target.points, (-1, 3)), target.headings
+    if len(points) < MIN_TARGET_POINTS:
+        raise TargetError(f"needs at least {MIN_TARGET_POINTS} frames to be followed")
+    if headings is not None:
+        headings = arrays.finite("headings", headings, (len(points),)) if isinstance(body, Vehicle) else None
+    model = VehicleModel.of(body) if isinstance(body, Vehicle) else None
+    size = model.wheelbase if model else 2 * body.spec.radius  # type: ignore[union-attr]
+    found = directions(replace(target, points=points, headings=headings), size, smoothing)
+    x, y, z = found.marks[0].point
+    # A blocking cube has its origin above the road, and a tracked point may lie a little under it.
+    ground = body.world.raycast((x, y, z + size / 2), DOWN, inf)
+    ground = ground or body.world.raycast((x, y, max(z, body.position[2]) + 2 * size), DOWN, inf)
+    place = ground.point if ground else (x, y, z)
+    if isinstance(body, Character):
+        body.position = place
+        return found.line, found.marks, 1.0
+    assert model
+    if body.tows and (found.direction < 0 or any(mark.reverse for mark in found.marks)):
+        raise TargetError("reverses, which a vehicle with a trailer can do only along a path")
+    rotation = from_rotation_vector((0.0, 0.0, found.heading + tau / 4))
+    speed = (found.marks[0].speed or 0.0) * found.direction
+    body.place(sub(place, rotate(rotation, model.anchor(anchor, body))), rotation, speed)
+    return found.line, found.marks, found.direction
 
 
 def _lines(points: Points) -> list[Line]:

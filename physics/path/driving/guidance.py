@@ -1,6 +1,6 @@
 """Turns setpoints into goals for a vehicle's guide, and into the angles of its wheels."""
 
-from math import atan, atan2, cos, hypot, inf, pi, radians, remainder, sin, sqrt, tau
+from math import atan, atan2, cos, hypot, inf, pi, radians, remainder, sin, sqrt, tan, tau
 from typing import NamedTuple
 
 from ...filters import fade_out
@@ -45,7 +45,8 @@ class Guidance(Stateful):
         self.guide = Guide(vehicle, model, anchor)
         self.guides = [self.guide]  # with those of any trailers
         self._vehicle, self._model, self._anchor = vehicle, model, anchor
-        self._inner_lock = vehicle.spec.max_steer
+        inward = vehicle.spec.ackermann * max(wheel.center[0] - anchor[0] for wheel in vehicle.spec.wheels)
+        self._inner_lock = atan2(tan(model.lock), 1 - tan(model.lock) * inward / model.wheelbase)
         self._catch: Catch | None = None
         self._since = 0.0  # s since the catch
         self._placed = False
