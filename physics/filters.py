@@ -72,7 +72,9 @@ def smoothest_moves(roughness: Floats, span: float, low: Floats, high: Floats, c
     count = len(roughness)
     size = count if closed else 1 << (count + ceil(12 * span)).bit_length()
     error = BOUND_ERROR * (high - low).max() / 2
-    low, high = (np.pad(row, (0, size - count), constant_values=end) for row, end in ((low, -inf), (high, inf)))
+    low, high = (
+        np.pad(row, (0, size - count), constant_values=end) for row, end in ((low, -inf), (high, inf))
+    )
     differ = np.fft.rfft(third_differences(np.eye(1, size)[0])) * span**3
     pull, stiffness = -differ.conj() * np.fft.rfft(roughness, size) * span**3, 1 + np.abs(differ) ** 2
     moves, excess = np.fft.irfft(pull / stiffness, size), np.zeros(size)

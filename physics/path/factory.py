@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .. import arrays, checks
 from ..character import Character
-from ..vectors import DOWN, ZERO, from_rotation_vector, rotate, sub
+from ..vectors import DOWN, from_rotation_vector, rotate, sub
 from ..vehicle import Vehicle
 from .driving.combination_driver import CombinationDriver
 from .driving.driver import PathDriver

@@ -2,7 +2,7 @@
 
 from copy import copy
 from functools import cached_property, partial
-from math import ceil, cos, exp, floor, pi, radians, sin
+from math import ceil, cos, exp, pi, radians, sin
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..rotations import aligned, apply, to_matrices, unit
 from ..vectors import slerp, within
 from .loops import RoadFrame, in_loops, rises, unrolled
 from .smoothing import LEEWAY, evening, fillets, untangled
-from .tolerances import MAX_SAMPLES, ON_PATH, ROUNDING_OFF, SAMPLES_PER_SIZE, TINY
+from .tolerances import MAX_SAMPLES, SAMPLES_PER_SIZE, TINY
 
 SMOOTHING = 3.0  # samples; the deviation of the Gaussian that takes out a freehand line's jitter
 SMOOTHING_REACH = 4  # deviations that it spans on either side
@@ -92,18 +92,18 @@ class Route:
         padded, rows = partial(_padded, closed=line.closed), (resampled(shape, arc_lengths, even) + moves).T
         rounded = np.column_stack([blur_twice(row, SMOOTHING, padded, SMOOTHING_REACH) for row in rows])
         # Rounding spreads a loop's foot by a few samples.
-        self._lay(rounded, drawn, ease(np.interp(even, arc_lengths[1:], looping * 1.0), SMOOTHING) > TINY)
+        self.lay(rounded, drawn, ease(np.interp(even, arc_lengths[1:], looping * 1.0), SMOOTHING) > TINY)
         for _ in range(EVENING_ROUNDS if smoothing else 0):
             free = smoothing / (1 + 2 * LEEWAY) * ~self.looping
             room = np.minimum(-free - self._cuts, 0.0), np.maximum(free - self._cuts, 0.0)
             tightest = np.abs(self.curvatures).max()
             moves = evening(self.curvatures, room, self.spacing, self.closed, size, turning_radius)
             if moves.any():
-                self._lay(self._shape + self._aside(moves)[:, : len(rows)], self.drawn, self.looping)
+                self.lay(self.shape + self._aside(moves)[:, : len(rows)], self.drawn, self.looping)
             if not 1 / (turning_radius + TINY) < np.abs(self.curvatures).max() < tightest:
                 break
 
-    def _lay(self, shape: Floats, drawn: Floats, looping: Flags) -> Floats:
+    def lay(self, shape: Floats, drawn: Floats, looping: Flags) -> Floats:
         """Spaces samples evenly along a smooth shape. Returns the arc lengths of the shape's own."""
         arc_lengths = np.append(0.0, np.hypot.reduce(np.diff(shape, axis=0), axis=1).cumsum())
         self.length, self._segments = float(arc_lengths[-1]), len(shape) - 1
@@ -111,14 +111,14 @@ class Route:
             raise ValueError("has no length, seen from above")
         self.spacing, even = self.length / self._segments, np.linspace(0.0, self.length, len(shape))
         self.drawn = resampled(drawn, arc_lengths, even)  # (N, 3): the line itself, beside each sample
-        self._shape = resampled(shape, arc_lengths, even)  # with a third column only if it has loops
-        self.points = self._shape[:, :2]  # (N, 2)
+        self.shape = resampled(shape, arc_lengths, even)  # with a third column only if it has loops
+        self.points = self.shape[:, :2]  # (N, 2)
         self.looping = np.interp(even, arc_lengths, looping * 1.0) > 0
-        sides = np.column_stack([np.diff(_padded(row, 1, self.closed)) for row in self._shape.T])
-        self._rotations: Floats | None = None
+        sides = np.column_stack([np.diff(_padded(row, 1, self.closed)) for row in self.shape.T])
+        self.rotations: Floats | None = None  # of the road at each sample, if it has loops
         if self.looping.any():
             sides, turns = unrolled(sides, np.append(self.looping, False))
-            self._rotations = unit(turns[:-1] + aligned(turns[1:], turns[:-1]))
+            self.rotations = unit(turns[:-1] + aligned(turns[1:], turns[:-1]))
         chords = np.unwrap(np.arctan2(sides[:, 1], sides[:, 0]))
         self.headings, self.curvatures = (chords[1:] + chords[:-1]) / 2, np.diff(chords) / self.spacing
         x, y = (self.points - self.drawn[:, :2]).T
@@ -132,7 +132,7 @@ class Route:
     def along(self, headings: Floats) -> Floats:
         """The directions in the world, (N, 3), that have these headings on the road at the samples."""
         ways = np.column_stack([np.cos(headings), np.sin(headings), np.zeros(len(headings))])
-        return ways if self._rotations is None else apply(to_matrices(self._rotations), ways)
+        return ways if self.rotations is None else apply(to_matrices(self.rotations), ways)
 
     def _aside(self, offsets: Floats) -> Floats:
         return self.along(self.headings + pi / 2) * offsets[:, None]
@@ -141,17 +141,17 @@ class Route:
         """The route with each sample moved so far to its left, and where along it those samples now are."""
         other, moves = copy(self), self._aside(offsets)
         vars(other).pop("reversed", None)
-        shape = self._shape + moves[:, : self._shape.shape[1]]
-        return other, other._lay(shape, self.drawn + moves, self.looping)
+        shape = self.shape + moves[:, : self.shape.shape[1]]
+        return other, other.lay(shape, self.drawn + moves, self.looping)
 
     def frame(self, arc_length: float) -> RoadFrame | None:
         """How the road is turned at a place in a loop. Anywhere else it is None."""
-        if self._rotations is None:
+        if self.rotations is None:
             return None
         index, share = self._between(arc_length)
         if not self.looping[index]:
             return None
-        before, after = map(tuple, self._rotations[index : index + 2].tolist())
+        before, after = map(tuple, self.rotations[index : index + 2].tolist())
         x, y, _ = self.at(arc_length)
         return RoadFrame((x, y, self.value(self.drawn[:, 2], arc_length)), slerp(before, after, share))
 
@@ -165,8 +165,8 @@ class Route:
             self.headings[::-1] + pi,
         )
         other.curvatures, other.cuts = -self.curvatures[::-1], -self.cuts[::-1]
-        other.looping, other._shape = self.looping[::-1], self._shape[::-1]
-        other._rotations = None if self._rotations is None else self._rotations[::-1]
+        other.looping, other.shape = self.looping[::-1], self.shape[::-1]
+        other.rotations = None if self.rotations is None else self.rotations[::-1]
         vars(other).update(_track=np.column_stack([other.points, other.headings]), _lags={})
         return other
 
@@ -239,7 +239,7 @@ class Route:
             px, py, heading = self.at(arc_length)
             c, s = cos(heading), sin(heading)
             dx, dy = x - px, y - py
-            if z is not None and self._rotations is not None and (frame := self.frame(arc_length)):
+            if z is not None and self.rotations is not None and (frame := self.frame(arc_length)):
                 dx, dy, _ = frame.level((dx, dy, z - frame.origin[2]))
             ahead, offset = dx * c + dy * s, dy * c - dx * s
             if not last:

@@ -69,7 +69,9 @@ def directions(target: Target, size: float, smoothing: float) -> Directions:
     def mark(index: int, way: float, **settings: float | bool) -> None:
         nonlocal marked
         x, y, z = corners[-1].tolist()
-        marks.append(Mark(target.name, (x, y, z), index * interval, after=travelled - marked)._replace(**settings))  # type: ignore[arg-type]
+        marks.append(
+            Mark(target.name, (x, y, z), index * interval, after=travelled - marked)._replace(**settings)
+        )  # type: ignore[arg-type]
         ways.append(way + pi * odd)
         marked = travelled
 
@@ -86,7 +88,9 @@ def directions(target: Target, size: float, smoothing: float) -> Directions:
         for index in range(first + 1, end + 1):
             point = rest if index == end else points[index]
             step, left = dist(point[:2], corners[-1][:2]), dist(point[:2], rest[:2])
-            ending = (np.hypot(*(points[index : end + 1 : max((end - index) // 8, 1)] - rest)[:, :2].T) < size).all()
+            ending = (
+                np.hypot(*(points[index : end + 1 : max((end - index) // 8, 1)] - rest)[:, :2].T) < size
+            ).all()
             if index < end and (step < gap or (ending and left < gap)):
                 continue
             corners.append(point)
@@ -108,11 +112,19 @@ def directions(target: Target, size: float, smoothing: float) -> Directions:
     backward = lengths[1] > lengths[0]
     if target.headings is not None:
         headings = blur(np.unwrap(target.headings), span / 2, [0] * len(points))
-        drifts = np.unwrap(np.interp([mark.time or 0.0 for mark in marks], np.arange(len(points)) * interval, headings) - ways)
+        drifts = np.unwrap(
+            np.interp([mark.time or 0.0 for mark in marks], np.arange(len(points)) * interval, headings)
+            - ways
+        )
         turns = round(drifts[0] / pi)
         backward = bool(turns % 2)
-        marks = [each._replace(drift=drift - turns * pi) for each, drift in zip(marks, drifts.tolist(), strict=True)]
-    return Directions(Line(np.array(corners), False), marks, -1.0 if backward else 1.0, setting_off + pi * backward)
+        marks = [
+            each._replace(drift=drift - turns * pi)
+            for each, drift in zip(marks, drifts.tolist(), strict=True)
+        ]
+    return Directions(
+        Line(np.array(corners), False), marks, -1.0 if backward else 1.0, setting_off + pi * backward
+    )
 
 
 def _noise(points: Floats) -> float:

@@ -45,7 +45,9 @@ class PathWalker(Follower):
     ) -> None:
         """`heading` is the way that it faces, anticlockwise from +X, or None if that does not matter."""
         size = 2 * character.spec.radius
-        super().__init__(lines, character.position, heading, direction, size, 0.0, arrival, marks, False, smoothing)
+        super().__init__(
+            lines, character.position, heading, direction, size, 0.0, arrival, marks, False, smoothing
+        )
         self.planner = SpeedPlanner(
             self.itinerary, MotionLimits(size, ACCELERATION, ACCELERATION, CREEP, CATCH_UP), None
         )

@@ -78,6 +78,11 @@ _WORDS = {
     Cause.WRONG_DRIFT: Wording(
         Kind.MISSED, "misses the drift of {1} by {0:.0f}°", "Turn on Guided for an exact drift."
     ),
+    Cause.PAST_LOCK: Wording(
+        Kind.OFF_PATH,
+        "scrubs round a bend that needs {0:.0f}° more steering than it has",
+        "Widen the bend, or raise Smoothing.",
+    ),
     Cause.BEYOND_GRIP: Wording(
         Kind.SPEED,
         "pulls {0:.1f} g on the way to {1}, which is more than its tyres could give",

@@ -43,7 +43,9 @@ def random_line(tree, vertices, length, random):
         along = np.arange(0, length, 0.5)
         bends = sum(np.sin(along / random.uniform(6, 30) + random.uniform(0, 7)) for _ in range(2)) * 0.03
         headings = random.uniform(0, 2 * pi) + bends.cumsum() * 0.5
-        places = random.uniform(low, high)[:2] + np.c_[np.cos(headings), np.sin(headings)].cumsum(axis=0) * 0.5
+        places = (
+            random.uniform(low, high)[:2] + np.c_[np.cos(headings), np.sin(headings)].cumsum(axis=0) * 0.5
+        )
         hits = [tree.ray_cast((*place, top), (0, 0, -1))[0] for place in places]
         if all(hits) and np.ptp([hit.z for hit in hits[:20]]) < 1:
             return Line(np.array([hit[:] for hit in hits])[10:], False), headings[10]

@@ -18,6 +18,19 @@ def line(x, y, closed=False):
     return Line(np.column_stack([x, y, np.zeros(len(x))]), closed)
 
 
+def auto_bezier(points):
+    """The curve through points (x, y) that Blender's automatic handles give."""
+    points = np.array(points, float)
+    lengths = np.linalg.norm(np.diff(points, axis=0), axis=1)[:, None]
+    ways = np.diff(points, axis=0) / lengths
+    handles = np.vstack([ways[:1], ways[1:] + ways[:-1], ways[-1:]])
+    handles /= np.linalg.norm(handles, axis=1)[:, None] * 2.5614
+    t = np.linspace(0, 1, 64, endpoint=False)[:, None, None]
+    first, last = points[:-1] + handles[:-1] * lengths, points[1:] - handles[1:] * lengths
+    curve = (1 - t) ** 3 * points[:-1] + 3 * t * (1 - t) * ((1 - t) * first + t * last) + t**3 * points[1:]
+    return line(*np.vstack([*curve.swapaxes(0, 1), points[-1:]]).T)
+
+
 def circle(radius, count=720):
     """To the left, from the origin heading along -Y."""
     angles = np.linspace(0, 2 * pi, count, endpoint=False)

@@ -47,6 +47,7 @@ class PathDriver(Follower):
         marks: Sequence[Mark] = (),
         anchor: str = "FRONT_AXLE",
         guided: bool = False,
+        smoothing: float = 0.0,
     ) -> None:
         """It slows for bends that need over `cornering` of its grip, and with None for none.
 
@@ -70,6 +71,7 @@ class PathDriver(Follower):
             arrival,
             marks,
             guided,
+            smoothing,
         )
         limits = MotionLimits(size, ACCELERATION, BRAKING, model.creep, CATCH_UP / model.froude_scale)
         attitude = Attitude(self.itinerary, self._arm, size)
@@ -109,9 +111,10 @@ class PathDriver(Follower):
     def controls(self, dt: float, target_speed: float, keyed: Controls, guided: bool = False) -> Controls:
         """The controls for the next step, with the user's own added. Guided, they only show on the body."""
         model = self._model
-        state = read_state(self._vehicle, model.front_axle).eased(self._state, dt / model.froude_scale)
-        self._state = state
         self._track(self.anchor, dt, guided or self._steering.lined_up)
+        frame = self.guidance.guide.frame = self.route.frame(self.place.arc_length)
+        state = read_state(self._vehicle, model.front_axle, frame).eased(self._state, dt / model.froude_scale)
+        self._state = state
         self.diagnosis.watch_ground()
         route, setpoint = self.route, self._take_setpoint(dt, self._progress(state, target_speed, guided))
         if (controller := self._vehicle.chassis.controller).leans:
@@ -155,11 +158,11 @@ class PathDriver(Follower):
         self._front_route, self._front_place = route, self.place
         if ahead := self._anchor[1] - model.front_axle[1]:
             headings = route.headings - (route.lags(self._arm) if self._arm else 0.0)
-            points = route.points + ahead * np.column_stack([np.cos(headings), np.sin(headings)])
-            line = Line(np.column_stack([points, route.drawn[:, 2]]), route.closed)
-            front = self._front_route = Route(line, model.wheelbase, 0.0)
-            along = np.append(0.0, np.hypot(*np.diff(points, axis=0).T).cumsum())
-            self._front_place = front.locate(x, y, route.value(along, self.place.arc_length), inf)
+            points = np.column_stack([route.points, route.drawn[:, 2]]) + ahead * route.along(headings)
+            front = self._front_route = Route(Line(points, route.closed), model.wheelbase, 0.0)
+            dx, dy, dz = np.diff(points, axis=0).T
+            along = np.append(0.0, np.hypot(np.hypot(dx, dy), dz * route.looping[1:]).cumsum())
+            self._front_place = front.locate(x, y, route.value(along, self.place.arc_length), inf, z)
         self._steering = SteeringController(self._front_route, model, bool(self.itinerary.marks), angle)
 
     def _progress(self, state: VehicleState, target_speed: float, guided: bool) -> Progress:
@@ -183,7 +186,7 @@ class PathDriver(Follower):
         leg, model = self._guided_leg(setpoint), self._model
         steer = within(self._steer_for(self.guidance.follow(leg, setpoint, dt)), 1.0)
         if not self.guidance.is_easing:
-            self.diagnosis.watch_guided()
+            self.diagnosis.watch_guided(self.guidance.past_lock)
         if abs(setpoint.speed) < model.creep and setpoint.acceleration <= 0:
             return Controls(brake=1.0, steer=steer, direct_steer=True)
         if state.airborne:
@@ -241,8 +244,8 @@ class PathDriver(Follower):
         if self._front_route is self.route:
             self._front_place = self.place
         else:
-            x, y, _ = state.front_axle
-            self._front_place = self._front_route.locate(x, y, self._front_place.arc_length, self.size)
+            x, y, z = state.front_axle
+            self._front_place = self._front_route.locate(x, y, self._front_place.arc_length, self.size, z)
         return self._steering.steer(self._front_place, state, backward, alone, dt)
 
     def _chase(self, setpoint: Setpoint, state: VehicleState, dt: float) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from math import atan2, cos, hypot, remainder, sin, tau
 from typing import NamedTuple
 
 from ...dynamics.constraint import Constraint
-from ...vectors import UP, Vec3, dot, length, rotate, scale, sub, within
+from ...vectors import UP, Vec3, dot, length, rotate, sub, within
 from ...vehicle import Vehicle
 from ...vehicle.wheels.wheel import Wheel
 from ..loops import RoadFrame

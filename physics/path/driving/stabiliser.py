@@ -61,7 +61,11 @@ class Stabiliser(Stateful):
 
     def _landing(self) -> Vec3:
         hit = self._vehicle.world.raycast(self._body.center, DOWN, inf)
-        return hit.face_normal if hit and not self._body.passes_through(self._body.to_local(hit.face_normal)) else UP
+        return (
+            hit.face_normal
+            if hit and not self._body.passes_through(self._body.to_local(hit.face_normal))
+            else UP
+        )
 
     def _right(self, dt: float) -> None:
         body, pace, (x, y, z) = self._body, self._model.froude_scale, self._body.to_local(self.ground)

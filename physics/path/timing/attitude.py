@@ -65,11 +65,16 @@ class Attitude:
     def drift_at(self, distance: float) -> tuple[float, float]:
         """The `angle` and `trails` of the keys, eased to a place."""
         index = bisect_right(self._distances, distance, 1, len(self._keys) - 1)
-        (first, angle, trails, slope), (last, next_angle, next_trails, next_slope) = self._keys[index - 1 : index + 1]
+        (first, angle, trails, slope), (last, next_angle, next_trails, next_slope) = self._keys[
+            index - 1 : index + 1
+        ]
         if angle == next_angle:
             return angle, trails
         gone = min(max((distance - first) / (last - first + TINY), 0.0), 1.0)
-        share, swing = _eased(gone), (last - first) * gone * (1 - gone) * (slope * (1 - gone) - next_slope * gone)
+        share, swing = (
+            _eased(gone),
+            (last - first) * gone * (1 - gone) * (slope * (1 - gone) - next_slope * gone),
+        )
         return angle + (next_angle - angle) * share + swing, trails + (next_trails - trails) * share
 
     def _ideal(self, leg: Leg, distance: float) -> tuple[float, float]:
@@ -92,7 +97,9 @@ def _tracked(keys: list[DriftKey]) -> list[DriftKey]:
     """Keys that sample a target's heading. The body follows them exactly, and does not pause at each."""
     around = zip([keys[0], *keys], keys, [*keys[1:], keys[-1]], strict=False)
     return [
-        key._replace(trails=0.0, slope=(after.angle - before.angle) / (after.distance - before.distance + TINY))
+        key._replace(
+            trails=0.0, slope=(after.angle - before.angle) / (after.distance - before.distance + TINY)
+        )
         for before, key, after in around
     ]
 
