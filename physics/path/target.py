@@ -66,12 +66,14 @@ def directions(target: Target, size: float, smoothing: float) -> Directions:
     ways: list[float] = []  # the heading of travel at each mark, turned round on every other leg
     odd, travelled, marked, lengths = False, 0.0, 0.0, [0.0, 0.0]
 
-    def mark(index: int, way: float, **settings: float | bool) -> None:
+    def mark(
+        index: int, way: float, speed: float | None = None, hold: float = 0.0, reverse: bool = False
+    ) -> None:
         nonlocal marked
         x, y, z = corners[-1].tolist()
         marks.append(
-            Mark(target.name, (x, y, z), index * interval, after=travelled - marked)._replace(**settings)
-        )  # type: ignore[arg-type]
+            Mark(target.name, (x, y, z), index * interval, speed, hold, reverse, after=travelled - marked)
+        )
         ways.append(way + pi * odd)
         marked = travelled
 
