@@ -1,13 +1,15 @@
 """Actions and F-curves. The differences between Blender 4.2 and the slotted actions of 4.4 on stay here."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import ID, Action, FCurve, NlaStrip
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import SceneError
+from .clock import shutter_closed
 
 _SLOTTED = bpy.app.version >= (4, 4)
 _CONSTANT, _LINEAR = 0, 1  # the values of `Keyframe.interpolation`
@@ -151,12 +153,35 @@ def write_rows(
 ) -> None:
     """`write_curve` for each component of a property, from a row of values for each frame.
 
-    If they are `sparse`, it is `write_changes`.
+    If they are `sparse`, it is `write_changes`. A key that is `held` comes before a jump.
     """
     values = np.array(rows)
+    if np.ndim(held) and np.any(held):
+        frames, sources, held = _cut_in_the_dark(np.asarray(frames, np.float64), np.asarray(held, bool))
+        values = values[sources]
     if data_path == "rotation_quaternion":
         # q and -q are one rotation, but blending from one to the other is a flip.
         agrees = np.einsum("ij,ij->i", values[1:], values[:-1]) >= 0
         values[1:] *= np.cumprod(np.where(agrees, 1.0, -1.0))[:, None]
     for index, column in enumerate(values.T):
         (write_changes if sparse else write_curve)(owner, data_path, index, frames, column, held)
+
+
+def _cut_in_the_dark(frames: NDArray[np.float64], jumps: NDArray[np.bool_]) -> tuple[NDArray[Any], ...]:
+    """Moves each jump to where the shutter is closed, so that motion blur draws no streak along it.
+
+    Returns the new frames, the key that gives each its value, and which are held. Keys between a jump and
+    its new moment would be on the wrong side of it, and are dropped.
+    """
+    after = np.flatnonzero(jumps[:-1]) + 1
+    cuts, groups = np.unique(shutter_closed(bpy.context.scene, frames[after]), return_inverse=True)
+    kept, held, sources = np.ones(len(frames), bool), np.zeros(len(frames), bool), []
+    for group, cut in enumerate(cuts):
+        own, place = after[groups == group], int(np.searchsorted(frames, cut))
+        first, last = max(min(own[0], place), 1), min(max(own[-1], place), len(frames) - 1)
+        kept[first : last + (frames[last] == cut)], held[first - 1] = False, True
+        sources.append(last)
+    times = np.concatenate([frames[kept], cuts])
+    order = times.argsort()
+    holds = np.concatenate([held[kept], (frames[sources] > cuts) | held[sources]])
+    return times[order], np.concatenate([np.flatnonzero(kept), sources])[order], holds[order]

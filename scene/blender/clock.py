@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
 
+import numpy as np
 from bpy.types import Scene
+from numpy.typing import NDArray
 
 STEPS_PER_SECOND = 120
 STEP = 1 / STEPS_PER_SECOND  # s
@@ -44,6 +46,15 @@ def extend_range(scene: Scene, frame: int) -> None:
     scene.frame_end = max(scene.frame_end, last)
     if scene.use_preview_range:
         scene.frame_preview_end = max(scene.frame_preview_end, last)
+
+
+def shutter_closed(scene: Scene, frames: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each frame, a moment between the rendered frames round it that motion blur shows in neither.
+
+    A frame that is itself rendered gets the moment before it.
+    """
+    phase = {"START": 0.98, "CENTER": 0.5, "END": 0.02}[scene.render.motion_blur_position]
+    return (np.ceil(frames / float(_stretch(scene))) - 1 + phase) * float(_stretch(scene))
 
 
 def _stretch(scene: Scene) -> Fraction:

@@ -68,7 +68,7 @@ def evaluated(layer: ViewLayer, objects: Collection[Object]) -> Iterator[Depsgra
         for obj in objects:
             if obj.matrix_world != obj.evaluated_get(layer.depsgraph).matrix_world:
                 obj.update_tag(refresh={"OBJECT"})  # Another scene wrote it last, or none has yet.
-        _update(layer)
+        update_quietly(layer)
         yield layer.depsgraph
 
 
@@ -94,7 +94,7 @@ def _depending_on(layer: ViewLayer, objects: list[Object]) -> Iterator[None]:
             _readers.append(used[-1])
             _add_drivers(empty, batch)
             collection.objects.link(empty)
-        _update(layer)
+        update_quietly(layer)
         yield
     finally:
         for reader in used:
@@ -102,7 +102,7 @@ def _depending_on(layer: ViewLayer, objects: list[Object]) -> Iterator[None]:
         if spent := {reader.uid for reader in used if not reader.blocks}:
             _readers[:] = [reader for reader in _readers if reader.blocks]
             bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.session_uid in spent])
-            _update(layer)  # Until then the depsgraph points to the freed empties.
+            update_quietly(layer)  # Until then the depsgraph points to the freed empties.
 
 
 def _add_drivers(empty: Object, objects: list[Object]) -> None:
@@ -118,7 +118,8 @@ def _add_drivers(empty: Object, objects: list[Object]) -> None:
             target.id, target.data_path = obj, data_path
 
 
-def _update(layer: ViewLayer) -> None:
+def update_quietly(layer: ViewLayer) -> None:
+    """Evaluates what our own temporary data has left to do, without that counting as an edit."""
     token = _is_updating.set(True)
     try:
         layer.update()

@@ -105,6 +105,8 @@ def deliver(shots: Sequence[Shot]) -> list[Note]:
         for shot in shots:
             visibility.write(shot.rig, shot.motion.times.frames, shot.motion.hidden)
             notes += linked_channels.notes(shot.rig)
+    for shot in shots:
+        linked_channels.copy_to_extras(shot.rig)
     return notes
 
 

@@ -1,12 +1,15 @@
 """Keeps the channels of a linked rig. An override loses a custom property that its asset does not have."""
 
 import bpy
-from bpy.types import Object
+import numpy as np
+from bpy.types import FCurve, Object
 
 from ...blender import animation
+from ...blender.bulk import read
 from ...notes import Kind, Note
+from ...rig import ownership
 from ...rig.linking import library_of
-from ...rig.rigs import Rig, find_start
+from ...rig.rigs import Rig, descendants, find_start
 from .channels import BODY, PREFIX, WHEEL
 
 
@@ -28,6 +31,46 @@ def restore() -> None:
             obj.update_tag()
 
 
+def copy_to_extras(rig: Rig) -> None:
+    """Gives our lamps their own copies of the channels that the body would lose, so they light anywhere."""
+    if not rig.body.override_library:
+        return
+    unsaved, curves = _unsaved(rig.body), {curve.data_path: curve for curve in animation.curves(rig.body)}
+    for obj in (each for each in descendants(rig.body) if not (each.library or each.override_library)):
+        owners = [
+            each for each in (obj, obj.data) if each and each.animation_data and ownership.is_stamped(each)
+        ]
+        drivers = (curve.driver for owner in owners for curve in owner.animation_data.drivers)
+        targets = [
+            target
+            for target in (
+                target for each in drivers for variable in each.variables for target in variable.targets
+            )
+            if target.data_path in curves
+            and (target.id == obj or (target.id == rig.body and target.data_path[2:-2] in unsaved))
+        ]
+        with ownership.editing(*owners):
+            for data_path in sorted({target.data_path for target in targets}):
+                _drive_by_frame(obj, curves[data_path])
+            for target in targets:
+                target.id = obj
+
+
+def _drive_by_frame(obj: Object, source: FCurve) -> None:
+    """A driver can hold keys, which leaves the object's action to the user."""
+    obj[source.data_path[2:-2]] = 0.0
+    obj.driver_remove(source.data_path)
+    curve = obj.animation_data_create().drivers.new(source.data_path)
+    curve.driver.type, curve.driver.expression = "SCRIPTED", "frame"
+    curve.keyframe_points.clear()
+    curve.keyframe_points.add(len(source.keyframe_points))
+    curve.keyframe_points.foreach_set("co", read(source.keyframe_points, "co", np.float32, 2).ravel())
+    curve.keyframe_points.foreach_set(
+        "interpolation", read(source.keyframe_points, "interpolation", np.int32)
+    )
+    obj.update_tag()
+
+
 def notes(rig: Rig) -> list[Note]:
     """Warns of keyed channels that the rig's library lacks, and that only `restore` brings back."""
     if not _unsaved(rig.body):
@@ -35,8 +78,8 @@ def notes(rig: Rig) -> list[Note]:
     return [
         Note(
             f'The custom properties of "{rig.start.name}" will be missing where Wheelcaster is not '
-            f'installed. To keep them, turn on Channels for the rig in "{library_of(rig.body)}", and '
-            "save it.",
+            "installed, though its lamps will light. To keep them, turn on Channels for the rig in "
+            f'"{library_of(rig.body)}", and save it.',
             Kind.SETUP,
             rig.start,
         )
