@@ -15,6 +15,8 @@ class Kind(StrEnum):
     OVERLAP = "OVERLAP"  # One thing passes into another.
     BLOCKED = "BLOCKED"  # Something stops a rig on its path, or holds it back.
     HIT = "HIT"  # A rig hits or touches something.
+    JUMP = "JUMP"  # A rig's place or speed changes at once, for no reason.
+    STEERING = "STEERING"  # A vehicle steers past its lock.
     OFF_PATH = "OFF_PATH"
     MISSED = "MISSED"  # A rig misses the place, frame, speed or drift of a mark, or the end of its path.
     SCENERY = "SCENERY"  # Something is missing from what the rigs collide with.
@@ -24,6 +26,7 @@ class Kind(StrEnum):
     SPEED = "SPEED"  # A rig cannot hold its speed, or is guided beyond its grip.
     # The rest are information.
     LOCKED = "LOCKED"  # Lock Bake kept a rig as it was.
+    CRASH = "CRASH"  # A crash that the user staged.
     KEPT = "KEPT"  # The user's work was kept, and the text says where.
     CHANGED = "CHANGED"  # Something was done to the user's objects.
     HINT = "HINT"  # The result is right, and could be richer or come sooner.

@@ -21,6 +21,7 @@ class Registry:
     broad_phase: BroadPhase = field(default_factory=BroadPhase)
     colliders: dict[int, "Collider"] = field(default_factory=dict)  # by serial number
     moving: dict["Collider", None] = field(default_factory=dict)  # those that have a velocity now
+    animated: dict["Collider", None] = field(default_factory=dict)  # those that a scene may move or remove
     solids: int = 0  # how many are solid
     serials: int = 0  # how many were ever added
 

@@ -68,7 +68,7 @@ class Outline:
         self, parts: Sequence[PartPoints], wheels: Sequence[PartPoints], friction: float, reach: float
     ) -> None:
         """Only casts see the `wheels`. What is within `reach` metres is a contact already."""
-        self._points, self._wheel_points, self.friction, self.reach = parts, wheels, friction, reach
+        self.part_points, self._wheel_points, self.friction, self.reach = parts, wheels, friction, reach
         everything = np.concatenate([np.array(part) for part in (*parts, *wheels)])
         low, high = everything.min(axis=0), everything.max(axis=0)
         self.middle: Vec3 = tuple(((low + high) / 2).tolist())
@@ -77,7 +77,7 @@ class Outline:
 
     @cached_property
     def parts(self) -> list[ConvexPart]:
-        return [convex_part(points) for points in self._points]
+        return [convex_part(points) for points in self.part_points]
 
     @cached_property
     def corners(self) -> Floats:

@@ -24,6 +24,7 @@ from ..simulate.impacts import Touch
 from ..simulate.recording import RecordedSimulation
 from ..simulate.simulation import keeping_frame
 from ..status import record_bake
+from .audit import Audit, one_for_each_event
 from .extras import choose_camera
 from .keys import clear_keys, write_motions
 from .motion import KeyTimes, Motion, actor_motion, traffic_motions
@@ -95,14 +96,18 @@ class Bake:
         times, samples = KeyTimes(frames, (frames - self._first) / Clock.of(scene).fps), []
         with reading_rigs(self._view_layer), keeping_frame(scene):
             simulation = RecordedSimulation(scene, self._view_layer, self._starts)
+            audit = Audit(simulation)
             for sample in sample_resumed(simulation, times.seconds.tolist()):
                 samples.append(sample)
+                audit.watch(sample)
                 yield len(samples) / len(frames)
             self.motions = self._motions(simulation, times, samples)
-        self.touches, self._world = list(simulation.impacts.touches), simulation.scenery.world
-        self.notes += simulation.scenery.warnings + simulation.impacts.notes()
-        self.notes += [note for motion in self.motions if not motion.background for note in _notes_on(motion)]
-        self.notes += simulation.traffic.notes() if simulation.traffic else []
+            self.touches, self._world = list(simulation.impacts.touches), simulation.scenery.world
+            told = simulation.scenery.warnings + simulation.impacts.notes()
+            told += [note for each in self.motions if not each.background for note in each.actor.notes]
+            told += simulation.traffic.notes() if simulation.traffic else []
+            audited = audit.notes(self.motions)
+            self.notes += one_for_each_event(told, audited, self.motions, self.touches, simulation.clock.fps)
 
     def _motions(
         self, simulation: RecordedSimulation, times: KeyTimes, samples: list[KeySample]
@@ -181,12 +186,6 @@ def _editable_rigs(starts: Sequence[Object]) -> tuple[list[Rig], list[RigError]]
             except RigError as error:
                 errors.append(error)
     return rigs, errors
-
-
-def _notes_on(motion: Motion) -> list[Note]:
-    start = motion.rig.start
-    text = f'"{start.name}" never stands on anything. Use Place to stand it on the scenery.'
-    return [*motion.actor.notes, *([] if motion.grounded.any() else [Note(text, Kind.FALL, start)])]
 
 
 def _skipped(starts: Sequence[Object], error: RigError) -> Note:

@@ -57,15 +57,20 @@ def tractor_of(start: Object) -> Object | None:
     return tractor if tractor and tractor.wheelcaster.role == "VEHICLE" else None
 
 
-def combination(start: Object) -> list[Object]:
-    """The start objects that are hitched together with this one, from front to back. Any loop is cut."""
+def leader_of(start: Object) -> Object:
+    """The vehicle at the head of its combination, which may be itself. Any loop is cut."""
     chain = [start]
     while (tractor := tractor_of(chain[0])) and tractor not in chain:
         chain.insert(0, tractor)
+    return chain[0]
+
+
+def combination(start: Object) -> list[Object]:
+    """The start objects that are hitched together with this one, from front to back."""
     if start.wheelcaster.role != "VEHICLE":
-        return chain
+        return [start]
     towed = [obj for obj in bpy.data.objects if obj.wheelcaster.towed_by and unless_deleted(obj)]
-    members = chain[:1]
+    members = [leader_of(start)]
     for member in members:
         members += [obj for obj in towed if tractor_of(obj) == member and obj not in members]
     return members

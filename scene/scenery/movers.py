@@ -103,6 +103,7 @@ class Mover:
         before = self._part
         lasting = set(now.ids) if before and now and _blendable(before, now) else set()
         for name in [name for name in self._colliders if name not in lasting]:
+            del self._world.registry.animated[self._colliders[name]]
             self._world.remove(self._colliders.pop(name))
         if now is None:
             return
@@ -112,6 +113,7 @@ class Mover:
         if rows := [row for row, name in enumerate(now.ids) if name not in self._colliders]:
             added = add_parts(self._world, [replace(now, matrices=now.matrices[rows])])
             self._colliders.update(zip((now.ids[row] for row in rows), added, strict=True))
+            self._world.registry.animated.update(dict.fromkeys(added))
 
     def _settle(
         self, now: SceneryPart, were_moving: Container[Collider], reshape: bool, near: Spheres | None

@@ -139,6 +139,11 @@ class SceneSimulation:
         """Whether the physics, the impacts and the actors' states hold all that a step changes."""
         return not (self._moves_scenery or self._baked_traffic or (self.traffic and self.traffic.actors))
 
+    @property
+    def played_back(self) -> list[Playback]:
+        """The rigs that play back their keys, less the traffic that is now hidden or far from every actor."""
+        return [*self.playbacks, *(self._baked_traffic.awake if self._baked_traffic else ())]
+
     def actor_of(self, start: Object) -> Actor:
         return next(actor for actor in self.actors if actor.rig.start == start)
 

@@ -30,7 +30,7 @@ class TrafficPlayback:
             for rig, prototype, *_ in _unbroken(scene, starts, depsgraph)
         }
         self._due: dict[int, list[Playback]] = defaultdict(list, {1: list(self._bodies)})
-        self._awake: set[Playback] = set()
+        self.awake: list[Playback] = []
 
     def before_step(self, step: int, physics: Simulation, actors: Sequence[Actor]) -> None:
         """A car far from every rig is left out for a while, unless simulated traffic has to brake for it."""
@@ -45,12 +45,12 @@ class TrafficPlayback:
             )
             wait = 0.0 if physics.traffic else min(waits, default=1.0) / STEP
             if wait < 1 and not is_hidden_at(self._bodies[car], self._clock.frame_at(step)):
-                if car not in self._awake:
-                    self._awake.add(car)
+                if car not in self.awake:
+                    self.awake.append(car)
                     physics.add(car.body).put(*car.placement(step - 1))
                 car.before_step(step)
-            elif car in self._awake:
-                self._awake.remove(car)
+            elif car in self.awake:
+                self.awake.remove(car)
                 physics.remove(car.body)
             self._due[step + min(max(int(wait), 1), LONGEST_SLEEP)].append(car)
 

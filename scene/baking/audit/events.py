@@ -1,0 +1,95 @@
+"""Makes one note of all that tell of the same event, and information of a crash that was staged."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from bpy.types import Object
+
+from ...notes import Kind, Note, worst_first
+from ...rig.towing import leader_of
+from ...rig.traffic import is_traffic
+from ...simulate.impacts import Touch
+from ..motion import Motion
+
+SAME_EVENT = 2.0  # s
+AFTERMATH = 5.0  # s after a crash, in which a rig's troubles are part of it
+CRASH = 2.0  # m/s; what closes more slowly only bumps
+_MEETINGS = (Kind.FALL, Kind.OVERLAP, Kind.BLOCKED, Kind.HIT)
+_EFFECTS = (Kind.JUMP, Kind.OFF_PATH, Kind.SPEED)
+
+
+def one_for_each_event(
+    told: Sequence[Note],
+    audited: Sequence[Note],
+    motions: Sequence[Motion],
+    touches: Sequence[Touch],
+    fps: float,
+) -> list[Note]:
+    """`told` are the notes of the mechanisms, which know the cause and so win over the `audited` ones."""
+
+    @cache
+    def parties(note: Note) -> set[Object]:
+        return {leader_of(each) for each in (note.subject, note.other) if each}
+
+    def is_explained(note: Note, by: Note) -> bool:
+        if note.frame is None or by.frame is None or not parties(note) & parties(by):
+            return False
+        seconds = (note.frame - by.frame) / fps
+        if by.kind == Kind.CRASH:
+            if note.kind == Kind.OVERLAP or (note.kind == Kind.FALL and note.other):
+                return False
+            is_new = note.kind == Kind.CRASH and parties(note) != parties(by)
+            lasts = note.kind == Kind.MISSED or parties(note) == parties(by) or note in stuck
+            is_effect = note.kind in (*_MEETINGS, *_EFFECTS, Kind.MISSED, Kind.CRASH) and not is_new
+            return is_effect and seconds > -SAME_EVENT / 4 and (lasts or seconds < AFTERMATH)
+        if note in audited and note.kind == by.kind and parties(note) <= parties(by):
+            return by not in audited or abs(seconds) < SAME_EVENT
+        is_own = note.subject and leader_of(note.subject) in parties(by)
+        if by.kind not in _MEETINGS or abs(seconds) > SAME_EVENT or not is_own:
+            return False
+        if note.kind in _EFFECTS:
+            return (seconds > -SAME_EVENT / 4 and by.kind != Kind.HIT) or note.kind == Kind.JUMP
+        return note.kind in _MEETINGS and (
+            parties(note) <= parties(by) or (by.kind == Kind.FALL and note.kind == Kind.HIT and seconds >= 0)
+        )
+
+    stuck = [note for note in audited if note.kind == Kind.BLOCKED]
+    notes = [_as_staged(note, motions, touches) if note.kind == Kind.HIT else note for note in told]
+    notes += [_with_obstacle(note, told, fps) if note in stuck else note for note in audited]
+    stuck = [note for note in notes[len(told) :] if note.kind == Kind.BLOCKED]
+    audited, kept = notes[len(told) :], list[Note]()
+    for note in sorted(worst_first(notes), key=lambda note: note.kind != Kind.CRASH):
+        if not any(is_explained(note, by) for by in kept):
+            kept.append(note)
+    return worst_first(kept)
+
+
+def _with_obstacle(stuck: Note, told: Sequence[Note], fps: float) -> Note:
+    """Names what a stuck rig last hit, if that was about when it stopped."""
+    for hit in reversed(told):
+        is_own = hit.kind == Kind.HIT and hit.subject and leader_of(hit.subject) == stuck.subject
+        if is_own and hit.other and abs((hit.frame or 0) - (stuck.frame or 0)) < SAME_EVENT * fps:
+            text = stuck.text.replace(" for good", f' against "{hit.other.name}"')
+            return replace(stuck, text=text, other=hit.other)
+    return stuck
+
+
+def _as_staged(hit: Note, motions: Sequence[Motion], touches: Sequence[Touch]) -> Note:
+    """A hard hit is staged if it is between two directed vehicles, or if Guided was keyed off for it."""
+    if not (hit.subject and hit.other and hit.frame is not None):
+        return hit
+    pair = hit.subject.name, hit.other.name
+    if not any(
+        each[1:3] == pair and round(each.frame) == hit.frame and each.speed > CRASH for each in touches
+    ):
+        return hit
+    rigs = [each for each in (hit.subject, hit.other) if each.wheelcaster.role == "VEHICLE"]
+    is_staged = len(rigs) == 2 and not (
+        any(map(is_traffic, rigs)) or leader_of(rigs[0]) == leader_of(rigs[1])
+    )
+    for motion in motions:
+        if motion.rig.start in rigs and motion.controls.is_animated("guided"):
+            first, then = (motion.controls.at(frame) for frame in (float(motion.times.frames[0]), hit.frame))
+            is_staged |= bool(first.guided and not then.guided)
+    return replace(hit, kind=Kind.CRASH) if is_staged else hit
