@@ -117,7 +117,8 @@ def test_it_is_on_for_new_rigs_and_off_for_those_of_format_1(scene):
 def test_a_rig_with_it_off_is_passed_through(scene):
     ram, parked = car("Ram", (0, 0), speed=10), car("Parked", (0, -7))
     parked.start.wheelcaster.collide_with_rigs = False
-    assert baked() == []
+    (note,) = baked()
+    assert 'Turn on Collide With Rigs for "Parked"' in note
     assert position_at(ram.body, 36)[1] < -13
 
 

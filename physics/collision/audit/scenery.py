@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Flags, Floats, Integers
-from ..world import World
 from ..broad_phase.tile import CORNERS, NO_ROWS, NORMAL, SERIAL, without
+from ..world import World
 from .tracks import BodyTrack
 
 STRETCH = 12.0  # radii of a body; the triangles along this much of its way are fetched together

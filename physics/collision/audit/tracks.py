@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ...arrays import Flags, Floats
+from ...tolerances import TINY
 from ..shapes.convex_hull import ConvexHull
 from ..shapes.decomposition import PartPoints
-from ...tolerances import TINY
 
 SKIN = 0.04  # of a body's middle dimension, so 7 cm for a car. A solver leaves far less overlap than this.
 
