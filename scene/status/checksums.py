@@ -33,7 +33,7 @@ class Checksums:
     """Each data-block is read once. Drop it when the file changes."""
 
     def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+        self._scene, self._present = scene, set(scene.objects)
         self._known: dict[ID, BlockSum] = {}
         self._links: dict[ID, int] = {}
 
@@ -100,7 +100,9 @@ class Checksums:
 
     def _add_object(self, own: BlockSum, obj: Object) -> None:
         rest = obj.wheelcaster.rest
-        own.add(bool(unless_deleted(obj)), *(slot.material for slot in obj.material_slots))
+        own.add(
+            obj in self._present or bool(unless_deleted(obj)), *(slot.material for slot in obj.material_slots)
+        )
         own.add_struct(obj, _OF_OBJECTS + _BAKED * rest.held)
         if rest.held:  # A bake sets its transform, and the offsets on that are no part of the simulation.
             own.add(rest.location[:], rest.rotation[:])
@@ -126,7 +128,10 @@ class Checksums:
         if render.use_simplify:
             own.add([getattr(render, name) for name in dir(render) if name.startswith("simplify_")])
         if obj.type == "MESH":
-            own.add(read(obj.data.edges, "vertices", np.int32, 2), *attribute_values(obj.data))
+            mesh = obj.data.copy() if obj.data.is_editmode else obj.data  # Edit Mode hides the attributes.
+            own.add(read(mesh.edges, "vertices", np.int32, 2), *attribute_values(mesh))
+            if mesh != obj.data:
+                bpy.data.meshes.remove(mesh)
             if obj.vertex_groups:
                 weights = [(g.group, g.weight) for vertex in obj.data.vertices for g in vertex.groups]
                 own.add(obj.vertex_groups.keys(), np.array(weights))

@@ -6,7 +6,7 @@ frame, so it is summed by all the data that it depends on.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from zlib import crc32
 
 import bpy
@@ -39,6 +39,8 @@ class Sources:
         self.scene, self._layer, self._watch = layer.id_data, layer, watch or Watch(lambda: None)
         self._sums = Checksums(self.scene)
         self._known: dict[Object, dict[str, int]] = {}
+        self._of_part, self._has_settings = cache(self._read_part), cache(_has_settings)
+        self._directs_rigs = cache(_directs_rigs)
 
     def of(self, start: Object) -> dict[str, int]:
         """Its settings take in its path and its marks, so those come first."""
@@ -58,10 +60,19 @@ class Sources:
 
     def read_ahead(self) -> Iterator[None]:
         """Does the slow part of `of`, an object at a time. With no bake to compare, there is none."""
-        if any(body.wheelcaster.rest.held for body in self.bodies.values()):
-            for obj in (*self._scenery[1], *(part for parts in self.parts.values() for part in parts)):
-                self._sums.of([obj])
-                yield
+        objects = list(self.scene.objects)
+        if not any(obj.wheelcaster.rest.held for obj in objects):
+            return
+        for obj in objects:
+            self._directs_rigs(obj)
+            self._has_settings(obj)
+            yield
+        for part in self._scenery[0]:
+            self._of_part(part)
+            yield
+        for obj in (*self._scenery[1], *(part for parts in self.parts.values() for part in parts)):
+            self._sums.of([obj])
+            yield
 
     @cached_property
     def parts(self) -> dict[Object, list[Object]]:
@@ -69,7 +80,7 @@ class Sources:
         parts = defaultdict(list)
         for obj in self.scene.objects:
             start = find_start(obj)
-            if start and ((obj.wheelcaster.collide and may_have_faces(obj)) or _has_settings(obj)):
+            if start and ((obj.wheelcaster.collide and may_have_faces(obj)) or self._has_settings(obj)):
                 parts[start].append(obj)
         return dict(parts)
 
@@ -84,33 +95,34 @@ class Sources:
         still, moving = self._scenery
         groups = filter(_has_settings, self.scene.collection.children_recursive)
         return {
-            "scenery": still + self._sums.of(moving),
-            "roads": self._sums.of(filter(_directs_rigs, self.scene.objects))
+            "scenery": sum(map(self._of_part, still)) + self._sums.of(moving),
+            "roads": self._sums.of(filter(self._directs_rigs, self.scene.objects))
             + sum(self._sums.of_settings(group, [group.wheelcaster]) for group in groups),
             "scene": scene_sum(self.scene) + self._sums.of([self.scene]),
         }
 
     @cached_property
-    def _scenery(self) -> tuple[int, list[Object]]:
-        """The sum of what stands still, and the objects that may not."""
-        reading, changing = self._watch.current(self._layer), changing_data(rigs_move=True)
-        blocks = {block.session_uid: block for block in (*bpy.data.objects, *bpy.data.materials)}
-        moving, still = {mover.uid for mover in reading.movers}, 0
-        for part in reading.parts:
-            if blocks.get(part.origin.owner.uid) in changing:
-                moving.add(part.origin.owner.uid)
-            else:
-                still += self._of_part(part, blocks)
-        return still, [blocks[uid] for uid in moving & blocks.keys()]
+    def _blocks(self) -> dict[int, ID]:
+        return {block.session_uid: block for block in (*bpy.data.objects, *bpy.data.materials)}
 
-    def _of_part(self, part: SceneryPart, blocks: dict[int, ID]) -> int:
+    @cached_property
+    def _scenery(self) -> tuple[list[SceneryPart], list[Object]]:
+        """What stands still, and the objects that may not, if only because they depend on a rig."""
+        reading, changing = self._watch.current(self._layer), changing_data(rigs_move=True)
+        owners = {part.origin.owner.uid for part in reading.parts}
+        moving = {uid for uid in owners if self._blocks.get(uid) in changing}
+        moving.update(mover.uid for mover in reading.movers)
+        still = [part for part in reading.parts if part.origin.owner.uid not in moving]
+        return still, [self._blocks[uid] for uid in moving & self._blocks.keys()]
+
+    def _read_part(self, part: SceneryPart) -> int:
         """The extras read settings too, such as what is loose, from the object and material that are hit."""
-        origin = part.origin
+        origin, blocks = part.origin, self._blocks
         holders = [each and blocks.get(each.uid) for each in (origin.owner, origin.source, *origin.materials)]
         settings = [
             (index, self._sums.of_settings(each, [each.wheelcaster]))
             for index, each in enumerate(holders)
-            if each and _has_settings(each)
+            if each and self._has_settings(each)
         ]
         value = crc32(repr((part.surface.digest, part.solid, settings)).encode())
         slots = origin.slots if any(index > 1 for index, _ in settings) else None

@@ -1,5 +1,6 @@
 """A bake is stale exactly when something that it was made from has changed."""
 
+from itertools import product
 from types import SimpleNamespace
 from zlib import crc32
 
@@ -104,9 +105,12 @@ def test_what_cannot_change_the_motion_leaves_the_bake_up_to_date(shot, scene, t
     settings().delivery.made.chase_camera.data.lens = 20
     bpy.data.materials["Tarmac"].diffuse_color = (1, 0, 0, 1)
     objects("Path").hide_viewport = True
+    for name in ("Yard", "Lift", "Car"):
+        objects(name).hide_set(True)
     add_character(location=(100, 0, 0)).start.name = "Walker"
-    select(objects("Floor"))
-    for mode in ("EDIT", "OBJECT"):
+    for name, mode in product(("Floor", "Wall"), ("EDIT", "OBJECT")):
+        if mode == "EDIT":
+            select(objects(name))
         bpy.ops.object.mode_set(mode=mode)
         assert not status().stale
     for obj in [obj for obj in bpy.data.objects if obj.name != "Walker"]:

@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 
 from support import scenes
-from support.rigs import add_character, add_vehicle, key
+from support.rigs import add_character, add_floor, add_vehicle, key
 from wheelcaster import scene as api
 from wheelcaster.scene.blender import animation
 from wheelcaster.scene.rig.rigs import Rig, starts_in
-from wheelcaster.scene.status import status_of
+from wheelcaster.ui.baking import monitor
 
 EDITS = 60  # for each seed
 KINDS = (
@@ -138,18 +138,78 @@ def another_value(rng, field, value):
 def assign(way, name, value):
     struct = struct_at(way)
     setattr(struct, name, value)
-    struct.id_data.update_tag()
+    struct.id_data.update_tag()  # as the interface does
     bpy.context.view_layer.update()
 
 
 def is_due():
-    return any(status_of(bpy.context.view_layer)[:2])
+    """As the sidebar has it, which reads the scenery again only when it must."""
+    bpy.context.view_layer.update()
+    return any(monitor.status(bpy.context.view_layer)[:2])
 
 
 def motion():
     rigs = map(Rig.of, starts_in(bpy.context.scene))
     curves = (curve for rig in rigs for part in rig.moving for curve in animation.curves(part))
     return [point.co.y for curve in curves for point in curve.keyframe_points]
+
+
+@pytest.mark.slow
+def test_edits_deep_in_blender_s_data_make_it_stale_until_they_are_taken_back(scene):
+    build_shot(scene)
+    objects, backdrop = bpy.data.objects, bpy.data.scenes.new("Backdrop")
+    scenes.square("Kerb", collection=backdrop.collection)
+    objects["Tilt"].rotation_euler, scene.render.simplify_subdivision_render = (0.01, 0.02, 0.03), 0
+    api.bake()
+    strip = objects["Sedan"].animation_data.nla_tracks[0].strips[0]
+    edits = [
+        (animation.curves(objects["Character"])[0].keyframe_points[0], "easing", "EASE_OUT"),
+        (strip, "use_reverse", True),
+        (strip, "blend_in", 2),
+        (strip, "extrapolation", "NOTHING"),
+        (objects["Tilt"], "rotation_mode", "ZYX"),
+        (scene.render, "use_simplify", True),
+        (scene, "background_set", backdrop),
+    ]
+    for obj in (objects["Ground"], objects["Lift"]):
+        tree = obj.modifiers["Nodes"].node_group
+        edits += [
+            (tree.nodes["Float Curve"].mapping.curves[0].points[0].location, "y", 0.5),
+            (tree.links[-1], "is_muted", True),
+            (obj.modifiers["Bumps"].texture.color_ramp.elements[0], "position", 0.4),
+            (obj.modifiers["Smooth"], "render_levels", 1),
+            (obj, "show_only_shape_key", True),
+        ]
+    for holder, name, value in edits:
+        before = getattr(holder, name)
+        for now, expected in ((value, True), (before, False)):
+            setattr(holder, name, now)
+            for tree in bpy.data.node_groups:  # The editors do this, and Python does not.
+                tree.nodes["Float Curve"].mapping.update()
+                tree.update_tag()
+            assert is_due() == expected, (holder, name)
+    for mesh in (objects["Ground"].data, objects["Lift"].data):
+        for crease in (1, 0):
+            mesh.attributes["crease_edge"].data.foreach_set("value", [crease] * len(mesh.edges))
+            mesh.update()
+            assert is_due() == crease
+    strip.use_animated_influence = True
+    assert is_due()
+
+
+@pytest.mark.slow
+def test_traffic_is_stale_once_a_stop_line_is_resized_or_a_car_is_deleted(scene):
+    scene.frame_end = 2
+    add_floor()
+    first, last = api.add_traffic([scenes.curve_through([(-900, 0, 0), (900, 0, 0)])], count=2)
+    line = scenes.link("Line")
+    line.wheelcaster.role = "STOP_LINE"
+    api.bake()
+    for size, expected in ((9, True), (1, False)):
+        line.empty_display_size = size
+        assert api.is_stale(first) == expected
+    bpy.data.batch_remove([last, *last.children_recursive])
+    assert api.is_stale(first)
 
 
 @pytest.mark.slow
@@ -180,6 +240,6 @@ def test_a_bake_that_is_up_to_date_is_what_a_new_bake_gives(scene, tmp_path, see
             bpy.ops.wm.open_mainfile(filepath=path)
             for edit in kept:
                 assign(*edit)
-    assert refused and kept and not is_due()
+    assert refused and kept and not any(map(api.is_stale, starts_in(bpy.context.scene)))
     api.bake()
     assert motion() == pytest.approx(baked, abs=1e-5), kept
