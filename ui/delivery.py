@@ -59,6 +59,9 @@ class WHEELCASTER_PT_lights(RigPanel):
         keyable.use_property_decorate = True
         for name in ("headlights", "indicator"):
             keyable.prop(start.wheelcaster, name)
+        layout.label(text="Add Lamp, by a click on the model:")
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.operator_enum("wheelcaster.add_lamp", "kind")
         if obj.wheelcaster.role == "NONE":
             column = layout.column(align=True)
             column.label(text="Lamps on the active object:")

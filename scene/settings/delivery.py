@@ -7,6 +7,13 @@ from bpy.props import EnumProperty, PointerProperty, StringProperty
 
 from .fields import number, record, switch
 
+LAMP_ITEMS = [
+    ("HEAD", "Head Lamp", "It is lit while Headlights is on", 2),
+    ("BRAKE", "Brake Lamp", "It is bright while braking, and dim while Headlights is on", 3),
+    ("REVERSE", "Reverse Lamp", "It is lit in reverse gear", 4),
+    ("INDICATOR", "Indicator", "It flashes for a turn to the side that it is on", 5),
+]
+
 
 def _made(name: str) -> Any:
     return PointerProperty(
@@ -25,10 +32,7 @@ def lamp_choice() -> Any:
         items=[
             ("AUTO", "Auto", "Tell by name, colour and place", 0),
             ("NONE", "No Lamp", "It never lights up", 1),
-            ("HEAD", "Head Lamp", "It is lit while Headlights is on", 2),
-            ("BRAKE", "Brake Lamp", "It is bright while braking, and dim while Headlights is on", 3),
-            ("REVERSE", "Reverse Lamp", "It is lit in reverse gear", 4),
-            ("INDICATOR", "Indicator", "It flashes for a turn to the side that it is on", 5),
+            *LAMP_ITEMS,
         ],
         options=set(),
     )

@@ -6,14 +6,18 @@ import sys
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 from pytest import approx
 
 from support import cars
 from support.assets import import_asset
-from support.geometry import box, quad
-from support.models import add_object, file_state, rig
+from support.geometry import box, joined, quad
+from support.models import add_object, file_state, rig, save_and_reopen, select
 from support.rigs import add_floor, add_vehicle, key
+from support.two_wheeler_models import bicycle, both_sides, tube
+from wheelcaster import scene as api
 from wheelcaster.scene.blender.fingerprint import fingerprint
+from wheelcaster.scene.rig.rigs import Rig
 
 KINDS = ("head", "brake", "reverse", "left", "right")
 RED, AMBER, WHITE, BLUE = (0.6, 0.01, 0.01, 1), (0.9, 0.3, 0.01, 1), (0.9, 0.9, 0.9, 1), (0.02, 0.1, 0.5, 1)
@@ -216,3 +220,109 @@ def test_a_lamp_with_nothing_white_in_it_lights_its_grey_reflector(scene):
     add_pair("Part", "Lamp", (0.25, 0.25, 0.26, 1), 0.6, -1)
     head = films(baked())["head"]
     assert len(head) and np.abs(head[..., 0]) == approx(0.6, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Light gray", "Light_black", "lightBlue", "Metal_Light", "Hose Clamp", "Headlight Guard", "Flight"],
+)
+def test_a_name_that_only_sounds_like_a_lamp_lights_nothing(scene, name):
+    blue_car()
+    painted(add_object("Grille", box((-0.4, -2.22, 0.35), (0.4, -2.2, 0.55))), name, WHITE)
+    assert not films(baked())
+
+
+FALSE_LAMPS = {
+    "mirrors": (both_sides(box((0.8, -2.0, 0.75), (0.95, -1.98, 0.95))), WHITE),
+    "springs": (both_sides(box((0.4, -1.5, 0.3), (0.52, -1.4, 0.45))), WHITE),
+    "upright trim": (both_sides(box((0.4, -2.22, 0.3), (0.43, -2.2, 0.6))), WHITE),
+    "ends of red paint": (both_sides(box((0.5, -1, 1.0), (0.64, 2.3, 1.12))), RED),
+}
+
+
+@pytest.mark.parametrize("name", FALSE_LAMPS)
+def test_what_has_only_the_colour_of_a_lamp_stays_dark(scene, name):
+    model = cars.Car().add(cars.shell(floor=0.5 if name == "springs" else 0.25)).axle(-1.4).axle(1.25)
+    painted(add_object("Shell", model.mesh()), "Paint", BLUE)
+    painted(add_object("Cube", FALSE_LAMPS[name][0]), "A", FALSE_LAMPS[name][1])
+    assert not films(baked())
+
+
+def test_a_white_handlebar_stays_dark(scene):
+    painted(add_object("Frame", bicycle().mesh()), "Paint", BLUE)
+    stem = joined(
+        tube((-0.2, 0.19, 1.02), (0.2, 0.19, 1.02), 0.02), tube((0, 0.17, 0.9), (0, 0.19, 1.02), 0.02)
+    )
+    painted(add_object("Cube", stem), "A", WHITE)
+    assert not films(baked())
+
+
+@pytest.mark.parametrize("group, depth", [("Grp_Light_Brake_BL", 1), ("StopLamps", 2)])
+def test_a_group_names_its_lamps_but_not_their_housings_and_a_whole_model_names_none(scene, group, depth):
+    blue_car()
+    add_pair("Object", "A", RED, 0.1, 1, z=0.4)
+    add_pair("Object", "B", BLUE, 0.3, 1, z=0.4)
+    parent = top = add_object(group)
+    for _ in range(depth - 1):
+        parent = add_object("Node", parent=parent)
+    for obj in scene.objects:
+        obj.parent = parent if obj.name.startswith("Object") else obj.parent
+    add_pair("Badge", "C", WHITE, 0.05, -1, z=0.5)
+    root = add_object("Light Truck")
+    for obj in (top, *(obj for obj in scene.objects if obj.name.startswith(("Shell", "Badge")))):
+        obj.parent = root
+    assert places(baked()) == {"brake": (0.1, 1)}
+
+
+def test_lamps_are_found_on_a_model_whose_every_material_came_with_transmission(scene):
+    blue_car()
+    add_pair("Cube", "B", RED, 0.4, 1)
+    painted(add_object("Cube", both_sides(box((0.3, -2.1, 0.4), (0.5, -2, 0.5)))), "Under the skin", WHITE)
+    bpy.data.materials["Paint"].node_tree.nodes["Principled BSDF"].inputs[
+        "Transmission Weight"
+    ].default_value = 1
+    assert places(baked()).keys() == {"brake"}
+
+
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_a_click_lights_the_whole_spot_and_its_twin_in_place_of_what_was_found(scene, tmp_path, unit):
+    scene.unit_settings.scale_length = unit
+    blue_car()
+    add_pair("Cube", "B", (0.1, 0.6, 0.1, 1), 0.2, 1)
+    add_pair("Cube", "B", (0.1, 0.6, 0.1, 1), 0.5, 1)
+    add_pair("Cube", "C", RED, 0.4, 1, z=0.4)
+    before, car = file_state(), rig(forward="NEG_Y", length=4.42)
+    car.start.location, car.start.rotation_euler.z = (3 / unit, 1 / unit, 0), 1.0
+    bpy.context.view_layer.update()
+    size = 1 / unit
+    place = car.body.matrix_world @ car.in_body(scene.objects["Cube.002"]) @ Vector((0.54, 2.22, 0.62))
+    bpy.ops.wheelcaster.add_lamp(kind="BRAKE", location=place)
+    save_and_reopen(tmp_path / "car.blend")
+    car, floor = Rig.of(bpy.context.object), add_floor(2000 * size)
+    bpy.context.scene.frame_end = 2
+    api.bake()
+    x, _, z = films(car)["brake"].T / size
+    assert (np.abs(x).min(), x.max(), x.min()) == approx((0.43, 0.57, -0.57), abs=0.005)
+    assert (z.min(), z.max()) == approx((0.56, 0.64), abs=0.005)
+    select(car.start)
+    bpy.ops.wheelcaster.remove_rig()
+    assert set(bpy.data.objects.keys()) == {*before[0], floor.name}
+
+
+def test_a_click_on_bare_paint_makes_a_round_lamp_that_can_be_scaled(scene):
+    blue_car()
+    car = baked()
+    select(car.start)
+    with pytest.raises(RuntimeError, match="not on the body"):
+        bpy.ops.wheelcaster.add_lamp(location=(0.4, -3, 0.45))
+    bpy.ops.wheelcaster.add_lamp(location=(0.4, -2.2, 0.45))
+    marker = next(obj for obj in car.body.children if obj.wheelcaster.lamp == "HEAD")
+    for scale in (1, 1.5):
+        marker.scale.x = scale
+        assert api.is_stale(car.start)
+        api.bake()
+        x, _, z = films(car)["head"].T
+        radius = marker.empty_display_size
+        assert (x.max(), -x.min(), z.max()) == approx(
+            (0.4 + scale * radius,) * 2 + (0.45 + radius,), abs=0.012
+        )

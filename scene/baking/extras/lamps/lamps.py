@@ -11,6 +11,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
+from mathutils import Matrix
 
 from .....physics.arrays import Floats
 from ....blender.bulk import fill_mesh
@@ -22,14 +23,14 @@ from ....rig.rigs import Rig, descendants
 from ....simulate.actors import VehicleActor
 from .. import channels
 from ..material_patches import read_patches
-from ..objects import emptied_mesh, new_object, shared
+from ..objects import emptied_mesh, find, new_object, shared
 from ..shot import Shot
-from .search import Lamp, find_lamps, has_colour
+from .lamp import GRAIN, Lamp, cut
+from .markers import marked_lamps
+from .search import find_lamps
 
 KIND = "lights"
 LIFT = 4e-4  # The film stands off the model by this share of the car's width, so that the two do not flicker.
-GRAIN = 6e-3  # A textured lamp is cut into triangles this long, in widths, whose corners carry its pattern.
-MAX_TRIANGLES = 20_000  # A lamp is cut no further once it has this many.
 DIMMEST = 0.15  # the glow of the darkest part of a lamp
 
 
@@ -75,13 +76,27 @@ def make(shot: Shot, mesh: Mesh | None = None) -> Object:
     return obj
 
 
+def lamp_holders(rig: Rig) -> list[Object]:
+    """The parts that may have lamps: all on the body but the wheels, their knuckles and the film itself."""
+    unsprung = {part for top in (*rig.wheels, *rig.followers) for part in (top, *all_below(top))}
+    unsprung.add(find(rig, KIND))
+    return [part for part in (rig.body, *descendants(rig.body)) if part not in unsprung]
+
+
 def update(obj: Object, shot: Shot) -> list[Note]:
     rig, outline = shot.rig, shot.in_body(shot.outline())
     box = np.array([outline.min(axis=0), outline.max(axis=0)])
-    unsprung = {part for top in (*rig.wheels, *rig.followers) for part in (top, *all_below(top))}
-    parts = [part for part in (rig.body, *descendants(rig.body)) if part not in unsprung and part != obj]
+    parts = lamp_holders(rig)
+    patches = read_patches(shot.scene, rig, parts)
+    marked = [
+        lamp
+        for part in parts
+        if part.type == "EMPTY" and part.wheelcaster.lamp not in ("AUTO", "NONE") and not part.children
+        for sphere in [np.array(rig.in_body(part) @ Matrix.Scale(part.empty_display_size, 4))]
+        for lamp in marked_lamps(patches, part.wheelcaster.lamp, sphere, np.ptp(box[:, 0]))
+    ]
     central = isinstance(shot.actor, VehicleActor) and shot.actor.build.spec.is_two_wheeler
-    lamps = find_lamps(read_patches(shot.scene, rig, parts), box, central)
+    lamps = find_lamps(patches, box, central, marked)
     films = [(lamp.obj, _film(lamp, box, 1 + (lamp.kind == "INDICATOR"))) for lamp in lamps]
     kinds = {lamp.kind for lamp in lamps}
     for lamp in lamps if "INDICATOR" not in kinds else ():
@@ -95,7 +110,7 @@ def update(obj: Object, shot: Shot) -> list[Note]:
     mesh.polygons.foreach_set("material_index", slots[::3].astype(np.int32))
     _hook(obj, rig, _on_moving_parts(rig, films))
     missing = " or ".join(kind.lower() for kind in ("BRAKE", "HEAD") if kind not in kinds)
-    advice = "Set Lamp on an object or a material, or turn Lights off"
+    advice = "Use Add Lamp in Deliver > Lights and click one on the model, or turn Lights off"
     text = f'No {missing} lamps were found on "{rig.start.name}". {advice}.'
     return [Note(text, Kind.HINT, rig.start)] if missing else []
 
@@ -143,10 +158,10 @@ def _moves_on_body(part: Object, rig: Rig) -> bool:
 def _film(lamp: Lamp, box: Floats, layer: int) -> Floats:
     """(N, 3, 6): the position of each corner, its glow, whether it hides the lamp when off, and its slot."""
     width = float(np.ptp(box[:, 0]))
-    corners = _cut(lamp, GRAIN * width) if lamp.shading.image or lamp.box is not None else lamp.corners
+    corners = cut(lamp.corners, lamp.box, GRAIN * width) if lamp.shading.image or lamp.shows else lamp.corners
     colours = lamp.shading.colours_at(corners[..., 3:].reshape(-1, 2)).reshape(-1, 3, 3)
     points, glow = corners[..., :3], colours.max(axis=2) ** 2 + 1e-3
-    lit = np.ones(glow.shape, bool) if lamp.box is None else has_colour(lamp.hue, colours)
+    lit = lamp.shows(points, colours) if lamp.shows else np.ones(glow.shape, bool)
     if lit.any():
         glow = np.clip(glow / np.percentile(glow[lit], 85), DIMMEST, 1) * lit
     normals = np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])[:, None]
@@ -167,23 +182,6 @@ def _as_indicator(film: Floats) -> Floats:
     left, right = (list(_FILMS).index(side) for side in ("LEFT", "RIGHT"))
     film[..., 5] = np.where(film[..., 0].mean(axis=1, keepdims=True) > 0, left, right)
     return film
-
-
-def _cut(lamp: Lamp, longest: float) -> Floats:
-    """Halves triangles across their longest edge until none is too long, and drops those outside the box."""
-    corners, done = lamp.corners, [lamp.corners[:0]]
-    while len(corners):
-        if lamp.box is not None:
-            a, b, c = corners[..., :3].transpose(1, 0, 2)
-            low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-            corners = corners[((high >= lamp.box[0]) & (low <= lamp.box[1])).all(axis=1)]
-        edges = np.linalg.norm(corners[..., :3] - np.roll(corners[..., :3], -1, axis=1), axis=2)
-        long = (edges.max(axis=1) > longest) & (len(corners) + sum(map(len, done)) < MAX_TRIANGLES)
-        done.append(corners[~long])
-        order = (edges[long].argmax(axis=1)[:, None] + np.arange(3)) % 3
-        a, b, c = np.take_along_axis(corners[long], order[..., None], axis=1).transpose(1, 0, 2)
-        corners = np.concatenate([np.stack([a, (a + b) / 2, c], 1), np.stack([(a + b) / 2, b, c], 1)])
-    return np.concatenate(done)
 
 
 def _property(film: _Film) -> str:
