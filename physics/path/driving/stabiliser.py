@@ -10,6 +10,8 @@ from .vehicle_model import VehicleModel
 
 FEELING_RUN, FEELING_TIME = 0.5, 0.25  # wheelbases, and s for a car, in which it learns the ground's slope
 KICK, KICK_SLOPE = 1.0, 0.05  # m/s for a car, and a share of its speed, at which a bump may throw it up
+TAKE_OFF = 0.6  # rise over run; a steeper slope would have slowed a real vehicle, so its flight is flattened
+TAKE_OFF_TIME = 0.05  # s for a car, in which that is done
 LEVEL = 0.97  # cosine; a body that is this square to the ground needs no more checks
 EASY_TILT, MAX_TILT = radians(15), radians(45)  # from the ground: with its high side in the air, and at all
 RIGHTING_TIME = 0.2  # s for a car; it nears a limit of its tilt no faster than would take it there in this
@@ -46,6 +48,9 @@ class Stabiliser(Stateful):
             most = max(dot(self._velocity, ground), KICK * pace + KICK_SLOPE * speed)
             if (excess := dot(body.velocity, ground) - most) > 0:
                 body.accelerate(body.to_local((0.0, 0.0, -excess / max(ground[2], 0.5))))
+            steepest = KICK * pace + TAKE_OFF * hypot(velocity[0], velocity[1])
+            if normal is None and (excess := body.velocity[2] - steepest) > 0:
+                body.accelerate(body.to_local((0.0, 0.0, -excess * min(dt / (TAKE_OFF_TIME * pace), 1.0))))
             if (tumble := hypot(body.wx, body.wy) * pace / MAX_TUMBLE) > 1:
                 body.wx, body.wy = body.wx / tumble, body.wy / tumble
         self._velocity = body.velocity

@@ -167,6 +167,8 @@ class Wheel(Stateful):
         normal, leeway = body.to_local(hit.normal), 0.0
         if hit.normal is not hit.face_normal and dot(hit.normal, hit.face_normal) < SAME_DIRECTION:
             normal, leeway = self._over_edge(normal, motion, dt)
+        if body.is_guided:  # A guide forces it into steep faces and past its stop. Neither may throw it.
+            normal, touch = UP if body.passes_through(normal) else normal, min(touch, suspension.travel)
         arm, forward, left = self._patch(hub, normal)
         self._bodies = bodies = self.contact.against(hit.collider)
         self._rows = rows = (bodies.row(arm, normal), bodies.row(arm, forward), bodies.row(arm, left))

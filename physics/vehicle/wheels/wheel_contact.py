@@ -1,7 +1,7 @@
 """Puts one wheel on the ground after the body has moved, and keeps it out of walls."""
 
 from collections.abc import Sequence
-from math import dist, hypot
+from math import dist, hypot, inf
 
 from ...collision import Collider, Hit
 from ...dynamics.body_pair import Bodies, BodyPair
@@ -16,6 +16,8 @@ from ...vectors import ZERO, Quat, Vec3, add_scaled, dot, length, multiply, scal
 from .collision_tester import STEEPEST, Gap, Rise, WheelCollisionTester
 from .mount import Mount
 from .suspension import Suspension
+
+GUIDED_RISE = 0.04  # radii by which one look may move a guided body out of an overlap
 
 
 class WheelContact(Stateful):
@@ -160,12 +162,14 @@ class WheelContact(Stateful):
 
     def _overlaps(self, gaps: list[Gap], travel: float) -> list[Overlap]:
         overlaps, slop = [], self._tester.slop
+        # A guided wheel can be deep under the top of what it has passed into, and comes up by degrees.
+        most = GUIDED_RISE * self._spec.radius if self._body.is_guided else inf
         for gap, hit in gaps:
             if gap < -2 * slop:
                 bodies, normal = self.against(hit.collider), self._body.to_local(hit.normal)
                 if bodies is not self._body or not self._body.passes_through(normal):
                     overlaps.append(
-                        Overlap.of(bodies, bodies.row(self._arm(hit, travel), normal), -gap - slop)
+                        Overlap.of(bodies, bodies.row(self._arm(hit, travel), normal), min(-gap - slop, most))
                     )
         return overlaps
 
