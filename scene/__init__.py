@@ -1,6 +1,6 @@
 """Blender data to physics and back. Only the names exported here are public."""
 
-from .api.directing import add_lane, add_mark, add_path
+from .api.directing import add_lane, add_mark, add_path, follow
 from .api.results import BakeImpact, BakeResult, bake, clear_bake, export_rig, is_stale
 from .api.rigs import add_character, add_traffic, add_vehicle, place, rig_character, rig_vehicle, spec_of
 from .errors import SceneError
@@ -23,6 +23,7 @@ __all__ = [
     "bake",
     "clear_bake",
     "export_rig",
+    "follow",
     "hit_source",
     "is_stale",
     "place",

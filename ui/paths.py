@@ -17,10 +17,15 @@ def draw_path(layout: UILayout, start: Object) -> None:
     settings, column = start.wheelcaster, layout.column(align=True)
     row = column.row(align=True)
     row.use_property_split = False
+    if unless_deleted(settings.follow.target):
+        own = ("guided", "use_heading") if settings.role == "VEHICLE" else ()
+        draw_group(column, settings.follow, "target", *own)
+        return
     if not unless_deleted(settings.path):
         row.operator("wheelcaster.draw_path", icon="GREASEPENCIL")
         row.operator("wheelcaster.add_path", icon="CURVE_BEZCURVE")
         column.prop(settings, "path")
+        column.prop(settings.follow, "target")
         return
     row.prop(settings, "path", text="")
     row.operator("wheelcaster.draw_path", text="", icon="GREASEPENCIL")
@@ -38,7 +43,7 @@ class PathSubPanel(SidebarPanel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         start = directed_rig(context.scene, context.object)
-        return start is not None and unless_deleted(start.wheelcaster.path) is not None
+        return bool(start and any(map(unless_deleted, (start.wheelcaster.path, start.wheelcaster.follow.target))))
 
 
 class WHEELCASTER_UL_marks(bpy.types.UIList):
@@ -158,8 +163,11 @@ class WHEELCASTER_PT_following(PathSubPanel):
         layout, start = split_layout(self.layout), directed_rig(context.scene, context.object)
         assert start
         follow = start.wheelcaster.follow
+        has_target = bool(unless_deleted(follow.target))
+        layout.prop(follow, "smoothing")
         if start.wheelcaster.role == "VEHICLE":
-            layout.prop(start.wheelcaster, "start_speed", text="Start (m/s)")
+            if not has_target:
+                layout.prop(start.wheelcaster, "start_speed", text="Start (m/s)")
             layout.prop(follow, "anchor")
             row = layout.row(heading="Slow for Bends")
             row.active = not follow.guided
@@ -167,8 +175,8 @@ class WHEELCASTER_PT_following(PathSubPanel):
             share = row.row()
             share.active = follow.slow_for_bends
             share.prop(follow, "cornering", text="")
-        draw_group(layout, follow, "preview", "arrive")
-        if follow.arrive:
+        draw_group(layout, follow, "preview", *(() if has_target else ("target", "arrive")))
+        if follow.arrive and not has_target:
             place = () if unless_deleted(follow.arrive_object) else ("arrive_at",)
             draw_group(layout, follow, "arrive_frame", *place, "arrive_object", "arrive_laps")
 

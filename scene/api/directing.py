@@ -18,6 +18,7 @@ from ..errors import ArgumentError, SceneError
 from ..notes import Note
 from ..paths import drawing
 from ..paths.path_settings import read_marks
+from ..paths.targets import check_target
 from ..rig.linking import unlock
 from ..rig.towing import is_trailer
 from . import arguments
@@ -42,6 +43,17 @@ def add_path(
         told += kept
     layer.update()
     return path
+
+
+def follow(start: Object, target: Object | None, *, use_heading: bool = False) -> None:
+    """Makes the rig go where an animated object goes, and when, in place of any path. None ends that."""
+    scene, _ = arguments.current()
+    _check_directable(arguments.start(start, scene))
+    use_heading = arguments.switch("use_heading", use_heading)
+    if target is not None:
+        check_target(start, arguments.one("target", target, scene))
+    unlock(start)
+    start.wheelcaster.follow.target, start.wheelcaster.follow.use_heading = target, use_heading
 
 
 def add_lane(

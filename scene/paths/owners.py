@@ -1,4 +1,4 @@
-"""Finds the rigs that a path or a mark belongs to."""
+"""Finds the rigs that a path, a target or a mark belongs to."""
 
 from bpy.types import Object, Scene
 
@@ -7,13 +7,13 @@ from ..rig.traffic import is_traffic
 
 
 def directed_rigs(scene: Scene, obj: Object | None) -> list[Object]:
-    """The start of the rig that an object is part of, or else those of the rigs whose path or mark it is."""
+    """The start of the rig that an object is part of, or else those of the rigs that it directs."""
     if start := find_start(obj):
         return [start]
     return [
         start
         for start in (starts_in(scene) if obj else ())
-        if (start.wheelcaster.path == obj and not is_traffic(start))
+        if (obj in (start.wheelcaster.path, start.wheelcaster.follow.target) and not is_traffic(start))
         or any(mark.object == obj for mark in start.wheelcaster.follow.marks)
     ]
 

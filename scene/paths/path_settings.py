@@ -14,13 +14,15 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ...physics.arrays import Floats
-from ...physics.path import Arrival, Line, Mark
+from ...physics.path import Arrival, Line, Mark, Target
 from ..blender.bulk import read
 from ..blender.clock import Clock
 from ..blender.evaluation import evaluated, unless_deleted
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.towing import is_trailer
+from ..rig.traffic import is_traffic
+from .targets import read_target
 
 RESOLUTION = 64  # points to a segment of a Bézier or NURBS spline, whatever it is drawn with
 MAX_POINTS = 2_000_000  # in all; a curve of very many segments is read with fewer to each
@@ -31,16 +33,21 @@ _read_ahead: ContextVar[Mapping[Object, list[Line]] | None] = ContextVar("read_a
 
 @dataclass(frozen=True)
 class PathSettings:
-    name: str  # of the path
-    lines: list[Line]
+    name: str  # of the path or the target
+    lines: list[Line] | Target
     arrival: Arrival | None
     cornering: float | None
     marks: list[Mark]
     anchor: str
+    smoothing: float
 
 
 def read_course(scene: Scene, start: Object, depsgraph: Depsgraph) -> PathSettings | None:
     path, follow = unless_deleted(start.wheelcaster.path), start.wheelcaster.follow
+    cornering = follow.cornering if follow.slow_for_bends else None
+    if (target := unless_deleted(follow.target)) and not is_traffic(start):
+        track = read_target(scene, start, target)
+        return PathSettings(target.name, track, None, cornering, [], follow.anchor, follow.smoothing)
     if path is None:
         return None
     unit = scene.unit_settings.scale_length
@@ -60,14 +67,24 @@ def read_course(scene: Scene, start: Object, depsgraph: Depsgraph) -> PathSettin
         arrival = Arrival(
             (x, y, z), (follow.arrive_frame - clock.first_frame) / clock.fps, follow.arrive_laps
         )
-    cornering = follow.cornering if follow.slow_for_bends else None
-    return PathSettings(path.name, lines, arrival, cornering, read_marks(scene, start), follow.anchor)
+    marks = read_marks(scene, start)
+    return PathSettings(path.name, lines, arrival, cornering, marks, follow.anchor, follow.smoothing)
 
 
 def ignored_directions(start: Object) -> list[Note]:
     """Notes on a path, marks or Guided that can have no effect."""
     path, follow = unless_deleted(start.wheelcaster.path), start.wheelcaster.follow
     is_towed = is_trailer(start)
+    if follow.target:
+        if not unless_deleted(follow.target):
+            text = f'has lost its target, "{follow.target.name}", which was deleted. Choose another'
+        elif is_towed or is_traffic(start):
+            text = f"is {'a trailer' if is_towed else 'traffic'}, so it ignores its target"
+        elif path or follow.marks:
+            text = f'follows "{follow.target.name}", so it ignores its path and marks. Clear Target to use them'
+        else:
+            return []
+        return [Note(f'"{start.name}" {text}.', Kind.SETUP, start)]
     if path:
         note = Note(
             f'"{start.name}" is a trailer, so it ignores its path. Give that to its tractor.',

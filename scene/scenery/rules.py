@@ -8,7 +8,7 @@ from bpy.types import Collection, Material, Object, Scene, ViewLayer
 
 from ..blender.evaluation import layer_of
 from ..blender.movement import playing_curves
-from ..rig.rigs import START_ROLES
+from ..rig.rigs import START_ROLES, starts_in
 from .visibility import Visibility, operands
 
 _CARRYING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
@@ -107,6 +107,7 @@ class Rules:
         self._kept = {each.object: each.collide for each in settings.kept_scenery}
         self._bars: dict[Object, str] = {}
         self._bodiless = _bodiless_rigs(scene)
+        self._targets = {obj.wheelcaster.follow.target for obj in starts_in(scene)} - {None}
         self.left_out = _members(settings.exclude_collection)
         self.only = _members(settings.only_collection) if settings.only_collection else None
 
@@ -188,6 +189,11 @@ class Rules:
     def _bar_of(self, obj: Object) -> str:
         if is_ours(obj) or (self._bodiless and obj.wheelcaster.rigging.rig_id in self._bodiless):
             return "part of a rig"
+        holder = obj if self._targets else None
+        while holder and holder not in self._targets:
+            holder = holder.parent
+        if holder:
+            return "a rig's target, or part of one"
         if obj.rigid_body and obj.rigid_body.type == "ACTIVE":
             return "an active rigid body"
         if any(modifier.type == "FLUID" and modifier.fluid_type == "DOMAIN" for modifier in obj.modifiers):

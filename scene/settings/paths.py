@@ -1,9 +1,11 @@
 """How a rig follows its path: `object.wheelcaster.follow`."""
 
 from math import tau
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty
+from bpy.types import Context
 
 from .fields import control, number, record, switch
 
@@ -46,7 +48,27 @@ class MarkSettings(bpy.types.PropertyGroup):
     )
 
 
+def _target_chosen(follow: Any, _context: Context) -> None:
+    """Only a guided vehicle can be where its target is on every frame."""
+    if follow.target and follow.id_data.wheelcaster.role == "VEHICLE":
+        follow.guided = True
+
+
 class FollowSettings(bpy.types.PropertyGroup):
+    target: PointerProperty(
+        name="Target",
+        description="An animated object to follow in place of a path. The rig goes where that goes, and when",
+        type=bpy.types.Object,
+        update=_target_chosen,
+    )
+    use_heading: switch("Use Heading", "Point the vehicle along its target's -Y, which can make it drift", False)
+    smoothing: number(
+        "Smoothing (m)",
+        "How far the rig may leave its curve or target, where that ripples or is too tight, to steer smoothly",
+        0.1,
+        (0, 100),
+        soft_max=2,
+    )
     guided: control(
         BoolProperty(
             name="Guided", description="Hold the vehicle exactly to its path and marks. Off, it is driven"

@@ -11,6 +11,7 @@ RIG_DEFAULTS: dict[str, object] = {
     "vehicle.burnout": False,
     "delivery.lights": False,
     "character.walkthrough": False,
+    "follow.smoothing": 0.0,
 }
 SCENE_DEFAULTS: dict[str, object] = {}
 

@@ -47,7 +47,7 @@ def gaze(shot: Shot, eyes: Floats) -> walkthrough.Gaze:
             headings[stint] = ahead.headings + actor.inputs.yaw
             pitches[stint] += ahead.pitches
     sights = []
-    for mark, settings in zip(actor.course.marks, shot.rig.start.wheelcaster.follow.marks, strict=True):
+    for mark, settings in zip(actor.course.marks, shot.rig.start.wheelcaster.follow.marks, strict=False):
         gaps = np.abs(distances - itinerary.distances[itinerary.marks.index(mark)])
         if (target := unless_deleted(settings.look_at)) and gaps.min() < 2 * actor.spec.radius:
             samples = runs(gaps <= gaps.min() + AT_MARK * actor.spec.radius)[0]

@@ -1,0 +1,52 @@
+"""Reads the track of an animated object that a rig is to follow."""
+
+from itertools import count, takewhile
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...physics.path import Target
+from ..blender.clock import STEPS_PER_SECOND, Clock, frame_range
+from ..blender.movement import may_move
+from ..blender.scratch import ScratchScene
+from ..errors import SceneError
+from ..rig.rigs import find_start
+from ..scenery.rules import carrying_body
+
+SPARE = 2  # frames read after the shot, so that its last frame lies within the track
+
+
+def check_target(start: Object, target: Object) -> None:
+    """A bake cannot follow what a bake moves."""
+    subject, owner = f'"{target.name}", the target of "{start.name}",', find_start(carrying_body(target))
+    if start in (target, owner):
+        raise SceneError(f"{subject} is part of that rig itself. Choose an object that is animated by itself.")
+    if owner:
+        raise SceneError(
+            f'{subject} moves with the rig "{owner.name}", which a bake changes. Give both rigs one path instead.'
+        )
+    if not may_move(target, simulated=False):
+        raise SceneError(f"{subject} is not animated. Key its location, or give the rig a path instead.")
+
+
+def read_target(scene: Scene, start: Object, target: Object) -> Target:
+    """The scene stays at its frame, and the target may be hidden."""
+    check_target(start, target)
+    clock, last = Clock.of(scene), frame_range(scene)[1] + SPARE
+    frames = (clock.frame_at(index * STEPS_PER_SECOND / clock.fps) for index in count())
+    with ScratchScene(scene, clock.first_frame) as scratch:
+        shown = scratch.add(target)
+        matrices = np.array(
+            [
+                shown.evaluated_get(scratch.evaluate(frame)).matrix_world.copy()
+                for frame in takewhile(lambda frame: frame < last + 0.5, frames)
+            ],
+            np.float64,
+        )
+    headings = np.arctan2(-matrices[:, 1, 1], -matrices[:, 0, 1])
+    return Target(
+        target.name,
+        1 / clock.fps,
+        matrices[:, :3, 3] * scene.unit_settings.scale_length,
+        headings if start.wheelcaster.follow.use_heading else None,
+    )
