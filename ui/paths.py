@@ -43,7 +43,9 @@ class PathSubPanel(SidebarPanel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         start = directed_rig(context.scene, context.object)
-        return bool(start and any(map(unless_deleted, (start.wheelcaster.path, start.wheelcaster.follow.target))))
+        return bool(
+            start and any(map(unless_deleted, (start.wheelcaster.path, start.wheelcaster.follow.target)))
+        )
 
 
 class WHEELCASTER_UL_marks(bpy.types.UIList):

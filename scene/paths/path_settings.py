@@ -81,7 +81,9 @@ def ignored_directions(start: Object) -> list[Note]:
         elif is_towed or is_traffic(start):
             text = f"is {'a trailer' if is_towed else 'traffic'}, so it ignores its target"
         elif path or follow.marks:
-            text = f'follows "{follow.target.name}", so it ignores its path and marks. Clear Target to use them'
+            text = (
+                f'follows "{follow.target.name}", so it ignores its path and marks. Clear Target to use them'
+            )
         else:
             return []
         return [Note(f'"{start.name}" {text}.', Kind.SETUP, start)]

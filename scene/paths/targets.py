@@ -20,10 +20,12 @@ def check_target(start: Object, target: Object) -> None:
     """A bake cannot follow what a bake moves."""
     subject, owner = f'"{target.name}", the target of "{start.name}",', find_start(carrying_body(target))
     if start in (target, owner):
-        raise SceneError(f"{subject} is part of that rig itself. Choose an object that is animated by itself.")
+        raise SceneError(
+            f"{subject} is part of that rig itself. Choose an object that is animated by itself."
+        )
     if owner:
         raise SceneError(
-            f'{subject} moves with the rig "{owner.name}", which a bake changes. Give both rigs one path instead.'
+            f'{subject} moves with the rig "{owner.name}", which a bake changes. Give both one path.'
         )
     if not may_move(target, simulated=False):
         raise SceneError(f"{subject} is not animated. Key its location, or give the rig a path instead.")

@@ -61,10 +61,12 @@ class FollowSettings(bpy.types.PropertyGroup):
         type=bpy.types.Object,
         update=_target_chosen,
     )
-    use_heading: switch("Use Heading", "Point the vehicle along its target's -Y, which can make it drift", False)
+    use_heading: switch(
+        "Use Heading", "Point the vehicle along its target's -Y, which can make it drift", False
+    )
     smoothing: number(
         "Smoothing (m)",
-        "How far the rig may leave its curve or target, where that ripples or is too tight, to steer smoothly",
+        "How far the rig may leave a curve or target that ripples or is too tight, to steer smoothly",
         0.1,
         (0, 100),
         soft_max=2,

@@ -33,7 +33,9 @@ class Sample(NamedTuple):
 
 def has_somewhere_to_go(start: Object) -> bool:
     settings = start.wheelcaster
-    given = unless_deleted(settings.path) or unless_deleted(settings.follow.target) or animation.action_of(start)
+    given = (
+        unless_deleted(settings.path) or unless_deleted(settings.follow.target) or animation.action_of(start)
+    )
     return bool(given or settings.throttle or settings.start_speed or any(settings.move))
 
 

@@ -22,9 +22,10 @@ from support.geometry import joined, world_of
 from support.paths import DT, distances
 from wheelcaster.physics import Line, Mark, Simulation, Vehicle, VehicleSpec
 from wheelcaster.physics.vectors import axes, from_rotation_vector
+from wheelcaster.physics.vehicle.presets.stock import ALL_PRESETS, TRAILERS
 
 LEVELS = ("../towns/truck_town.glb", "recast_undulating.obj", "desert_track.glb")
-PRESETS = ("sedan", "sports", "offroad", "van", "truck", "motorcycle", "bicycle")
+PRESETS = [name for name in ALL_PRESETS if name not in TRAILERS]
 
 
 @cache
