@@ -167,7 +167,6 @@ def test_a_rider_that_starts_in_its_vehicle_is_no_fault():
     assert bake(6) == []
 
 
-@pytest.mark.slow
 def test_a_rig_that_plays_back_is_audited_against(spoil):
     add_floor()
     parked = api.add_vehicle("sedan", (3, 0, 0))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import bpy
 import numpy as np
@@ -166,5 +167,6 @@ def _played_track(playback: Playback, poses: dict[int, BodyPose], count: int) ->
     positions, axes, shown = np.zeros((count, 3)), np.zeros((count, 3, 3)), np.zeros(count, bool)
     centers, rotations = map(np.array, zip(*poses.values(), strict=True))
     positions[keys], axes[keys], shown[keys] = centers, to_matrices(rotations), True
-    hull = tuple(point for part in parts for point in part)
-    return BodyTrack(playback.name, hull, parts, positions, axes, shown, ~shown)
+    middle, half = np.array(playback.outline.middle), np.array(playback.outline.half_size)
+    box = tuple(product(*zip((middle - half).tolist(), (middle + half).tolist(), strict=True)))
+    return BodyTrack(playback.name, box, parts, positions, axes, shown, ~shown)

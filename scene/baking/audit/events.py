@@ -43,7 +43,8 @@ def one_for_each_event(
             lasts = note.kind == Kind.MISSED or parties(note) == parties(by) or note in stuck
             is_effect = note.kind in (*_MEETINGS, *_EFFECTS, Kind.MISSED, Kind.CRASH) and not is_new
             return is_effect and seconds > -SAME_EVENT / 4 and (lasts or seconds < AFTERMATH)
-        if note in audited and note.kind == by.kind and parties(note) <= parties(by):
+        is_same = note.subject == by.subject if note.kind == Kind.FALL else parties(note) <= parties(by)
+        if note.kind == by.kind and is_same and note in audited:
             return by not in audited or abs(seconds) < SAME_EVENT
         is_own = note.subject and leader_of(note.subject) in parties(by)
         if by.kind not in _MEETINGS or abs(seconds) > SAME_EVENT or not is_own:
