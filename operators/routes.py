@@ -11,6 +11,7 @@ from ..physics.vectors import Vec3, scale
 from ..scene.blender import background
 from ..scene.blender.background import Work
 from ..scene.blender.clock import Clock, frame_range
+from ..scene.blender.units import metres_text
 from ..scene.errors import SceneError
 from ..scene.paths.reach import Site, map_reach
 from ..scene.paths.routing import Router
@@ -75,7 +76,7 @@ class WHEELCASTER_OT_route_to(_CharacterJob):
         length, speed = Line(router.route, False).length, start.wheelcaster.target_speed
         last = frame_range(context.scene)[0] + ceil(length / (speed or 1) * Clock.of(context.scene).fps)
         takes = f", which takes it to frame {last}" if speed > 0 else ""
-        self.report({"INFO"}, f'"{start.name}" has a path of {length:.1f} m{takes}')
+        self.report({"INFO"}, f'"{start.name}" has a path of {metres_text(length)}{takes}')
         self._has_routed = True
 
     def invoke(self, context: Context, event: Event) -> set[str]:

@@ -7,6 +7,7 @@ import bpy
 from bl_ui.utils import PresetPanel
 from bpy.types import Context, Object, UILayout
 
+from ..scene.blender.units import number_text
 from ..scene.rig.rigs import descendants, find_role, find_start
 from ..scene.settings.vehicle import PRESET_FOLDER
 from . import RigPanel, SidebarPanel, draw_group, split_layout
@@ -43,7 +44,8 @@ class WHEELCASTER_PT_vehicle(RigPanel):
         )
         if not isclose(size, 1, rel_tol=0.01):
             self.layout.label(
-                text=f"Resized ×{size:.3g}: weighs {settings.mass * size**3:,.4g} kg", icon="INFO"
+                text=f"Resized ×{number_text(size)}: weighs {number_text(settings.mass * size**3)} kg",
+                icon="INFO",
             )
 
 

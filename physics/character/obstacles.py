@@ -36,7 +36,7 @@ class Obstacle(NamedTuple):
 def find_obstacle(shape: CharacterShape, feet: Vec3, direction: Vec3) -> Obstacle | None:
     """Describes what the shape is pressed against in a level direction, if anything."""
     near = shape.contacts(feet, NEAR * shape.radius)
-    blockers = [each for each in near if not each.is_floor and dot(each.normal, direction) < -UPRIGHT]
+    blockers = [each for each in near if not each.is_floor and _opposes(each.normal, direction)]
     if not blockers:
         return None
     floor = shape.raycast(add_scaled(feet, UP, shape.radius), DOWN, shape.height)
@@ -50,6 +50,11 @@ def find_obstacle(shape: CharacterShape, feet: Vec3, direction: Vec3) -> Obstacl
     found = [walls[contact.hit.point] for contact in ranked]
     real = (each for each in found if each.kind is not Barrier.STEP or each.size > shape.spec.step_height)
     return next(real, None) or _ceiling(shape, found[0], direction)
+
+
+def _opposes(normal: Vec3, direction: Vec3) -> bool:
+    """A slope past the limit blocks however gentle it is, so only the way that it faces counts."""
+    return dot(normal, direction) < -UPRIGHT * (hypot(*normal[:2]) if normal[2] > 0 else 1.0)
 
 
 def _gap(shape: CharacterShape, feet: Vec3, one: Hit, other: Hit) -> Obstacle | None:

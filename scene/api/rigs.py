@@ -11,6 +11,7 @@ from ...physics.traffic import MAX_CARS
 from .. import autorig, traffic
 from ..autorig import character
 from ..autorig.vehicle import FORWARD, TRAILER
+from ..blender.units import metres_text
 from ..edit.placing import Placer
 from ..errors import ArgumentError
 from ..models import stock
@@ -114,7 +115,7 @@ def rig_character(
     with arguments.telling(notes) as told, arguments.object_mode(stay=True):
         done = character.rig_character(scene, layer, model, forward, height)
         clips = ", ".join(f'{kind} "{action.name}"' for kind, action in done.clips.items()) or "no clips"
-        summary = f"Rigged a character {done.height:.3g} m tall, with {clips}."
+        summary = f"Rigged a character {metres_text(done.height)} tall, with {clips}."
         told += [Note(summary, Kind.CHANGED, done.rig.start), *done.notes]
     layer.update()
     return done.rig.start

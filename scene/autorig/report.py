@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
+from ..blender.units import metres_text
 from ..notes import Kind, Note
 from ..rig.rigs import Rig
 from .build.plan import Plan
@@ -41,7 +42,8 @@ def summary(rigs: Sequence[Rig], metres: float, former_share: float) -> str:
     size = off_life_size(former_share)
     scaled = size and f". It was {size}: {KEEP_SIZE}"
     return (
-        f'Rigged "{start.name}": {len(rigs[0].wheels)} wheels, {metres:.3g} m long, as {rigging.preset}, '
+        f'Rigged "{start.name}": {len(rigs[0].wheels)} wheels, {metres_text(metres)} long, '
+        f"as {rigging.preset}, "
         f"facing {facing(start)}{reason}{trailers}{scaled}"
     )
 

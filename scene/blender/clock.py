@@ -36,8 +36,8 @@ def frame_range(scene: Scene) -> tuple[int, int]:
     if scene.use_preview_range:
         first, last = min(first, scene.frame_preview_start), max(last, scene.frame_preview_end)
     if pre_roll := scene.wheelcaster.pre_roll:
-        first, last = first - pre_roll, last + max(1, ceil(scene.render.motion_blur_shutter))
-    return floor(first * _stretch(scene)), ceil(last * _stretch(scene))
+        last += max(1, ceil(scene.render.motion_blur_shutter))
+    return floor(first * _stretch(scene)) - pre_roll, ceil(last * _stretch(scene))
 
 
 def extend_range(scene: Scene, frame: int) -> None:

@@ -1,7 +1,7 @@
 """Tells the user where and why a rig could not follow its path."""
 
 from itertools import groupby
-from math import degrees, radians
+from math import radians
 from typing import NamedTuple
 
 import bpy
@@ -9,6 +9,7 @@ from bpy.types import Object
 
 from ...physics.path import Cause, Follower, PathWalker, TrackingError
 from ..blender.clock import Clock
+from ..blender.units import angle_text, metres_text, number_text, speed_text
 from ..notes import Kind, Note
 
 MAX_SCRUB = radians(35)  # by which a guided body may be off its next leg's heading, without a warning
@@ -16,7 +17,7 @@ MAX_SCRUB = radians(35)  # by which a guided body may be off its next leg's head
 
 class Wording(NamedTuple):
     kind: Kind
-    happened: str  # with the error's worst amount as {0}, and the name of its subject as {1}
+    happened: str  # with the error's worst amount in one of the forms of `_happened`, and its {subject}
     way_out: str
     unnamed: str = ""  # stands in for a subject that has no name
 
@@ -24,68 +25,66 @@ class Wording(NamedTuple):
 _WORDS = {
     Cause.TIGHT_BEND: Wording(
         Kind.OFF_PATH,
-        "runs {0:.2f} m off: it cannot turn that tightly",
+        "runs {metres} off: it cannot turn that tightly",
         "Widen the bend, or to back out of it, put a mark there with Reverse on.",
     ),
     Cause.NO_GRIP: Wording(
-        Kind.OFF_PATH, "slides {0:.2f} m off: its tyres run out of grip", "Lower the speed or Cornering."
+        Kind.OFF_PATH, "slides {metres} off: its tyres run out of grip", "Lower the speed or Cornering."
     ),
     Cause.AIRBORNE: Wording(
-        Kind.OFF_PATH, "flies {0:.2f} m off: it cannot steer in the air", "Straighten the path over the jump."
+        Kind.OFF_PATH, "flies {metres} off: it cannot steer in the air", "Straighten the path over the jump."
     ),
-    Cause.KEYED: Wording(Kind.OFF_PATH, "is taken {0:.2f} m off by its keyed controls", ""),
+    Cause.KEYED: Wording(Kind.OFF_PATH, "is taken {metres} off by its keyed controls", ""),
     Cause.KNOCKED: Wording(
         Kind.OFF_PATH,
-        "is knocked {0:.2f} m off by {1}",
+        "is knocked {metres} off by {subject}",
         "Turn on Guided if it should keep its line.",
         "another rig",
     ),
-    Cause.PUSHED: Wording(Kind.OFF_PATH, "is {0:.2f} m off", "Look for scenery in its way."),
+    Cause.PUSHED: Wording(Kind.OFF_PATH, "is {metres} off", "Look for scenery in its way."),
     Cause.OTHER_LEVEL: Wording(
         Kind.OFF_PATH,
-        "is on another floor than its path, which lies on {1}, {0:.1f} m away",
+        "is on another floor than its path, which lies on {subject}, {metres} away",
         "Lead the path there by stairs or a ramp.",
     ),
-    Cause.FALLS: Wording(Kind.FALL, "falls off {1}", "Keep the path over the ground.", "its start"),
+    Cause.FALLS: Wording(Kind.FALL, "falls off {subject}", "Keep the path over the ground.", "its start"),
     Cause.BEND: Wording(
-        Kind.SPEED, "slows by {0:.1f} m/s for a bend", "Widen the bend, or raise Grip or Cornering."
+        Kind.SPEED, "slows by {speed} for a bend", "Widen the bend, or raise Grip or Cornering."
     ),
     Cause.TOO_SLOW: Wording(
-        Kind.SPEED, "is {0:.1f} m/s too slow: it lacks power or traction", "Raise Power or Grip."
+        Kind.SPEED, "is {speed} too slow: it lacks power or traction", "Raise Power or Grip."
     ),
-    Cause.TOO_FAST: Wording(
-        Kind.SPEED, "is {0:.1f} m/s too fast: it cannot brake that hard", "Slow it earlier."
-    ),
+    Cause.TOO_FAST: Wording(Kind.SPEED, "is {speed} too fast: it cannot brake that hard", "Slow it earlier."),
     Cause.HELD_BACK: Wording(
-        Kind.BLOCKED, "loses {0:.1f} m/s against {1}", "Clear its way, or move the path.", "another rig"
+        Kind.BLOCKED, "loses {speed} against {subject}", "Clear its way, or move the path.", "another rig"
     ),
     Cause.BLOCKED: Wording(
-        Kind.BLOCKED, "is blocked by {1}", "Clear its way, or move the path.", "another rig"
+        Kind.BLOCKED, "is blocked by {subject}", "Clear its way, or move the path.", "another rig"
     ),
-    Cause.LATE: Wording(Kind.MISSED, "is {0:.1f} m short of {1}", "Give it more time."),
+    Cause.LATE: Wording(Kind.MISSED, "is {metres} short of {subject}", "Give it more time."),
     Cause.EARLY: Wording(
-        Kind.MISSED, "is {0:.1f} m past {1}", "Give it less time, or lower its speed before."
+        Kind.MISSED, "is {metres} past {subject}", "Give it less time, or lower its speed before."
     ),
     Cause.WIDE: Wording(
-        Kind.MISSED, "misses {1} by {0:.1f} m to the side", "Slow it before the mark, or turn on Guided."
+        Kind.MISSED, "misses {subject} by {metres} to the side", "Slow it before the mark, or turn on Guided."
     ),
     Cause.OVERSHOOT: Wording(
-        Kind.MISSED, "stops {0:.1f} m past {1}", "Slow it before the mark, or turn on Guided."
+        Kind.MISSED, "stops {metres} past {subject}", "Slow it before the mark, or turn on Guided."
     ),
     Cause.WRONG_SPEED: Wording(
-        Kind.MISSED, "misses the speed of {1} by {0:.1f} m/s", "Give it more room, or turn on Guided."
+        Kind.MISSED, "misses the speed of {subject} by {speed}", "Give it more room, or turn on Guided."
     ),
     Cause.WRONG_DRIFT: Wording(
-        Kind.MISSED, "misses the drift of {1} by {0:.0f}°", "Turn on Guided for an exact drift."
+        Kind.MISSED, "misses the drift of {subject} by {angle}", "Turn on Guided for an exact drift."
     ),
     Cause.PAST_LOCK: Wording(
-        Kind.OFF_PATH,
-        "scrubs round a bend that needs {0:.0f}° more steering than it has",
+        Kind.STEERING,
+        "scrubs round a bend that needs {angle} more steering than it has",
         "Widen the bend, or raise Smoothing.",
     ),
     Cause.BEYOND_GRIP: Wording(
         Kind.SPEED,
-        "pulls {0:.1f} g on the way to {1}, which is more than its tyres could give",
+        "pulls {number} g on the way to {subject}, which is more than its tyres could give",
         "Give it more time or room, if that looks wrong.",
         "the end",
     ),
@@ -94,7 +93,13 @@ _WORDS = {
 
 def _happened(error: TrackingError) -> str:
     words, name = _WORDS[error.cause], getattr(error.subject, "name", "")
-    return words.happened.format(error.worst, f'"{name}"' if name else words.unnamed)
+    return words.happened.format(
+        subject=f'"{name}"' if name else words.unnamed,
+        metres=metres_text(error.worst),
+        speed=speed_text(error.worst),
+        angle=angle_text(radians(error.worst)),
+        number=number_text(error.worst, 2),
+    )
 
 
 def _frame(clock: Clock, seconds: float) -> int:
@@ -127,7 +132,7 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
         found.append(
             Note(
                 f'"{rig}" does not get onto "{path}": at the last frame, {last}, it is '
-                f"{follower.astray:.1f} m from it. Move it nearer, and turn it the path's way.",
+                f"{metres_text(follower.astray)} from it. Move it nearer, and turn it the path's way.",
                 Kind.OFF_PATH,
                 start,
                 last,
@@ -140,7 +145,9 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
         worst = max(alike, key=lambda error: error.worst)
         others = {1: "", 2: ", and once more"}.get(len(alike), f", and at {len(alike) - 1} more places")
         words, frame = _WORDS[worst.cause], _frame(clock, worst.first)
-        text = f'On "{path}" at frame {frame}{others}, "{rig}" {_happened(worst)}. {words.way_out}'
+        can_be_guided = not (isinstance(follower, PathWalker) or follower.guided)
+        way_out = words.way_out if can_be_guided else words.way_out.replace(", or turn on Guided", "")
+        text = f'On "{path}" at frame {frame}{others}, "{rig}" {_happened(worst)}. {way_out}'
         found.append(Note(text, words.kind, start, frame, bpy.data.objects.get(name)))
     return found + _scrubs(start, follower)
 
@@ -154,7 +161,7 @@ def _unfinished(start: Object, path: str, follower: Follower, clock: Clock) -> l
         if follower.is_short(short) and (mark.time is None or mark.time > follower.time):
             return [
                 Note(
-                    f'{when} is {short:.1f} m short of "{mark.name}". Lengthen the frame range.',
+                    f'{when} is {metres_text(short)} short of "{mark.name}". Lengthen the frame range.',
                     Kind.MISSED,
                     start,
                     last,
@@ -164,7 +171,7 @@ def _unfinished(start: Object, path: str, follower: Follower, clock: Clock) -> l
     if isinstance(follower, PathWalker) and follower.is_short(follower.unfinished) and not itinerary.marks:
         return [
             Note(
-                f'{when} is {follower.unfinished:.1f} m short of the end of "{path}". '
+                f'{when} is {metres_text(follower.unfinished)} short of the end of "{path}". '
                 "Lengthen the frame range, or raise its speed.",
                 Kind.MISSED,
                 start,
@@ -178,7 +185,7 @@ def _scrubs(start: Object, follower: Follower) -> list[Note]:
     attitude, turns = follower.planner.attitude, [mark for mark in follower.itinerary.marks if mark.reverse]
     return [
         Note(
-            f'After "{mark.name}", "{start.name}" is {degrees(abs(angle)):.0f}° off the heading that '
+            f'After "{mark.name}", "{start.name}" is {angle_text(abs(angle))} off the heading that '
             "its path needs. Draw the path straight for a car's length on both sides of the mark, or set "
             "Anchor to Rear Axle.",
             Kind.OFF_PATH,

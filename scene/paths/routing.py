@@ -13,6 +13,7 @@ from ...physics.character.placing import floor_in_sight
 from ...physics.path import Line
 from ...physics.vectors import DOWN, UP, Vec3, add_scaled, scale, sub
 from ..blender.evaluation import unless_deleted
+from ..blender.units import metres_text
 from ..errors import SceneError
 from ..notes import Note
 from ..rig import ownership
@@ -57,7 +58,8 @@ class Router:
         origin, radius = (x, y, z), site.spec.radius
         if not (isfinite(sum(place)) and dist(place, origin) <= MAX_DISTANCE * radius):
             raise SceneError(
-                f'The place is further than {MAX_DISTANCE * radius:,.0f} m from "{site.name}", which is the '
+                f'The place is further than {metres_text(MAX_DISTANCE * radius)} from "{site.name}", '
+                f"which is the "
                 "limit of one route. Choose places along the way."
             )
         floor = site.world.raycast(add_scaled(place, UP, radius), DOWN)
@@ -77,7 +79,7 @@ class Router:
         if leg is None:
             obstacle = self._map.obstacle(place)
             cause = f": in the way is {describe(obstacle, site.spec)}" if obstacle else ""
-            far = f" No way was looked for beyond {distance:.0f} m; raise Map Within for that."
+            far = f" No way was looked for beyond {metres_text(distance)}; raise Map Within for that."
             raise SceneError(f'"{site.name}" cannot get there{cause}.{far * self._map.is_cut_short}')
         self.route = self._map.join(self.route, leg) if len(self.route) > 1 else leg
 

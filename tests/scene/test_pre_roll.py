@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from support.rigs import add_floor, add_vehicle, keys_of, matrix_at, position_at
+from wheelcaster.scene.blender.clock import frame_range
 
 RADIUS, SPEED = 30, 12
 
@@ -51,3 +52,9 @@ def test_the_first_and_last_frames_have_their_whole_motion_blur(scene, car, shut
 def test_without_it_only_the_frame_range_is_keyed(scene, car):
     bpy.ops.wheelcaster.bake()
     assert [frame for frame, _ in keys_of(car.body)[0]["location", 0]] == list(range(1, 25))
+
+
+def test_pre_roll_counts_frames_of_the_keys_under_time_stretching(scene):
+    scene.render.frame_map_old, scene.render.frame_map_new = 100, 200
+    scene.frame_start, scene.wheelcaster.pre_roll = 20, 6
+    assert frame_range(scene)[0] == 20 / 2 - 6

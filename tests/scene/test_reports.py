@@ -1,7 +1,7 @@
 """A bake names the rig, what it met, the frame and the cause, and says nothing when all is well."""
 
 import re
-from math import pi
+from math import atan, pi
 
 import bpy
 import pytest
@@ -11,6 +11,10 @@ from support.geometry import box
 from support.models import add_object
 from support.rigs import add_character, add_floor, add_vehicle, key, position_at
 from support.scenes import curve_through
+from support.shots import put_mark
+from wheelcaster.physics import Character, CharacterSpec, World
+from wheelcaster.scene.blender import units
+from wheelcaster.scene.paths.obstacles import describe
 
 PACE, RADIUS = 2.0, 0.3  # m/s and m, of the character
 
@@ -98,14 +102,14 @@ def test_a_path_that_is_longer_than_the_frame_range(warnings):
     add_floor()
     follow(add_character(), [(0, 0, 0), (0, -30, 0)])
     (note,) = warnings(25)
-    assert '"Character" is 28.0 m short of the end of "Path"' in note and frame_in(note) == 25
+    assert '"Character" is 28 m short of the end of "Path"' in note and frame_in(note) == 25
 
 
 def test_a_path_that_is_too_far_away_to_reach(warnings):
     add_floor()
     follow(add_character(), [(500, 0, 0), (500, -9, 0)])
     (note,) = warnings(25)
-    assert '"Character" does not get onto "Path"' in note and "498.0 m" in note and frame_in(note) == 25
+    assert '"Character" does not get onto "Path"' in note and "498 m" in note and frame_in(note) == 25
 
 
 def door():
@@ -198,3 +202,43 @@ def test_a_character_reaches_the_end_of_a_path_that_doubles_back_in_silence(warn
     walker = follow(add_character(), [(0, 0, 0), (0, -2, 0), (apart, 0, 0), (apart, -1, 0)])
     assert warnings(72) == []
     assert position_at(walker.body, 72) == approx((apart, -1, 0), abs=0.01)
+
+
+@pytest.mark.slow
+def test_what_stops_a_trailer_is_named(warnings):
+    add_floor()
+    car = add_vehicle("offroad")
+    bpy.ops.wheelcaster.add_trailer(preset="trailer")
+    bpy.context.view_layer.update()
+    parts = [each for each in bpy.context.object.children_recursive if each.type == "MESH"]
+    tail = max((each.matrix_world @ v.co).y for each in parts for v in each.data.vertices)
+    add_object("Dock", box((-4, tail + 0.2, 0), (4, tail + 2, 2)))
+    follow(car, [(0, 40, 0), (0, -20, 0)], speed=-1)
+    (note,) = warnings(84)
+    assert 'blocked by "Dock"' in note
+
+
+def test_a_walker_is_not_told_to_turn_on_guided(warnings):
+    add_floor()
+    walker = follow(add_character(), [(0, 0, 0), (0, -8, 0)])
+    put_mark(walker, (0, -1, 0), speed=1)
+    walker.start.wheelcaster.move = (0, -3)
+    notes = warnings(36)
+    assert any('of "Mark"' in note for note in notes) and not any("Guided" in note for note in notes)
+
+
+def test_figures_are_written_as_a_person_would():
+    lengths = [units.metres_text(each) for each in (0.015, 0.0996, 0.35, 4.628, 28.0, 1090.4, 12_300)]
+    assert lengths == ["15 mm", "0.1 m", "0.35 m", "4.63 m", "28 m", "1,090 m", "12.3 km"]
+    assert [units.slope_text(each) for each in (atan(1 / 12), pi / 4)] == ["1:12 (4.8°)", "45°"]
+
+
+def test_a_ramp_just_past_a_gentle_limit_is_called_a_slope():
+    world, spec = World(), CharacterSpec(slope_limit=atan(1 / 12), step_height=0.015)
+    world.add_mesh(*box((-9, -9, -1), (9, 9, 0)))
+    world.add_mesh([(0, -2, 0), (8, -2, 0.8), (8, 2, 0.8), (0, 2, 0)], [(0, 1, 2), (0, 2, 3)], "Ramp")
+    walker = Character(world, spec, (-1, 0, 0))
+    for _ in range(240):
+        walker.step(1 / 120, (1, 0))
+    words = describe(walker.obstacle((1, 0)), spec)
+    assert words == 'a slope of 1:10 (5.7°) on "Ramp", and Slope Limit is 1:12 (4.8°)'

@@ -76,7 +76,7 @@ def test_a_place_in_the_air_or_against_a_wall_means_the_floor_there(scene):
     [
         (
             THERE,
-            'cannot get there: in the way is a gap of 0.50 m at "Partition", and the body is 0.60 m wide',
+            'cannot get there: in the way is a gap of 0.5 m at "Partition", and the body is 0.6 m wide',
         ),
         ((0.1, -1.2, 0), "cannot get there"),  # The character can stand right behind it.
         ((9, 0, 0), "no floor"),
@@ -110,7 +110,7 @@ def test_map_reach_tints_each_room_and_says_what_closes_the_other(scene):
     # The tint stops 0.12 m short of each wall.
     assert len(floors["warning"]) / 4 * 0.25**2 == approx((HALF - 0.08 - 0.24) * (2 * HALF - 0.24), rel=0.15)
     (label,) = sketch.labels
-    assert 'gap of 0.50 m at "Partition"' in label.text and label.position[:2] == approx((0, 1), abs=0.1)
+    assert 'gap of 0.5 m at "Partition"' in label.text and label.position[:2] == approx((0, 1), abs=0.1)
     bpy.ops.wheelcaster.hide_reach()
     assert reach.sketch_for(scene) is None
 

@@ -53,10 +53,10 @@ def test_it_has_the_height_step_and_speed_of_the_scenes_settings(scene, unit):
 @pytest.mark.parametrize(
     ("part", "text"),
     [
-        (KERB, 'a step of 0.40 m on "Kerb", and Step Height is 0.35 m'),
+        (KERB, 'a step of 0.4 m on "Kerb", and Step Height is 0.35 m'),
         (BANK, 'a slope of 60° on "Bank", and Slope Limit is 45°'),
-        (partition("Wall", 0.05, 0.5, x=1), 'a gap of 0.50 m at "Wall", and the body is 0.60 m wide'),
-        (partition("Wall", 0, 2, x=1, lintel=1.6), 'headroom of 1.60 m under "Wall", and Height is 1.80 m'),
+        (partition("Wall", 0.05, 0.5, x=1), 'a gap of 0.5 m at "Wall", and the body is 0.6 m wide'),
+        (partition("Wall", 0, 2, x=1, lintel=1.6), 'headroom of 1.6 m under "Wall", and Height is 1.8 m'),
         (partition("Wall", 3, 1, x=1), 'the side of "Wall"'),
     ],
 )

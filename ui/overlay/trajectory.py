@@ -10,6 +10,7 @@ from bpy.types import Context
 from ...physics import vectors
 from ...physics.path import Cause
 from ...physics.vectors import UP
+from ...scene.blender.units import speed_text
 from ...scene.paths import reasons
 from ...scene.simulate.impacts import describe
 from ...scene.simulate.preview import Preview, previewed
@@ -67,7 +68,7 @@ def sketch_trajectory(sketch: Sketch, trajectory: Trajectory) -> None:
         if sample.airborne or sample.sliding:
             sketch.point(sample.point, "miss" if sample.airborne else "warning")
     if top and trajectory.is_done:
-        sketch.label(max(samples, key=lambda sample: sample.speed).point, f"{top:.1f} m/s", "text")
+        sketch.label(max(samples, key=lambda sample: sample.speed).point, speed_text(top), "text")
     if trajectory.fault:
         sketch.label(samples[-1].point, trajectory.fault, "warning")
     if actor.course and (arrival := actor.course.arrival):

@@ -4,6 +4,7 @@ from math import degrees, inf, radians
 
 from ...collision import Collider
 from ...vehicle import Vehicle
+from ...vehicle.vehicle import hitches_behind
 from ..diagnosis import Diagnosis
 from ..follower import Follower
 from ..log import Cause
@@ -60,11 +61,16 @@ class DrivingDiagnosis(Diagnosis):
         follower = self._follower
         steady = steady and follower.has_joined and self._strayed_by is not Cause.KNOCKED
         held_back = abs(wanted) < abs(asked) * (1 - ON_SPEED)
-        self.watch_speed(wanted, speed, dt, held_back or timed or not steady, self._vehicle.obstacle)
+        self.watch_speed(wanted, speed, dt, held_back or timed or not steady, self._obstacle_now())
         at_limit = wanted and abs(wanted) * (1 - ON_SPEED) < abs(speed) < abs(asked) * (1 - ON_SPEED)
         in_bend = follower.has_joined and not (timed or bends.is_stopping(follower.place.arc_length, asked))
         if held_back and at_limit and in_bend:
             self.note(Cause.BEND, abs(asked - speed))
+
+    def _obstacle_now(self) -> object:
+        """What the vehicle or any of its trailers presses on, other than each other."""
+        members = [self._vehicle, *(hitch.trailer for hitch in hitches_behind(self._vehicle))]
+        return next((each.obstacle for each in members if each.obstacle not in (None, *members)), None)
 
     def _why_astray(self, state: VehicleState, at_grip: bool) -> Cause:
         follower, model = self._follower, self._model

@@ -11,6 +11,7 @@ from ....physics.vectors import ZERO, Vec3, add, sub
 from ....physics.vehicle.coupling import REACH, gap_and_width
 from ....physics.vehicle.layout import front_axle
 from ....physics.vehicle.vehicle import COASTING, Hitch, head_of
+from ...blender.units import metres_text
 from ...errors import RigError
 from ...notes import Kind, Note
 from ...rig import specs, towing
@@ -130,7 +131,7 @@ def _hitch(tractor: VehicleActor, trailer: VehicleActor, physics: Simulation) ->
         gap, width = gap_and_width(actor.build.spec, point)
         if gap > reach * width:
             raise RigError(
-                f'"{trailer.name}" is towed by "{tractor.name}", but its hitch is {gap:.1f} m from '
+                f'"{trailer.name}" is towed by "{tractor.name}", but its hitch is {metres_text(gap)} from '
                 f'"{actor.name}". Click Hitch Up, or move the hitch.',
                 towing.combination(start),
             )
