@@ -326,3 +326,11 @@ def test_a_click_on_bare_paint_makes_a_round_lamp_that_can_be_scaled(scene):
         assert (x.max(), -x.min(), z.max()) == approx(
             (0.4 + scale * radius,) * 2 + (0.45 + radius,), abs=0.012
         )
+
+
+def test_paint_that_comes_as_many_materials_and_trim_in_a_lamps_material_stay_dark(scene):
+    painted(add_object("Shell", cars.car().mesh()), "Face 1", RED)
+    add_pair("Corner", "Face 2", RED, 0.5, 1)
+    for y in (-1.5, -0.5, 0.5):
+        painted(add_object("Trim", both_sides(box((0.65, y, 0.8), (0.66, y + 0.8, 0.9)))), "Indicator", AMBER)
+    assert not films(baked())

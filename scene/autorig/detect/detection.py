@@ -222,7 +222,7 @@ def _read(model: Islands, road: RoadWheels, hints: _Hints) -> Detection:
     if forward is None:
         votes = front_votes(model, layout, shapes[1], road.others, labels, column.ring if column else None)
         votes["hitch"] = 12.0 * (towings[1].is_seen - towings[-1].is_seen)
-        if red and abs(sum(votes.values())) < tol.CLEAR_VOTE:
+        if red and not _is_clear(votes):
             votes["red lights"] = tail_light_vote(model, layout, solid, red())
     vote = sum(votes.values()) if forward is None else _asked(layout, forward)
     way = -1 if vote < 0 else 1
@@ -255,7 +255,7 @@ def _read(model: Islands, road: RoadWheels, hints: _Hints) -> Detection:
         carriers,
         float(np.ptp(_points(model, layout, carriers >= BODY)[:, 1])),
         _telling(votes),
-        abs(vote) >= tol.CLEAR_VOTE,
+        forward is not None or _is_clear(votes),
         column.ring if column else None,
         fork,
         len(layout.axles) > 2 and has_tracks(model, np.flatnonzero(carriers >= BODY)),
@@ -311,6 +311,14 @@ def _proportions(
     return shape._replace(is_tractor=behind.kind == FIFTH_WHEEL) if behind else shape
 
 
+def _is_clear(votes: dict[str, float]) -> bool:
+    """A long bonnet can pass for a load bed, so the outline counts for little here."""
+    way = np.sign(sum(votes.values()))
+    return bool(
+        way * sum(votes.values()) - max(way * votes.get("outline", 0) - tol.OUTLINE_VOTE, 0) >= tol.CLEAR_VOTE
+    )
+
+
 def _telling(votes: dict[str, float]) -> list[str]:
     """The signs that count most on the winning side."""
     way = np.sign(sum(votes.values()))
@@ -335,7 +343,7 @@ def _asked(layout: WheelLayout, forward: Sequence[float]) -> float:
     agreement = -float(layout.axes[1] @ forward)
     if abs(agreement) < 1 - tol.TREAD:
         raise DetectionError("has its axles along the direction given as forward. Choose another, or Auto")
-    return tol.CLEAR_VOTE * float(np.sign(agreement))
+    return agreement
 
 
 def _renumbered(carriers: Array, before: WheelLayout, after: WheelLayout) -> Array:

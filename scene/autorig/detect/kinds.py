@@ -121,7 +121,7 @@ def _kind(shape: Proportions, named: str) -> str:
         (named, could_be.get(named)),
         ("forklift", shape.has_forks),
         ("tractor", shape.axles == 2 and shape.rear_wheels > 1.25 and shape.stance > 0.26 and height > 0.65),
-        ("bus", height > 0.9 and length > 3.6 and roof > 0.75 and shape.skirt > 0.5),
+        ("bus", height > 0.9 and roof > 0.75 and shape.skirt > 0.5 and length > (3.1 if roof > 0.9 else 3.6)),
         ("semi_truck", shape.is_tractor and height > 1.05 and radius < 0.26 and load),
         ("truck", shape.axles > 2 and height > 0.7),
         ("truck", height > 1.05 and (load or length > 3.6)),
@@ -151,7 +151,8 @@ def _stock_scale(shape: Proportions, preset: str) -> float:
     stock = VehicleSpec.preset(preset)
     width, length, _ = np.ptp(stock.hull, axis=0)
     if shape.in_line:  # A scooter has a motorcycle's height on much smaller wheels.
-        return geometric_mean([_TWO_WHEELERS[preset == "bicycle"] / shape.length, _HANDLEBAR / shape.height])
+        height = min(shape.height, 0.7 * shape.length)  # Anything higher is a rider.
+        return geometric_mean([_TWO_WHEELERS[preset == "bicycle"] / shape.length, _HANDLEBAR / height])
     if shape.hitch == FIFTH_WHEEL:  # A low-loader has small wheels too, but must fit the same tractors.
         return geometric_mean([width / shape.width, _KINGPIN / max(shape.hitch_height, shape.radius)])
     ratios = [width / shape.width, fmean(wheel.radius for wheel in stock.wheels) / shape.radius]

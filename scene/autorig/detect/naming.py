@@ -7,7 +7,7 @@ from pathlib import PurePath
 # File endings with all that follows them, Blender's numbers, and the hashes that stores name files by.
 _NOISE = re.compile(
     r"\.(fbx|obj|gltf|glb|dae|blend|stl|3ds|max|abc|usd[acz]?)\b.*|\.\d+(_\d+)?$"
-    r"|\b(?=(?:[a-z]*\d){4})[a-z\d]{20,}\b|^(sm|sk|geo)_"
+    r"|\b(?=(?:[a-z]*\d){4})[a-z\d]{20,}\b|^(sm|sk|geo)_|_?\$assimp.*"
     # Converters name a mesh after its primitive, its material and a number.
     r"|^(cube|cylinder|plane|sphere|circle)[.\d]*_|(?<=[a-z])_0$",
     re.IGNORECASE,
@@ -21,7 +21,7 @@ _EMPTY_WORDS = re.compile(
     r"sketchfab|gltf|collada|visual|osg|scene|root|node|model|object|mesh|group|empty|null|tmp|parent|default"
     r"|collection|armature|skeleton|geometry|untitled|cube|cylinder|plane|sphere|circle|box|poly|surface"
     r"|material|instance|export|created|metarig|\brig\b|cubo|cilindro|würfel|zylinder|objeto|objekt|куб"
-    r"|orientation|correction|matrix|transform|ctrl\w*|control\w*|(?<![a-z])(world|global|master)(?![a-z])|[\W_\d]",
+    r"|pivot|orientation|correction|matrix|transform|ctrl\w*|control\w*|(?<![a-z])(world|global|master)(?![a-z])|[\W_\d]",
     re.IGNORECASE,
 )
 

@@ -88,4 +88,5 @@ SQUARE = radians(0.1)  # Hubs that agree with the body to within this are the mo
 TINES = 0.12  # A forklift's tines are thinner than this share of its height.
 MAST = 0.6  # Its mast spans more than this share.
 TANDEM = 3.6  # Axles that are within this many wheel radii of each other are a pair.
-CLEAR_VOTE = 2.5  # The outline alone seldom gives this much for the front.
+CLEAR_VOTE = 2.5  # With less than this for one end, the front is a guess.
+OUTLINE_VOTE = 1.2  # The outline gives at most this much of that.

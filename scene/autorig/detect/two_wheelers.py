@@ -124,8 +124,16 @@ def find_fork(
         turns &= (np.abs(left + right) > 0.005) | (parts.middle < 0.1)
     turns &= own & (parts.behind < 0.45)
     chosen = turns[model.of_triangle] & body
-    if not (turns & (parts.nearest < 0.6 * radius / base)).any():
-        chosen = _welded_fork(places[model.triangles], body, chosen, radius / base)
+    _, behind, height, reach, _ = (measured(from_hub(model.triangle_middles)) * base / radius).T
+    on_legs = model.total(
+        model.triangle_areas * body * ((np.abs(behind) < tol.FORK_LEG) & (height > 1) & (reach < 1))
+    )
+    if (
+        on_legs[~turns].sum() > on_legs[turns].sum()
+        or not (turns & (parts.nearest < 0.6 * radius / base)).any()
+    ):
+        frame = (on_legs > 0)[model.of_triangle] | (not on_legs.any())
+        chosen = _welded_fork(places[model.triangles], body, frame, chosen, radius / base)
     point = layout.hubs[0] * (0, 1, 1) + frame[1] * offset * radius
     unsprung = np.flatnonzero(low_parts[model.of_triangle] & chosen)
     return DetectedFork(point, rake, np.flatnonzero(chosen), unsprung, legs is not None)
@@ -186,19 +194,19 @@ def _is_rider(bottom: Array, top: Array, aft: Array, wide: Array) -> Array:
     return ((bottom > tol.RIDER_GAP) & (wide < 0.5)) | ((top > tol.RIDER_GAP) & (aft > 3 * tol.RIDER_GAP))
 
 
-def _welded_fork(corners: Array, body: Array, loose: Array, radius: float) -> Array:
-    """Adds the legs, mudguard and handlebar that are one surface with the frame to the `loose` triangles."""
+def _welded_fork(corners: Array, body: Array, frame: Array, loose: Array, radius: float) -> Array:
+    """Adds to the `loose` triangles the legs, mudguard and handlebar that are one with the `frame`."""
     x, behind, height, reach, aft = np.moveaxis(corners, 2, 0)
     near = body & (behind < 0.07).all(axis=1)
     low = body & ((reach < 1.35 * radius) & (height > 0.7 * radius)).all(axis=1)
     upper = body & ((behind < 0.3) & (height > 2 * radius + 0.08)).all(axis=1)
     if not upper.any():
-        return np.asarray(loose | near | low)
+        return np.asarray(loose | (frame & (near | low)))
     wide = np.abs(x) / np.abs(x[upper]).max()
     grips = upper[:, None] & (wide > 0.8)
     height, aft = height - height[grips].min(), aft - aft[grips].min()
     rider = _is_rider(height.min(axis=1), height.max(axis=1), aft.max(axis=1), wide.max(axis=1))
-    return np.asarray((loose | near | low | (upper & (height > -0.03).all(axis=1))) & ~rider)
+    return np.asarray((loose | (frame & (near | low | (upper & (height > -0.03).all(axis=1))))) & ~rider)
 
 
 def _rakes(layout: WheelLayout) -> Array:

@@ -116,7 +116,10 @@ def test_a_model_that_is_the_same_at_both_ends_is_in_doubt():
         (["Sketchfab_model", "0f3a9c1d77e24b6f8a5d9e0c1b2a3f4e.fbx", "RootNode.001", "Taxi.Body"], "Taxi"),
         (["tmpParent", "suv"], "suv"),
         (["RootNode (gltf orientation matrix)", "RootNode (model correction matrix)", "Buggy"], "Buggy"),
-        (["CTRL_Main", "Global_Transform", "Cube.003_CityBus_0"], "CityBus"),
+        (
+            ["Object_Pivot_Node_$AssimpFbx$_Rotation", "CTRL_Main", "Global_Transform", "Cube.003_CityBus_0"],
+            "CityBus",
+        ),
         (["Karosserie", "Glass.001", "Comet.Body_Chrome_0"], "Comet"),
         (["SM_Ambulance_LOD0"], "Ambulance"),
         (["Mesh_0", "Cylinder.003", "Body", "Scene Collection"], ""),
@@ -161,6 +164,7 @@ def kart(seat):
         *((farm_tractor(*each), "tractor") for each in ((0.4, 0.7, 1.6), (0.6, 0.85, 2.8))),
         *((kart(seat), "kart") for seat in (0.5, 0.9)),
         (Class("bus", BUS, 13.5, 2.55, 3.7, 0.52, (0.2, 0.68, 0.79)).build(), "bus"),
+        (Class("bus", BUS, 8, 2.4, 2.9, 0.45, (0.2, 0.72)).build(), "bus"),
         (lorry([(0, 2.7), (1, 2.7)], "box", 2.7, (-3, 2.4)), "truck"),
     ],
 )
@@ -184,3 +188,10 @@ def test_a_name_tells_the_kind_only_of_a_shape_that_could_be_one():
 def test_a_car_in_a_common_unit_gets_exactly_its_own_size(unit):
     found = detect(*CLASSES["saloon"].build().placed(0, 1 / unit).mesh())
     assert found.length * life_scale(found.units[0].shape, "sedan") == approx(4.8)
+
+
+def test_a_long_bonnet_that_passes_for_a_load_bed_leaves_the_front_a_guess():
+    profile = [(0, 0.7), (0.45, 0.7), (0.52, 1.5), (0.8, 1.5), (0.81, 0.72), (1, 0.72)]
+    model = Car().add(shell(profile)).axle(-1.4, 0.32).axle(1.5, 0.3)
+    found = detect(*model.mesh())
+    assert found.layout.axes[1][1] > 0 or not found.sure_of_front

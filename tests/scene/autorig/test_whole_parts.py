@@ -11,7 +11,7 @@ from support.cars import Car, car, drum, lathe, ring_of, shell, torus, turned
 from support.detection import check, check_carriers, expected_carriers
 from support.geometry import ball, box, joined, moved, quads
 from support.two_wheeler_models import bicycle, both_sides, motorcycle, tube
-from wheelcaster.scene.autorig.detect.carriers import FORK, STEERING_WHEEL
+from wheelcaster.scene.autorig.detect.carriers import FORK, STEERING_WHEEL, steering
 from wheelcaster.scene.autorig.detect.detection import detect
 from wheelcaster.scene.autorig.detect.labels import PartLabel
 
@@ -140,3 +140,12 @@ def test_a_short_tractor_with_three_axles_is_parted_from_its_semi_trailer(tracto
     found = detect(*build().model.placed(163, 0.03).mesh())
     assert [len(unit.layout.wheels) for unit in found.units] == [6, 6]
     check_carriers(found, build().model)
+
+
+def test_legs_that_are_welded_to_the_frame_turn_though_a_loose_strut_stands_at_the_hub():
+    model = bicycle()
+    legs, frame = (next(mesh for kind, _, mesh in model.parts if kind == each) for each in ("steer", "body"))
+    seams = [(np.array([legs[0][i], legs[0][i], frame[0][0]]), np.array([[0, 1, 2]])) for i in (0, -1)]
+    strut = tube((0.06, 0, 0.34), (0.06, -0.15, 0.75), 0.004)
+    found, truth = detect(*joined(model.mesh(), *seams, strut)), expected_carriers(model)
+    assert np.isin(found.carriers[: len(truth)][truth == steering(0)], (FORK, steering(0))).all()

@@ -83,16 +83,20 @@ def _model_above(obj: Object | None) -> Iterator[Object]:
 
 def _named(patches: Sequence[MaterialPatch], box: Floats) -> list[tuple[MaterialPatch, str]]:
     """The patches that are named as lamps, or are in a group that is and that holds nothing large."""
-    sizes, held = (
-        [areas(patch.corners).sum() / np.ptp(box[:, 0]) ** 2 for patch in patches],
-        Counter[Object](),
-    )
+    sizes = [areas(patch.corners).sum() / np.ptp(box[:, 0]) ** 2 for patch in patches]
+    held, astray = Counter[object](), Counter[object]()
     for patch, size in zip(patches, sizes, strict=True):
         held.update(dict.fromkeys(_model_above(patch.obj.parent), size))
+        amid = ~(at_end(patch.corners, NOSE, box) | at_end(patch.corners, TAIL, box))
+        held[patch.material] += size
+        astray[patch.material] += areas(patch.corners[amid]).sum() / np.ptp(box[:, 0]) ** 2
     named = []
     for patch, size in zip(patches, sizes, strict=True):
         groups = (obj for obj in _model_above(patch.obj.parent) if held[obj] < 5 * LARGEST)
-        kind = _kind_among([each.name for each in (patch.material, patch.obj, *groups) if each])
+        # Modellers use a lamp's material for trim of its colour too.
+        is_own = held[patch.material] < 3 * LARGEST and astray[patch.material] < LARGEST / 2
+        material = patch.material if is_own else None
+        kind = _kind_among([each.name for each in (material, patch.obj, *groups) if each])
         if kind and size < LARGEST * (1 if kind == "LAMP" else 3):
             named.append((patch, kind, _could_shine(shading_of(patch.material), kind)))
     # Where a lamp has a lens or a bulb, the rest of it is its housing.

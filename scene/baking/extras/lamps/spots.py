@@ -64,13 +64,14 @@ def _mistakable(
     patches: Sequence[MaterialPatch], shadings: list[Shading], sizes: list[Floats]
 ) -> dict[str, Mask]:
     """For each hue, the patches in which it is no sign of a lamp. `sizes` are shares of the whole surface."""
-    shares = defaultdict[object, Floats](lambda: np.zeros(2))
+    # Files from CAD have a material for each part, so those that look alike count together.
+    shares = defaultdict[Shading, Floats](lambda: np.zeros(2))
     for patch, shading, size in zip(patches, shadings, sizes, strict=True):
         colours = shading.colours_at(patch.corners[..., 3:].mean(axis=1))
         red, amber = (has_colour(hue, colours) for hue in ("BRAKE", "INDICATOR"))
         # Bright red paint has amber highlights.
-        shares[patch.material] += size @ red, size @ (amber | (red & (colours[:, 0] > 0.5)))
-    painted = np.reshape([shares[patch.material] for patch in patches], (-1, 2))
+        shares[shading] += size @ red, size @ (amber | (red & (colours[:, 0] > 0.5)))
+    painted = np.reshape([shares[shading] for shading in shadings], (-1, 2))
     red, amber = painted.T > PAINT
     # Bare metal is trim. A texture may hold anything, as glTF makes a material metal by default.
     trim = np.array([each.metallic and not (each.image or each.glows) for each in shadings], bool)
@@ -87,7 +88,8 @@ def _coloured(view: EndView, hue: str, mistakable: Mask, central: bool) -> list[
         mask &= np.ptp(view.colours - np.median(view.colours[mask], axis=0), axis=2) > PAINT_TINT
     mask[mask] = ~mistakable[view.patches[mask]]
     largest = LARGEST_CENTRAL * PIXELS**2 if central else LARGEST_SPOT * filled
-    spots = [spot for spot in spots_of(np.where(mask, view.patches, -1)) if 2 <= len(spot[0]) <= largest]
+    spots = [spot for spot in spots_of(np.where(mask, view.patches, -1)) if len(spot[0]) <= largest]
+    spots = [spot for spot in spots if np.ptp(spot[1])]  # One column is a strip along the side, seen end on.
     mask[:] = False
     for spot in spots:
         mask[spot] = True
