@@ -11,6 +11,7 @@ from .. import checks
 from ..dynamics.constraint import Constraint
 from ..snapshot import Stateful
 from ..vectors import Vec3
+from .carriage import Carriage, PathFrame
 from .joining import join
 from .log import Log, TrackingError
 from .route import Line
@@ -39,6 +40,10 @@ class Follower(Stateful, ABC):
     lead_gap = 0.0  # m by which the point that leads in reverse lies behind the one that leads forward
     top_speed = inf  # m/s; a higher target speed is refused
     guided = False  # whether its guides are to hold the body on the line
+    carriage: Carriage | None = (
+        None  # for a path that moves. `point` and `place` are then seen from the path.
+    )
+    path_frame: PathFrame | None = None  # where such a path was as the last step began
 
     def __init__(
         self,
@@ -157,6 +162,9 @@ class Follower(Stateful, ABC):
 
     def _track(self, point: Vec3, dt: float, lined_up: bool = True) -> None:
         """Begins a step: finds the point's place on the route, and advances the time."""
+        if self.carriage:
+            self.path_frame = self.carriage.at(self.time)
+            point = self.path_frame.to_path(point)
         before, reach = self.place.arc_length, self.size + dist(point, self.point)
         self.place, self.point = self.route.locate(point[0], point[1], before, reach, point[2]), point
         self.has_joined = self.has_joined or (lined_up and self.astray < ON_PATH / 2)

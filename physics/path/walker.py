@@ -65,8 +65,9 @@ class PathWalker(Follower):
 
     def move(self, dt: float, target_speed: float, keyed: tuple[float, float]) -> tuple[float, float]:
         """The `move` for the next step, with the user's own added."""
-        before, (x, y, _) = self.point, self._character.position
+        before = self.point
         self._track(self._character.position, dt)
+        x, y, _ = self.point
         self._watch_ground()
         moved_x, moved_y, heading = (x - before[0]) / dt, (y - before[1]) / dt, self.place.heading
         along = (moved_x * cos(heading) + moved_y * sin(heading)) * self.leg.direction
@@ -87,13 +88,14 @@ class PathWalker(Follower):
         if distance < ARRIVED * self.size:
             return keyed
         speed = min(abs(target_speed), distance / dt)
+        u, v, _ = self.path_frame.turned((px - x, py - y, 0.0)) if self.path_frame else (px - x, py - y, 0.0)
         progress = abs(along) if self.has_joined else hypot(moved_x, moved_y)
-        self.diagnosis.watch_speed(speed, progress, dt, True, self._in_the_way(px - x, py - y))
+        self.diagnosis.watch_speed(speed, progress, dt, True, self._in_the_way(u, v))
         # It goes round people, and cuts off the tip of a hairpin, on purpose.
         self._may_stray = self.astray > ON_PATH and (self._may_stray or passing > 0 or self._is_in_hairpin())
         if not self._may_stray:
             self.diagnosis.watch_line(lambda: Cause.KEYED if any(keyed) else Cause.PUSHED)
-        return keyed[0] + (px - x) * speed / distance, keyed[1] + (py - y) * speed / distance
+        return keyed[0] + u * speed / distance, keyed[1] + v * speed / distance
 
     def _on_route(self, arc_length: float) -> float:
         return arc_length if self.route.closed else min(max(arc_length, 0.0), self.route.length)
@@ -133,7 +135,8 @@ class PathWalker(Follower):
         ground = self.diagnosis.footing.collider if character.grounded else None
         if character.grounded and (ground is None or self.time >= self._next_check):
             self._next_check = self.time + LEVEL_CHECKS
-            underfoot = character.world.raycast((*self.point[:2], self.point[2] + self.size), DOWN, height)
+            x, y, feet = character.position
+            underfoot = character.world.raycast((x, y, feet + self.size), DOWN, height)
             ground = underfoot.collider if underfoot else ground
             self._watch_level()
         self.diagnosis.watch_fall(ground, height)
@@ -141,8 +144,8 @@ class PathWalker(Follower):
     def _watch_level(self) -> None:
         """Logs a line that lies on another floor, with headroom. A line in mid-air is no fault."""
         world, height = self._character.world, self._character.spec.height
-        x, y, feet = self.point
-        level = self.line_height
+        x, y, feet = self._character.position
+        level = self.line_height + (self.path_frame.shift[2] if self.path_frame else 0.0)
         if abs(level - feet) < OTHER_FLOOR * height or self.astray > self.size:
             return
         floor = world.raycast((x, y, level + self.size / 2), DOWN, height)

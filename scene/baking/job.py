@@ -6,19 +6,18 @@ from dataclasses import replace
 import bpy
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
-from mathutils import Matrix
 
 from ...physics import World
 from ..blender import animation
-from ..blender.clock import Clock, frame_range, set_frame
+from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import take_in_edits
 from ..blender.hierarchy import indexed
-from ..blender.movement import may_move
 from ..errors import RigError, SceneError, blaming
 from ..notes import Kind, Note
 from ..rig import linking, towing
 from ..rig.reading import reading_parts, reading_rigs
-from ..rig.rigs import Rig, descendants, roots_in, uniform_scale
+from ..rig.riding import carrying_body, is_passenger
+from ..rig.rigs import Rig, descendants, roots_in
 from ..rig.traffic import cars_among, is_traffic, listed, with_all_traffic
 from ..simulate.impacts import Touch
 from ..simulate.recording import RecordedSimulation
@@ -29,6 +28,7 @@ from .extras import choose_camera
 from .keys import clear_keys, write_motions
 from .motion import KeyTimes, Motion, actor_motion, traffic_motions
 from .resuming import KeySample, sample_resumed
+from .start_tracks import carriers_above, start_track
 
 LONGEST_BAKE = 4 * 3600  # s of simulated time
 MOST_TRAFFIC_POSES = 1_000_000  # cars times keys; Blender needs about 7 kB for each
@@ -51,6 +51,9 @@ class Bake:
         for error in _editable_rigs(self._starts)[1]:
             if any(start in self._starts for start in error.starts):  # A trailer is skipped with its tractor.
                 self._skip(error)
+        self._passengers = list(filter(is_passenger, self._starts))
+        self._starts = [start for start in self._starts if start not in self._passengers]
+        self.notes += map(_carried, self._passengers)
         self._first, self._last = frame_range(scene)
         seconds = (self._last - self._first) / Clock.of(scene).fps
         if seconds > LONGEST_BAKE:
@@ -112,10 +115,13 @@ class Bake:
     def _motions(
         self, simulation: RecordedSimulation, times: KeyTimes, samples: list[KeySample]
     ) -> list[Motion]:
-        motions = {}
-        for index, actor in enumerate(simulation.actors):
+        motions = dict[Object, Motion]()
+        for index, actor in sorted(
+            enumerate(simulation.actors), key=lambda each: carriers_above(each[1].rig.start)
+        ):
             poses, start = [sample.poses[index] for sample in samples], actor.rig.start
-            motions[start] = actor_motion(actor, times, poses, self._track(start, times.frames.tolist()))
+            track = start_track(self._scene, start, times.frames.tolist(), motions)
+            motions[start] = actor_motion(actor, times, poses, track)
         for start in filter(towing.tractor_of, list(motions)):
             motions[start] = replace(motions[start], leader=motions[towing.combination(start)[0]])
         if not simulation.traffic:
@@ -129,20 +135,11 @@ class Bake:
         directed = cars_among(motion.rig.start for motion in self.motions if not motion.background)
         with reading_rigs(layer), reading_parts(layer, directed):
             self.notes += write_motions(scene, self._world, self.motions)
+            self.notes += clear_keys([rig for rig in map(Rig.of, self._passengers) if rig.is_baked])
             choose_camera(scene, rigs)
             scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
         with indexed():
             record_bake(layer, rigs, self.notes, [(touch.name, touch.other) for touch in self.touches])
-
-    def _track(self, start: Object, frames: Sequence[float]) -> list[Matrix]:
-        """The start's world matrix, at each frame if it may move. The body's keys cancel that motion."""
-        matrices: list[Matrix] = []
-        for frame in frames if may_move(start) else frames[:1]:
-            set_frame(self._scene, frame)
-            matrices.append(start.matrix_world.copy())
-            with blaming(start):
-                uniform_scale(start, start.matrix_world)
-        return matrices
 
 
 def bake(
@@ -186,6 +183,14 @@ def _editable_rigs(starts: Sequence[Object]) -> tuple[list[Rig], list[RigError]]
             except RigError as error:
                 errors.append(error)
     return rigs, errors
+
+
+def _carried(start: Object) -> Note:
+    body = carrying_body(start)
+    text = (
+        f'"{start.name}" rides on "{body and body.name}" and needs no keys. Give it a path to make it leave.'
+    )
+    return Note(text, Kind.HINT, start)
 
 
 def _skipped(starts: Sequence[Object], error: RigError) -> Note:

@@ -15,6 +15,7 @@ from bpy.types import Depsgraph, Object, Scene, ViewLayer
 from .hierarchy import collections_of
 from .mesh import SURFACE_TYPES
 from .movement import may_appear
+from .visibility import Visibility
 
 # Blender's work on an object's drivers grows with the square of their number.
 _OBJECTS_PER_READER = 32
@@ -64,6 +65,9 @@ def evaluated(layer: ViewLayer, objects: Collection[Object]) -> Iterator[Depsgra
     """
     layer.update()  # This also makes the layer's depsgraph copy its results to the original objects.
     hidden = [obj for obj in objects if may_appear(obj) or not obj.visible_get(view_layer=layer)]
+    if len(hidden) > _OBJECTS_PER_READER:  # What only an eye hides is evaluated anyway.
+        visibility = Visibility(layer)
+        hidden = [obj for obj in hidden if may_appear(obj) or not visibility.is_enabled(obj)]
     with _depending_on(layer, hidden):
         for obj in objects:
             if obj.matrix_world != obj.evaluated_get(layer.depsgraph).matrix_world:

@@ -4,8 +4,11 @@
 Here too a copy can be given other modifier settings than the user's object has.
 """
 
+from collections.abc import Iterable, Iterator
+
 import bpy
 from bpy.types import ID, Depsgraph, Object, Scene
+from mathutils import Matrix
 
 from .clock import set_frame
 from .movement import may_appear
@@ -55,3 +58,15 @@ class ScratchScene:
         """Unlike an update of a view layer, this writes none of its results to the user's objects."""
         self.scene.frame_set(int(frame // 1), subframe=frame % 1)
         return self.scene.view_layers[0].depsgraph
+
+
+def visiting(scene: Scene, obj: Object, frames: Iterable[float]) -> Iterator[Object]:
+    """An object as it is evaluated at each frame, while the scene stays at its own. Run it to its end."""
+    with ScratchScene(scene, 0) as scratch:
+        shown = scratch.add(obj)
+        for frame in frames:
+            yield shown.evaluated_get(scratch.evaluate(frame))
+
+
+def matrices_at(scene: Scene, obj: Object, frames: Iterable[float]) -> list[Matrix]:
+    return [each.matrix_world.copy() for each in visiting(scene, obj, frames)]

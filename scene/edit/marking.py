@@ -30,9 +30,7 @@ def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start:
     if not unless_deleted(start.wheelcaster.path):
         raise SceneError(f'"{start.name}" has no path to put a mark on. Click Add Path, or choose a curve.')
     with reading_rigs(view_layer) as depsgraph:
-        trajectory = Trajectory(
-            scene, view_layer, start, Scenery(scene, depsgraph, follow=False).world, frame
-        )
+        trajectory = Trajectory(scene, view_layer, start, Scenery(scene, depsgraph).world, frame)
         trajectory.advance(scene, inf)
         actor, follower = trajectory.actor, trajectory.actor.follower
         if not (follower and actor.course):

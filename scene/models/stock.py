@@ -28,7 +28,10 @@ def standing_matrix(
     scene: Scene, depsgraph: Depsgraph, location: Vector, rotation: Euler, tilt: bool
 ) -> Matrix:
     """For a rig built in metres: on the ground below a point, or at the point if there is none."""
-    unit, world = scene.unit_settings.scale_length, Scenery(scene, depsgraph, follow=False).world
+    unit, world = (
+        scene.unit_settings.scale_length,
+        Scenery(scene, depsgraph, follow=False, over=location).world,
+    )
     return standing_on(world, unit, location, rotation, tilt) @ Matrix.Scale(1 / unit, 4)
 
 

@@ -10,8 +10,8 @@ from ..blender.clock import STEPS_PER_SECOND, Clock, frame_range
 from ..blender.movement import may_move
 from ..blender.scratch import ScratchScene
 from ..errors import SceneError
+from ..rig.riding import carrying_body
 from ..rig.rigs import find_start
-from ..scenery.rules import carrying_body
 
 SPARE = 2  # frames read after the shot, so that its last frame lies within the track
 

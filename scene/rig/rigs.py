@@ -1,7 +1,7 @@
 """Finds the objects of a rig, and where they stand at rest."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bpy.types import Object, PoseBone, Scene
 from mathutils import Matrix, Quaternion
@@ -27,6 +27,8 @@ class Rig:
     steering_wheel: Object | None = None  # It turns about its own X.
     shadows: tuple[Object, ...] = ()  # They stay flat on the road.
     fork: Object | None = None  # It turns about its own Z, and the front wheel with it.
+    # The start's world matrix at the first frame, where the scene is at another.
+    first_matrix: Matrix | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, start: Object) -> "Rig":
@@ -88,8 +90,12 @@ class Rig:
         ]
 
     def home(self) -> Matrix:
-        """The body's world matrix at rest, in Blender units."""
-        return self.start.matrix_world @ self.body.matrix_parent_inverse @ rest_basis(self.body)
+        """The body's world matrix at rest, in Blender units. A rig that carries it is at rest too."""
+        matrix = self.first_matrix or self.start.matrix_world
+        if carrier := find_start(find_role(self.start.parent, "BODY")):
+            rig = Rig.of(carrier)
+            matrix = rig.home() @ rig.in_body(self.start)
+        return matrix @ self.body.matrix_parent_inverse @ rest_basis(self.body)
 
     def parent_in_body(self, part: Object) -> Matrix:
         """Takes a part's own location, rotation and scale into the body's frame.

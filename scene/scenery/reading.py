@@ -2,14 +2,18 @@
 
 import warnings
 from collections import Counter
+from itertools import compress, filterfalse
 from math import floor
 
 import bpy
-from bpy.types import Depsgraph, Scene
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+from mathutils import Vector
 
 from ... import register
 from ...physics import checks
 from ...physics.collision import World
+from ..blender.bulk import read
 from ..blender.clock import STEP, set_frame
 from ..blender.evaluation import evaluated, layer_of
 from ..notes import Note
@@ -35,26 +39,34 @@ class Scenery:
     says whether anything can move. With `follow=False` that is not looked into, and nothing ever moves.
     `parts` are as first read, and `movers` are the objects that may change later.
 
-    Given a `frame`, it is read there, and the scene is left at its own frame by this and by `advance`.
+    Given a `frame`, it is read there, and the scene is left at its own frame by this and by `advance`. Given
+    `over`, it may leave out what is neither above nor below that point of the scene.
     """
 
     def __init__(
-        self, scene: Scene, depsgraph: Depsgraph, follow: bool = True, frame: float | None = None
+        self,
+        scene: Scene,
+        depsgraph: Depsgraph,
+        follow: bool = True,
+        frame: float | None = None,
+        over: Vector | None = None,
     ) -> None:
-        self.world: World = SceneWorld(gravity_of(scene))
+        self.world: World = (world := SceneWorld(gravity_of(scene)))
         self._scene, self._depsgraph, self._keeps_frame = scene, depsgraph, frame is not None
         self._reader = PartReader(scene.unit_settings.scale_length)
         self._reader.warnings += [*missing_links(scene), *gravity_warnings(scene)]
         self._costs = Costs()
         changing = changing_data() if follow else set()
         rules = Rules(scene, depsgraph.view_layer)
-        members = rules.members
+        members = (
+            rules.members if over is None or rules.only else [*filter(rules.is_scenery, _over(rules, over))]
+        )
         self._views = SceneViews(scene, depsgraph, rules, members)
         self._movers = [obj for obj in members if obj in changing]
         with self._views.placements(members, changing, frame=frame) as placements:
             parts = self._reader.read(placements, {})
         surfaces.keep(part.surface for part in parts.values())
-        self.animated = bool(self._movers)
+        self.animated = world.moves = bool(self._movers)
         self.parts, self.movers = tuple(parts.values()), tuple(map(Reference.to, self._movers))
         self._shaped = {obj for obj in self._movers if is_plain(obj) and keeps_shape(obj, changing)}
         self._rigid = {obj.session_uid for obj in self._shaped}
@@ -124,6 +136,22 @@ class Scenery:
             for obj in self._movers
             if obj.session_uid in far and not touching(extent_of(obj, self._depsgraph, unit), near).any()
         }
+
+
+def _over(rules: Rules, point: Vector) -> list[Object]:
+    """The candidates, without the bare meshes whose bounds lie to one side of a point."""
+    objects = bpy.data.objects
+    corners = read(objects, "bound_box", np.float32, 24).reshape(-1, 8, 3)
+    columns = read(objects, "matrix_world", np.float32, 16).reshape(-1, 4, 4)
+    offsets = corners @ columns[:, :3, :2] + columns[:, 3:, :2] - point[:2]
+    slack = 1e-3 * np.abs(offsets).max(axis=1)
+    is_aside = ((offsets.min(axis=1) > slack) | (offsets.max(axis=1) < -slack)).any(axis=1)
+    bare = (
+        obj
+        for obj in compress(objects, is_aside.tolist())
+        if obj.type == "MESH" and obj.instance_type == "NONE" and not obj.modifiers
+    )
+    return list(filterfalse(set(bare).__contains__, rules.candidates))
 
 
 def _crowds(parts: Parts) -> set[int]:

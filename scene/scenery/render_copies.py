@@ -139,6 +139,8 @@ def _render_values(block: Any) -> Iterator[tuple[Any, str, Any]]:
 
 
 def _differs(block: ID, scene: Scene) -> bool:
+    if isinstance(block, Object) and not block.modifiers and block.instance_type == "NONE":
+        return False
     if isinstance(block, NodeTree):
         return any(node.bl_idname == _IS_VIEWPORT for node in block.nodes)
     if any(getattr(holder, name) != value for holder, name, value in _render_values(block)):

@@ -7,11 +7,10 @@ import bpy
 from bpy.types import Collection, Material, Object, Scene, ViewLayer
 
 from ..blender.evaluation import layer_of
-from ..blender.movement import playing_curves
+from ..blender.visibility import Visibility
+from ..rig.riding import carrying_body
 from ..rig.rigs import START_ROLES, starts_in
-from .visibility import Visibility, operands
-
-_CARRYING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
+from .operands import operands
 
 
 class Traits(NamedTuple):
@@ -22,29 +21,6 @@ class Traits(NamedTuple):
 def moves_with_rig(obj: Object | None) -> bool:
     """Whether an object is a body, or hangs from one by parents, constraints or an armature."""
     return carrying_body(obj) is not None
-
-
-def carrying_body(obj: Object | None) -> Object | None:
-    pending, seen = [obj], {None}
-    for each in pending:
-        if each and each not in seen:
-            if each.wheelcaster.role == "BODY":
-                return each
-            seen.add(each)
-            pending += (
-                [each.parent, *_carriers(each)] if each.constraints or each.modifiers else [each.parent]
-            )
-    return None
-
-
-def _carriers(obj: Object) -> list[Object | None]:
-    """A ground that copies only a car's X and Y, to seem endless, is not carried by it."""
-    found = [each.object for each in obj.modifiers if each.type == "ARMATURE"]
-    for each in (each for each in obj.constraints if each.type in _CARRYING_CONSTRAINTS and each.enabled):
-        keyed = any(curve.data_path == each.path_from_id("influence") for curve in playing_curves(obj))
-        if (each.influence or keyed) and getattr(each, "use_z", True):
-            found += [holder.target for holder in getattr(each, "targets", [each])]
-    return found
 
 
 def is_ours(obj: Object) -> bool:

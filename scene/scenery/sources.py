@@ -42,6 +42,7 @@ class Origin(NamedTuple):
 class SceneWorld(World):
     """A world whose queries also take Blender objects in `exclude`. An instancer stands for its instances."""
 
+    moves = False  # whether its scenery is known to be animated
     _owned: dict[int, list[Collider]]  # by the object's `session_uid`
     _owned_at = -1  # the revision for which that holds
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bpy.types import Object, Scene
 
+from ..rig.riding import is_passenger
 from ..rig.rigs import starts_in
 from ..rig.towing import combination, locked_among, with_combinations
 from ..rig.traffic import with_all_traffic
@@ -20,7 +21,7 @@ def interacting_rigs(scene: Scene, start: Object) -> list[Object]:
         or (
             meets
             and other.wheelcaster.collide_with_rigs
-            and not (other.wheelcaster.lock_bake or other.library)
+            and not (other.wheelcaster.lock_bake or other.library or is_passenger(other))
         )
     ]
     interacting = with_all_traffic(scene, interacting)
@@ -33,4 +34,5 @@ def played_back_rigs(scene: Scene, starts: Sequence[Object]) -> list[Object]:
     if not any(start.wheelcaster.collide_with_rigs for start in starts):
         return []
     simulated = set(starts)
-    return [each for each in starts_in(scene) if each.wheelcaster.collide_with_rigs and each not in simulated]
+    others = (each for each in starts_in(scene) if each not in simulated and not is_passenger(each))
+    return [each for each in others if each.wheelcaster.collide_with_rigs]

@@ -9,6 +9,7 @@ from bpy.types import Action, Context, Curve, Depsgraph, Object, Scene, ViewLaye
 
 from ..blender.background import Listener, Timer
 from ..blender.clock import Clock, frame_range
+from ..blender.evaluation import is_own_update, update_quietly
 from ..errors import SceneError
 from ..paths.owners import directed_rigs
 from ..scenery.watch import Reading
@@ -73,12 +74,17 @@ class Preview:
     def work(self, scene: Scene, view_layer: ViewLayer, seconds: float) -> None:
         """One slice."""
         deadline = perf_counter() + seconds
+        view_layer.update()  # The user's edits are heard of first, since the update below is kept quiet.
         starts = {name: scene.objects[name] for name in self._names if name in scene.objects}
         if self._stale:
             self._begin(scene, view_layer, list(starts.values()))
         self.trajectories = [each for each in self.trajectories if each.name in starts]
-        for trajectory in self.trajectories:
-            trajectory.advance(scene, deadline)
+        try:
+            for trajectory in self.trajectories:
+                trajectory.advance(scene, deadline)
+        except ReferenceError:  # Moving scenery was deleted since the last slice.
+            self._stale = True
+        update_quietly(view_layer)
 
     def _begin(self, scene: Scene, view_layer: ViewLayer, starts: list[Object]) -> None:
         earlier = {each.name: each for each in self.trajectories}
@@ -113,7 +119,7 @@ class Preview:
         return None if self.is_done else 0.0
 
     def _updated(self, _scene: Scene, depsgraph: Depsgraph) -> None:
-        if self._busy or not self._names:
+        if self._busy or is_own_update() or not self._names:
             return
         for update in depsgraph.updates:
             changed = update.is_updated_transform or update.is_updated_geometry

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Self
 
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from ...physics import Simulation, SimulationError, World
 from ..blender.clock import STEP, Clock, set_frame
+from ..blender.evaluation import unless_deleted
+from ..blender.movement import may_move
+from ..blender.scratch import matrices_at
 from ..errors import RigError, SceneError, blaming
+from ..paths.moving import at_first_frame, read_carriage
+from ..paths.path_settings import having_read, read_all_lines
 from ..rig import towing
-from ..rig.inputs import Inputs
+from ..rig.inputs import InputReader, Inputs
 from ..rig.rigs import Rig
 from ..rig.traffic import cars_among, is_traffic
 from ..scenery import Scenery
@@ -18,6 +24,7 @@ from .actors import Actor, CharacterActor, VehicleActor, hitch_all
 from .impacts import ImpactRecorder
 from .interaction import interacting_rigs, played_back_rigs
 from .playback import Playback
+from .strays import Strays, strays_in
 from .surroundings import Surroundings
 from .traffic.playback import TrafficPlayback
 from .traffic.traffic import TrafficRun
@@ -42,7 +49,7 @@ class SceneSimulation:
     """Starts at the scene's first frame. It changes the current frame as it needs; the caller restores it.
 
     Make and step it within `reading_rigs`. Given a `still_world`, it leaves the scene at its frame
-    instead, and all scenery stands still.
+    instead. It uses that world unless the run would change it, and then reads one of its own.
     """
 
     traffic: TrafficRun | None
@@ -64,12 +71,14 @@ class SceneSimulation:
             view_layer.update()
         depsgraph = view_layer.depsgraph
         self._read_rigs(scene, depsgraph, subject, may_change_frame=still_world is None)
-        if still_world is None:
-            self.scenery = Scenery(scene, depsgraph)
+        world, self._moves_scenery, self._strays = still_world, False, None
+        if not world or getattr(world, "moves", False) or any(strays_in(world, self.actors)):
+            self.scenery = Scenery(scene, depsgraph, frame=self.clock.first_frame if world else None)
             self._surroundings = Surroundings(self.actors)
             self.scenery.advance(self.clock.first_frame, self._surroundings.at_start())
-        self._moves_scenery = still_world is None and self.scenery.animated
-        self.physics = Simulation(still_world or self.scenery.world)
+            world, self._moves_scenery = self.scenery.world, self.scenery.animated
+            self._strays = Strays(world, self.actors, self.scenery.movers)
+        self.physics = Simulation(world)
         for actor in self.actors:
             with blaming(actor.rig.start):
                 actor.enter(self.physics)
@@ -77,6 +86,8 @@ class SceneSimulation:
         for actor in self.actors:
             with blaming(actor.rig.start):
                 actor.take_up_path(self.physics)
+            if actor.course and actor.follower:
+                actor.follower.carriage = read_carriage(scene, actor.rig.start, actor.course)
         for playback in self.playbacks:
             self.physics.add(playback.body)
         self.impacts = ImpactRecorder(actor.body for actor in self.actors)
@@ -90,13 +101,16 @@ class SceneSimulation:
         own, cars = _split(self.starts)
         others, baked_cars = _split(played_back_rigs(scene, self.starts))
         self.actors: list[Actor] = []
+        paths = list(dict.fromkeys(filter(None, (unless_deleted(start.wheelcaster.path) for start in own))))
+        lines = {}
+        with suppress(SceneError):  # A broken path is reported with the rig that follows it.
+            lines = dict(
+                zip(paths, read_all_lines(paths, depsgraph, scene.unit_settings.scale_length), strict=True)
+            )
         for start in own:
             towing.check_hitches(start, own)
-            with blaming(start):
-                rig = Rig.of(start)
-                self.actors.append(
-                    (VehicleActor if rig.is_vehicle else CharacterActor)(scene, rig, depsgraph)
-                )
+            with blaming(start), having_read(lines):
+                self.actors.append(_actor(scene, Rig.of(start), depsgraph, may_change_frame))
         self.playbacks: list[Playback] = []
         for start in others:
             with suppress(SceneError):  # A broken rig is reported when it is baked itself.
@@ -137,6 +151,10 @@ class SceneSimulation:
     @property
     def is_self_contained(self) -> bool:
         """Whether the physics, the impacts and the actors' states hold all that a step changes."""
+        if (self._strays and self._strays.found) or any(
+            each.follower and each.follower.carriage for each in self.actors
+        ):
+            return False
         return not (self._moves_scenery or self._baked_traffic or (self.traffic and self.traffic.actors))
 
     @property
@@ -165,6 +183,8 @@ class SceneSimulation:
         self.steps += 1
         if self._moves_scenery:
             self.scenery.advance(self.frame, self._surroundings.now())
+        if self._strays:
+            self._strays.put_back()
         for playback in self.playbacks:
             playback.before_step(self.steps)
         if self._baked_traffic:
@@ -188,6 +208,18 @@ class SceneSimulation:
         for actor in self.actors:
             actor.state.impact_total = self.impacts.totals.get(actor.body, 0.0)
             actor.after_step()
+
+
+def _actor(scene: Scene, rig: Rig, depsgraph: Depsgraph, is_at_first_frame: bool) -> Actor:
+    kind = VehicleActor if rig.is_vehicle else CharacterActor
+    if is_at_first_frame:
+        return kind(scene, rig, depsgraph)
+    if may_move(rig.start):
+        rig = replace(rig, first_matrix=matrices_at(scene, rig.start, [Clock.of(scene).first_frame])[0])
+    actor = kind(scene, rig, depsgraph)
+    actor.controls = InputReader(scene, rig.start, may_change_frame=False)
+    actor.course = actor.course and at_first_frame(scene, rig.start, actor.course)
+    return actor
 
 
 def _split(starts: Sequence[Object]) -> tuple[list[Object], list[Object]]:

@@ -8,9 +8,9 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import World
 from ...physics.vectors import Quat, Vec3
-from ..blender import animation
 from ..blender.clock import STEPS_PER_SECOND, Clock, frame_range
 from ..blender.evaluation import unless_deleted
+from ..blender.movement import playing_curves
 from ..errors import SceneError
 from ..rig.inputs import InputReader
 from ..rig.reading import reading_rigs
@@ -34,13 +34,13 @@ class Sample(NamedTuple):
 def has_somewhere_to_go(start: Object) -> bool:
     settings = start.wheelcaster
     given = (
-        unless_deleted(settings.path) or unless_deleted(settings.follow.target) or animation.action_of(start)
+        unless_deleted(settings.path) or unless_deleted(settings.follow.target) or any(playing_curves(start))
     )
     return bool(given or settings.throttle or settings.start_speed or any(settings.move))
 
 
 class Trajectory:
-    """Takes the steps that a bake would, but the scene stays at its frame, so all scenery stands still."""
+    """Takes the steps that a bake would, while the scene stays at its frame."""
 
     def __init__(
         self, scene: Scene, view_layer: ViewLayer, start: Object, world: World, until: float | None = None

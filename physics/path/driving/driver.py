@@ -114,6 +114,14 @@ class PathDriver(Follower):
         self._track(self.anchor, dt, guided or self._steering.lined_up)
         frame = self.guidance.guide.frame = self.route.frame(self.place.arc_length)
         state = read_state(self._vehicle, model.front_axle, frame).eased(self._state, dt / model.froude_scale)
+        if self.carriage and (moved := self.path_frame):
+            state = state._replace(
+                front_axle=moved.to_path(state.front_axle),
+                heading=state.heading - moved.turn,
+                yaw_rate=state.yaw_rate - moved.turn_rate,
+            )
+            for guide in self.guides:
+                guide.path_frames = moved, self.carriage.at(self.time)
         self._state = state
         self.diagnosis.watch_ground()
         route, setpoint = self.route, self._take_setpoint(dt, self._progress(state, target_speed, guided))

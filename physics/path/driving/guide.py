@@ -7,6 +7,7 @@ from ...dynamics.constraint import Constraint
 from ...vectors import UP, Vec3, dot, length, rotate, sub, within
 from ...vehicle import Vehicle
 from ...vehicle.wheels.wheel import Wheel
+from ..carriage import PathFrame
 from ..loops import RoadFrame
 from ..tolerances import TINY
 from .stabiliser import Stabiliser
@@ -39,12 +40,14 @@ class Guide(Constraint):
         self._vehicle, self._model, self._body = vehicle, model, vehicle.chassis.body
         self.bodies = (self._body,)
         self._arm = sub(anchor, vehicle.spec.center_of_mass)
-        self.goal = self._target = self._rates = Pose2D(0.0, 0.0, 0.0)
+        self.goal = self._world_goal = self._target = self._rates = Pose2D(0.0, 0.0, 0.0)
         self._drift = self.demand = 0.0
         self._residual = (0.0, 0.0, 0.0)  # N along X and Y, and N m, from the constraint itself
         self._borne = (0.0, 0.0)  # N to the left and backward, from the tyres
         self.force = (0.0, 0.0)  # N to the left and backward that the motion takes
         self.frame: RoadFrame | None = None
+        # Where a path that moves is before and after this step. Poses are then given as seen from the path.
+        self.path_frames: tuple[PathFrame, PathFrame] | None = None
         self._stabiliser = Stabiliser(vehicle, model)
         self._unsteadied = 0.0  # s of this substep, until the stabiliser has seen its result
 
@@ -54,6 +57,13 @@ class Guide(Constraint):
 
     @property
     def placement(self) -> Pose2D:
+        now = self._in_world()
+        if not self.path_frames:
+            return now
+        x, y, _ = self.path_frames[0].to_path((now.x, now.y, 0.0))
+        return Pose2D(x, y, now.heading - self.path_frames[0].turn)
+
+    def _in_world(self) -> Pose2D:
         point, back = self._body.point(self._arm), self._body.axes[1]
         if frame := self.frame:
             point, back = frame.levelled(point), frame.level(back)
@@ -63,13 +73,21 @@ class Guide(Constraint):
     def rates(self) -> Pose2D:
         body = self._body
         x, y, _ = self._to_road(body.velocity_at(self._arm))
-        return Pose2D(x, y, dot(self._yaw_axis(), (body.wx, body.wy, body.wz)))
+        turning = dot(self._yaw_axis(), (body.wx, body.wy, body.wz))
+        if self.path_frames:
+            x, y, _ = self.path_frames[0].relative((x, y, 0.0), body.point(self._arm))
+            turning -= self.path_frames[0].turn_rate
+        return Pose2D(x, y, turning)
 
     def hold(self, goal: Pose2D, dt: float, drift: float, demand: float) -> None:
         """Takes the body to `goal` in the next step. The path asks `demand` m/s² of the tyres there."""
         if not self.holds:
             self._take_hold()
-        now, self.goal, self._drift, self.demand = self.placement, goal, drift, demand
+        self.goal = goal
+        if self.path_frames:
+            x, y, _ = self.path_frames[1].to_world((goal.x, goal.y, 0.0))
+            goal = Pose2D(x, y, goal.heading + self.path_frames[1].turn)
+        now, self._world_goal, self._drift, self.demand = self._in_world(), goal, drift, demand
         turn = remainder(goal.heading - now.heading, tau)
         self._rates = Pose2D((goal.x - now.x) / dt, (goal.y - now.y) / dt, turn / dt)
 
@@ -81,7 +99,7 @@ class Guide(Constraint):
     def prepare(self, dt: float, time_left: float) -> None:
         if not self.holds:
             return
-        body, (x, y, heading), rates = self._body, self.goal, self._rates
+        body, (x, y, heading), rates = self._body, self._world_goal, self._rates
         self._target = Pose2D(
             x - rates.x * time_left, y - rates.y * time_left, heading - rates.heading * time_left
         )
@@ -121,7 +139,7 @@ class Guide(Constraint):
             self._stabiliser.steady(self._unsteadied, self.frame is not None)
             self._unsteadied = 0.0
         body, target = self._body, self._target
-        turn = remainder(target.heading - self.placement.heading, tau)
+        turn = remainder(target.heading - self._in_world().heading, tau)
         x, y, _ = self._to_road(self._arm)
         c, s, center = cos(turn), sin(turn), self.frame.levelled(body.center) if self.frame else body.center
         offset = (target.x - center[0] - x * c + y * s, target.y - center[1] - x * s - y * c, 0.0)

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 from pytest import approx
 
 from support.scenes import geometry_nodes, height, instancer, key, link, new_collection, scatter, square
@@ -229,3 +230,10 @@ def test_what_follows_a_body_by_a_constraint_is_no_scenery(scene, kind):
     follows = endless.constraints.new("COPY_LOCATION")
     follows.target, follows.use_z = body, False
     assert names() == ["Endless"]
+
+
+def test_only_what_may_be_under_a_point_is_read_for_it(scene):
+    square("Aside", (5, 0, 0)), square("Under", (0.5, 0, -9))
+    square("Reaching", (-4, 0, 0)).modifiers.new("Array", "ARRAY").count = 3
+    world = Scenery(scene, bpy.context.evaluated_depsgraph_get(), follow=False, over=Vector()).world
+    assert [collider.name for collider in world.colliders] == ["Under", "Reaching"]

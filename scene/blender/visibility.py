@@ -1,12 +1,8 @@
-"""Which objects a view layer holds, shows and renders, and which serve only to shape others."""
+"""Which objects a view layer holds, shows and renders."""
 
-from collections.abc import Iterable
+from bpy.types import LayerCollection, Object, ViewLayer
 
-import bpy
-from bpy.types import ID, LayerCollection, Object, ViewLayer
-
-from ..blender import pointers
-from ..blender.movement import may_appear, playing_curves
+from .movement import may_appear, playing_curves
 
 
 class Visibility:
@@ -48,23 +44,3 @@ class Visibility:
         self._rendered.update(objects if renders else ())
         for child in branch.children:
             self._walk(layer, child, is_open, renders)
-
-
-def operands(users: Iterable[Object]) -> dict[Object, set[str]]:
-    """The objects that the modifiers of `users` work with, each with the types of those modifiers."""
-    found: dict[Object, set[str]] = {}
-    known: dict[ID, set[Object]] = {}
-
-    def objects_in(block: ID) -> set[Object]:
-        if block not in known:
-            known[block] = {block} if isinstance(block, Object) else set(getattr(block, "all_objects", ()))
-            if isinstance(block, bpy.types.NodeTree):
-                inner = (each for holder in pointers.node_holders(block) for each in pointers.targets(holder))
-                known[block] = known[block].union(*map(objects_in, inner))
-        return known[block]
-
-    for modifier in (each for user in users for each in user.modifiers if each.show_render):
-        for holder in pointers.modifier_holders(modifier):
-            for obj in set[Object]().union(*map(objects_in, pointers.targets(holder))) - {modifier.id_data}:
-                found.setdefault(obj, set()).add(modifier.type)
-    return found

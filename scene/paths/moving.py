@@ -1,0 +1,59 @@
+"""Paths that move, by their own keys or with a parent."""
+
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...physics.arrays import Floats
+from ...physics.path.carriage import Carriage
+from ..blender.clock import Clock, frame_range
+from ..blender.evaluation import unless_deleted
+from ..blender.movement import may_move
+from ..blender.scratch import matrices_at
+from ..rig.riding import carrying_body
+from .path_settings import PathSettings
+
+
+def read_carriage(scene: Scene, start: Object, course: PathSettings) -> Carriage | None:
+    """How a rig's path moves from the first frame on, or None if it stands still."""
+    if not isinstance(course.lines, list):  # A target brings its own motion.
+        return None
+    first, last = frame_range(scene)
+    motions = _motions(scene, unless_deleted(start.wheelcaster.path), range(first, last + 2))
+    if motions is None or (motions == motions[0]).all():
+        return None
+    motions = motions @ np.linalg.inv(motions[0])
+    pivot = np.concatenate([line.points for line in course.lines]).mean(axis=0)
+    turns = np.unwrap(np.arctan2(motions[:, 1, 0] - motions[:, 0, 1], motions[:, 0, 0] + motions[:, 1, 1]))
+    shifts = motions[:, :3, :3] @ pivot + motions[:, :3, 3] - pivot
+    return Carriage(tuple(pivot.tolist()), np.column_stack([shifts, turns]), 1 / Clock.of(scene).fps)
+
+
+def at_first_frame(scene: Scene, start: Object, course: PathSettings) -> PathSettings:
+    """A course that was read at another frame, with its lines and marks where they are at the first."""
+
+    def moved(obj: Object | None, points: Floats) -> Floats:
+        motions = _motions(scene, obj, range(first, first + 1))
+        return points if motions is None else points @ motions[0, :3, :3].T + motions[0, :3, 3]
+
+    first, path = frame_range(scene)[0], unless_deleted(start.wheelcaster.path)
+    if not (path and isinstance(course.lines, list)):
+        return course
+    marks = (
+        mark._replace(point=tuple(moved(scene.objects.get(mark.name), np.array(mark.point)).tolist()))
+        for mark in course.marks
+    )
+    lines = [line._replace(points=moved(path, line.points)) for line in course.lines]
+    return replace(course, lines=lines, marks=list(marks))
+
+
+def _motions(scene: Scene, obj: Object | None, frames: range) -> Floats | None:
+    """In metres, from where the object is now to where it is at each frame. Rigs are taken to stand still."""
+    if not (obj and may_move(obj)) or carrying_body(obj):
+        return None
+    motions = np.array(matrices_at(scene, obj, frames), np.float64) @ np.array(
+        obj.matrix_world.inverted_safe()
+    )
+    motions[:, :3, 3] *= scene.unit_settings.scale_length
+    return motions

@@ -1,0 +1,45 @@
+"""What a rig's body carries besides its own parts: objects that follow it, and other rigs."""
+
+from bpy.types import Object
+
+from ..blender.evaluation import unless_deleted
+from ..blender.movement import playing_curves
+
+_CARRYING_CONSTRAINTS = {"ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS"}
+_SETTING_OFF = ("throttle", "start_speed", "move", "jump", "teleport")
+
+
+def carrying_body(obj: Object | None) -> Object | None:
+    """The body that an object is, or hangs from by parents, constraints or an armature."""
+    pending, seen = [obj], {None}
+    for each in pending:
+        if each and each not in seen:
+            if each.wheelcaster.role == "BODY":
+                return each
+            seen.add(each)
+            pending += (
+                [each.parent, *_carriers(each)] if each.constraints or each.modifiers else [each.parent]
+            )
+    return None
+
+
+def _carriers(obj: Object) -> list[Object | None]:
+    """A ground that copies only a car's X and Y, to seem endless, is not carried by it."""
+    found = [each.object for each in obj.modifiers if each.type == "ARMATURE"]
+    for each in (each for each in obj.constraints if each.type in _CARRYING_CONSTRAINTS and each.enabled):
+        keyed = any(curve.data_path == each.path_from_id("influence") for curve in playing_curves(obj))
+        if (each.influence or keyed) and getattr(each, "use_z", True):
+            found += [holder.target for holder in getattr(each, "targets", [each])]
+    return found
+
+
+def is_passenger(start: Object) -> bool:
+    """Whether a rig hangs from another's body and has nowhere to go, so that it is simply carried along."""
+    settings = start.wheelcaster
+    if settings.role == "BODY" or not carrying_body(start) or settings.towed_by:
+        return False
+    keyed = {curve.data_path.removeprefix("wheelcaster.") for curve in playing_curves(start)}
+    moves = (
+        settings.throttle or settings.start_speed or any(settings.move) or keyed.intersection(_SETTING_OFF)
+    )
+    return not (moves or unless_deleted(settings.path) or unless_deleted(settings.follow.target))
