@@ -92,7 +92,8 @@ class Motion:
     @cached_property
     def jumps(self) -> Flags:
         """For each key, whether the rig jumps or is hidden by the next, so that they must not blend."""
-        return np.append((np.diff(self.resets) != 0) | self.hidden[1:], False)
+        resets = self.resets + (self.leader.resets if self.leader else 0)  # A trailer goes with its tractor.
+        return np.append((np.diff(resets) != 0) | self.hidden[1:], False)
 
     @property
     def stints(self) -> list[slice]:

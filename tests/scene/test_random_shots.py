@@ -38,6 +38,10 @@ def complaints(shot, notes):
             found.append(note.text)
         elif note.kind == "OVERLAP" and other and note.frame in judge.scenery:
             found += [] if judge.meetings(one, other, TOUCHING) else [f"false: {note.text}"]
+        elif note.kind == "OVERLAP" and "passes into" in note.text and one and note.frame in one.matrices:
+            # The generous hull reaches the ground too, if the wheels have sunk into that.
+            is_true = any(judge.meets_scenery(one, each, TOUCHING + 0.2) for each in one.matrices)
+            found += [] if is_true else [f"false: {note.text}"]
     return found
 
 

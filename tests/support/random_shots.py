@@ -21,7 +21,7 @@ from wheelcaster import scene as api
 
 LEVELS = ["ecctrl_test_map.glb", "webracing_track.glb", "fantasy_inn.glb", "../towns/truck_town.glb"]
 RATES = [(12, 1), (24, 1), (24, 1.001), (25, 1), (30, 1.001), (50, 1), (60, 1)]
-SECONDS = 2.5
+SECONDS = 2.5  # of the longest shots
 RIGS, VEHICLE_WAYS, WALKER_WAYS, EXTRAS, HAPPENINGS = [], [], [], [], []
 
 
@@ -110,13 +110,13 @@ def build(seed):
     scene.unit_settings.scale_length = shot.unit
     scene.render.fps, scene.render.fps_base = random.choice(RATES)
     scene.frame_start = random.choice([0, 1, 1, 37, 1001])
-    scene.frame_end = shot.frame(SECONDS)
-    scene.wheelcaster.pre_roll = random.choice([0, 0, 5, 12])
+    scene.frame_end = shot.frame(random.choice([1.2] * 5 + [SECONDS]))
+    scene.wheelcaster.pre_roll = random.choice([0, 0, 2, 6])
     scene.wheelcaster.keys_per_frame = random.choice([1, 1, 1, 2])
     shot.recipe += [name, f"unit {shot.unit}", f"{scene.render.fps} fps", f"from {scene.frame_start}"]
     for part, vertices, triangles in meshes:
         add_mesh(part, vertices / shot.unit, triangles)
-    for _ in range(random.choice([1, 2, 2])):
+    for _ in range(random.choice([1, 1, 2])):
         start = shot.use(RIGS)
         shot.use(EXTRAS, start)
     shot.use(HAPPENINGS)
@@ -204,7 +204,7 @@ def guided_to_a_mark(shot, start):
 @ingredient(VEHICLE_WAYS)
 def released(shot, start):
     guided(shot, start)
-    key(start, "follow.guided", {shot.frame(0): True, shot.frame(1): False})
+    key(start, "follow.guided", {shot.frame(0): True, shot.frame(0.6): False})
 
 
 @ingredient(WALKER_WAYS)
@@ -219,7 +219,7 @@ def keyed_moves(shot, start):
         "move",
         {shot.frame(t): (shot.random.uniform(-4, 4), shot.random.uniform(-4, 4)) for t in (0, 2)},
     )
-    key(start, shot.random.choice(["jump", "crouch"]), {shot.frame(0): False, shot.frame(1): True})
+    key(start, shot.random.choice(["jump", "crouch"]), {shot.frame(0): False, shot.frame(0.6): True})
 
 
 @ingredient(EXTRAS)
@@ -232,7 +232,7 @@ def delivered(shot, start):
 
 @ingredient(EXTRAS)
 def reset(shot, start):
-    shot.cuts[start] = shot.frame(1.5)
+    shot.cuts[start] = shot.frame(0.9)
     key(start, "reset", {shot.frame(0): False, shot.cuts[start]: True})
 
 

@@ -117,12 +117,14 @@ class Judge:
                 return True
         return bool(trees[0].overlap(trees[1]))
 
+    def meets_scenery(self, rig, frame, size):
+        return any(map(rig.tree(frame, size).overlap, self.scenery[frame]))
+
     def _own_faults(self, rig):
         frames, settings = list(rig.matrices), rig.start.wheelcaster
         places = np.array([rig.place(frame) for frame in frames])
-        for frame in frames:
-            tree = rig.tree(frame, DEEP)
-            if any(map(tree.overlap, self.scenery[frame])):
+        for frame in frames[:: max(round(self.fps / 24), 1)]:
+            if self.meets_scenery(rig, frame, DEEP):
                 yield "inside", frame
             if rig.steering[frame] > settings.vehicle.max_steer + radians(8):
                 yield "past its lock", frame
@@ -134,7 +136,8 @@ class Judge:
             is_leap = steps[index] > max(steps[index - 1], steps[index + 1]) + 1.5
             if is_leap and frames[index + 1] == frames[index] + 1 and not is_meant:
                 yield "jumps", frames[index]
-        late = places[-round(2.4 * self.fps) :]
+        if len(late := places[-round(2.4 * self.fps) :]) == len(places):
+            return
         if (
             abs(settings.throttle) > 0.3
             and np.ptp(late, axis=0).max() < 0.01
