@@ -89,6 +89,17 @@ def build_shot(scene):
     target.id, target.data_path = scenes.link("Dial", location=(0.3, 0, 0)), "location.x"
 
 
+def crashes_blender(struct, field):
+    """Python can break a mesh's topology and a socket's declaration, which the interface cannot."""
+    if isinstance(struct, bpy.types.NodeSocket):
+        return field.identifier != "default_value"
+    return (
+        isinstance(struct.id_data, bpy.types.Mesh)
+        and field.type == "INT"
+        and field.identifier != "material_index"
+    )
+
+
 def properties():
     """The way to each editable number, switch and menu, by its struct's type. Baked keys are left out."""
     found, seen = defaultdict(list), set()
@@ -101,8 +112,8 @@ def properties():
             name = field.identifier
             if field.is_runtime or name in ("rna_type", "tool_settings", "preview", "depsgraph"):
                 continue
-            if name == "enabled" and isinstance(struct, bpy.types.NodeSocket):
-                continue  # It is not in the interface, and turning it off crashes Blender.
+            if crashes_blender(struct, field):
+                continue
             if field.type in ("POINTER", "COLLECTION"):
                 value = getattr(struct, name)
                 inner = enumerate(value[:8]) if field.type == "COLLECTION" else [(None, value)]
