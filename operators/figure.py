@@ -1,16 +1,18 @@
-"""Rig Character."""
+"""Rig Character and Find Clips."""
 
 from bpy.props import EnumProperty, FloatProperty
 from bpy.types import Context
 
 from ..scene import Note, SceneError, rig_character
+from ..scene.autorig.character import find_clips
+from ..scene.rig.rigs import Rig, find_start
 from . import SceneOperator, select_only
 
 _AXES = {"X": "+", "NEG_X": "-", "Y": "+", "NEG_Y": "-"}
 
 
 class WHEELCASTER_OT_rig_character(SceneOperator):
-    """Make the selected skinned model a character that walks with its own actions"""
+    """Make the selected skinned model a character that walks: with its own clips, imported ones, or ours"""
 
     bl_idname = "wheelcaster.rig_character"
     bl_label = "Rig Character"
@@ -43,4 +45,25 @@ class WHEELCASTER_OT_rig_character(SceneOperator):
         self.warn(notes[1:])
 
 
-CLASSES = (WHEELCASTER_OT_rig_character,)
+class WHEELCASTER_OT_find_clips(SceneOperator):
+    """Fill the figure's empty clips from the actions in this file, such as those imported since rigging"""
+
+    bl_idname = "wheelcaster.find_clips"
+    bl_label = "Find Clips"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        start = find_start(context.object)
+        cls.poll_message_set("Select a character")
+        return bool(start and start.wheelcaster.role == "CHARACTER")
+
+    def run(self, context: Context) -> None:
+        start = find_start(context.object)
+        assert start
+        clips, notes = find_clips(context.scene, Rig.of(start))
+        found = ", ".join(f'{kind} "{action.name}"' for kind, action in clips.items())
+        self.report({"INFO"}, f"Found {found or 'no further clips'}.")
+        self.warn(notes)
+
+
+CLASSES = (WHEELCASTER_OT_rig_character, WHEELCASTER_OT_find_clips)

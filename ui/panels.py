@@ -141,7 +141,7 @@ class WHEELCASTER_PT_controls(RigPanel):
         else:
             layout.prop(settings, "move")
             layout.prop(settings, "look")
-            draw_group(layout, settings, "jump", "crouch", "reset", "teleport")
+            draw_group(layout, settings, "face_look", "jump", "crouch", "reset", "teleport")
             layout.prop(settings, "teleport_to", text="To")
 
 

@@ -2,11 +2,12 @@
 
 from bpy.types import Context, Object, UILayout
 
+from ..physics.gait.anatomy import PICKS
 from ..scene.errors import SceneError
 from ..scene.figure.clips import KINDS
 from ..scene.figure.reading import armature_of
 from ..scene.paths.owners import directed_rig
-from ..scene.rig.rigs import Rig
+from ..scene.rig.rigs import Rig, find_start
 from . import RigPanel, SidebarPanel, draw_group, split_layout
 from .overlay import reach
 
@@ -30,7 +31,7 @@ class WHEELCASTER_PT_character(RigPanel):
         draw_group(self.layout, settings, "radius", "height")
         draw_group(self.layout, settings, "step_height", "slope_limit")
         draw_group(self.layout, settings, "walk_speed", "run_speed", "jump_speed")
-        draw_group(self.layout, settings, "turn_time", "spheres")
+        draw_group(self.layout, settings, "turn_time", "slow_on_stairs", "spheres")
         draw_group(self.layout, settings, "map_distance", "walkthrough")
         self.layout.prop(start.wheelcaster, "collide_with_rigs")
 
@@ -43,20 +44,52 @@ class WHEELCASTER_PT_figure(RigPanel):
 
     def draw_rig(self, _context: Context, start: Object) -> None:
         layout, clips = self.layout, start.wheelcaster.clips
-        try:
-            armature = armature_of(Rig.of(start))
-        except SceneError:
-            armature = None
-        if armature is None:
+        if _armature(start) is None:
             layout.label(text="Its body has no armature", icon="INFO")
         draw_group(layout, clips, *KINDS)
-        layout.prop(clips, "plant_feet")
+        layout.operator("wheelcaster.find_clips", icon="VIEWZOOM")
+        draw_group(layout, clips, "built_in", "plant_feet")
+
+
+class WHEELCASTER_PT_bones(RigPanel):
+    bl_label = "Bones"
+    bl_parent_id = "WHEELCASTER_PT_figure"
+    bl_options = {"DEFAULT_CLOSED"}
+    roles = ("CHARACTER",)
+
+    def draw_rig(self, _context: Context, start: Object) -> None:
+        if armature := _armature(start):
+            _draw_picks(self.layout, start, armature)
+
+
+class WHEELCASTER_PT_humanoid_bones(SidebarPanel):
+    """For an armature that lends its clips."""
+
+    bl_label = "Humanoid Bones"
+    bl_parent_id = "WHEELCASTER_PT_main"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        obj = context.object
+        return bool(obj and obj.type == "ARMATURE" and obj.animation_data and not find_start(obj))
+
+    def draw(self, context: Context) -> None:
+        _draw_picks(split_layout(self.layout), context.object, context.object)
+
+
+def _armature(start: Object) -> Object | None:
+    try:
+        return armature_of(Rig.of(start))
+    except SceneError:
+        return None
+
+
+def _draw_picks(layout: UILayout, holder: Object, armature: Object) -> None:
+    for first in range(0, len(PICKS), 3):
         column = layout.column(align=True)
-        for name in ("left_foot", "right_foot"):
-            if armature:
-                column.prop_search(clips, name, armature.data, "bones")
-            else:
-                column.prop(clips, name)
+        for name in PICKS[first : first + 3]:
+            column.prop_search(holder.wheelcaster.clips, name, armature.data, "bones")
 
 
 class WHEELCASTER_PT_visitor(SidebarPanel):
@@ -74,4 +107,10 @@ class WHEELCASTER_PT_visitor(SidebarPanel):
         draw_group(layout, visitor, "walk_speed", "run_speed")
 
 
-CLASSES = (WHEELCASTER_PT_character, WHEELCASTER_PT_figure, WHEELCASTER_PT_visitor)
+CLASSES = (
+    WHEELCASTER_PT_character,
+    WHEELCASTER_PT_figure,
+    WHEELCASTER_PT_bones,
+    WHEELCASTER_PT_humanoid_bones,
+    WHEELCASTER_PT_visitor,
+)

@@ -8,14 +8,15 @@ import numpy as np
 from .. import rotations
 from ..arrays import Flags, Floats
 from ..filters import runs
-from .figure import Figure
+from .figure import Figure, FigureLeg
 from .skeleton import JointPoses, PosedSkeleton
 
 # The distances are in leg lengths.
 ROOT_MOTION = 0.2  # A clip whose hips travel further than this has root motion.
-DOWN = 0.035  # A sole this near its lowest is on the ground.
+DOWN = 0.035  # A sole this near its height in the middle of a stance is on the ground.
 FLYING = 0.1  # A jump is in the air while both soles are this high.
 SLOWEST = 0.15  # A clip that covers less than this each second stands still.
+PASSING = 0.4  # A foot passes under the body within this share of its swing to either side.
 KEEPING_PACE = 0.4  # A planted foot moves back at this share of the clip's speed at least.
 STUMBLE = 0.08  # A stance that is broken for less than this share of a stride is one stance.
 DUTY = 0.6  # A foot is taken to be down for this share of a stride, where that cannot be measured.
@@ -25,7 +26,7 @@ DUTY = 0.6  # A foot is taken to be down for this share of a stride, where that 
 class Clip:
     """A loop whose last sample is its first, with the hips over the origin and the feet on Z = 0.
 
-    A gait's phase counts strides. It is a whole number when the left foot is in the middle of its stance.
+    A gait's phase counts strides. It is a whole number when the first foot is in the middle of its stance.
     """
 
     poses: JointPoses
@@ -33,7 +34,9 @@ class Clip:
     velocity: tuple[float, float] = (0.0, 0.0)  # m/s. It travels at this, or would if it had root motion.
     strides: int = 1  # It takes this many, each of a left step and a right one.
     start: float = 0.0  # Phase 0 is at this share of the loop.
-    stance: Floats | None = None  # (samples, 2). A foot is this many strides into its stance, or out of it.
+    stance: Floats | None = (
+        None  # (samples, feet). A foot is this many strides into its stance, or out of it.
+    )
 
     @property
     def speed(self) -> float:
@@ -46,10 +49,10 @@ class Clip:
     def shares_at(self, phases: Floats) -> Floats:
         return np.mod(self.start + phases / self.strides, 1.0)
 
-    def stance_at(self, phases: Floats) -> Floats:
-        """Gives (T, 2), above 0 where a foot is down."""
+    def stance_at(self, phases: Floats, feet: int) -> Floats:
+        """Gives (T, feet), above 0 where a foot is down."""
         if self.stance is None:
-            return DUTY / 2 - np.abs((phases[:, None] + (0.5, 0.0)) % 1 - 0.5)
+            return DUTY / 2 - np.abs((phases[:, None] + (0.5, 0.0, 0.0, 0.5)[:feet]) % 1 - 0.5)
         places, shares = np.linspace(0, 1, len(self.stance)), self.shares_at(phases)
         return np.column_stack([np.interp(shares, places, column) for column in self.stance.T])
 
@@ -94,27 +97,40 @@ def _looped(poses: JointPoses) -> JointPoses:
 def _on_the_spot(figure: Figure, poses: JointPoses) -> PosedSkeleton:
     posed = PosedSkeleton(figure.skeleton, poses)
     move = -figure.hips(posed).mean(axis=0)
-    move[2] = -np.mean([leg.sole_points(posed)[..., 2].min() for leg in figure.legs] or 0.0)
+    move[2] = -np.mean([_floor(leg, posed) for leg in figure.legs] or 0.0)
     posed.shift(move)
     return posed
+
+
+def _floor(leg: FigureLeg, posed: PosedSkeleton) -> float:
+    """A foot passes under the body twice in a stride, and is on the ground the lower time.
+
+    Its lowest point of all would not do, since many clips dip a heel or a toe into the ground.
+    """
+    heights, swing = leg.sole_points(posed)[:-1, :, 2].min(axis=1), posed.heads(leg.foot)[:, :2]
+    swing = swing - swing.mean(axis=0)
+    along = swing @ np.linalg.eigh(swing.T @ swing)[1][:, -1]
+    passes = np.abs(along[:-1]) <= PASSING * np.abs(along).max()
+    ways = (heights[passes & (way * np.diff(along) >= 0)] for way in (1, -1))
+    return float(min((np.median(each) for each in ways if len(each)), default=heights.min()))
 
 
 def _with_gait(figure: Figure, clip: Clip, posed: PosedSkeleton) -> Clip:
     """A foot is down while its lowest point is low, and moves back as the ground would."""
     count = len(clip.poses.location) - 1
-    heights, slips = np.empty((count, 2)), np.empty((count, 2, 2))
+    heights, slips = np.empty((count, len(figure.legs))), np.empty((count, len(figure.legs), 2))
     for side, leg in enumerate(figure.legs):
         sole = leg.sole_points(posed)[:-1]
         lowest = np.arange(count), sole[..., 2].argmin(axis=1)
         moves = (np.roll(sole, -1, axis=0) - np.roll(sole, 1, axis=0))[lowest]
         heights[:, side], slips[:, side] = sole[lowest][:, 2], moves[:, :2] * count / (2 * clip.duration)
-    low = heights < heights.min(axis=0) + DOWN * figure.leg_length
+    low = heights < np.add([_floor(leg, posed) for leg in figure.legs], DOWN * figure.leg_length)
     bearing = low & (heights <= heights.min(axis=1, keepdims=True))
     velocity = np.array(clip.velocity) if clip.speed else -np.median(slips[bearing], axis=0)
     if hypot(*velocity) < SLOWEST * figure.leg_length:
         return clip
-    left, right = (posed.heads(leg.foot)[:-1, :2] @ velocity for leg in figure.legs)
-    strides = int(np.abs(np.fft.rfft(left - right))[1:].argmax()) + 1
+    swings = [(posed.heads(leg.foot) - figure.hips(posed))[:-1, :2] @ velocity for leg in figure.legs]
+    strides = int(np.abs(np.fft.rfft(swings)).sum(axis=0)[1:].argmax()) + 1
     down = low & (-slips @ velocity > KEEPING_PACE * (velocity @ velocity))
     x, y = velocity.tolist()
     clip = replace(clip, velocity=(x, y), strides=strides)

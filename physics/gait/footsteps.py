@@ -48,7 +48,7 @@ def plan_foot(foot: Foot, side: int, mixed: Mix, track: Track, leg_length: float
         yaw = float(np.average(foot.yaw[stance], weights=weights))
         twists[stance] = yaw - foot.yaw[stance]
         sole = _turned(rotations.about_z(twists[stance]), foot.sole[stance])
-        ankle = _roll(sole, leg_length)
+        ankle = roll(sole, leg_length)
         ankle[:, :2] += np.average((foot.ankle[stance] - ankle)[:, :2], axis=0, weights=weights)
         points = (sole + ankle[:, None]).reshape(-1, 3)
         sample = round(np.average(np.arange(stance.start, stance.stop), weights=weights))
@@ -71,7 +71,7 @@ def _turned(turns: Floats, points: Floats) -> Floats:
     return points @ turns.transpose(0, 2, 1)
 
 
-def _roll(sole: Floats, leg_length: float) -> Floats:
+def roll(sole: Floats, leg_length: float) -> Floats:
     """Gives the ankle's way as a sole rolls from heel to toe on Z = 0, with its lowest point at rest."""
     lowest = sole[..., 2].min(axis=1)
     heights = sole[1:, :, 2] + sole[:-1, :, 2]

@@ -107,6 +107,14 @@ class PosedSkeleton:
             if parent == 0:
                 self.move(joint, moves)
 
+    def swing(self, turns: Floats, pivots: Floats) -> None:
+        """Turns every bone about a point."""
+        for joint, parent in enumerate(self.skeleton.parents):
+            if parent == 0:
+                arms = self.heads(joint) - pivots
+                self.turn(joint, turns)
+                self.move(joint, rotations.apply(turns, arms) - arms)
+
     def turn_to(self, joint: int, axes: Floats) -> None:
         """Turns a joint about its head, so that its matrices have these (T, 3, 3) axes."""
         own = np.linalg.solve(self._frames(joint)[:, :3, :3], axes) / self.poses.scale[:, joint, None]

@@ -4,12 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from ..arrays import Flags, Floats, Integers
 
 
 class GroundSamples(NamedTuple):
     heights: Floats  # (N,). They are -inf where there is no ground within reach.
     normals: Floats  # (N, 3)
+
+
+def level_ground(samples: Integers, _places: Floats) -> GroundSamples:
+    return GroundSamples(np.zeros(len(samples)), np.tile((0.0, 0.0, 1.0), (len(samples), 1)))
 
 
 @dataclass(frozen=True)

@@ -10,41 +10,54 @@ from ...physics.gait import JointPoses, Track, animate
 from ...physics.gait.skeleton import PosedSkeleton
 from ...physics.gait.track import GroundSamples
 from ...physics.vectors import DOWN, UP
-from ..blender.clock import Clock
 from ..errors import SceneError
-from ..figure.clips import KINDS
-from ..figure.reading import read_rig_figure
+from ..figure.library import ClipLibrary
+from ..figure.reading import has_figure, read_rig_figure
 from ..notes import Kind, Note
 from ..rig.rest_state import seal, take_over
 from ..simulate.actors import CharacterActor
 from .extras import Shot
 
+MISS = 0.05  # A foot that constraints hold this many leg lengths from its place is reported.
 STEEPEST_TREAD = 0.5  # A foot lies along a face whose normal has at least this Z, and level on a steeper one.
 
 
-def key_figure(shot: Shot) -> tuple[Shot, list[Note]]:
+def key_figure(shot: Shot, library: ClipLibrary) -> tuple[Shot, list[Note]]:
     """The armature must be free of an earlier bake's keys. Gives the shot with its `head`, and notes."""
-    actor, settings = shot.actor, shot.rig.start.wheelcaster.clips
-    if not isinstance(actor, CharacterActor) or not any(getattr(settings, kind) for kind in KINDS):
+    actor, start = shot.actor, shot.rig.start
+    if not isinstance(actor, CharacterActor) or not has_figure(start):
         return shot, []
     try:
-        armature, figure, clips, notes = read_rig_figure(shot.rig, actor.size, Clock.of(shot.scene).fps)
+        body, clips, notes = read_rig_figure(shot.rig, actor.size, library)
     except SceneError as error:
-        return shot, [Note(str(error), Kind.SETUP, shot.rig.start)]
-    tracks = (_track(shot, actor, stint, figure.leg_length) for stint in shot.motion.stints)
-    parts = [animate(figure, clips, track, settings.plant_feet) for track in tracks]
+        return shot, [Note(str(error), Kind.SETUP, start)]
+    armature, figure = body.armature, body.figure
+    # The fore feet of a quadruped are on higher or lower ground than its middle.
+    standing = PosedSkeleton(figure.skeleton, body.standing)
+    length = (
+        float(np.ptp([standing.heads(leg.foot)[0, 1] for leg in figure.legs])) if figure.legs[2:] else 0.0
+    )
+    tracks = (_track(shot, actor, stint, figure.leg_length + length) for stint in shot.motion.stints)
+    parts = [animate(figure, clips, track, start.wheelcaster.clips.plant_feet) for track in tracks]
     notes += take_over(armature.obj, bones=True)
     poses = JointPoses(*map(np.concatenate, zip(*parts, strict=True)))
-    armature.key(poses, shot.frames, shot.motion.jumps)
+    armature.key(poses, shot.frames, shot.motion.jumps, [leg.foot for leg in figure.legs])
     seal(armature.obj)
+    miss, bone = armature.controls.missed if armature.controls else (0.0, "")
+    if miss * np.linalg.norm(standing.matrices(0)[0, :3, 0]) > MISS * figure.leg_length:
+        text = (
+            f'Constraints keep the bone "{bone}" of "{armature.obj.name}" from where its walk needs it. '
+            "Switch them off, or bring the figure in through glTF."
+        )
+        notes.append(Note(text, Kind.SETUP, start))
     head = PosedSkeleton(figure.skeleton, poses).skinned(figure.head)
     return replace(shot, head=head.astype(np.float64)), notes
 
 
-def _track(shot: Shot, actor: CharacterActor, keys: slice, leg_length: float) -> Track:
+def _track(shot: Shot, actor: CharacterActor, keys: slice, reach: float) -> Track:
     motion, walk = shot.motion, shot.walk
     x, y, _ = motion.axes[keys, :, 0].T
-    ground = _Ground(shot, keys, max(actor.spec.step_height, leg_length / 2), leg_length)
+    ground = _Ground(shot, keys, max(actor.spec.step_height, reach / 2), reach)
     return Track(
         shot.interval,
         ground.walked,

@@ -6,7 +6,9 @@ from bpy.types import Scene
 
 from ...physics import World
 from ..blender import animation
+from ..blender.clock import Clock
 from ..blender.hierarchy import indexed
+from ..figure.library import ClipLibrary
 from ..notes import Note
 from ..rig.poses import TransformTrack
 from ..rig.rest_state import hand_back, seal, take_over
@@ -28,12 +30,13 @@ def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list
             obj for motion in motions for obj in descendants(motion.rig.body) if obj.wheelcaster.rest.held
         ]
     moving = {each.obj for own in transforms for each in own}
+    library = ClipLibrary(Clock.of(scene).fps)
     with under_layers(members, notes):
         notes += [note for obj in held if obj not in moving for note in hand_back(obj)]
         notes += extras.prepare(shots)
         for index, motion in enumerate(motions):
             notes += write_keys(motion, transforms[index])
-            shots[index], more = key_figure(shots[index])
+            shots[index], more = key_figure(shots[index], library)
             notes += more
         notes += extras.deliver(shots)
     return notes + extras.deliver_traces(shots)

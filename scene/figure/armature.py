@@ -1,9 +1,10 @@
 """An armature as a skeleton: samples its actions, and keys poses on it.
 
-Actions are read from their F-curves, so nothing in the file changes and nothing has to be visible.
+Actions are read from their F-curves, or on a copy of the armature, so nothing in the file changes and
+nothing has to be visible.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from math import ceil
 from typing import Any
 
@@ -16,25 +17,41 @@ from ...physics.arrays import Floats
 from ...physics.gait import JointPoses, Skeleton
 from ..blender import animation
 from ..rig.rigs import rotation_path
+from .controls import ControlRig, is_plain
 
 SAMPLES_PER_FRAME = 2
 MIN_SAMPLES, MAX_SAMPLES = 64, 1000  # of a clip
 UNCHANGED = 1e-6  # A channel that stays this near its value gets no keys.
 
+SharedReads = dict[Hashable, Any]  # It keeps what was read for one figure, for the others of a bake.
+
 
 class Armature:
-    def __init__(self, obj: Object, frame: Matrix) -> None:
+    def __init__(self, obj: Object, frame: Matrix, shared: SharedReads | None = None) -> None:
         """`frame` takes the object's own transform into the frame that the figure is to stand in."""
-        self.obj = obj
+        self.obj, self.shared = obj, {} if shared is None else shared
         bones = sorted(obj.data.bones, key=lambda bone: len(bone.parent_recursive))
         self.joints = {bone.name: joint for joint, bone in enumerate(bones, 1)}
         self.owners: list[Any] = [obj, *(obj.pose.bones[bone.name] for bone in bones)]
         # These take each joint's frame to the armature's, with the bones at rest.
         self.rests = np.array([Matrix(), *(bone.matrix_local for bone in bones)], np.float64)
-        parents = [self.joints[bone.parent.name] if bone.parent else 0 for bone in bones]
-        offsets = [np.array(frame, np.float64), *np.linalg.solve(self.rests[parents], self.rests[1:])]
-        self.skeleton = Skeleton((-1, *parents), np.array(offsets))
+        self._frame = np.array(frame, np.float64)
+        parents = [-1, *(self.joints[bone.parent.name] if bone.parent else 0 for bone in bones)]
+        self.skeleton = self._real = self._skeleton(parents)
+        self.skinned: Collection[int] = ()
+        self.controls: ControlRig | None = None  # It has none if its bones are simply the figure's joints.
         self._paths = [[owner.path_from_id(name) for name in _channels(owner)] for owner in self.owners]
+
+    def hang(self, parents: Sequence[int], skinned: Collection[int]) -> None:
+        """Gives the figure's joints these parents, which need not be those of the bones."""
+        self.skeleton, self.skinned = self._skeleton(parents), skinned
+        body = {
+            each for joint in skinned or self.joints.values() for each in self.skeleton.lineage(joint)[1:]
+        }
+        is_simple = self.skeleton.parents == self._real.parents and all(
+            is_plain(self.owners[j]) for j in body
+        )
+        self.controls = None if is_simple else ControlRig(self.owners, self._real, self.skeleton, body)
 
     def curves_in(self, action: Action) -> list[FCurve]:
         """Lists the curves of the action's slot that best fits these bones, or none if none does."""
@@ -49,17 +66,40 @@ class Armature:
         ranges = [action.frame_range] if action.use_frame_range else [curve.range() for curve in curves]
         first, last = (np.min(ranges), np.max(ranges)) if ranges else (0.0, 0.0)
         count = min(max(ceil(SAMPLES_PER_FRAME * (last - first)), MIN_SAMPLES), MAX_SAMPLES)
-        return self._poses(curves, np.linspace(first, last, count + 1).tolist()), max(
-            float(last - first), 1.0
-        )
+        frames = np.linspace(first, last, count + 1).tolist()
+        for curve in curves:
+            if curve not in self.shared:
+                self.shared[curve] = [curve.evaluate(frame) for frame in frames]
+        poses = self._poses(curves, len(frames))
+        if self.controls:
+            switches = (each for each in curves if each.data_path.partition('"]["')[0][12:] in self.joints)
+            poses = self.controls.read(poses, {each.data_path: self.shared[each] for each in switches})
+        return poses, max(float(last - first), 1.0)
 
     def pose(self) -> JointPoses:
         """Gives the one pose that it has without a clip."""
-        return self._poses([], [0.0])
+        return self.controls.read(self.channels(), {}) if self.controls else self.channels()
 
-    def key(self, poses: JointPoses, frames: Sequence[float], held: ArrayLike) -> None:
-        """Keys each channel that differs from the pose that it has now, in the bone's own rotation mode."""
-        now = self.pose()
+    def channels(self) -> JointPoses:
+        """Gives the values that the bones' own channels have without a clip."""
+        return self._poses([], 1)
+
+    def show(self, poses: JointPoses, now: JointPoses) -> None:
+        """Takes up the first pose, with no keys. `now` is what `channels` gave before any was shown."""
+        location, rotation, _ = self.controls.write(poses, now) if self.controls else poses
+        for joint, owner in enumerate(self.owners):
+            owner.location = location[0, joint]
+            setattr(owner, rotation_path(owner), _in_mode(rotation[:1, joint], owner.rotation_mode)[0])
+
+    def key(
+        self, poses: JointPoses, frames: Sequence[float], held: ArrayLike, ends: Sequence[int] = ()
+    ) -> None:
+        """Keys each channel that differs from the pose that it has now, in the bone's own rotation mode.
+
+        Where constraints have a say, `controls.missed` then tells how far off the joints `ends` are.
+        """
+        now = self.channels()
+        poses = self.controls.write(poses, now, ends or list(self.skinned)[:1]) if self.controls else poses
         for joint, (owner, paths) in enumerate(zip(self.owners, self._paths, strict=True)):
             for path, values, own in zip(paths, poses, now, strict=True):
                 rows = values[:, joint]
@@ -69,7 +109,11 @@ class Armature:
                 rows = _in_mode(rows, owner.rotation_mode) if values is poses.rotation else rows
                 animation.write_rows(self.obj, path, frames, rows, held)
 
-    def _poses(self, curves: Iterable[FCurve], frames: Sequence[float]) -> JointPoses:
+    def _skeleton(self, parents: Sequence[int]) -> Skeleton:
+        offsets = np.linalg.solve(self.rests[list(parents[1:])], self.rests[1:])
+        return Skeleton(tuple(parents), np.array([self._frame, *offsets]))
+
+    def _poses(self, curves: Iterable[FCurve], count: int) -> JointPoses:
         playing = {curve.data_path for curve in animation.curves(self.obj) if not curve.is_empty}
         values: dict[str, Floats] = {}
         for owner, paths in zip(self.owners, self._paths, strict=True):
@@ -77,10 +121,10 @@ class Armature:
                 # What another action moves depends on the current frame, so it counts as being at rest.
                 at_rest = path in playing and owner != self.obj
                 own = owner.bl_rna.properties[name].default_array if at_rest else getattr(owner, name)
-                values[path] = np.tile(np.array(own, np.float64), (len(frames), 1))
+                values[path] = np.tile(np.array(own, np.float64), (count, 1))
         for curve in curves:
             if curve.data_path in values and curve.data_path != "scale":
-                values[curve.data_path][:, curve.array_index] = [curve.evaluate(frame) for frame in frames]
+                values[curve.data_path][:, curve.array_index] = self.shared[curve]
         locations, rotations, scales = (
             [values[path] for path in kind] for kind in zip(*self._paths, strict=True)
         )

@@ -1,23 +1,26 @@
-"""Chooses a figure's clips among the actions of the file, and reads the chosen ones."""
+"""Chooses a figure's clips among the actions of the file."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import hypot, sqrt
 
 import bpy
 import numpy as np
-from bpy.types import Action
+from bpy.types import Action, Object
 
-from ...physics.gait import Clip, Figure, measure_clip, measure_jump
+from ...physics.gait import Clip, Figure
 from ...physics.gait.mixing import RUNNING_FROM
 from ...physics.gait.skeleton import PosedSkeleton
-from ..blender import animation
+from ..errors import SceneError
 from ..rig.ownership import BAKED
-from .armature import Armature
+from .body import Body
+from .library import ClipLibrary
 
 MAX_UNNAMED = 12  # So many actions with no telling name are told by how they move.
 STOOPED = 0.78  # The hips of a crouch are below this share of their standing height.
 SHORTEST_IDLE = 1.0  # s. A flinch or a recoil is shorter.
+LEAP = 0.3  # The hips of a gait rise and fall by less than this share of a leg.
+HOP = 0.75  # In a gait, both feet are down or both up for less than this share of the time.
 SWAY = (0.002, 0.15)  # In an idle, the joint that moves most does so by between these shares of a leg.
 
 # Each kind of clip has the words that name it, the best first.
@@ -35,11 +38,19 @@ _UNWANTED = (
 )
 
 
-def fitting_actions(armature: Armature) -> list[Action]:
-    """Lists the actions for these bones. Where it has actions of its own, those of others come last."""
-    own = {animation.action_of(armature.obj), *(strip.action for strip in animation.strips_of(armature.obj))}
-    actions = [each for each in bpy.data.actions if not each.get(BAKED) and armature.curves_in(each)]
-    return sorted(actions, key=lambda action: action not in own)
+def fitting_actions(body: Body, library: ClipLibrary, lenders: Iterable[Object] = ()) -> list[Action]:
+    """Lists its own actions, then those of spare armatures and `lenders`, then others for bones so named."""
+    obj, lent = body.armature.obj, set(lenders)
+    ranks = {}
+    for action in bpy.data.actions:
+        owners = library.owners.get(action, [])
+        if action.get(BAKED):
+            continue
+        if lent.intersection(owners) or (body.humanoid and action in library.spare_actions):
+            ranks[action] = 1
+        elif body.armature.curves_in(action):
+            ranks[action] = 0 if obj in owners else 2
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def named_clips(actions: Iterable[Action], kind: str) -> list[Action]:
@@ -58,30 +69,46 @@ def named_clips(actions: Iterable[Action], kind: str) -> list[Action]:
 
 
 def choose_clips(
-    armature: Armature, figure: Figure, actions: list[Action], fps: float, toes: Sequence[float]
-) -> dict[str, Action]:
-    """Goes by names first, and a gait must also travel. The figure's feet point toward `toes`."""
+    body: Body, library: ClipLibrary, actions: list[Action], toes: Sequence[float]
+) -> tuple[dict[str, Action], list[str]]:
+    """Goes by names first, and a gait must also travel. The figure's feet point toward `toes`.
+
+    Also gives the reasons why some of the actions cannot be played.
+    """
+    problems: dict[str, None] = {}
+
+    def read(some: Iterable[Action]) -> Iterator[tuple[Action, Clip]]:
+        for action in some:
+            try:
+                yield action, library.clip(body, action)
+            except SceneError as error:
+                problems[str(error)] = None
+
+    def is_lent(action: Action) -> bool:
+        return library.source_of(action, body.armature.obj) != body.armature.obj
+
+    def goes_ahead(action: Action, clip: Clip) -> bool:  # A retargeted clip faces -Y.
+        return _goes_toward(clip, (0, -1) if body.humanoid and is_lent(action) else toes)
+
     chosen = {}
     for kind in KINDS:
-        named = named_clips(actions, kind)
-        if kind in ("walk", "run", "crouch"):
-            travels = (each for each in named if read_clip(armature, figure, each, fps).speed)
-            first = next(travels, None)
-            named = [first] if first else named
-        if named:
-            chosen[kind] = named[0]
+        named, moves = named_clips(actions, kind), kind in ("walk", "run", "crouch")
+        travelling = (action for action, clip in read(named) if clip.speed or not moves)
+        if first := next(travelling, None) or next((action for action, _ in read(named)), None):
+            chosen[kind] = first
     stems = (*_UNWANTED, *(stem for kind in KINDS.values() for stem in kind))
     unnamed = [action for action in actions if not _has(_words(action.name), stems)]
     if "walk" in chosen:
-        return chosen
-    clips = {action: read_clip(armature, figure, action, fps) for action in unnamed[:MAX_UNNAMED]}
-    # Steps backward or to the side come last.
-    for action in sorted(clips, key=lambda action: not _goes_toward(clips[action], toes)):
-        if kind := _kind_by_motion(figure, clips[action]):
+        unnamed = [action for action in unnamed if action in library.spare_actions]
+    clips = dict(read(unnamed[:MAX_UNNAMED]))
+    # Steps backward or to the side come last, and a humanoid is better off with our own.
+    for action in sorted(clips, key=lambda action: not goes_ahead(action, clips[action])):
+        is_askew = body.humanoid and not body.missing() and not goes_ahead(action, clips[action])
+        if not is_askew and (kind := _kind_by_motion(body.figure, clips[action])):
             chosen.setdefault(kind, action)
     if "walk" not in chosen and chosen.get("crouch") in clips:  # It is a creature that always stoops.
         chosen["walk"] = chosen.pop("crouch")
-    return chosen
+    return chosen, list(problems)[:1]
 
 
 def _goes_toward(clip: Clip, way: Sequence[float]) -> bool:
@@ -91,8 +118,12 @@ def _goes_toward(clip: Clip, way: Sequence[float]) -> bool:
 def _kind_by_motion(figure: Figure, clip: Clip) -> str:
     """The kind of a clip, or an empty string if it is none that a character plays."""
     posed = PosedSkeleton(figure.skeleton, clip.poses)
-    is_upright = figure.hips(posed)[:, 2].mean() > STOOPED * figure.hip_height
+    heights = figure.hips(posed)[:, 2]
+    is_upright = heights.mean() > STOOPED * figure.hip_height
     if clip.stance is not None:
+        together = np.mean(np.ptp(np.sign(clip.stance), axis=1) == 0)
+        if np.ptp(heights) > LEAP * figure.leg_length or together > HOP:
+            return ""
         if clip.speed > RUNNING_FROM * sqrt(figure.leg_length):
             return "run"
         return "walk" if is_upright else "crouch"
@@ -100,11 +131,6 @@ def _kind_by_motion(figure: Figure, clip: Clip) -> str:
         return ""
     sway = max(np.ptp(posed.heads(joint), axis=0).max() for joint in range(len(figure.skeleton.parents)))
     return "idle" if is_upright and SWAY[0] < sway / figure.leg_length < SWAY[1] else ""
-
-
-def read_clip(armature: Armature, figure: Figure, action: Action, fps: float, kind: str = "") -> Clip:
-    poses, frames = armature.sample(action)
-    return (measure_jump if kind == "jump" else measure_clip)(figure, poses, frames / fps)
 
 
 def _words(name: str) -> list[str]:

@@ -54,29 +54,42 @@ def is_skinned_to(obj: Object, armature: Object) -> bool:
 
 def read_skin(armature: Armature, objects: Iterable[Object]) -> Skin | None:
     """Gives None if the armature moves none of the objects."""
-    points, bones = [], []
+    parts = []
     to_armature = np.linalg.pinv(_rest_matrix(armature.obj))
     for obj in objects:
-        if is_skinned_to(obj, armature.obj) and (found := list(_vertices(obj, armature))):
+        if is_skinned_to(obj, armature.obj) and (found := _mesh_skin(obj, armature)):
             matrix = to_armature @ _rest_matrix(obj)
-            points.append(np.array([point for point, _ in found]) @ matrix[:3, :3].T + matrix[:3, 3])
-            bones += [(own + [(0.0, own[0][1])] * MAX_BONES)[:MAX_BONES] for _, own in found]
-    if not points:
+            parts.append((found[0] @ matrix[:3, :3].T + matrix[:3, 3], *found[1:]))
+    if not parts:
         return None
-    joints = np.array([[armature.joints[name] for _, name in own] for own in bones])
-    weights = np.array([[weight for weight, _ in own] for own in bones])
-    return Skin(np.concatenate(points), joints, weights / weights.sum(axis=1, keepdims=True), armature.rests)
+    points, joints, weights = map(np.concatenate, zip(*parts, strict=True))
+    return Skin(points, joints, weights / weights.sum(axis=1, keepdims=True), armature.rests)
 
 
-def _rest_matrix(obj: Object) -> Floats:
-    """Gives the world matrix with every bone at rest. It holds for hidden objects too."""
-    matrix = np.array(obj.matrix_basis, np.float64)
+def parent_matrix(obj: Object) -> Floats:
+    """Takes an object's own transform to the world, with every bone at rest, even if it is hidden."""
     if obj.parent is None:
-        return matrix
+        return np.eye(4)
     link = obj.matrix_parent_inverse
     if obj.parent_type == "BONE" and (bone := obj.parent.data.bones.get(obj.parent_bone)):
         link = bone.matrix_local @ Matrix.Translation((0, bone.length, 0)) @ link
-    return _rest_matrix(obj.parent) @ np.array(link, np.float64) @ matrix
+    return _rest_matrix(obj.parent) @ np.array(link, np.float64)
+
+
+def _rest_matrix(obj: Object) -> Floats:
+    return parent_matrix(obj) @ np.array(obj.matrix_basis, np.float64)
+
+
+def _mesh_skin(obj: Object, armature: Armature) -> tuple[Floats, Integers, Floats] | None:
+    """Gives the fields of a `Skin`, in the mesh's frame. Figures that share the mesh read it once."""
+    key = (obj.data, obj.parent_bone, *(each.type for each in obj.modifiers), *armature.joints)
+    if key not in armature.shared:
+        found = list(_vertices(obj, armature))
+        bones = [(own + [(0.0, own[0][1])] * MAX_BONES)[:MAX_BONES] for _, own in found]
+        joints = np.array([[armature.joints[name] for _, name in own] for own in bones])
+        weights = np.array([[weight for weight, _ in own] for own in bones])
+        armature.shared[key] = (np.array([point for point, _ in found]), joints, weights) if found else None
+    return armature.shared[key]
 
 
 def _vertices(obj: Object, armature: Armature) -> Iterator[tuple[Vec3, Weights]]:

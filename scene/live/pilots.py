@@ -7,6 +7,7 @@ import numpy as np
 
 from ...physics import World, vectors
 from ...physics.character.placing import floor_in_sight
+from ...physics.character.stairs import StairPace
 from ..baking.extras.cameras.aiming import Look, direction, look_of, trail
 from ..baking.extras.cameras.cameras import EYE_DROP
 from ..rig.inputs import Inputs
@@ -140,6 +141,7 @@ class Walker(Pilot):
         super().__init__()
         self._actor, self._gait = actor, actor.rig.start.wheelcaster.character
         self._looked_freely, actor.free_look = actor.free_look, True
+        self._stairs = StairPace()
         self._recorded = (0.0, 0.0)  # the yaw and pitch of the last step
         self._view: Viewpoint | None = None
         self._is_teleporting, self._teleport_to = False, vectors.ZERO
@@ -171,6 +173,7 @@ class Walker(Pilot):
             speed = (1 - run) * self._gait.walk_speed + run * self._gait.run_speed
         speed *= min(hypot(ahead, aside), 1.0)
         way = direction(self._actor.gaze(yaw) + atan2(aside, ahead), 0.0)
+        speed = self._actor.pace(self._stairs, way[:2], speed)
         x, y, _ = vectors.scale(way, speed) if ahead or aside else vectors.ZERO
         switches = {name: float(name in actions) for name in ("jump", "crouch", "reset")}
         self._aim_teleport("teleport" in actions)

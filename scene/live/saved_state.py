@@ -1,6 +1,6 @@
 """Borrows a rig's objects and the current frame to show a live drive, and gives them back as they were."""
 
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Object, PoseBone, Scene, ViewLayer
 
 from ..rig import visibility
 from ..rig.rest_state import TRANSFORM_PATHS
@@ -13,7 +13,7 @@ class SavedSceneState:
     def __init__(self, scene: Scene, view_layer: ViewLayer, rig: Rig) -> None:
         self._scene, self._view_layer = scene, view_layer
         self._frame = scene.frame_current, scene.frame_subframe
-        self._transforms: list[tuple[Object, str, dict[str, tuple[float, ...]]]] = []
+        self._transforms: list[tuple[Object, str, str, dict[str, tuple[float, ...]]]] = []
         self._figure = [
             obj for obj in (rig.body, *descendants(rig.body)) if obj.visible_get(view_layer=view_layer)
         ]
@@ -24,13 +24,16 @@ class SavedSceneState:
 
     def borrow(self, rig: Rig) -> None:
         """Call it for each rig that the drive moves, before it does."""
-        self._transforms += [
-            (obj, obj.rotation_mode, {path: getattr(obj, path)[:] for path in (*TRANSFORM_PATHS, "scale")})
-            for obj in rig.moving
-        ]
+        self._transforms += [(obj, "", obj.rotation_mode, _transform(obj)) for obj in rig.moving]
         marks = rig.start.wheelcaster.delivery.made.skid_marks  # They belong to the earlier bake.
         if marks and marks.visible_get(view_layer=self._view_layer):
             self._stale.append(marks)
+
+    def borrow_pose(self, armature: Object) -> None:
+        self._transforms.append((armature, "", armature.rotation_mode, _transform(armature)))
+        self._transforms += [
+            (armature, bone.name, bone.rotation_mode, _transform(bone)) for bone in armature.pose.bones
+        ]
 
     def hide(self, figure: bool) -> None:
         """Hide what an earlier bake left on the ground, and with `figure` all that hangs under the body."""
@@ -47,11 +50,11 @@ class SavedSceneState:
     def give_back(self) -> None:
         self._hide_only([])
         self._scene.frame_set(self._frame[0], subframe=self._frame[1])
-        for obj, mode, values in self._transforms:
-            if _exists(obj):
-                obj.rotation_mode = mode
+        for obj, bone, mode, values in self._transforms:
+            if _exists(obj) and (owner := obj.pose.bones.get(bone) if bone else obj):
+                owner.rotation_mode = mode
                 for path, value in values.items():
-                    setattr(obj, path, value)
+                    setattr(owner, path, value)
         self._view_layer.update()
 
     def _hide_only(self, objects: list[Object]) -> None:
@@ -65,6 +68,10 @@ class SavedSceneState:
         self._hidden = objects
         for obj in objects:
             obj.hide_set(True, view_layer=self._view_layer)
+
+
+def _transform(owner: Object | PoseBone) -> dict[str, tuple[float, ...]]:
+    return {path: getattr(owner, path)[:] for path in (*TRANSFORM_PATHS, "scale")}
 
 
 def _exists(obj: Object) -> bool:

@@ -12,6 +12,8 @@ from ..baking.job import LONGEST_BAKE, Bake, check_editable
 from ..blender.clock import STEP, STEPS_PER_SECOND, Clock, current_frame, extend_range, frame_range, set_frame
 from ..blender.hierarchy import indexed
 from ..errors import SceneError
+from ..figure.library import ClipLibrary
+from ..figure.reading import has_figure
 from ..notes import Kind, Note
 from ..rig import takes
 from ..rig.inputs import Inputs
@@ -21,10 +23,11 @@ from ..rig.reading import reading_rigs
 from ..rig.rigs import Rig, find_start, starts_in
 from ..rig.towing import combination, tractor_of
 from ..rig.traffic import is_traffic
-from ..simulate.actors import Actor
+from ..simulate.actors import Actor, CharacterActor
 from ..simulate.interaction import interacting_rigs
 from ..simulate.simulation import SceneSimulation, go_to_frame
 from ..simulate.traffic.traffic import TrafficRun
+from .figure import LiveFigure
 from .keys import Keys
 from .pilots import pilot_for
 from .saved_state import SavedSceneState
@@ -129,9 +132,20 @@ class Session:
             keyed = _as_stored(self.simulation.keyed_inputs(self.actor))
             self.simulation.step({self.actor: keyed})
             self.steps.append(self.pilot.replayed(keyed))
+        self._figures = self._read_figures()
         self._before = self._after = self._poses()
         self.pose = self._after[self.actor]
         self._show(0.0)
+
+    def _read_figures(self) -> dict[Actor, LiveFigure]:
+        assert self._saved
+        figures, library = dict[Actor, LiveFigure](), ClipLibrary(self.simulation.clock.fps)
+        for actor in self.simulation.actors:
+            if isinstance(actor, CharacterActor) and has_figure(actor.rig.start):
+                with suppress(SceneError):  # The bake of the take will say why it is only carried.
+                    figures[actor] = LiveFigure(actor, library)
+                    self._saved.borrow_pose(figures[actor].armature)
+        return figures
 
     def _step(self, steps_left: int) -> None:
         keyed = self.simulation.keyed_inputs(self.actor)
@@ -154,6 +168,8 @@ class Session:
         for actor, pose in poses.items():
             actor.binding.show(pose, actor.rig.start.matrix_world)
             self._saved.show_body(actor.rig.body, not pose.hidden)
+            if figure := self._figures.get(actor):
+                figure.show(pose, seconds)
         if self.simulation.traffic:
             self._show_traffic(self.simulation.traffic, max(self.simulation.steps - 1 + share, 0.0) * STEP)
         resets, self.pose = self.pose.resets, poses[self.actor]

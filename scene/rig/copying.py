@@ -48,6 +48,8 @@ class RigCopier:
             for holder in pointers.holders(obj):  # The drivers on its data are its own now.
                 pointers.repoint(holder, copies.get)
             for group in pointers.groups(obj.wheelcaster):  # They hold the takes and the unsplit meshes.
+                if group == obj.wheelcaster.clips:  # A figure only reads its clips, so copies share them.
+                    continue
                 pointers.repoint(
                     group, lambda held: copies[held] if isinstance(held, Action | Mesh) else None
                 )

@@ -32,6 +32,7 @@ class Inputs(NamedTuple):
     teleport_x: float = 0.0  # in the scene's units
     teleport_y: float = 0.0
     teleport_z: float = 0.0
+    face_look: float = 0.0
 
 
 class Channel(NamedTuple):
@@ -50,6 +51,7 @@ _RESET = Channel("reset", "reset")
 _GUIDED = Channel("guided", "follow.guided")
 # These belong to the path, and a take leaves them alone.
 _OF_PATH = (Channel("target_speed", "target_speed"), _GUIDED, Channel("in_traffic", "traffic.enabled"))
+_FACE_LOOK = Channel("face_look", "face_look")  # A take leaves this alone too.
 # The switches of lamps and of stop lines, which are no input to a rig's physics.
 _SWITCHES = (
     Channel("indicator", "indicator"),
@@ -86,7 +88,7 @@ class InputReader:
     def __init__(self, scene: Scene, start: Object, may_change_frame: bool = True) -> None:
         """Unless it `may_change_frame`, such controls keep the value that they have now."""
         self._scene, self._start, self._may_change_frame = scene, start, may_change_frame
-        self._channels = (*RECORDED.get(start.wheelcaster.role, ()), *_OF_PATH)
+        self._channels = (*RECORDED.get(start.wheelcaster.role, ()), *_OF_PATH, _FACE_LOOK)
         self._switches = {channel.field: channel for channel in _SWITCHES}
         self._curves = {
             (curve.data_path, curve.array_index): curve

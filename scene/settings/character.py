@@ -7,7 +7,9 @@ import bpy
 from bpy.props import IntProperty, PointerProperty, StringProperty
 
 from ...physics.character.tolerances import MAX_SPEED, MAX_SPHERES
-from .fields import number, switch
+from ...physics.gait.anatomy import PICKS
+from ..rig.clip_sources import lender_of
+from .fields import number, record, switch
 
 
 class CharacterSettings(bpy.types.PropertyGroup):
@@ -41,6 +43,9 @@ class CharacterSettings(bpy.types.PropertyGroup):
         soft_max=8,
         options=set(),
     )
+    slow_on_stairs: switch(
+        "Slow on Stairs", "Take stairs at a person's pace, on a path and in a live walk", False
+    )
     walkthrough: switch(
         "Walkthrough",
         "On a path, move the eye camera as an operator would: look ahead, and ease through corners and stops",
@@ -71,22 +76,43 @@ class VisitorSettings(bpy.types.PropertyGroup):
 
 
 def _clip(name: str, description: str) -> Any:
-    return PointerProperty(name=name, description=description, type=bpy.types.Action)
+    def remember_source(clips: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
+        if action := getattr(clips, name.lower()):
+            setattr(clips, f"{name.lower()}_source", lender_of(action, clips.id_data))
+
+    return PointerProperty(name=name, description=description, type=bpy.types.Action, update=remember_source)
 
 
-def _foot(side: str) -> Any:
-    description = f"The bone whose head is the {side} ankle. Without both, a bake finds the feet by itself"
-    return StringProperty(name=f"{side.title()} Foot", description=description)
+def _source(name: str) -> Any:
+    description = f"The other armature that the {name} was made for. It is kept here even if you delete it"
+    return record(
+        PointerProperty(name=f"{name.title()} Source", description=description, type=bpy.types.Object)
+    )
 
 
 class ClipSettings(bpy.types.PropertyGroup):
-    idle: _clip(
-        "Idle", "The action that plays while it stands. Without one, it holds the average of its walk"
-    )
-    walk: _clip("Walk", "A walk cycle, in place or with root motion. Without one, the figure is only carried")
+    idle: _clip("Idle", "The action that plays while it stands")
+    walk: _clip("Walk", "A walk cycle, in place or with root motion. It may be that of another humanoid")
     run: _clip("Run", "A run cycle, which takes over from the walk at speed")
     jump: _clip("Jump", "The action that plays in the air")
     crouch: _clip("Crouch", "A crouched walk, or a crouched pose. Without one, it bends its knees")
-    left_foot: _foot("left")
-    right_foot: _foot("right")
+    idle_source: _source("idle")
+    walk_source: _source("walk")
+    run_source: _source("run")
+    jump_source: _source("jump")
+    crouch_source: _source("crouch")
+    built_in: switch(
+        "Built-in Gaits", "Give a humanoid our own idle, walk and run where it has no clip", False
+    )
     plant_feet: switch("Plant Feet", "Bend the legs so that the feet stand still on the real ground", True)
+
+
+ClipSettings.__annotations__.update(
+    {
+        pick: StringProperty(
+            name=pick.replace("_", " ").title(),
+            description=f"The bone of the {pick.replace('_', ' ')}. If this is empty, it is looked for",
+        )
+        for pick in PICKS
+    }
+)

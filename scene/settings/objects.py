@@ -170,6 +170,12 @@ class ObjectSettings(bpy.types.PropertyGroup):
     crouch: control(
         BoolProperty(name="Crouch", description="Crouch. It stands up again only where there is room")
     )
+    face_look: control(
+        BoolProperty(
+            name="Face Look",
+            description="Face the way that it looks, and so turn on the spot, step sideways or walk backward",
+        )
+    )
     teleport: control(
         BoolProperty(name="Teleport", description="Go at once to Teleport To, each time that this comes on")
     )

@@ -43,7 +43,7 @@ FOLDERS = {
     "scene.export": (*SCENE_BASE, "rig", "baking"),
     "scene.autorig": (*SCENE_BASE, "rig", "figure", "baking"),
     "scene.edit": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking", "autorig"),
-    "scene.live": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking"),
+    "scene.live": (*SCENE_BASE, "figure", "rig", "scenery", "models", "simulate", "baking"),
     "scene.traffic": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking"),
     "scene.api": (
         *SCENE_BASE,

@@ -156,7 +156,8 @@ def test_soles_lie_along_a_ramp_and_strides_shorten_on_it():
 
 def test_on_stairs_each_sole_rests_on_one_tread_and_clears_the_steps():
     walk = Walk(steadily(0.7), lambda gone: 0.15 * np.floor(gone / 0.3))
-    assert walk.is_planted.any(axis=0).all() and walk.gaps.min() > -1e-3
+    # The lower foot may be on its toes, so two corners of a sole are enough.
+    assert ((np.abs(walk.gaps) < 1e-4).sum(axis=2) >= 2).any(axis=0).all() and walk.gaps.min() > -1e-3
     assert np.abs(np.diff(walk.hips[:, 2])).max() < 0.15 / 4  # The capsule rises a whole step at once.
 
 

@@ -126,12 +126,13 @@ def test_a_model_with_no_armature_is_refused_and_left_alone(scene):
     assert len(scene.objects) == 1
 
 
-def test_a_figure_with_no_walk_is_carried_and_the_user_is_told(scene):
+def test_with_no_walk_and_no_built_in_gaits_it_is_carried_and_the_user_is_told(scene):
     build(FLOOR)
     start, armature, mesh = rigged(("Idle",))
+    start.wheelcaster.clips.built_in = False
     assert "has no walk clip" in walk(start, [(0, 0, 0), (0, -9, 0)], 1.2, 21)
     assert skin_at(mesh, 21) - skin_at(mesh, 1) == approx(np.tile((0, -1, 0), (56, 1)), abs=0.01)
-    assert animation.action_of(armature).name == "Idle"
+    assert animation.action_of(armature) is None
 
 
 @pytest.mark.parametrize(("speed", "root_motion"), [(0.5, True), (1.2, False), (2.2, True), (5.0, False)])
@@ -164,8 +165,8 @@ def test_without_planting_the_clip_still_advances_by_distance(scene):
 def test_feet_find_the_ground_and_the_hips_glide(scene, parts, rise):
     ground = build(parts)
     start, armature, mesh = rigged()
-    walk(start, [(0, 0, 0), (0, -4.5, rise)], 1.2, 100)
-    feet, hips = watch_feet(mesh, ANKLES, ground, range(1, 101)), hip_heights(armature, range(1, 101))
+    walk(start, [(0, 0, 0), (0, -4.5, rise)], 1.2, 190)
+    feet, hips = watch_feet(mesh, ANKLES, ground, range(1, 191)), hip_heights(armature, range(1, 191))
     assert_planted(feet, share=0.45)
     assert feet.heights.min(axis=1).max() < 0.03  # A walker always has a foot down.
     assert hips[-1] == approx(rise + GAITS["Idle"].hip, abs=0.02)
@@ -288,8 +289,8 @@ def test_a_downloaded_figure_climbs_the_inn_stairs(scene, name):
     start, landing = bpy.context.object, (32.8, 5.0, 7.8)
     start.location, clips = (32.8, -1.5, 4.88), start.wheelcaster.clips
     bpy.ops.wheelcaster.route_to(location=landing)
-    assert not bake(start, 170)
-    assert position_at(Rig.of(start).body, 170) == approx(landing, abs=0.1)
+    assert not bake(start, 300)
+    assert position_at(Rig.of(start).body, 300) == approx(landing, abs=0.1)
     feet = watch_feet(mesh, (clips.left_foot, clips.right_foot), inn, range(30, 130))
     assert np.abs(feet.heights.min(axis=1)).max() < 0.03
     assert np.nanpercentile(feet.slips, 95) < SLIDING  # A round heel that rolls has no vertex quite at rest.

@@ -64,8 +64,11 @@ def _is_simulated(obj: Object) -> bool:
     return bool(obj.rigid_body) and not obj.rigid_body.kinematic
 
 
-def set_motion_aside(obj: Object) -> bool:
-    """Holds the object still as it is now. Returns whether anything was moving it."""
+def set_motion_aside(obj: Object, bones: bool = True) -> bool:
+    """Holds the object still as it is now. Returns whether anything was moving it.
+
+    Without `bones`, their drivers stay on, which a control rig needs.
+    """
     original, data = obj.wheelcaster.rigging.original, obj.animation_data
     for constraint in obj.constraints:
         if constraint.enabled:
@@ -80,7 +83,7 @@ def set_motion_aside(obj: Object) -> bool:
         if data.use_nla and data.nla_tracks:
             original.used_nla, data.use_nla = True, False
         paths = [each.data_path for each in data.drivers]
-        moving = [path for path in paths if path.rpartition(".")[2] in _MOVING_PATHS]  # of bones too
+        moving = [path for path in paths if (path.rpartition(".")[2] if bones else path) in _MOVING_PATHS]
         mute_drivers(obj, moving, original.drivers)
     return any(
         (original.constraints, original.simulated, original.action, original.used_nla, original.drivers)

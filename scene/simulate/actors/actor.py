@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Depsgraph, Scene
 
 from ....physics import Character, CharacterControls, Controls, Simulation, Vehicle, World, vectors
+from ....physics.character.stairs import StairPace
 from ....physics.path import Follower, MarkError
 from ....physics.snapshot import Stateful
 from ....physics.vectors import Quat, Vec3
@@ -31,6 +32,7 @@ class ActorState(Stateful):
         self.impact_total = 0.0  # m/s by which hits have changed its velocity, summed
         self.resets = 0  # how often it has jumped to another place
         self.heading = 0.0  # rad about Z of a character, whose capsule has none of its own
+        self.stairs = StairPace()  # of a character on a path
 
 
 class Actor(ABC):

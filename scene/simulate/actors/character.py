@@ -5,6 +5,7 @@ from math import atan2, exp, hypot, remainder, tau
 from bpy.types import Depsgraph, Scene
 
 from ....physics import Character, CharacterControls, Controls, World, vectors
+from ....physics.character.stairs import StairPace
 from ....physics.path import PathWalker
 from ....physics.vectors import Vec3
 from ...blender.clock import STEP
@@ -13,6 +14,8 @@ from ...rig.inputs import Inputs
 from ...rig.poses import Pose, PoseBinding
 from ...rig.rigs import Rig
 from .actor import Actor
+
+TURN_RATE = 3.5  # rad/s. Feet keep up with a turn on the spot that is no faster.
 
 
 class CharacterActor(Actor):
@@ -26,6 +29,7 @@ class CharacterActor(Actor):
             vectors.rotate(self._home_rotation, (0.0, -1.0, 0.0))
         )
         turn_time = rig.start.wheelcaster.character.turn_time
+        self._slows = rig.start.wheelcaster.character.slow_on_stairs
         self._turn_share = 1 - exp(-STEP / turn_time) if turn_time else 1.0
 
     @property
@@ -62,16 +66,27 @@ class CharacterActor(Actor):
             self.state.resets += 1
             place = (inputs.teleport_x, inputs.teleport_y, inputs.teleport_z)
             self.character.position = vectors.scale(place, self.unit)
-        return super().before_step(inputs)
+        controls, walker = super().before_step(inputs), self.follower
+        if isinstance(walker, PathWalker):
+            walker.target_speed = self.pace(self.state.stairs, walker.last_move, inputs.target_speed)
+        return controls
+
+    def pace(self, stairs: StairPace, way: tuple[float, float], wanted: float) -> float:
+        """The speed at which it goes this way in the next step."""
+        return stairs.speed(self.character, way, wanted, STEP) if self._slows else wanted
 
     def _controls(self, inputs: Inputs) -> CharacterControls:
         return CharacterControls((inputs.move_x, inputs.move_y), bool(inputs.jump), bool(inputs.crouch))
 
     def after_step(self) -> None:
-        """Turns it toward the way that it was asked to go."""
+        """Turns it toward the way that it was asked to go, or to look."""
         walker, inputs = self.follower, self.inputs
         move = walker.last_move if isinstance(walker, PathWalker) else (inputs.move_x, inputs.move_y)
-        if any(move):
+        if inputs.face_look:
+            wanted = self._start_heading + inputs.yaw
+            turn = remainder(wanted - self.state.heading, tau) * self._turn_share
+            self.state.heading += vectors.within(turn, TURN_RATE * STEP)
+        elif any(move):
             wanted = _heading((*move, 0.0)) - self.character.turn
             self.state.heading += remainder(wanted - self.state.heading, tau) * self._turn_share
 
