@@ -72,7 +72,7 @@ class Anatomy:
         free = [tip for tip in free if not any(arm.upper in self._lineage(tip) for arm in arms)]
         pelvis = self._fork(*(leg.upper for leg in legs))
         chest = self._fork(*(arm.upper for arm in arms)) if arms else pelvis
-        head = picks.get("head") or self._head(free, chest)
+        head = picks.get("head") or self._head(free, chest, left)
         hips = self._fork(pelvis, chest, head or chest)
         tops = [arm.upper for arm in arms] or ([head] if head else [])
         middle = self._heads[[leg.upper for leg in legs]].mean(axis=0)
@@ -185,7 +185,7 @@ class Anatomy:
                 return named
         return float(ahead @ front)
 
-    def _head(self, tips: Sequence[int], chest: int) -> int | None:
+    def _head(self, tips: Sequence[int], chest: int, left: Floats) -> int | None:
         """Without a name, it is where the highest chain branches, or else the joint after the neck."""
         chains = [self._between(self._fork(chest, tip), tip) for tip in tips]
         chains = sorted(filter(None, chains), key=lambda chain: -self._heads[chain[-1], 2])
@@ -195,7 +195,8 @@ class Anatomy:
         top = chains[0]
         forks = [self._fork(top[-1], chain[-1]) for chain in chains[1:] if chain[0] == top[0]]
         head = min(forks, key=top.index, default=top[min(1, len(top) - 1)])
-        return head if self._heads[head, 2] > self._heads[chest, 2] else None
+        way = self._heads[head] - self._heads[chest]
+        return head if way[2] > 0 and abs(way @ left) < 0.75 * (left @ left) else None  # It is no lone arm.
 
     def _fingers(self, hand: int) -> tuple[int, ...]:
         """A finger has two joints or more. With no name, the thumb is the shortest of three or more."""
