@@ -233,8 +233,8 @@ def test_a_name_that_only_sounds_like_a_lamp_lights_nothing(scene, name):
 
 
 FALSE_LAMPS = {
-    "mirrors": (both_sides(box((0.8, -2.0, 0.75), (0.95, -1.98, 0.95))), WHITE),
-    "springs": (both_sides(box((0.4, -1.5, 0.3), (0.52, -1.4, 0.45))), WHITE),
+    "mirrors": (both_sides(box((0.8, -2.0, 0.75), (0.9, -1.98, 0.85))), WHITE),
+    "springs": (both_sides(box((0.4, -1.5, 0.36), (0.48, -1.4, 0.45))), WHITE),
     "upright trim": (both_sides(box((0.4, -2.22, 0.3), (0.43, -2.2, 0.6))), WHITE),
     "ends of red paint": (both_sides(box((0.5, -1, 1.0), (0.64, 2.3, 1.12))), RED),
 }
@@ -267,6 +267,7 @@ def test_a_group_names_its_lamps_but_not_their_housings_and_a_whole_model_names_
         parent = add_object("Node", parent=parent)
     for obj in scene.objects:
         obj.parent = parent if obj.name.startswith("Object") else obj.parent
+    add_pair("Reflector", "D", RED, 0.5, 1, z=0.7)
     add_pair("Badge", "C", WHITE, 0.05, -1, z=0.5)
     root = add_object("Light Truck")
     for obj in (top, *(obj for obj in scene.objects if obj.name.startswith(("Shell", "Badge")))):
@@ -334,3 +335,17 @@ def test_paint_that_comes_as_many_materials_and_trim_in_a_lamps_material_stay_da
     for y in (-1.5, -0.5, 0.5):
         painted(add_object("Trim", both_sides(box((0.65, y, 0.8), (0.66, y + 0.8, 0.9)))), "Indicator", AMBER)
     assert not films(baked())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "path, kinds",
+    [
+        ("cars/osrf_prius/Hybrid.obj", {"head", "brake"}),
+        ("cars/kikizana_red_dragon/scene.gltf", set()),
+        ("two_wheelers/poly_bicycle.glb", set()),
+    ],
+)
+def test_painted_lamps_of_a_download_are_found_and_its_springs_and_handlebar_are_not(scene, path, kinds):
+    import_asset(path)
+    assert films(baked(rig(life_size=True))).keys() - {"left", "right"} == kinds

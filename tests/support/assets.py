@@ -33,6 +33,7 @@ def import_asset(relative):
     path = asset(relative)
     importers = {
         ".glb": bpy.ops.import_scene.gltf,
+        ".gltf": bpy.ops.import_scene.gltf,
         ".fbx": bpy.ops.import_scene.fbx,
         ".obj": bpy.ops.wm.obj_import,
     }

@@ -88,8 +88,7 @@ def _coloured(view: EndView, hue: str, mistakable: Mask, central: bool) -> list[
         mask &= np.ptp(view.colours - np.median(view.colours[mask], axis=0), axis=2) > PAINT_TINT
     mask[mask] = ~mistakable[view.patches[mask]]
     largest = LARGEST_CENTRAL * PIXELS**2 if central else LARGEST_SPOT * filled
-    spots = [spot for spot in spots_of(np.where(mask, view.patches, -1)) if len(spot[0]) <= largest]
-    spots = [spot for spot in spots if np.ptp(spot[1])]  # One column is a strip along the side, seen end on.
+    spots = [spot for spot in spots_of(np.where(mask, view.patches, -1)) if 2 <= len(spot[0]) <= largest]
     mask[:] = False
     for spot in spots:
         mask[spot] = True
