@@ -11,7 +11,10 @@ from pytest import approx
 from support import scenes
 from support.rigs import add_character, add_floor, add_vehicle, key, keys_of, matrix_at, position_at
 from wheelcaster.scene import bake
+from wheelcaster.scene.paths import path_settings
+from wheelcaster.scene.rig.rigs import starts_in
 from wheelcaster.scene.scenery import Scenery
+from wheelcaster.scene.simulate import simulation
 from wheelcaster.scene.simulate.trajectory import Trajectory
 
 
@@ -123,3 +126,17 @@ def test_the_preview_is_what_will_be_baked_and_leaves_the_frame_alone(scene, set
     assert (scene.frame_current, unkeyed.location.x, len(bpy.data.scenes)) == (40, 7, 1)
     bake()
     assert np.array(trajectory.samples[-1].position) == approx(position_at(rig.body, 36), abs=2e-3)
+
+
+def test_all_paths_are_read_in_one_pass(scene, monkeypatch):
+    scene.frame_end, passes, read_all = 2, [], path_settings.read_all_lines
+    for module in (path_settings, simulation):
+        monkeypatch.setattr(
+            module, "read_all_lines", lambda *given: passes.append(1) or read_all(*given), raising=False
+        )
+    add_floor()
+    for x in (0, 2, 4):
+        walker = add_character(location=(x, 0, 0))
+        walker.start.wheelcaster.path = scenes.curve_through([(x, 0, 0), (x, -9, 0)])
+    simulation.SceneSimulation(scene, bpy.context.view_layer, starts_in(scene))
+    assert len(passes) == 1
