@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import atan2, ceil, dist, pi, sqrt
+from math import atan2, ceil, cos, dist, hypot, pi, sin, sqrt
 
 import numpy as np
 
@@ -16,8 +16,8 @@ CLEAN_SPAN, NOISY_SPAN = 0.12, 0.3  # s; shakes go if they are shorter than abou
 NOISY = 0.01  # m of noise from which the longer span is used
 NOISE_REACH = 4.0  # deviations of the noise within which a sample says nothing of the track
 STILL = 0.01  # of the follower's size in a second; a target that is slower stands
-MARK_TIME = 0.25  # s between two marks, at least
-MARK_ROOM = 0.25  # of the follower's size between two marks, at least
+MARK_TIME = 0.2  # s between two marks, at least
+MARK_ROOM = 2 * SAME_PLACE  # of the follower's size between two marks, at least
 FASTEST = 250.0  # m/s; a target that is faster has jumped
 RUN_OUT = 10.0  # s of straight line after a track that ends on the move, so that nothing brakes for its end
 
@@ -50,6 +50,47 @@ class Directions:
     heading: float  # rad anticlockwise from +X, that it faces as it sets off, without any drift
 
 
+class _Tracer:
+    """Gathers the corners of the line, at least `gap` metres apart, and the marks along it."""
+
+    def __init__(self, target: Target, start: Floats, size: float, gap: float) -> None:
+        self._target, self._size, self._gap = target, size, gap
+        self.corners = [start]
+        self.marks: list[Mark] = []
+        self.ways: list[float] = []  # the heading of travel at each mark, turned round on every other leg
+        self.lengths = [0.0, 0.0]  # m travelled on the even legs, and on the odd ones
+        self._odd = False
+        self._marked = 0.0  # m along the line of the last mark
+
+    def travel(self, points: Floats, velocities: Floats, first: int, end: int, rest: Floats) -> None:
+        """Goes from one sample to another, where it comes to `rest`."""
+        apart = np.hypot(*(points[first : end + 1] - rest)[:, :2].T)
+        left, latest = np.maximum.accumulate(apart[::-1])[::-1], first
+        for index in range(first + 1, end):
+            point = points[index]
+            if min(dist(point[:2], self.corners[-1][:2]), left[index - first]) >= self._gap:
+                self._extend(point)
+            room = min(self._reach(point) - self._marked, left[index - first]) / self._size
+            if min(index - latest, end - index) * self._target.interval >= MARK_TIME and room > MARK_ROOM:
+                self.mark(latest := index, point, atan2(velocities[index, 1], velocities[index, 0]))
+        self._extend(rest)
+
+    def mark(
+        self, index: int, point: Floats, way: float, speed: float | None = None, hold: float = 0.0, back: bool = False
+    ) -> None:
+        (x, y, z), time, reach = point.tolist(), index * self._target.interval, self._reach(point)
+        self.marks.append(Mark(self._target.name, (x, y, z), time, speed, hold, back, after=reach - self._marked))
+        self.ways.append(way + pi * self._odd)
+        self._marked, self._odd = reach, self._odd != back
+
+    def _reach(self, point: Floats) -> float:
+        return sum(self.lengths) + dist(point[:2], self.corners[-1][:2])
+
+    def _extend(self, point: Floats) -> None:
+        self.lengths[self._odd] += dist(point[:2], self.corners[-1][:2])
+        self.corners.append(point)
+
+
 def directions(target: Target, size: float, smoothing: float) -> Directions:
     """The line stays within `smoothing` metres of the track, its noise apart. Raises `TargetError`."""
     noise, interval = _noise(target.points), target.interval
@@ -61,62 +102,29 @@ def directions(target: Target, size: float, smoothing: float) -> Directions:
     if not moves:
         raise TargetError("does not move, seen from above")
 
-    corners: list[Floats] = []
-    marks: list[Mark] = []
-    ways: list[float] = []  # the heading of travel at each mark, turned round on every other leg
-    odd, travelled, marked, lengths = False, 0.0, 0.0, [0.0, 0.0]
-
-    def mark(
-        index: int, way: float, speed: float | None = None, hold: float = 0.0, reverse: bool = False
-    ) -> None:
-        nonlocal marked
-        x, y, z = corners[-1].tolist()
-        marks.append(
-            Mark(target.name, (x, y, z), index * interval, speed, hold, reverse, after=travelled - marked)
-        )
-        ways.append(way + pi * odd)
-        marked = travelled
-
-    speeds = np.linalg.norm(np.gradient(points, interval, axis=0, edge_order=2)[:, :2], axis=1)
     gap, last = min(max(size / SAMPLES_PER_SIZE, 20 * noise), size / 2), len(points) - 1
-    corners.append(points[0] if not moves[0][0] else points[: moves[0][0] + 1].mean(axis=0))
-    way = setting_off = _way(points[moves[0][0] : moves[0][1] + 1], gap)
-    if moves[0][0]:
-        mark(0, way, hold=moves[0][0] * interval)
-    else:
-        mark(0, way, speed=speeds.item(0))
+    velocities, (first, end) = np.gradient(points, interval, axis=0, edge_order=2)[:, :2], moves[0]
+    tracer = _Tracer(target, points[: first + 1].mean(axis=0), size, gap)
+    setting_off = _way(points[first : end + 1], gap)
+    tracer.mark(0, tracer.corners[0], setting_off, 0.0 if first else hypot(*velocities[0]), first * interval)
     for (first, end), (leaves, next_end) in zip(moves, [*moves[1:], (last, last)], strict=True):
-        rest, latest = points[end : leaves + 1].mean(axis=0), first
-        for index in range(first + 1, end + 1):
-            point = rest if index == end else points[index]
-            step, left = dist(point[:2], corners[-1][:2]), dist(point[:2], rest[:2])
-            ending = (
-                np.hypot(*(points[index : end + 1 : max((end - index) // 8, 1)] - rest)[:, :2].T) < size
-            ).all()
-            if index < end and (step < gap or (ending and left < gap)):
-                continue
-            corners.append(point)
-            travelled, lengths[odd] = travelled + step, lengths[odd] + step
-            room = min(travelled - marked, left if ending else size) / size
-            if min(index - latest, end - index) * interval >= MARK_TIME and room > MARK_ROOM:
-                x, y, _ = points[index + 1] - points[index - 1]
-                mark(latest := index, atan2(y, x))
-        way = _way(points[first : end + 1][::-1], gap) + pi
+        rest, way = points[end : leaves + 1].mean(axis=0), _way(points[first : end + 1][::-1], gap) + pi
+        tracer.travel(points, velocities, first, end, rest)
         if end == last:
-            mark(end, way, speed=speeds.item(end))
-            corners.append(rest + np.array((np.cos(way), np.sin(way), 0.0)) * (speeds[end] * RUN_OUT + size))
+            tracer.mark(end, rest, way, speed := hypot(*velocities[end]))
+            tracer.corners.append(rest + np.array((cos(way), sin(way), 0.0)) * (speed * RUN_OUT + size))
         else:
-            back = leaves < last and np.cos(_way(points[leaves : next_end + 1], gap) - way) < 0
-            mark(end, way, speed=0.0, hold=(leaves - end) * interval, reverse=bool(back))
-            odd ^= bool(back)
+            back = leaves < last and cos(_way(points[leaves : next_end + 1], gap) - way) < 0
+            tracer.mark(end, rest, way, 0.0, (leaves - end) * interval, back)
+    marks = tracer.marks
 
     # With no heading to go by, it drives forward the way that it goes the farthest.
-    backward = lengths[1] > lengths[0]
+    backward = tracer.lengths[1] > tracer.lengths[0]
     if target.headings is not None:
         headings = blur(np.unwrap(target.headings), span / 2, [0] * len(points))
         drifts = np.unwrap(
             np.interp([mark.time or 0.0 for mark in marks], np.arange(len(points)) * interval, headings)
-            - ways
+            - tracer.ways
         )
         turns = round(drifts[0] / pi)
         backward = bool(turns % 2)
@@ -125,7 +133,7 @@ def directions(target: Target, size: float, smoothing: float) -> Directions:
             for each, drift in zip(marks, drifts.tolist(), strict=True)
         ]
     return Directions(
-        Line(np.array(corners), False), marks, -1.0 if backward else 1.0, setting_off + pi * backward
+        Line(np.array(tracer.corners), False), marks, -1.0 if backward else 1.0, setting_off + pi * backward
     )
 
 

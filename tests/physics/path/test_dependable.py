@@ -166,6 +166,13 @@ def test_it_goes_round_a_vertical_loop(guided, speed, preset, anchor):
     assert not take.causes & {"BEYOND_GRIP", "TIGHT_BEND", "PAST_LOCK", "FALLS"}
 
 
+def test_a_loop_with_no_road_is_ridden_like_a_rail():
+    take = direct(loop()[0], [], 4.5, True, 28, 28, watch=uprightness)
+    _, y, z = take.anchors.T
+    assert np.hypot(y + 20, z - 10)[z > 3] == approx(10, abs=2)
+    assert take.extras.min() < -0.9 and take.extras[-1] > 0.99 and abs(z[-1]) < 0.2
+
+
 def test_it_lies_square_to_a_steep_bank():
     def bowl(x, y):
         return np.clip(np.hypot(x - 30, y) - 30, -8, 8) * np.clip(-y / 30, 0, 1) * 0.9

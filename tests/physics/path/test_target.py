@@ -75,6 +75,13 @@ def test_it_takes_the_noise_out_of_a_tracked_point(seed):
     assert not follower.errors
 
 
+def test_it_backs_out_first_if_its_target_goes_farther_the_other_way():
+    metres = eased([(0, 0), (1.5, -3), (4, 6)], 4)
+    places, headings, _, _ = chase(on_circle(metres))
+    assert off(places, on_circle(metres)) < 0.1
+    assert headings == approx(metres / 30, abs=0.15)
+
+
 def test_it_keeps_count_of_a_target_that_laps():
     points = on_circle(np.arange(7 * FPS) / FPS * 8, 6.0)
     points[:, :2] += np.random.default_rng(1).normal(0, 0.01, (len(points), 2))
