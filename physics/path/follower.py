@@ -12,7 +12,7 @@ from ..dynamics.constraint import Constraint
 from ..snapshot import Stateful
 from ..vectors import Vec3
 from .carriage import Carriage, PathFrame
-from .joining import join
+from .joining import Start, join
 from .log import Log, TrackingError
 from .route import Line
 from .timing.itinerary import Itinerary, Leg
@@ -63,7 +63,13 @@ class Follower(Stateful, ABC):
         Raises `ValueError` for lines that it cannot use, and `MarkError` for such marks.
         """
         check_settings(marks)
-        start = join(lines, point, heading, direction, size)._replace(smoothing=smoothing)
+        if marks and marks[0].after is not None:  # A target's line is taken from its beginning.
+            start = Start(
+                lines[0] if direction > 0 else lines[0].reversed(), float(direction < 0), point, direction
+            )
+        else:
+            start = join(lines, point, heading, direction, size)
+        start = start._replace(smoothing=smoothing)
         self.log = Log()  # of its misses, which a `Diagnosis` writes
         self.size = size  # m; a vehicle's wheelbase, or a character's width
         self.point = point  # m; where the part of the body that follows the line was in the last step

@@ -76,10 +76,18 @@ class _Tracer:
         self._extend(rest)
 
     def mark(
-        self, index: int, point: Floats, way: float, speed: float | None = None, hold: float = 0.0, back: bool = False
+        self,
+        index: int,
+        point: Floats,
+        way: float,
+        speed: float | None = None,
+        hold: float = 0.0,
+        back: bool = False,
     ) -> None:
         (x, y, z), time, reach = point.tolist(), index * self._target.interval, self._reach(point)
-        self.marks.append(Mark(self._target.name, (x, y, z), time, speed, hold, back, after=reach - self._marked))
+        self.marks.append(
+            Mark(self._target.name, (x, y, z), time, speed, hold, back, after=reach - self._marked)
+        )
         self.ways.append(way + pi * self._odd)
         self._marked, self._odd = reach, self._odd != back
 

@@ -20,12 +20,13 @@ from mathutils.bvhtree import BVHTree
 from support.assets import level_meshes
 from support.geometry import joined, world_of
 from support.paths import DT, distances
-from wheelcaster.physics import Line, Mark, Simulation, Vehicle, VehicleSpec
+from support.trailers import CARAVAN, SEMI, Combination
+from wheelcaster.physics import Line, Mark
 from wheelcaster.physics.vectors import axes, from_rotation_vector
 from wheelcaster.physics.vehicle.presets.stock import ALL_PRESETS, TRAILERS
 
 LEVELS = ("../towns/truck_town.glb", "recast_undulating.obj", "desert_track.glb")
-PRESETS = [name for name in ALL_PRESETS if name not in TRAILERS]
+PRESETS = [*([name] for name in ALL_PRESETS if name not in TRAILERS), CARAVAN, SEMI]
 
 
 @cache
@@ -52,15 +53,17 @@ def random_line(tree, vertices, length, random):
             return Line(np.array([hit[:] for hit in hits])[10:], False), headings[10]
 
 
-def judge(world, tree, spec, line, heading, speed, marks, seconds):
+def judge(world, tree, specs, line, heading, speed, marks, seconds):
     """The worst of each thing that must not happen."""
-    sim = Simulation(world)
-    rotation = from_rotation_vector((0, 0, heading + pi / 2))
-    car = sim.add(Vehicle(world, spec, tuple(line.points[0] + (0, 0, 0.1)), rotation, speed))
+    train = Combination(specs, world, position=(0, 0, 1000))
+    sim, car = train.sim, train.tractor
+    car.place(tuple(line.points[0] + (0, 0, 0.1)), from_rotation_vector((0, 0, heading + pi / 2)), speed)
     driver = sim.follow(car, line, speed, marks, True)
     centres, ups, anchors, buried, longest = [], [], [], 0.0, 0.0
+    lowest = 1.0
     for _ in range(round(seconds / DT)):
         sim.step(DT, {})
+        lowest = min(lowest, *(axes(each.rotation)[2][2] for each in train.vehicles))
         centres.append(car.center_of_mass), ups.append(axes(car.rotation)[2]), anchors.append(driver.anchor)
         under, over = (tree.ray_cast(centres[-1], (0, 0, way))[0] for way in (-1, 1))
         buried = buried + DT if over and not under else 0.0
@@ -68,7 +71,7 @@ def judge(world, tree, spec, line, heading, speed, marks, seconds):
     centres, ups = np.array(centres), np.array(ups)
     rise = (centres[24:, 2] - centres[:-24, 2]) / (24 * DT)
     return {
-        "tilt": degrees(np.arccos(ups[:, 2].min())),
+        "tilt": degrees(np.arccos(lowest)),
         "tumble": np.linalg.norm(ups[6:] - ups[:-6], axis=1).max() / (6 * DT),
         "rise": rise.max() / speed,
         "over": (centres[:, 2].max() - line.points[:, 2].max()) / (2 + speed**2 / 40),
@@ -84,15 +87,15 @@ def soak(seed, seconds=3.0):
     """A description of the run, and its figures that are over the limits."""
     random = np.random.default_rng(seed)
     name, preset = LEVELS[seed % len(LEVELS)], PRESETS[seed % len(PRESETS)]
-    (world, tree, vertices), spec = level(name), VehicleSpec.preset(preset)
+    world, tree, vertices = level(name)
     speed = random.uniform(4, 22)
     line, heading = random_line(tree, vertices, speed * seconds + 15, random)
     drift = radians(random.uniform(-50, 50)) * (random.random() < 0.7)
     marks = [
         Mark(str(share), tuple(line.point_at(share)), drift=angle)
-        for share, angle in ((0.1, 0), (0.4, drift), (0.75, 0))
+        for share, angle in ((0.2, 0), (0.45, drift), (0.75, 0))
     ]
-    worst = judge(world, tree, spec, line, heading, speed, marks, seconds)
+    worst = judge(world, tree, preset, line, heading, speed, marks, seconds)
     text = f"{seed} {name[-16:]} {preset} {speed:.0f} m/s {degrees(drift):.0f}° " + " ".join(
         f"{key} {value:.2f}" for key, value in worst.items()
     )

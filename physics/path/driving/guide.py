@@ -17,6 +17,7 @@ HANDOVER_TIME = 0.05  # s for a car, in which the tyres take over a force from t
 MIN_LEVEL = 0.1  # of the nose's direction, squared; a body that points straight up has no heading
 SPIN_UP = 1.6  # slip ratio of the driven rear wheels, for each unit of the sine of the drift
 MIN_PRESSING = 0.5  # of gravity; a loop that is taken too slowly is made to press the tyres down by this
+RAIL = 0.4  # wheelbases outside the line of a loop, within which it looks for the road
 SPIN_RATE = 200.0  # m/s²; the fastest that a rim's speed changes, as when it lands
 
 
@@ -113,7 +114,7 @@ class Guide(Constraint):
         self._load_tyres(dt)
         self._unsteadied = dt
         if self.frame:
-            self._press(dt)
+            self._press(self.frame, dt)
 
     def warm_start(self, dt: float) -> None:
         if self.holds:
@@ -152,11 +153,18 @@ class Guide(Constraint):
     def _from_road(self, vector: Vec3) -> Vec3:
         return self._body.to_local(rotate(self.frame.rotation, vector) if self.frame else vector)
 
-    def _press(self, dt: float) -> None:
-        """Holds it to a loop where its speed would not."""
+    def _press(self, frame: RoadFrame, dt: float) -> None:
+        """Holds it to a loop where its speed would not, and stands in for any road that the loop lacks."""
         body, gravity = self._body, self._vehicle.world.gravity
         pressing = body.wx * body.vy - dot(gravity, body.axes[2])
         body.accelerate((0.0, 0.0, min(pressing - MIN_PRESSING * length(gravity), 0.0) * dt))
+        depth = frame.origin[2] - frame.levelled(body.point(self._arm))[2] - RAIL * self._model.wheelbase
+        time = HANDOVER_TIME * self._model.froude_scale
+        if depth > 0 or not any(wheel.hit for wheel in self._vehicle.wheels):
+            x, y, _ = self._from_road(UP)
+            body.wx, body.wy = -y / time, x / time
+        if (short := depth / time - self._to_road(body.velocity_at(self._arm))[2]) > 0:
+            body.accelerate(self._from_road((0.0, 0.0, short)))
 
     def _twist(self) -> float:
         """Gives the body its rate of turn, and returns the angular impulse that this took."""

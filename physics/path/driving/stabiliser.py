@@ -3,7 +3,7 @@
 from math import atan2, hypot, inf, radians
 
 from ...snapshot import Stateful
-from ...vectors import DOWN, UP, ZERO, Vec3, add, add_scaled, cross, dot, length, scale, unit
+from ...vectors import DOWN, UP, ZERO, Vec3, add, add_scaled, cross, dot, length, scale, sub, unit
 from ...vehicle import Vehicle
 from ..tolerances import TINY
 from .vehicle_model import VehicleModel
@@ -31,13 +31,14 @@ class Stabiliser(Stateful):
     def __init__(self, vehicle: Vehicle, model: VehicleModel) -> None:
         self._vehicle, self._model, self._body = vehicle, model, vehicle.chassis.body
         self._leans = vehicle.chassis.controller.leans
+        self._carried = ZERO  # the velocity of what it last stood on, against which its own is taken
         self.ground = self._normal() or UP  # the normal of what it drives on, or will land on
-        self._velocity: Vec3 = self._body.velocity  # at the end of the last substep
+        self._velocity: Vec3 = self._relative()  # at the end of the last substep
 
     def steady(self, dt: float, in_loop: bool) -> None:
         """Call it once the body has moved."""
         body, pace, size = self._body, self._model.froude_scale, self._model.wheelbase
-        velocity, normal = body.velocity, self._normal()
+        normal, velocity = self._normal(), self._relative()
         speed = hypot(*velocity)
         share = dt / (FEELING_TIME * pace) + (speed * dt / (FEELING_RUN * size) if normal else 0.0)
         if not in_loop and (normal is None or self._vehicle.obstacle):
@@ -46,21 +47,27 @@ class Stabiliser(Stateful):
         self.ground = ground = unit(add_scaled(scale(self.ground, max(1 - share, 0.0)), wanted, share))
         if not in_loop:
             most = max(dot(self._velocity, ground), KICK * pace + KICK_SLOPE * speed)
-            if (excess := dot(body.velocity, ground) - most) > 0:
+            if (excess := dot(self._relative(), ground) - most) > 0:
                 body.accelerate(body.to_local((0.0, 0.0, -excess / max(ground[2], 0.5))))
             steepest = KICK * pace + TAKE_OFF * hypot(velocity[0], velocity[1])
-            if normal is None and (excess := body.velocity[2] - steepest) > 0:
+            if normal is None and (excess := self._relative()[2] - steepest) > 0:
                 body.accelerate(body.to_local((0.0, 0.0, -excess * min(dt / (TAKE_OFF_TIME * pace), 1.0))))
             if (tumble := hypot(body.wx, body.wy) * pace / MAX_TUMBLE) > 1:
                 body.wx, body.wy = body.wx / tumble, body.wy / tumble
-        self._velocity = body.velocity
+        self._velocity = self._relative()
         if dot(body.axes[2], ground) < LEVEL:
             self._right(dt)
 
+    def _relative(self) -> Vec3:
+        return sub(self._body.velocity, self._carried)
+
     def _normal(self) -> Vec3 | None:
+        """The mean normal under its wheels, if any is down. It also notes how that ground moves."""
         total = ZERO
         for wheel in self._vehicle.wheels:
             if hit := wheel.contact.hit:
+                if total is ZERO:
+                    self._carried = hit.collider.velocity_at(self._body.center)
                 total = add(total, hit.normal)
         return None if total is ZERO else unit(total)
 

@@ -7,11 +7,11 @@ import pytest
 from pytest import approx
 
 from support.directing import direct, mark_at, track
-from support.geometry import floor, grid, quad, quads, strip, world_of
+from support.geometry import floor, grid, quad, quads, strip, translation, world_of
 from support.guided_soak import judge, level, soak
 from support.paths import DT, auto_bezier, distances, line
 from support.vehicles import G, uprightness
-from wheelcaster.physics import Line, VehicleSpec
+from wheelcaster.physics import Line, Simulation, Vehicle, VehicleSpec
 from wheelcaster.physics.path.route import Route
 
 TRUCK = VehicleSpec.preset("truck")
@@ -66,7 +66,7 @@ def test_a_drift_on_a_hilly_street_stays_on_its_wheels(preset, drift):
     )
     drawn.points[:, 2] = [tree.ray_cast((x, y, 50), (0, 0, -1))[0].z for x, y, _ in drawn.points]
     marks = [mark_at(drawn, 62), mark_at(drawn, 75, drift=radians(drift)), mark_at(drawn, 89)]
-    worst = judge(world, tree, VehicleSpec.preset(preset), drawn, pi, 10, marks, 11)
+    worst = judge(world, tree, [preset], drawn, pi, 10, marks, 11)
     assert worst["tilt"] < 45 and worst["tumble"] < 4 and worst["rise"] < 0.6 and not worst["buried"]
 
 
@@ -171,6 +171,17 @@ def test_a_loop_with_no_road_is_ridden_like_a_rail():
     _, y, z = take.anchors.T
     assert np.hypot(y + 20, z - 10)[z > 3] == approx(10, abs=2)
     assert take.extras.min() < -0.9 and take.extras[-1] > 0.99 and abs(z[-1]) < 0.2
+
+
+def test_a_fast_lift_carries_it_up():
+    sim = Simulation(world_of(floor(500)))
+    car, (lift,) = sim.add(Vehicle(sim.world, SEDAN, (0, 0, 0), speed=5)), sim.world.colliders
+    sim.follow(car, track(50), 5, guided=True)
+    for step in range(1, 181):
+        lift.move(translation((0, 0, 1.5 * (step * DT) ** 2)), (0, 0, 3 * step * DT))
+        sim.step(DT, {})
+    assert car.velocity[2] == approx(4.5, abs=0.2)
+    assert not any(wheel.suspension.bottomed for wheel in car.wheels)
 
 
 def test_it_lies_square_to_a_steep_bank():
