@@ -137,7 +137,7 @@ class Guide(Constraint):
         if not self.holds:
             return
         if self._unsteadied:
-            self._stabiliser.steady(self._unsteadied, self.frame is not None)
+            self._stabiliser.steady(self._unsteadied, self.frame and rotate(self.frame.rotation, UP))
             self._unsteadied = 0.0
         body, target = self._body, self._target
         turn = remainder(target.heading - self._in_world().heading, tau)

@@ -35,28 +35,34 @@ class Stabiliser(Stateful):
         self.ground = self._normal() or UP  # the normal of what it drives on, or will land on
         self._velocity: Vec3 = self._relative()  # at the end of the last substep
 
-    def steady(self, dt: float, in_loop: bool) -> None:
-        """Call it once the body has moved."""
+    def steady(self, dt: float, loop_up: Vec3 | None) -> None:
+        """Call it once the body has moved. In a loop, the line says which way is up."""
+        if loop_up:
+            self.ground = loop_up
+        else:
+            self._calm(dt)
+        self._velocity = self._relative()
+        if dot(self._body.axes[2], self.ground) < LEVEL:
+            self._right(dt)
+
+    def _calm(self, dt: float) -> None:
+        """Learns the ground's normal, and limits how fast the body leaves the ground and tumbles."""
         body, pace, size = self._body, self._model.froude_scale, self._model.wheelbase
         normal, velocity = self._normal(), self._relative()
         speed = hypot(*velocity)
         share = dt / (FEELING_TIME * pace) + (speed * dt / (FEELING_RUN * size) if normal else 0.0)
-        if not in_loop and (normal is None or self._vehicle.obstacle):
+        if normal is None or self._vehicle.obstacle:
             self._surface(velocity, dt)
-        wanted = normal or (self.ground if in_loop else self._landing())
+        wanted = normal or self._landing()
         self.ground = ground = unit(add_scaled(scale(self.ground, max(1 - share, 0.0)), wanted, share))
-        if not in_loop:
-            most = max(dot(self._velocity, ground), KICK * pace + KICK_SLOPE * speed)
-            if (excess := dot(self._relative(), ground) - most) > 0:
-                body.accelerate(body.to_local((0.0, 0.0, -excess / max(ground[2], 0.5))))
-            steepest = KICK * pace + TAKE_OFF * hypot(velocity[0], velocity[1])
-            if normal is None and (excess := self._relative()[2] - steepest) > 0:
-                body.accelerate(body.to_local((0.0, 0.0, -excess * min(dt / (TAKE_OFF_TIME * pace), 1.0))))
-            if (tumble := hypot(body.wx, body.wy) * pace / MAX_TUMBLE) > 1:
-                body.wx, body.wy = body.wx / tumble, body.wy / tumble
-        self._velocity = self._relative()
-        if dot(body.axes[2], ground) < LEVEL:
-            self._right(dt)
+        most = max(dot(self._velocity, ground), KICK * pace + KICK_SLOPE * speed)
+        if (excess := dot(self._relative(), ground) - most) > 0:
+            body.accelerate(body.to_local((0.0, 0.0, -excess / max(ground[2], 0.5))))
+        steepest = KICK * pace + TAKE_OFF * hypot(velocity[0], velocity[1])
+        if normal is None and (excess := self._relative()[2] - steepest) > 0:
+            body.accelerate(body.to_local((0.0, 0.0, -excess * min(dt / (TAKE_OFF_TIME * pace), 1.0))))
+        if (tumble := hypot(body.wx, body.wy) * pace / MAX_TUMBLE) > 1:
+            body.wx, body.wy = body.wx / tumble, body.wy / tumble
 
     def _relative(self) -> Vec3:
         return sub(self._body.velocity, self._carried)

@@ -10,7 +10,7 @@ from support.directing import direct, mark_at, track
 from support.geometry import floor, grid, quad, quads, strip, translation, world_of
 from support.guided_soak import judge, level, soak
 from support.paths import DT, auto_bezier, distances, line
-from support.vehicles import G, uprightness
+from support.vehicles import SEDAN, G, uprightness
 from wheelcaster.physics import Line, Simulation, Vehicle, VehicleSpec
 from wheelcaster.physics.path.route import Route
 
@@ -178,7 +178,7 @@ def test_a_fast_lift_carries_it_up():
     car, (lift,) = sim.add(Vehicle(sim.world, SEDAN, (0, 0, 0), speed=5)), sim.world.colliders
     sim.follow(car, track(50), 5, guided=True)
     for step in range(1, 181):
-        lift.move(translation((0, 0, 1.5 * (step * DT) ** 2)), (0, 0, 3 * step * DT))
+        lift.set_pose(translation((0, 0, 1.5 * (step * DT) ** 2)), velocity=(0, 0, 3 * step * DT))
         sim.step(DT, {})
     assert car.velocity[2] == approx(4.5, abs=0.2)
     assert not any(wheel.suspension.bottomed for wheel in car.wheels)

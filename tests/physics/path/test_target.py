@@ -54,10 +54,10 @@ def off(places, points):
 STOP_AND_REVERSE = [(0, 0), (0.5, 0), (4.5, 20), (5.5, 20), (8.5, 12), (12, 28)]
 
 
-@pytest.mark.parametrize(("guided", "near"), [(True, 0.05), (False, 1.4)])
+@pytest.mark.parametrize(("guided", "near"), [(True, 0.05), (False, 0.2)])
 @pytest.mark.slow
 def test_it_stops_and_reverses_with_its_target(guided, near):
-    metres = eased(STOP_AND_REVERSE, 12)
+    metres = eased(STOP_AND_REVERSE, 12) * (1 if guided else 0.35)  # A driver has only its engine.
     places, headings, _, follower = chase(on_circle(metres), guided=guided)
     assert off(places, on_circle(metres)) < near
     assert headings == approx(metres / 30, abs=0.15)  # It backs up, and does not turn round.
