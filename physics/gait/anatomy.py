@@ -61,7 +61,7 @@ class Anatomy:
         heights = self._heads[self._joints, 2]
         low = [tip for tip in self._tips if self._heads[tip, 2] < heights.min() + LOW * np.ptp(heights)]
         legs = self._limbs("leg", low, picks, None)
-        if not legs:
+        if not self._can_bend(legs):
             return None
         toes = [self._toe(leg.end) for leg in legs]
         left = self._heads[legs[0].upper] - self._heads[legs[1].upper]
@@ -69,6 +69,7 @@ class Anatomy:
             legs, toes, left = legs[::-1], toes[::-1], -left
         free = [tip for tip in self._tips if not any(leg.upper in self._lineage(tip) for leg in legs)]
         arms = self._limbs("arm", free, picks, left)
+        arms = arms if self._can_bend(arms) else ()
         free = [tip for tip in free if not any(arm.upper in self._lineage(tip) for arm in arms)]
         pelvis = self._fork(*(leg.upper for leg in legs))
         chest = self._fork(*(arm.upper for arm in arms)) if arms else pelvis
@@ -86,6 +87,12 @@ class Anatomy:
 
     def _is(self, joint: int, pattern: re.Pattern[str]) -> bool:
         return bool(pattern.search(self._names[joint]))
+
+    def _can_bend(self, limbs: Sequence[Limb]) -> bool:
+        """Picks may be any bones. A pair needs six joints in six places, each shin under its own thigh."""
+        places = {tuple(self._heads[each]) for limb in limbs for each in (limb.upper, limb.lower, limb.end)}
+        above = [[limb.upper in self._lineage(other.lower) for other in limbs] for limb in limbs]
+        return len(places) == 6 and above == [[True, False], [False, True]]
 
     def _fork(self, *joints: int) -> int:
         levels = zip(*map(self._lineage, joints), strict=False)

@@ -317,6 +317,14 @@ def test_bones_that_are_not_found_are_named_and_can_be_picked(scene):
     assert_planted(person, ["b7.1", "b7.2"], ground)
 
 
+@pytest.mark.parametrize("pick", ["left_shin", "right_upper_arm"])
+def test_a_pick_that_makes_no_limb_is_reported(scene, pick):
+    build(FLOOR)
+    start = api.rig_character([add_person()])
+    setattr(start.wheelcaster.clips, pick, "mixamorig:LeftUpLeg")
+    assert "were not found" in walk(start, frames=3)
+
+
 def test_a_clip_of_what_is_no_humanoid_is_refused_by_name(scene):
     build(FLOOR)
     start = api.rig_character([add_person()])
