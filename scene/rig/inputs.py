@@ -9,6 +9,9 @@ from bpy.types import Object, Scene
 
 from ..blender import animation
 from ..blender.clock import Clock, current_frame, set_frame
+from ..blender.scratch import visiting
+
+_FRAMES_A_VISIT = 24  # that are read in one scratch scene
 
 
 class Inputs(NamedTuple):
@@ -86,7 +89,7 @@ class InputReader:
     """The action's curves are read directly. Drivers and NLA strips need Blender to visit each frame."""
 
     def __init__(self, scene: Scene, start: Object, may_change_frame: bool = True) -> None:
-        """Unless it `may_change_frame`, such controls keep the value that they have now."""
+        """Unless it `may_change_frame`, it visits them in a scratch scene."""
         self._scene, self._start, self._may_change_frame = scene, start, may_change_frame
         self._channels = (*RECORDED.get(start.wheelcaster.role, ()), *_OF_PATH, _FACE_LOOK)
         self._switches = {channel.field: channel for channel in _SWITCHES}
@@ -95,7 +98,7 @@ class InputReader:
             for curve in animation.curves(start)
             if not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
         }
-        self._visit = cache(self._values_at)
+        self._visit, self._visit_apart = cache(self._values_at), cache(self._values_apart)
         self._constant = {channel.field: self._value(channel) for channel in self._channels}
         self._animated = {
             channel.field: source for channel in self._channels if (source := self._source(channel))
@@ -120,14 +123,14 @@ class InputReader:
         """The first target speed that is not zero, as far as its own keys tell."""
         curve = self._curves.get(("wheelcaster.target_speed", 0))
         if curve is None:
-            return self._constant["target_speed"]
+            return self.at(clock.first_frame).target_speed
         later = (key.co.y for key in curve.keyframe_points if key.co.x > clock.first_frame)
         return curve.evaluate(clock.first_frame) or next(filter(None, later), 0.0)
 
     def starts_guided(self, clock: Clock) -> bool:
         if curve := self._curves.get((_GUIDED.data_path, 0)):
             return bool(curve.evaluate(clock.first_frame) >= 0.5)
-        return bool(self._constant["guided"])
+        return bool(self.at(clock.first_frame).guided)
 
     def _source(self, channel: Channel) -> Callable[[float], float] | None:
         data = self._start.animation_data
@@ -138,7 +141,7 @@ class InputReader:
         definition = self._start.path_resolve(group).bl_rna.properties[name]
         switch = definition.type != "FLOAT"
         if is_driven(self._start, channel) or (layered and not (curve and replaces)):
-            return partial(self._between_frames, channel.field, switch) if self._may_change_frame else None
+            return partial(self._between_frames, channel.field, switch)
         if curve is None:
             return None
         if definition.type == "ENUM":
@@ -154,13 +157,20 @@ class InputReader:
         return before if switch else before + (self._visit(whole + 1)[field] - before) * (frame - whole)
 
     def _values_at(self, frame: int) -> dict[str, float]:
+        if not self._may_change_frame:
+            return self._visit_apart(frame // _FRAMES_A_VISIT)[frame % _FRAMES_A_VISIT]
         set_frame(self._scene, frame)
-        return {
-            channel.field: self._value(channel) for channel in (*self._channels, *self._switches.values())
-        }
+        return self._values(self._start)
 
-    def _value(self, channel: Channel) -> float:
-        value = self._start.path_resolve(channel.data_path)
+    def _values_apart(self, batch: int) -> list[dict[str, float]]:
+        frames = range(batch * _FRAMES_A_VISIT, (batch + 1) * _FRAMES_A_VISIT)
+        return list(map(self._values, visiting(self._scene, self._start, frames)))
+
+    def _values(self, start: Object) -> dict[str, float]:
+        return {each.field: self._value(each, start) for each in (*self._channels, *self._switches.values())}
+
+    def _value(self, channel: Channel, start: Object | None = None) -> float:
+        value = (start or self._start).path_resolve(channel.data_path)
         if isinstance(value, str):
             return float(self._start.wheelcaster.bl_rna.properties[channel.name].enum_items[value].value)
         return float(value if isinstance(value, int | float) else value[channel.component])

@@ -108,7 +108,7 @@ def aboard(rig):
     rig.start.parent, rig.start.wheelcaster.path = ferry(0.1)
 
 
-@pytest.mark.parametrize("setting", [behind_a_gate, aboard])
+@pytest.mark.parametrize("setting", [in_a_strip, behind_a_gate, aboard])
 def test_the_preview_is_what_will_be_baked_and_leaves_the_frame_alone(scene, setting):
     scene.frame_end = 36
     add_floor(location=(0, 0, -0.01))
