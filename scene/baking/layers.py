@@ -1,46 +1,47 @@
-"""Bakes into the NLA strip that an earlier bake was pushed down to, so that layers over it still apply."""
+"""Bakes into the NLA strips that play an earlier bake, so that their timing and layers still apply."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 import bpy
-from bpy.types import NlaStrip, Object
+from bpy.types import Action, NlaStrip, Object
 
 from ..blender import animation
 from ..notes import Kind, Note
 from ..rig import ownership
-from ..rig.ownership import BAKED
-
-_IN_STRIP = "in strip"  # the kind of stamp on an action that a bake, and not the user, put in a strip
+from ..rig.ownership import BAKED, IN_STRIP
 
 
 @contextmanager
 def under_layers(objects: Iterable[Object], notes: list[Note]) -> Iterator[None]:
-    """Within the block, a bake that lies under layers is its object's active action again."""
+    """Within the block, a bake that is in a strip is its object's active action again."""
     with ExitStack() as lifted:
         for obj in objects:
-            if strip := _layered_bake(obj):
-                lifted.enter_context(_lifted(obj, strip, notes))
+            if old := _bake_in_strip(obj):
+                lifted.enter_context(_lifted(obj, old, notes))
         yield
 
 
-def _layered_bake(obj: Object) -> NlaStrip | None:
-    """The topmost strip that plays a bake, if anything is blended over it."""
+def _bake_in_strip(obj: Object) -> Action | None:
+    """The bake in the topmost strip that plays one, unless the active action covers it."""
     data = obj.animation_data
     if not (data and data.use_nla) or (data.action and data.action.get(BAKED)):
         return None
-    layered = data.action is not None and (data.action_blend_type != "REPLACE" or data.action_influence < 1)
+    replaces = data.action_blend_type == "REPLACE" and data.action_influence == 1
+    if replaces and any(curve.data_path == "location" for curve in animation.curves(obj)):
+        return None
     for track in reversed(data.nla_tracks):
-        strips = [strip for strip in track.strips if strip.action and not (strip.mute or track.mute)]
-        if bakes := [strip for strip in strips if strip.action.get(BAKED)]:
-            return bakes[0] if layered else None
-        layered = layered or bool(strips)
+        strips = [] if track.mute else [strip for strip in track.strips if not strip.mute]
+        for strip in strips:
+            if strip.action and strip.action.get(BAKED):
+                return strip.action
+            strips += [inner for inner in strip.strips if not inner.mute]  # those of a meta strip
     return None
 
 
 @contextmanager
-def _lifted(obj: Object, strip: NlaStrip, notes: list[Note]) -> Iterator[None]:
-    data, old = obj.animation_data, strip.action
+def _lifted(obj: Object, old: Action, notes: list[Note]) -> Iterator[None]:
+    data = obj.animation_data
     layer, slot = data.action, animation.slot_of(obj)
     blend_type, influence = data.action_blend_type, data.action_influence
     animation.assign(obj, old)
@@ -53,20 +54,28 @@ def _lifted(obj: Object, strip: NlaStrip, notes: list[Note]) -> Iterator[None]:
         data.action_blend_type, data.action_influence = blend_type, influence
     if new is None or new == old:
         return
-    animation.swap_strip_action(strip, new)
-    ownership.stamp(new, _IN_STRIP)
-    # The strip keeps any retiming that the user gave it, and takes on the new length.
-    first, last = new.curve_frame_range
-    strip.frame_start_ui += (first - strip.action_frame_start) * strip.scale
-    strip.action_frame_start, strip.action_frame_end = first, last
-    if not old.users and ownership.kind_of(old) == _IN_STRIP and ownership.is_untouched(old):
+    strips = [strip for strip in animation.strips_of(obj) if strip.action == old]
+    for strip in strips:
+        _play(strip, new)
+    ownership.stamp(new, IN_STRIP)
+    if not old.users and ownership.kind_of(old) == IN_STRIP and ownership.is_untouched(old):
         bpy.data.actions.remove(old)
     elif not old.users:
         old.use_fake_user = True
         notes.append(
             Note(
-                f'The strip "{strip.name}" plays the new bake. The earlier one is kept as "{old.name}".',
+                f'The strip "{strips[0].name}" plays the new bake. The earlier one is kept as "{old.name}".',
                 Kind.KEPT,
                 obj,
             )
         )
+
+
+def _play(strip: NlaStrip, new: Action) -> None:
+    """A strip that played the whole bake takes on the new length. A cut or keyed one stays as it is."""
+    is_whole = (strip.action_frame_start, strip.action_frame_end) == strip.action.curve_frame_range[:]
+    animation.swap_strip_action(strip, new)
+    if is_whole and not strip.use_animated_time:
+        first, last = new.curve_frame_range
+        strip.frame_start_ui += (first - strip.action_frame_start) * strip.scale
+        strip.action_frame_start, strip.action_frame_end = first, last

@@ -80,8 +80,12 @@ def set_inputs(modifier: NodesModifier, values: dict[str, Any]) -> None:
     """Sets the modifier's inputs by name. Names that its tree lacks are passed over."""
     for socket in modifier.node_group.interface.items_tree if modifier.node_group else ():
         if socket.name in values:
-            if bpy.app.version >= (5, 2):
-                getattr(modifier.properties.inputs, socket.identifier).value = values[socket.name]
-            else:
-                modifier[socket.identifier] = values[socket.name]
+            set_input(modifier, socket.identifier, values[socket.name])
     modifier.id_data.update_tag()
+
+
+def set_input(modifier: NodesModifier, identifier: str, value: Any) -> None:
+    if bpy.app.version >= (5, 2):
+        getattr(modifier.properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value

@@ -13,10 +13,12 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import ID, Action, FCurve, Object, bpy_struct
 
+from ..blender import rollback
 from ..blender.fingerprint import Fingerprint, differences, fingerprint
 from ..notes import Kind, Note
 
 BAKED = "wheelcaster_bake"  # a custom property that marks the actions of a bake, and their copies
+IN_STRIP = "in strip"  # the kind of stamp on an action that a bake, and not the user, put in a strip
 _ITSELF = ""  # the key of a data-block's own stamp, beside those of its parts
 # Being in a scene, a collection or an editor is no use of an object.
 _CONTAINERS = (bpy.types.Scene, bpy.types.Collection, bpy.types.Screen, bpy.types.WorkSpace)
@@ -161,8 +163,12 @@ def remove(things: Iterable[bpy_struct]) -> None:
         if not isinstance(thing, ID):
             disown(thing)
             _part(thing).remove()
-    bpy.data.batch_remove(blocks)
-    if unused := [each for each in belongings if not each.users]:
+    rollback.delete(blocks, partial(_delete, blocks, belongings))
+
+
+def _delete(blocks: set[ID], belongings: set[ID]) -> None:
+    bpy.data.batch_remove([block for block in blocks if rollback.exists(block)])
+    if unused := [each for each in belongings if rollback.exists(each) and not each.users]:
         remove(unused)
 
 

@@ -102,6 +102,9 @@ class RiggingSettings(bpy.types.PropertyGroup):
     is_joint: record(switch("Joint", "Rigging made this empty to carry parts of the model", False))
     home: record(_matrix("Home", "Where the body stood when the model was rigged"))
     ground: record(_object("Ground", "The empty that holds the ground which came with the model"))
+    given_name: record(
+        StringProperty(name="Given Name", description="What Add Traffic called it. A copy has another name")
+    )
     rig_id: record(
         StringProperty(
             name="Rig ID",

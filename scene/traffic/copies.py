@@ -33,7 +33,7 @@ class Pattern:
         """In the order of `objects`."""
         copies, rig_id = self._copier.linked(collection), token_hex(4)
         for obj in copies:
-            obj.wheelcaster.rigging.rig_id = rig_id
+            obj.wheelcaster.rigging.rig_id, obj.wheelcaster.rigging.given_name = rig_id, obj.name
         return copies
 
 

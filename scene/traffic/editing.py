@@ -9,6 +9,7 @@ from mathutils import Euler, Matrix, Vector
 
 from ..baking import clear_bake
 from ..blender import animation
+from ..blender.fingerprint import unnumbered
 from ..blender.hierarchy import indexed
 from ..errors import SceneError
 from ..models.finishes import WHITE
@@ -18,7 +19,7 @@ from ..notes import Kind, Note
 from ..rig import linking
 from ..rig.assemble import attach
 from ..rig.ownership import BAKED
-from ..rig.rigs import descendants
+from ..rig.rigs import check_format, descendants
 from ..rig.traffic import cars_among
 from ..simulate.traffic.actor import is_directed
 from ..simulate.traffic.roads import Roads
@@ -63,9 +64,15 @@ def take_out_of_traffic(start: Object, guided: bool) -> None:
 def remove_traffic(group: Collection) -> tuple[int, list[Note]]:
     """Deletes a group's cars. Returns how many, and notes for the user.
 
-    What the user has hung on them stays where it is, and their actions stay in the file.
+    What the user has hung on them, copied or renamed stays where it is, and their actions stay in the file.
     """
-    cars = cars_among(group.objects)
+    cars, notes = [], []
+    for start in cars_among(group.objects):
+        try:
+            check_format(start)
+            cars.append(start)
+        except SceneError as error:
+            notes.append(Note(str(error), Kind.SKIPPED, start))
     if linking.is_linked(group):
         raise SceneError(f'The collection "{group.name}" is linked. Remove its traffic in its own file.')
     clear_bake([start for start in cars if is_directed(start)])  # It takes their cameras and marks away.
@@ -73,7 +80,7 @@ def remove_traffic(group: Collection) -> tuple[int, list[Note]]:
     with indexed():
         for start in cars:
             settings, parts = start.wheelcaster, list(descendants(start))
-            own = (part for part in parts if part.wheelcaster.rigging.rig_id == settings.rigging.rig_id)
+            own = _added_parts(start, parts)
             doomed.update([start, *own, *filter(None, [settings.delivery.made.lights])])
             kept += [(part, part.matrix_world.copy()) for part in parts if part not in doomed]
     for part, matrix in kept:
@@ -92,6 +99,19 @@ def remove_traffic(group: Collection) -> tuple[int, list[Note]]:
     if group.wheelcaster.lanes and not (group.objects or group.children):
         bpy.data.collections.remove(group)
     names = ", ".join(sorted(f'"{action.name}"' for action in theirs))
-    return len(cars), [
-        Note(f"Your keys on them stay in the file as actions: {names}.", Kind.KEPT)
-    ] if theirs else []
+    if theirs:
+        notes.append(Note(f"Your keys on them stay in the file as actions: {names}.", Kind.KEPT))
+    return len(cars), notes
+
+
+def _added_parts(start: Object, parts: list[Object]) -> list[Object]:
+    """Those that Add Traffic made. Duplicating a whole car, or appending it, changes only their numbers."""
+    found: dict[str, Object] = {}
+    for part in sorted(parts, key=lambda part: part.session_uid):
+        rigging = part.wheelcaster.rigging
+        given = rigging.given_name
+        is_alike = unnumbered(part.name) == unnumbered(given) or part.wheelcaster.role == "BODY"
+        is_first = part.name == given or (is_alike and given not in found)
+        if is_first and rigging.rig_id == start.wheelcaster.rigging.rig_id:
+            found[given] = part
+    return list(found.values())

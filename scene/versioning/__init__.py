@@ -29,6 +29,8 @@ RIG_STEPS: list[Callable[[Object], None]] = [
     rig_ids.name_rig,
     stamps.stamp_extras,
     stamps.stamp_visibility,
+    stamps.stamp_strips,
+    stamps.name_traffic_parts,
 ]
 # For each old scene that used Wheelcaster. Only these reach the scenery that has no settings.
 SCENE_STEPS: list[Callable[[Scene], None]] = [defaults.keep_for_scene, hidden_scenery.keep]

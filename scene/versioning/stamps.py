@@ -11,10 +11,12 @@ from bpy.types import Object, bpy_struct
 
 from ..autorig.removal import has_additions
 from ..blender import animation, rna
+from ..blender.fingerprint import unnumbered
 from ..rig import ownership, visibility
 from ..rig.linking import is_linked
 from ..rig.rest_state import TRANSFORM_PATHS, move_to_rest
 from ..rig.rigs import descendants
+from ..rig.traffic import is_traffic
 
 # The extras of format 1, with the label in the name of each.
 _EXTRAS = {
@@ -60,6 +62,23 @@ def stamp_visibility(start: Object) -> None:
             is_plain = curve.driver.type == "SUM" and reads == [f'["{visibility.HIDDEN}"]']
             if is_plain and curve.data_path in visibility.SWITCHES and not ownership.is_stamped(curve):
                 ownership.stamp(curve, visibility.KIND)
+
+
+def stamp_strips(start: Object) -> None:
+    """A bake that was put in a strip had a mark, and the stamp of its keys tells whether it is changed."""
+    for action in {strip.action for part in descendants(start) for strip in animation.strips_of(part)}:
+        if action.get("wheelcaster_in_strip") and not is_linked(action) and ownership.is_untouched(action):
+            ownership.stamp(action, ownership.IN_STRIP)
+
+
+def name_traffic_parts(start: Object) -> None:
+    """Add Traffic began every name alike, and only a copy has a mesh of its own beside a namesake."""
+    parts = list(descendants(start)) if is_traffic(start) else []
+    shared = {unnumbered(part.name) for part in parts if part.data and part.data.users > 1}
+    for part in parts:
+        is_copy = part.data and part.data.users == 1 and unnumbered(part.name) in shared
+        if part.name.startswith("Traffic ") and not (is_copy or part.wheelcaster.rigging.given_name):
+            part.wheelcaster.rigging.given_name = part.name
 
 
 def _lacks_stamp(block: Object) -> bool:

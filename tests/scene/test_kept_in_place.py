@@ -1,0 +1,100 @@
+"""Blender's everyday commands, and a save without Wheelcaster, lose nothing of a shot."""
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+
+import wheelcaster
+from support.linking import new_file, override, reopen, save_asset
+from support.models import select
+from support.rigs import add_floor, add_vehicle, key, keys_of, matrix_at
+from support.scenes import curve_through, link
+from support.streets import add_lane, add_traffic, shell_of
+from wheelcaster import scene as api
+from wheelcaster.scene.rig.rigs import FORMAT_VERSION, Rig, starts_in
+
+
+def baked_car(scene, **placement):
+    scene.frame_end = 6
+    add_floor()
+    car = add_vehicle(**placement)
+    car.start.wheelcaster.start_speed, car.start.wheelcaster.delivery.chase_camera = 10, True
+    return car
+
+
+@pytest.mark.parametrize("frame", [1, 4])
+@pytest.mark.parametrize("parts", [(True, True, True), (True, False, False), (False, False, True)])
+def test_applying_the_transforms_of_a_baked_start_moves_nothing(scene, frame, parts):
+    car = baked_car(scene, location=(30, 20, 0), rotation=(0, 0, 1))
+    car.start.scale *= 1.5
+    api.bake()
+    shown = (car.body, car.wheels[0], car.start.wheelcaster.delivery.made.chase_camera)
+    before = np.array([matrix_at(obj, 6) for obj in shown])
+    scene.frame_set(frame)
+    select(car.start)
+    bpy.ops.object.transform_apply(**dict(zip(("location", "rotation", "scale"), parts, strict=True)))
+    assert np.array([matrix_at(obj, 6) for obj in shown]) == approx(before, abs=1e-3)
+    api.bake()
+    assert np.array([matrix_at(obj, 6).translation for obj in shown]) == approx(before[:, :3, 3], abs=1e-2)
+
+
+def test_clearing_the_location_of_a_baked_start_takes_the_rig_along(scene):
+    car = baked_car(scene, location=(30, 20, 0))
+    api.bake()
+    select(car.start)
+    bpy.ops.object.location_clear()
+    assert np.array(matrix_at(car.body, 1))[:2, 3] == approx((0, 0), abs=0.01)
+
+
+@pytest.mark.parametrize(("linked", "name"), [(False, "Wreck"), (True, None)])
+def test_remove_traffic_leaves_a_copied_part_and_a_car_of_a_newer_format(scene, linked, name):
+    add_floor()
+    first, newer = add_traffic(add_lane((0, 0), (0, -90)), count=2)
+    newer.start.wheelcaster.format_version = FORMAT_VERSION + 1
+    select(shell_of(first))
+    bpy.ops.object.duplicate(linked=linked)
+    copy = bpy.context.object
+    copy.location.x, copy.name = 5, name or copy.name
+    bpy.context.view_layer.update()
+    place = np.array(copy.matrix_world)
+    staying = {"Plane", "Lane", copy.name, *(o.name for o in (newer.start, *newer.start.children_recursive))}
+    select(first.start)
+    bpy.ops.wheelcaster.remove_traffic()
+    assert set(scene.objects.keys()) == staying
+    assert np.array(matrix_at(copy, 1)) == approx(place, abs=1e-4)
+
+
+@pytest.mark.parametrize("disabled", ["before opening", "while open"])
+def test_a_linked_rig_keeps_its_direction_through_a_save_without_wheelcaster(scene, tmp_path, disabled):
+    add_vehicle()
+    asset, shot = save_asset(tmp_path / "sedan.blend"), str(tmp_path / "shot.blend")
+    new_file().frame_end = 6
+    add_floor()
+    rig = override(asset)
+    settings = rig.start.wheelcaster
+    settings.path, settings.vehicle.mass = curve_through([(0, 0, 0), (0, -30, 0)]), 1234
+    mark, settings.indicator = settings.follow.marks.add(), "LEFT"
+    mark.object, mark.frame = link("Mark", None, (0, -20, 0)), 60
+    key(rig.start, "target_speed", {1: 4})
+    api.bake()
+    settings.lock_bake, before = True, keys_of(rig.body)
+    reopen(shot)
+    wheelcaster.unregister()
+    try:
+        if disabled == "before opening":
+            bpy.ops.wm.open_mainfile(filepath=shot)
+        bpy.data.objects["Path"].name = "Renamed"
+        reopen(shot)
+    finally:
+        new_file()
+        wheelcaster.register()
+    bpy.ops.wm.open_mainfile(filepath=shot)
+    for _ in range(2):
+        (start,) = starts_in(bpy.context.scene)
+        settings = start.wheelcaster
+        assert (settings.path.name, settings.vehicle.mass, settings.indicator) == ("Renamed", 1234, "LEFT")
+        assert [mark.frame for mark in settings.follow.marks] == [60] and settings.lock_bake
+        assert Rig.of(start).is_baked and keys_of(Rig.of(start).body) == before
+        assert not [key for key in bpy.context.scene.keys() if "overrides" in key]  # noqa: SIM118
+        reopen(shot)
