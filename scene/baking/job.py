@@ -1,6 +1,6 @@
-"""A bake from start to finish. Nothing is written until every rig has been simulated or skipped."""
+"""A bake from start to finish. It is written once all is simulated, and then whole or not at all."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 
 import bpy
@@ -12,6 +12,7 @@ from ..blender import animation
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import take_in_edits
 from ..blender.hierarchy import indexed
+from ..blender.rollback import all_or_nothing
 from ..errors import RigError, SceneError, blaming
 from ..notes import Kind, Note
 from ..rig import linking, towing
@@ -19,12 +20,13 @@ from ..rig.reading import reading_parts, reading_rigs
 from ..rig.riding import carrying_body, is_passenger
 from ..rig.rigs import Rig, descendants, roots_in
 from ..rig.traffic import cars_among, is_traffic, listed, with_all_traffic
+from ..scenery.libraries import check_whole
 from ..simulate.impacts import Touch
 from ..simulate.recording import RecordedSimulation
 from ..simulate.simulation import keeping_frame
 from ..status import record_bake
 from .audit import Audit, one_for_each_event
-from .extras import choose_camera
+from .extras import choose_camera, collider
 from .keys import clear_keys, write_motions
 from .motion import KeyTimes, Motion, actor_motion, traffic_motions
 from .resuming import KeySample, sample_resumed
@@ -75,6 +77,8 @@ class Bake:
     def simulate(self) -> Generator[float, None, None]:
         """Gives the share done. Close it to cancel; the current frame is put back either way."""
         take_in_edits(self._view_layer)
+        self._view_layer.update()
+        check_whole(self._scene)
         while self._starts:
             try:
                 yield from self._simulate()
@@ -129,7 +133,12 @@ class Bake:
         states = [sample.traffic for sample in samples if sample.traffic]
         return [*motions.values(), *traffic_motions(self._scene, simulation.traffic.plain, times, states)]
 
-    def write(self) -> None:
+    def write(self, for_any_frame: bool = False) -> None:
+        """Writes all of the bake or, if anything fails, none. `for_any_frame` bakes the props' cache too."""
+        with all_or_nothing(self._scene, _members(motion.rig for motion in self.motions)):
+            self._write(for_any_frame)
+
+    def _write(self, for_any_frame: bool) -> None:
         scene, layer, rigs = self._scene, self._view_layer, [motion.rig for motion in self.motions]
         scene.wheelcaster.keys_per_frame = self._keys_per_frame
         directed = cars_among(motion.rig.start for motion in self.motions if not motion.background)
@@ -137,6 +146,7 @@ class Bake:
             self.notes += write_motions(scene, self._world, self.motions)
             self.notes += clear_keys([rig for rig in map(Rig.of, self._passengers) if rig.is_baked])
             choose_camera(scene, rigs)
+            self.notes += collider.settle(scene, for_any_frame)
             scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
         with indexed():
             record_bake(layer, rigs, self.notes, [(touch.name, touch.other) for touch in self.touches])
@@ -161,7 +171,14 @@ def clear_bake(starts: Sequence[Object]) -> list[Note]:
     if errors and len(unlocked) == 1:
         raise errors[0]
     notes += [_skipped(list(error.starts), error) for error in errors]
-    return notes + clear_keys(rigs)
+    with all_or_nothing(bpy.context.scene, _members(rigs)):
+        return notes + clear_keys(rigs)
+
+
+def _members(rigs: Iterable[Rig]) -> list[Object]:
+    """All that a bake may change."""
+    with indexed():
+        return [obj for rig in rigs for obj in (rig.start, *descendants(rig.start))]
 
 
 def check_editable(rig: Rig) -> None:

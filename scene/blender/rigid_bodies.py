@@ -3,17 +3,52 @@
 import bpy
 from bpy.types import Object, Scene
 
+from .clock import frame_range
+
+PROP = "wheelcaster_prop"  # a custom property on what Make Props has set up
+MOST_WEIGHT = 200  # Blender's limit on the weight of gravity in a rigid-body world
+
+
+def active_bodies(scene: Scene) -> list[Object]:
+    world = scene.rigidbody_world
+    members = world.collection.all_objects if world and world.collection else ()
+    return [obj for obj in members if obj.rigid_body and obj.rigid_body.type == "ACTIVE"]
+
+
+def has_only_props(scene: Scene) -> bool:
+    """Whether nothing in the world moves until it is pushed, so that we may set its start and its gravity."""
+    return all(obj.get(PROP) or obj.rigid_body.use_start_deactivated for obj in active_bodies(scene))
+
 
 def enrol(obj: Object, scene: Scene) -> None:
-    """Gives the object rigid-body settings, in a world that runs for as long as the scene."""
+    """Gives the object rigid-body settings."""
     if not scene.rigidbody_world:
         with bpy.context.temp_override(scene=scene):
             bpy.ops.rigidbody.world_add()
-        scene.rigidbody_world.point_cache.frame_start = scene.frame_start
     world = scene.rigidbody_world
-    if not world.point_cache.is_baked:
-        world.point_cache.frame_end = max(world.point_cache.frame_end, scene.frame_end)
     if world.collection is None:
         world.collection = bpy.data.collections.new("RigidBodyWorld")
     if obj not in world.collection.objects.values():
         world.collection.objects.link(obj)  # Blender gives the settings to whatever joins this collection.
+
+
+def cover_shot(scene: Scene) -> None:
+    """Has the world run for as long as the rigs do. One with the user's own simulation keeps its start."""
+    (first, last), cache = frame_range(scene), scene.rigidbody_world.point_cache
+    cache.frame_end = max(cache.frame_end, last)
+    if has_only_props(scene):
+        cache.frame_start = first
+
+
+def bake_cache(scene: Scene) -> None:
+    """Simulates the world afresh and keeps the result, so that any frame can be shown alone."""
+    free_cache(scene)
+    with bpy.context.temp_override(scene=scene, point_cache=scene.rigidbody_world.point_cache):
+        bpy.ops.ptcache.bake(bake=True)
+
+
+def free_cache(scene: Scene) -> None:
+    world = scene.rigidbody_world
+    with bpy.context.temp_override(scene=scene, point_cache=world.point_cache):
+        bpy.ops.ptcache.free_bake()
+    world.time_scale = world.time_scale  # Setting anything makes Blender drop the frames that it has kept.

@@ -11,10 +11,14 @@ from .fingerprint import node_inputs
 from .nodes import set_input
 
 # These follow from other settings, or belong to the interface.
-_DERIVED = ("matrix_world", "matrix_local", "matrix_basis", "dimensions", "active", "tag", "texspace_")
-_DERIVED += ("use_nodes",)
-_NESTED = ("animation_data", "pose", "driver", "dof", "rigid_body", "rigidbody_world")
-_NESTED += ("point_cache", "effector_weights")
+_DERIVED = (
+    *("matrix_world", "matrix_local", "matrix_basis", "dimensions"),
+    *("active", "tag", "texspace_", "use_nodes"),
+)
+_NESTED = (
+    *("animation_data", "pose", "driver", "dof"),
+    *("rigid_body", "rigidbody_world", "point_cache", "effector_weights"),
+)
 # How each list gets an item back, from the struct that holds the list and the item's values.
 _LISTS: dict[str, Callable[[Any, dict[str, Any]], Any] | None] = {
     "modifiers": lambda owner, values: owner.modifiers.new(values["name"], values["type"]),
@@ -37,7 +41,7 @@ class _Pointer(NamedTuple):
 
 class SavedStruct:
     def __init__(self, struct: Any) -> None:
-        fields, nested, lists = _layout(type(struct))
+        fields, nested, lists = _layout(struct.__class__)
         self.values = {name: _plain(getattr(struct, name)) for name in fields}
         self._nested = {name: (inner := getattr(struct, name)) and SavedStruct(inner) for name in nested}
         self._lists = {

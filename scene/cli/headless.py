@@ -69,8 +69,6 @@ def bake_to(
         if path and (path.resolve() in (source, *map(Path.resolve, targets)) or _is_blend(path)):
             raise SceneError(f'The {what} would overwrite "{path}". Give it a .{suffix} file of its own.')
         targets += [path] if path else []
-    if missing := missing_links(scene):
-        raise SceneError(" ".join(map(str, missing)))
     for path in targets:
         check_writable(path)
     about_file = _script_notes() + (_version_notes(output) if output and output.resolve() == source else [])
@@ -100,7 +98,7 @@ def bake_aloud(scene: Scene, starts: Sequence[Object], keys_per_frame: int | Non
         if int(share * PROGRESS_LINES) > said:
             said = int(share * PROGRESS_LINES)
             say(f"Baking {said / PROGRESS_LINES:.0%}")
-    job.write()
+    job.write(for_any_frame=True)
     return job
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import bmesh
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Depsgraph, NodeTree, Object
 from mathutils import Matrix, Vector
 
 from ...physics.arrays import Floats
@@ -16,7 +16,8 @@ from ..errors import SceneError
 LARGEST = 8.0  # m; anything longer is taken to be scenery that was selected by mistake.
 _FIT = 0.04  # A primitive stands for a shape whose volume is within this share of its own.
 _FILLS = {"BOX": 1.0, "CYLINDER": pi / 4, "SPHERE": pi / 6}  # the share of its bounds that each fills
-_ABOUT_ORIGIN = ("MIRROR", "SCREW", "SIMPLE_DEFORM", "CAST", "NODES")  # Their results depend on the origin.
+_ABOUT_ORIGIN = ("MIRROR", "SCREW", "SIMPLE_DEFORM", "CAST")  # Their results depend on the origin.
+_SHADING = ("NodeGroupInput", "NodeReroute", "GeometryNodeSetShadeSmooth")  # These nodes move nothing.
 
 
 class Hull(NamedTuple):
@@ -73,9 +74,17 @@ def _hull_triangles(points: Floats) -> Floats:
 
 
 def _can_centre(obj: Object) -> bool:
-    """Shade Auto Smooth adds a node modifier too, which moves nothing."""
     return not any(
-        each.type in _ABOUT_ORIGIN and "Smooth by Angle" not in each.name for each in obj.modifiers
+        each.type in _ABOUT_ORIGIN or (each.type == "NODES" and not _only_shades(each.node_group))
+        for each in obj.modifiers
+    )
+
+
+def _only_shades(tree: NodeTree | None) -> bool:
+    """As that of Shade Auto Smooth does. Its name tells nothing, since Blender translates it."""
+    nodes = tree.nodes if tree else ()
+    return all(
+        node.bl_idname in _SHADING for node in nodes if any(s.type == "GEOMETRY" for s in node.outputs)
     )
 
 

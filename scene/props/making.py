@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+import bpy
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
+from ...physics import World
+from ...physics.arrays import Floats
 from ...physics.vectors import DOWN
+from ..blender import rigid_bodies
 from ..blender.clock import frame_range, set_frame
 from ..blender.evaluation import evaluated
 from ..blender.movement import may_move
@@ -14,6 +18,7 @@ from ..notes import Kind, Note
 from ..rig.linking import is_linked, is_read_only
 from ..rig.rigs import find_start, starts_in
 from ..scenery import Scenery
+from ..scenery.gravity import match_gravity
 from ..simulate.simulation import keeping_frame
 from .ground import add_body, make_ground
 from .hulls import Hull, centre_origins, hull_of
@@ -27,7 +32,8 @@ SUBSTEP_UNITS, MOST_SUBSTEPS = 4.8, 1000  # m, substeps times the unit; a count
 
 def make_props(scene: Scene, layer: ViewLayer, selected: Sequence[Object]) -> tuple[list[Object], list[Note]]:
     """Returns the props, and notes for the user. A `SceneError` leaves the scene as it was."""
-    if scene.rigidbody_world and scene.rigidbody_world.point_cache.is_baked:
+    bodies = scene.rigidbody_world
+    if bodies and bodies.point_cache.is_baked and not rigid_bodies.has_only_props(scene):
         raise SceneError(f'The rigid-body cache of "{scene.name}" is baked. Delete that bake first.')
     props, unit = _gather(selected), scene.unit_settings.scale_length
     with keeping_frame(scene), evaluated(layer, props) as depsgraph:
@@ -40,27 +46,24 @@ def make_props(scene: Scene, layer: ViewLayer, selected: Sequence[Object]) -> tu
             if collider.data.owner.uid in parts:
                 world.remove(collider)
 
-        earlier = [obj.matrix_world.translation * unit for obj in scene.objects if _is_active(obj)]
+        earlier = [obj.matrix_world.translation * unit for obj in rigid_bodies.active_bodies(scene)]
+        if scene.rigidbody_world:
+            rigid_bodies.free_cache(scene)
         centre_origins(hulls)
-        for obj, hull in hulls.items():
-            _make_prop(obj, hull, scene)
+        for (obj, hull), place in zip(hulls.items(), places, strict=True):
+            _make_prop(obj, hull, scene, _rides(world, place))
         if not earlier:
             bodies, substeps = scene.rigidbody_world, min(round(SUBSTEP_UNITS / unit), MOST_SUBSTEPS)
             bodies.substeps_per_frame = max(bodies.substeps_per_frame, SUBSTEPS, substeps)
+            # Without this, each short substep turns the least overlap into a speed that throws the prop.
+            bodies.use_split_impulse |= substeps > SUBSTEPS
         make_ground(scene, world, np.array([*places, *earlier]))
-    notes = [
+        rigid_bodies.cover_shot(scene)
+    notes = match_gravity(scene) + [
         Note(f'"{obj.name}" has no scenery under it, and will fall for ever once it is hit.', Kind.SETUP, obj)
         for obj, place in zip(props, places, strict=True)
         if not world.raycast(place, DOWN)
     ]
-    if SUBSTEP_UNITS / unit > MOST_SUBSTEPS:
-        notes.append(
-            Note(
-                f'At the Unit Scale of "{scene.name}", a hit can press props through the ground. '
-                "Blender's rigid bodies need one of 0.01 or more.",
-                Kind.SETUP,
-            )
-        )
     starts = starts_in(scene)
     for start in starts:
         if is_read_only(start):
@@ -76,8 +79,9 @@ def make_props(scene: Scene, layer: ViewLayer, selected: Sequence[Object]) -> tu
     return props, notes
 
 
-def _is_active(obj: Object) -> bool:
-    return bool(obj.rigid_body and obj.rigid_body.type == "ACTIVE")
+def _rides(world: World, place: Floats) -> bool:
+    hit = world.raycast(place, DOWN)
+    return bool(hit and may_move(hit.collider.data.owner.find(bpy.data.objects)))
 
 
 def _gather(selected: Sequence[Object]) -> list[Object]:
@@ -108,11 +112,13 @@ def _gather(selected: Sequence[Object]) -> list[Object]:
     return props
 
 
-def _make_prop(obj: Object, hull: Hull, scene: Scene) -> None:
+def _make_prop(obj: Object, hull: Hull, scene: Scene, rides: bool) -> None:
     add_body(obj, scene, "ACTIVE", hull.shape)
     body = obj.rigid_body
     body.kinematic, body.mass = False, AREAL_DENSITY * hull.area
-    body.use_deactivation = body.use_start_deactivated = True
+    # Ground that moves would rise into a sleeping prop, and then throw it off.
+    body.use_deactivation = body.use_start_deactivated = not rides
+    obj[rigid_bodies.PROP] = True
     body.deactivate_linear_velocity = 0.1 / scene.unit_settings.scale_length
     body.angular_damping = 0.3  # Without it, a barrel rolls for ever.
     for part in obj.children_recursive:  # They ride along, so a rig must not take them for still scenery.

@@ -39,7 +39,7 @@ FOLDERS = {
     "scene.simulate": (*SCENE_BASE, "rig", "scenery", "paths"),
     "scene.status": (*SCENE_BASE, "rig", "scenery"),
     "scene.props": (*SCENE_BASE, "rig", "scenery", "simulate"),
-    "scene.baking": (*SCENE_BASE, "rig", "simulate", "status", "figure"),
+    "scene.baking": (*SCENE_BASE, "rig", "scenery", "simulate", "status", "figure"),
     "scene.export": (*SCENE_BASE, "rig", "baking"),
     "scene.autorig": (*SCENE_BASE, "rig", "figure", "baking"),
     "scene.edit": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking", "autorig"),

@@ -8,7 +8,11 @@ from pytest import approx
 
 from support import scenes
 from support.models import select
-from support.rigs import add_floor, add_vehicle, key
+from support.rigs import add_character, add_floor, add_vehicle, key
+from support.streets import add_lane, add_traffic
+from wheelcaster import scene as api
+from wheelcaster.scene import baking
+from wheelcaster.scene.cli.headless import bake_to
 
 
 def add(kind, location, **size):
@@ -152,3 +156,97 @@ def test_in_centimetres_a_hit_does_not_press_a_box_through_the_road(scene, prese
     play(scene)
     assert box.matrix_world.translation.y < -900
     assert points(box)[:, 2].min() > -2
+
+
+def moved(obj, scene):
+    """How far it has gone by the last frame, in metres."""
+    scene.frame_set(scene.rigidbody_world.point_cache.frame_start)
+    before = obj.matrix_world.translation.copy()
+    play(scene)
+    return (obj.matrix_world.translation - before).length * scene.unit_settings.scale_length
+
+
+def test_a_teleport_sweeps_no_prop_away(scene):
+    scene.frame_end = 12
+    add_floor(100)
+    start = add_character().start
+    start.wheelcaster.teleport_to = (0, -20, 0)
+    key(start, "teleport", {1: 0, 4: 0, 5: 1})
+    make_props(between := cone(0, -10))
+    api.bake()
+    assert moved(between, scene) < 1e-4
+    scene.frame_set(6)
+    api.clear_bake()
+    assert not start.wheelcaster.delivery.made.collider and len(bpy.data.actions) == 1
+
+
+@pytest.mark.parametrize(("first", "pre_roll"), [(1001, 0), (1, 24), (40, 24)])
+def test_props_are_hit_whenever_the_shot_starts(scene, first, pre_roll):
+    add_floor(400)
+    make_props(marker := cone(0, -6 - 10 * pre_roll / 24))
+    add_vehicle().start.wheelcaster.start_speed = 10  # It comes after Make Props, and is a hitter too.
+    scene.frame_end, scene.frame_start, scene.wheelcaster.pre_roll = first + 20, first, pre_roll
+    api.bake()
+    assert 2 < moved(marker, scene) < 15
+
+
+def test_only_traffic_that_comes_near_a_prop_gets_a_collider_and_none_an_actor(scene):
+    scene.frame_end = 2
+    add_floor(600)
+    near, far = (add_traffic(add_lane((x, 0), (x, -20), name=f"Lane {x}"), count=1)[0] for x in (0, 150))
+    make_props(cone(3, -10))
+    motions = baking.bake(scene, bpy.context.view_layer, [near.start, far.start]).motions
+    assert all(motion.background for motion in motions)
+    assert [bool(rig.start.wheelcaster.delivery.made.collider) for rig in (near, far)] == [True, False]
+
+
+def test_after_the_command_line_any_frame_shows_the_props_hit(scene, tmp_path):
+    scene.frame_end = 24
+    add_floor(100)
+    start = add_vehicle().start
+    make_props(cone(0, -6))
+    for speed, is_hit in ((10, True), (0, False)):
+        start.wheelcaster.start_speed, name = speed, start.name
+        bake_to(bpy.context.scene, [start], tmp_path / "out.blend", None, None, print)
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+        bpy.context.scene.frame_set(22)
+        assert (bpy.data.objects["Cone"].matrix_world.translation.y < -7) == is_hit
+        start = bpy.data.objects[name]
+
+
+@pytest.mark.parametrize("unit", [0.01, 0.001])
+def test_props_fall_as_on_earth_and_stay_on_the_ground_in_any_unit(scene, unit):
+    scene.unit_settings.scale_length, scene.frame_end = unit, 24
+    add_floor(400 / unit)
+    add_vehicle("van").start.wheelcaster.start_speed = 10
+    dropped, box = (
+        add("cube", np.divide(at, unit), size=0.5 / unit) for at in ((5, 0, 1.25), (0.1, -5, 0.25))
+    )
+    make_props(dropped, box, marker := cone(-0.6, -5, unit))
+    dropped.rigid_body.use_start_deactivated = False
+    assert not [note.text for note in api.bake().notes if "gravity" in note.text]
+    heights = []
+    for frame in range(1, 25):
+        scene.frame_set(frame)
+        heights.append([obj.matrix_world.translation.z * unit for obj in (dropped, box, marker)])
+    assert heights[6][0] == approx(1.25 - 9.81 / 2 * 0.25**2, abs=0.01)
+    assert heights[-1][0] == approx(0.25, abs=0.02)
+    assert np.min(heights) > 0.1 and np.max(heights) < 1.3 and box.matrix_world.translation.y * unit < -7
+
+
+def test_a_prop_rides_on_ground_that_rises(scene):
+    scene.frame_end = 25
+    scenes.key(add("cube", (0, 0, 1), size=2), "location", 2, {1: 1, 49: 2})
+    make_props(crate := add("cube", (0, 0, 2.25), size=0.5))
+    assert moved(crate, scene) == approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize(("node", "height"), [("SetShadeSmooth", 0.7 / 4), ("Transform", 0)])
+def test_nodes_that_only_shade_leave_a_prop_free_to_topple_whatever_their_name(scene, node, height):
+    add_floor(40)
+    tree, given, result = scenes.geometry_nodes(marker := cone(0, 0))
+    marker.modifiers[0].name, node = "Lisser par angle", tree.nodes.new(f"GeometryNode{node}")
+    tree.links.new(given, node.inputs[0])
+    tree.links.new(node.outputs[0], result)
+    make_props(marker)
+    assert marker.location.z == approx(height, abs=1e-3)

@@ -9,19 +9,17 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
-import bmesh
 import bpy
 from bpy.types import Object, Scene
 
 from ...blender.evaluation import layer_of
 from ...blender.hierarchy import indexed
-from ...blender.rigid_bodies import enrol
-from ...notes import Kind, Note
+from ...notes import Note
 from ...rig import ownership, visibility
 from ...rig.reading import reading_parts
 from ...rig.rest_state import hand_back
 from ...rig.rigs import Rig
-from . import channels, linked_channels, objects
+from . import channels, collider, linked_channels, objects
 from .cameras import cameras
 from .lamps import lamps
 from .shot import Shot
@@ -36,32 +34,8 @@ class _Extra(NamedTuple):
     # With this, rigs that are built alike share one mesh, and only the first of them is updated. It takes
     # that one's object and shot, and another's object, if any, and shot. It returns the other's object.
     share: Callable[[Object, Shot, Object | None, Shot], Object] | None = None
-
-
-def _make_collider(shot: Shot) -> Object:
-    """The rig's outline as an animated, passive member of Blender's rigid-body world."""
-    obj = objects.new_object(shot.rig, "Collider", bpy.data.meshes.new("Collider"), shot.rig.body)
-    obj.display_type, obj.hide_render = "WIRE", True
-    enrol(obj, shot.scene)
-    body = obj.rigid_body
-    body.type, body.kinematic, body.collision_shape = "PASSIVE", True, "CONVEX_HULL"
-    body.use_margin, body.collision_margin = True, 0  # The default of 4 cm would swamp a toy.
-    return obj
-
-
-def _update_collider(obj: Object, shot: Shot) -> list[Note]:
-    hull = bmesh.new()
-    for point in shot.in_body(shot.outline()):
-        hull.verts.new(point)
-    bmesh.ops.convex_hull(hull, input=hull.verts)
-    bmesh.ops.delete(hull, geom=[vertex for vertex in hull.verts if not vertex.link_faces])
-    hull.to_mesh(objects.emptied_mesh(obj))
-    hull.free()
-
-    enrol(obj, shot.scene)
-    start = shot.rig.start
-    text = f'The rigid-body cache is baked. Delete that bake for props to meet "{start.name}" anew.'
-    return [Note(text, Kind.SETUP, start)] if shot.scene.rigidbody_world.point_cache.is_baked else []
+    wanting: Callable[[Sequence[Shot]], list[Shot]] | None = None  # picks those that need it, for the switch
+    clear: Callable[[Object], None] | None = None  # takes away what `update` has keyed by itself
 
 
 _VEHICLE, _CHARACTER = ("VEHICLE",), ("CHARACTER",)
@@ -74,7 +48,9 @@ _EXTRAS = {
     "smoke": _Extra(_VEHICLE, smoke.make, smoke.update, empties=True),
     "tyre_squash": _Extra(_VEHICLE, squash.make, squash.update, empties=True),
     "lights": _Extra(_VEHICLE, lamps.make, lamps.update, empties=True, share=lamps.share),
-    "collider": _Extra(_VEHICLE + _CHARACTER, _make_collider, _update_collider),
+    "collider": _Extra(
+        _VEHICLE + _CHARACTER, collider.make, collider.update, wanting=collider.wanting, clear=collider.clear
+    ),
 }
 _TRACES = ("skid_marks", "smoke")  # They go where the body is shown, with all the user's offsets.
 
@@ -146,8 +122,9 @@ def _wants(rig: Rig, kind: str) -> bool:
 
 def _deliver(shots: Sequence[Shot], kind: str) -> list[Note]:
     extra, groups, unwanted = _EXTRAS[kind], defaultdict[object, list[Shot]](list), []
+    picked = {shot.rig for shot in extra.wanting(shots)} if extra.wanting and shots else None
     for shot in shots:
-        if _wants(shot.rig, kind):
+        if _wants(shot.rig, kind) if picked is None else shot.rig in picked:
             groups[shot.actor if extra.share else shot.rig].append(shot)
         else:
             unwanted.append(shot.rig)
@@ -184,7 +161,10 @@ def _withdraw(rigs: Sequence[Rig], kind: str) -> list[Note]:
         return notes
     with indexed():
         found = _find(rigs, kind, notes)
-    notes += [note for obj in found.values() for note in hand_back(obj)]
+    for obj in found.values():
+        if clear := _EXTRAS[kind].clear:
+            clear(obj)
+        notes += hand_back(obj)
     notes += ownership.discard(found.values(), ignoring=[rig.start for rig in rigs])
     for rig in rigs:
         if (kept := objects.find(rig, kind)) is None:

@@ -18,7 +18,8 @@ from ..actors import VehicleActor
 from .fleet import TrafficCar
 
 _PEDALS = ("throttle", "brake", "steer", "handbrake")
-_PLAIN_EXTRAS = ("lights", "eye_camera")  # All cars can share the first, and only characters have the second.
+# The first two need no more than the arrays hold, and only characters have the last.
+_PLAIN_EXTRAS = ("lights", "collider", "eye_camera")
 
 
 def is_directed(start: Object) -> bool:
