@@ -107,7 +107,7 @@ def test_moving_casters_probes_and_cameras_costs_no_new_reading(scene):
 CHANGES = {
     "moved": lambda obj: setattr(obj, "location", (0, 0, 1)),
     "edited": lambda obj: obj.data.transform(np.diag((2, 2, 2, 1)).tolist()) or obj.data.update(),
-    "hidden": lambda obj: obj.hide_set(True),
+    "disabled": lambda obj: setattr(obj, "hide_viewport", True),
     "deleted": lambda obj: bpy.data.objects.remove(obj),
     "added to": lambda obj: square(),
     "left out": lambda obj: bpy.context.scene.wheelcaster.exclude_collection.objects.link(obj),
