@@ -1,16 +1,17 @@
 """What the rigs of vehicles and of characters share while they are simulated."""
 
 from abc import ABC, abstractmethod
+from math import tau
 from typing import Any
 
 from bpy.types import Depsgraph, Scene
 
 from ....physics import Character, CharacterControls, Controls, Simulation, Vehicle, World, vectors
 from ....physics.character.stairs import StairPace
-from ....physics.path import Follower, MarkError
+from ....physics.path import Follower, MarkError, Target, TargetError
 from ....physics.snapshot import Stateful
 from ....physics.vectors import Quat, Vec3
-from ...blender.clock import Clock
+from ...blender.clock import STEP, Clock
 from ...errors import SceneError
 from ...notes import Note
 from ...paths import reasons
@@ -97,13 +98,22 @@ class Actor(ABC):
                 anchor=course.anchor,
                 heading=self.state.heading,
                 arrival=course.arrival,
+                smoothing=course.smoothing,
             )
+        except TargetError as error:
+            subject = f'"{course.name}", the target of "{self.name}", {error}'
+            if error.time is None:
+                raise SceneError(f"{subject}.") from error
+            frame = round(self._clock.frame_at(error.time / STEP))
+            raise SceneError(f"{subject} at frame {frame}. Ease that move, or end the shot before it.") from error
         except MarkError as error:
             raise SceneError(f'The mark "{error.mark.name}" of "{self.name}" {error.problem}.') from error
         except ValueError as error:
             raise SceneError(
                 f'"{course.name}", the path of "{self.name}", {error.__cause__ or error}.'
             ) from error
+        if isinstance(course.lines, Target):  # It has been stood where its target starts.
+            self.state.heading = self.state.follower.place.heading + tau / 4
 
     def before_step(self, inputs: Inputs) -> Controls | CharacterControls | None:
         """Turns the inputs into its body's controls for the next step, if that body is being simulated."""
