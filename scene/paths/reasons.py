@@ -102,6 +102,11 @@ def _happened(error: TrackingError) -> str:
     )
 
 
+def _is_moot(error: TrackingError) -> bool:
+    """A target asks for places, and not for speeds."""
+    return error.cause is Cause.WRONG_SPEED and getattr(error.subject, "after", None) is not None
+
+
 def _frame(clock: Clock, seconds: float) -> int:
     return round(clock.first_frame + seconds * clock.fps)
 
@@ -123,7 +128,7 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
             return not any(
                 stop.subject is error.subject and stop.first <= error.first <= stop.last for stop in stops
             )
-        return error.cause is not Cause.KEYED
+        return error.cause is not Cause.KEYED and not _is_moot(error)
 
     stops = [error for error in follower.errors if error.cause is Cause.BLOCKED]
     errors = sorted(filter(is_news, follower.errors), key=topic)
@@ -158,6 +163,8 @@ def _unfinished(start: Object, path: str, follower: Follower, clock: Clock) -> l
     for number in range(len(follower.passages), len(itinerary.marks)):
         mark, short = itinerary.marks[number], itinerary.distances[number] - follower.distance
         # A mark whose frame has passed has a note already.
+        if mark.after is not None:  # The track of a target goes on past the shot.
+            break
         if follower.is_short(short) and (mark.time is None or mark.time > follower.time):
             return [
                 Note(

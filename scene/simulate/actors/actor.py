@@ -105,7 +105,9 @@ class Actor(ABC):
             if error.time is None:
                 raise SceneError(f"{subject}.") from error
             frame = round(self._clock.frame_at(error.time / STEP))
-            raise SceneError(f"{subject} at frame {frame}. Ease that move, or end the shot before it.") from error
+            raise SceneError(
+                f"{subject} at frame {frame}. Ease that move, or end the shot before it."
+            ) from error
         except MarkError as error:
             raise SceneError(f'The mark "{error.mark.name}" of "{self.name}" {error.problem}.') from error
         except ValueError as error:
