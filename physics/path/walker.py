@@ -123,11 +123,13 @@ class PathWalker(Follower):
         return px, py
 
     def _in_the_way(self, x: float, y: float) -> object:
-        """What it touches that most opposes a move this way, or else whom it gives way to."""
+        """Whom it gives way to, who may press it against a wall, or else what most opposes this move."""
+        if person := self._character.gives_way_to:
+            return person
         against = [(-hit.normal[0] * x - hit.normal[1] * y, hit.collider) for hit in self._character.contacts]
         push, collider = max(against, key=lambda pair: pair[0], default=(0.0, None))
         if collider is None or push <= 0:
-            return self._character.gives_way_to
+            return None
         return collider.data.owner if isinstance(collider.data, RigidBody) else collider
 
     def _watch_ground(self) -> None:

@@ -15,6 +15,7 @@ from ...physics.arrays import Floats
 from ...physics.gait.skeleton import PosedSkeleton
 from ..blender.clock import Clock
 from ..blender.evaluation import evaluated
+from ..blender.units import metres_text
 from ..errors import SceneError
 from ..figure.body import Body, read_body
 from ..figure.clips import KINDS, choose_clips, fitting_actions, named_clips
@@ -109,7 +110,8 @@ def rig_character(
     if not height and not PLAUSIBLE_HEIGHT[0] <= modelled <= PLAUSIBLE_HEIGHT[1]:
         notes.append(
             Note(
-                f'"{obj.name}" is {modelled:.3g} m tall, which is unlikely for a person. To resize it, set '
+                f'"{obj.name}" is {metres_text(modelled)} tall, which is unlikely for a person. '
+                "To resize it, set "
                 "Height in the Rig Character panel.",
                 Kind.GUESS,
                 rig.start,

@@ -221,3 +221,11 @@ def test_a_kerb_a_jump_and_a_reset_are_no_faults():
     person.wheelcaster.teleport_to = (-20, 0, 0)
     key(person, "teleport", {1: False, 34: True})
     assert bake(40) == []
+
+
+def test_a_pole_on_finely_divided_ground_is_found_and_the_ground_is_not(spoil):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=60, y_subdivisions=60, size=24, rotation=(0.2, 0, 0))
+    api.add_vehicle(location=(0, 6, 3), tilt=(0.2, 0)).wheelcaster.brake = 1
+    pole = add_object("Pole", box((0.3, -5.02, -3), (0.32, -5, 3)))
+    spoil(shifted(lambda seconds: np.array([0, -np.cos(0.2), -np.sin(0.2)]) * 12 * seconds, 0))
+    assert [note.other for note in bake(24)] == [pole]

@@ -242,3 +242,12 @@ def test_a_ramp_just_past_a_gentle_limit_is_called_a_slope():
         walker.step(1 / 120, (1, 0))
     words = describe(walker.obstacle((1, 0)), spec)
     assert words == 'a slope of 1:10 (5.7°) on "Ramp", and Slope Limit is 1:12 (4.8°)'
+
+
+def test_two_walkers_in_a_door_do_not_blame_the_wall(warnings):
+    add_floor()
+    add_object("Wall", box((-4, -2.1, 0), (-0.45, -1.9, 2)))
+    add_object("Wall", box((0.45, -2.1, 0), (4, -1.9, 2)))
+    follow(add_character(), [(0, 0, 0), (0, -4, 0)])
+    follow(add_character(location=(0, -4, 0)), [(0, -4, 0), (0, 0, 0)])
+    assert [note for note in warnings(96) if "Wall" in note] == []

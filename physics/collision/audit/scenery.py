@@ -8,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Flags, Floats, Integers
-from ..broad_phase.tile import CORNERS, NO_ROWS, NORMAL, SERIAL, without
+from ..broad_phase.tile import CORNERS, NORMAL, SERIAL, within, without
 from ..world import World
 from .tracks import BodyTrack
 
-STRETCH = 12.0  # radii of a body; the triangles along this much of its way are fetched together
+# The triangles along this many radii of a body's way are fetched together. With over CROWDED of them, that
+# stretch is taken in shorter ones, and those that lie outside a box that turns with the body are dropped.
+STRETCH, SHORT_STRETCH, CROWDED = 12.0, 2.0, 256
 MAX_KEYS = 64  # that are fetched for together
 BLOCK = 256  # triangles that are solved at once
 
@@ -102,12 +104,25 @@ def _candidates(
     arms = track.axes[keys] * (high - low)[keys, None] / 2
     reach = np.einsum("kij->ki", np.abs(arms))
     lows, highs = centers - reach, centers + reach
-    stretches = gone[keys] // (STRETCH * track.radius) + np.arange(len(keys)) // MAX_KEYS
-    for first, end in pairwise([*np.flatnonzero(np.diff(stretches, prepend=-1)).tolist(), len(keys)]):
-        own = slice(first, end)
+    waiting = _stretches(gone[keys] // (STRETCH * track.radius) + np.arange(len(keys)) // MAX_KEYS, 0)
+    while waiting:
+        own = waiting.pop()
         box = (*lows[own].min(axis=0).tolist(), *highs[own].max(axis=0).tolist())
         tiles = world.registry.broad_phase.still_tiles_in(box)
-        rows = without(np.concatenate([NO_ROWS, *(tile.in_box(box) for tile in tiles)]), movers)
+        chosen = [within(tile.boxes, box) for tile in tiles]
+        if not (count := sum(map(len, chosen))):
+            continue
+        if count > CROWDED:
+            shorter = _stretches(gone[keys[own]] // (SHORT_STRETCH * track.radius), own.start)
+            if shorter[1:]:
+                waiting += shorter
+                continue
+        rows = np.concatenate([tile.rows.take(each, 0) for tile, each in zip(tiles, chosen, strict=True)])
+        if count > CROWDED:
+            rows = _in_turned_box(
+                rows, track.axes[keys[(own.start + own.stop - 1) // 2]], centers[own], arms[own]
+            )
+        rows = without(rows, movers)
         if not len(rows):
             continue
         a, b, c, normals = rows[:, :12].T.reshape(4, 3, -1)
@@ -119,6 +134,25 @@ def _candidates(
         poses, triangles = cuts.nonzero()
         if len(poses):
             yield keys[own][poses], rows[triangles]
+
+
+def _stretches(labels: Floats, first: int) -> list[slice]:
+    """The runs of equal labels, counted from `first`."""
+    starts = first + np.flatnonzero(np.diff(labels, prepend=-1))
+    return [slice(*ends) for ends in pairwise([*starts.tolist(), first + len(labels)])]
+
+
+def _in_turned_box(rows: Floats, axes: Floats, centers: Floats, arms: Floats) -> Floats:
+    """The triangles that reach into one box with those axes, round all the boxes that are given."""
+    middles, reach = centers @ axes, np.abs(axes.T @ arms).sum(axis=2)
+    low, high = (middles - reach).min(axis=0), (middles + reach).max(axis=0)
+    for axis in (2, 0, 1):  # Height rules out the most.
+        a, b, c = (rows[:, corner : corner + 3] @ axes[:, axis] for corner in (0, 3, 6))
+        reaches = (np.maximum(np.maximum(a, b), c) > low[axis]) & (
+            np.minimum(np.minimum(a, b), c) < high[axis]
+        )
+        rows = rows.compress(reaches, 0)
+    return rows
 
 
 def _crosses(segments: Floats, triangles: Floats) -> Flags:
