@@ -1,16 +1,24 @@
 """Flip Front: turns the rig round under a model that stays where it is."""
 
-from bpy.types import Object, Scene, ViewLayer
+from typing import Any
+
+from bpy.types import ID, Object, PropertyGroup, Scene, ViewLayer
 from mathutils import Matrix, Vector
 
 from ..autorig.removal import put_at_rest, remove_rig
 from ..autorig.vehicle import FORWARD, rig_vehicle
+from ..blender import animation, rna, rollback
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.rigs import Rig
 from ..rig.towing import combination, is_trailer
 
 _HALF_TURN = Matrix.Diagonal((-1.0, -1.0, 1.0, 1.0))
+# The settings that rigging measures on the model, or that point to a rig's own objects.
+_MEASURED = (
+    *("role", "rigging", "rest.", "hitch", "fork", "steering_wheel", "delivery.made", "take_index"),
+    *("vehicle.center_of_mass", "vehicle.stated_"),
+)
 
 
 def flip_front(start: Object, view_layer: ViewLayer) -> list[Note]:
@@ -47,7 +55,7 @@ def is_reversible(start: Object) -> bool:
 
 def rig_other_way(scene: Scene, view_layer: ViewLayer, start: Object) -> tuple[Object, list[Note]]:
     """Rigs the model afresh with its other end as the front. Returns the new start, and notes."""
-    rigging, name, path = start.wheelcaster.rigging, start.name, start.wheelcaster.path
+    rigging, name = start.wheelcaster.rigging, start.name
     if not rigging.length:
         raise SceneError(f'"{name}" has a fork or a hitch at one end. Rotate it to face another way.')
     if len(combination(start)) > 1:
@@ -58,15 +66,41 @@ def rig_other_way(scene: Scene, view_layer: ViewLayer, start: Object) -> tuple[O
     back, trailer = start.matrix_world.col[1].xyz, "YES" if is_trailer(start) else "NO"
     forward = max((key for key in FORWARD if key != "AUTO"), key=lambda key: back.dot(FORWARD[key]))
     metres = rigging.length * start.matrix_world.median_scale * scene.unit_settings.scale_length
+    settings, take = _direction(start), (animation.action_of(start), animation.slot_of(start))
+    chosen = start.wheelcaster.take_index
     model, notes = remove_rig(start, view_layer)
     done = rig_vehicle(scene, view_layer, model, forward, metres, trailer=trailer)
-    done.rig.start.wheelcaster.path = path
+    _direct(done.rig.start, settings)
+    animation.assign(done.rig.start, *take)
+    done.rig.start.wheelcaster["take_index"] = chosen  # Choosing it would play that take.
     note = Note(
-        f'"{name}" was rigged afresh, to find its other end. It keeps its path, and has new settings.',
+        f'"{name}" was rigged afresh, to find its other end. Its wheels have new settings.',
         Kind.CHANGED,
         done.rig.start,
     )
     return done.rig.start, [*notes, note]
+
+
+def _direction(start: Object) -> list[tuple[str, str, Any]]:
+    """The group's path, the name and the value of each setting of the user's. A list's item has no value."""
+    found = []
+    for group, name, value in rna.walk(start.wheelcaster, ~rna.SettingKind(0), only_set=True):
+        path = group.path_from_id()
+        if not f"{path}.{name}".removeprefix("wheelcaster.").startswith(_MEASURED):
+            is_array = getattr(group.bl_rna.properties[name], "is_array", False)
+            found.append(
+                (path, name, value[:] if is_array else None if isinstance(value, PropertyGroup) else value)
+            )
+    return found
+
+
+def _direct(start: Object, settings: list[tuple[str, str, Any]]) -> None:
+    for path, name, value in settings:
+        group = start.path_resolve(path)
+        if group.bl_rna.properties[name].type == "COLLECTION":
+            getattr(group, name).add()
+        elif not isinstance(value, ID) or rollback.exists(value):
+            setattr(group, name, value)
 
 
 def _carry(children: list[Object], matrix: Matrix) -> None:

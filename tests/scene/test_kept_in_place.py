@@ -12,6 +12,8 @@ from support.rigs import add_floor, add_vehicle, key, keys_of, matrix_at
 from support.scenes import curve_through, link
 from support.streets import add_lane, add_traffic, shell_of
 from wheelcaster import scene as api
+from wheelcaster.scene import versioning
+from wheelcaster.scene.autorig.removal import remove_rig
 from wheelcaster.scene.rig.rigs import FORMAT_VERSION, Rig, starts_in
 
 
@@ -98,3 +100,41 @@ def test_a_linked_rig_keeps_its_direction_through_a_save_without_wheelcaster(sce
         assert Rig.of(start).is_baked and keys_of(Rig.of(start).body) == before
         assert not [key for key in bpy.context.scene.keys() if "overrides" in key]  # noqa: SIM118
         reopen(shot)
+
+
+def test_flipping_a_two_wheeler_keeps_its_marks_keys_and_tuning(scene):
+    start = add_vehicle("bicycle").start
+    select(*remove_rig(start, bpy.context.view_layer)[0])
+    bpy.ops.wheelcaster.rig_vehicle()
+    settings = starts_in(scene)[0].wheelcaster
+    assert settings.fork
+    settings.vehicle.mass, settings.delivery.smoke, settings.follow.marks.add().object = (
+        77,
+        True,
+        link("Mark"),
+    )
+    key(settings.id_data, "throttle", {1: 0.5})
+    before = keys_of(settings.id_data)
+    bpy.ops.wheelcaster.flip_front()
+    (start,) = starts_in(scene)
+    settings = start.wheelcaster
+    assert (settings.vehicle.mass, settings.delivery.smoke, keys_of(start)) == (77, True, before)
+    assert [mark.object.name for mark in settings.follow.marks] == ["Mark"]
+
+
+def test_what_an_older_format_left_unmarked_is_still_known_as_ours(scene):
+    car = baked_car(scene)
+    (old,) = add_traffic(add_lane((20, 0), (20, -30)), count=1)
+    api.bake([car.start])
+    data = car.body.animation_data
+    data.nla_tracks.new().strips.new("Bake", 1, data.action)
+    data.action["wheelcaster_in_strip"], data.action = True, None
+    for obj in (old.start, *old.start.children_recursive):
+        obj.wheelcaster.rigging.property_unset("given_name")
+    car.start.wheelcaster.format_version = old.start.wheelcaster.format_version = 2
+    versioning.migrate()
+    select(old.start)
+    bpy.ops.wheelcaster.remove_traffic()
+    assert not [name for name in scene.objects.keys() if name.startswith("Traffic")]  # noqa: SIM118
+    api.bake()
+    assert not any(action.use_fake_user for action in bpy.data.actions)
