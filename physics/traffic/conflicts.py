@@ -32,6 +32,7 @@ class Sides(NamedTuple):
     speeds: Floats  # the limit
     ranks: Floats
     yields: Flags  # whether it gives way to the other side
+    alternates: Flags  # whether the two sides come from different lanes and are of one rank
     joins: Flags  # whether both sides lead into one lane
     may_stand: Flags  # whether a car may wait within it, as on a roundabout
     enters: Integers  # the ring that it leads onto, or -1
@@ -199,10 +200,20 @@ class _Finder:
 
     def _rules(
         self, own: Integers, theirs: Integers, glancing: Flags
-    ) -> tuple[Floats, Flags, Flags, Flags, Integers]:
+    ) -> tuple[Floats, Flags, Flags, Flags, Flags, Integers]:
         ranks, rings = (np.array([getattr(edge, name) for edge in self._edges]) for name in ("rank", "ring"))
         nexts = np.array([min(edge.successors, default=-1 - i) for i, edge in enumerate(self._edges)])
         joins = (nexts[own] == nexts[theirs]) & (own != theirs)
         enters = joins & (rings[own] < 0) & (rings[theirs] >= 0)
         may_stand = enters | ((rings[own] >= 0) & (rings[theirs] < 0) & glancing)
-        return ranks[own], ranks[own] < ranks[theirs], joins, may_stand, np.where(enters, rings[theirs], -1)
+        befores = -1 - np.arange(len(nexts))
+        befores[self._stations.edges[self._links[1]]] = self._stations.edges[self._links[0]]
+        alternates = (ranks[own] == ranks[theirs]) & (befores[own] != befores[theirs])
+        return (
+            ranks[own],
+            ranks[own] < ranks[theirs],
+            alternates,
+            joins,
+            may_stand,
+            np.where(enters, rings[theirs], -1),
+        )

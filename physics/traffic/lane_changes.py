@@ -85,7 +85,7 @@ class LaneChanges(Stateful):
     def standing_gaps(self, cars: Integers, edges: Integers, is_parked: Flags) -> Floats:
         """A driver who can go round something stops far enough from it to do so."""
         roomy = is_parked & self.has_choice[edges]
-        roomy[np.isin(cars, self.changes.cars)] = False
+        roomy &= np.bincount(self.changes.cars, minlength=len(self._sizes))[cars] == 0
         return np.where(roomy, HOLD_BACK * self._sizes[cars], self._lanes.gauge.gap)
 
     @property
@@ -110,9 +110,7 @@ class LaneChanges(Stateful):
     def _sight(self, view: Outlook, cars: Integers) -> Floats:
         return WATCHING * self._lanes.gauge.time_scale * view.speeds[cars] + 4 * HOLD_BACK * self._sizes[cars]
 
-    def decide(
-        self, view: Outlook, things: Obstructions, parked: Flags, calling: Flags, dt: float
-    ) -> Integers:
+    def decide(self, view: Outlook, things: Obstructions, parked: Flags, calling: Flags, dt: float) -> Flags:
         """Starts changes to one side, and the next time to the other, so that no two cars take one gap.
 
         `parked` cars are to be gone round, and `calling` ones want the lane by the kerb. Returns who changes.
@@ -183,10 +181,15 @@ class LaneChanges(Stateful):
             here.is_parked * ~calling[cars] - 1.0 * there.is_parked
         )
         urges = np.where(there.is_parked & (there.gaps <= here.gaps + sizes) & ~calling[cars], -1.0, urges)
-        # Nobody moves back behind a car that they would soon want to overtake.
-        catching = (wanted - there.speeds) * WATCHING * scale > there.gaps - wanted * drivers.headways
+        # A driver foresees catching up with a slower car, on either lane, long before having to brake for it.
+        held, catching = (
+            (wanted - each.speeds) * WATCHING * scale > each.gaps - wanted * drivers.headways
+            for each in (here, there)
+        )
         gains = after - before + POLITENESS * np.minimum(theirs, 0.0) + URGE * urges
-        gains += -KERB_BIAS if self._inward else KERB_BIAS * ~catching
+        gains += KERB_BIAS * (
+            2 * (held & ~catching & (here.speeds < 0.85 * wanted)) - 1 if self._inward else ~catching
+        )
         keen = (urges > 0) | ((self._rested[cars] > (REST + DURATIONS[1]) * scale) & (speeds > wanted / 4))
         going = possible & is_safe & keen & (gains > THRESHOLD) & (urges >= 0)
 
@@ -194,10 +197,11 @@ class LaneChanges(Stateful):
         stuck &= view.speeds[behind.cars] ** 2 < 2 * COMFORTABLE * (gaps[rows] - gauge.gap / 2)
         courtesy = Holds.still(behind.cars[stuck], (view.noses[behind.cars] + gaps[rows])[stuck], gauge.gap)
         self._let_in = (self._let_in[1], courtesy)
+        changed = np.bincount(cars[going], minlength=len(free)) > 0
         if going.any():
             firsts = noses + np.minimum(WARNING * scale * speeds, room.clip(0.0) - spans.clip(0.0))
             started = take(Changes(cars, old.edges, old.starts, firsts, spans, offsets), going.nonzero()[0])
             self.changes = join([self.changes, started])
-            self._rested = np.where(np.bincount(started.cars, minlength=len(free)) > 0, 0.0, self._rested)
+            self._rested = np.where(changed, 0.0, self._rested)
             routes.put(started.cars, edges[going], new.starts[going])
-        return cars[going]
+        return changed

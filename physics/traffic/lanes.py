@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import Floats, Integers, ranges
 from ..collision import World
 from ..path.route import Line
+from ..tolerances import TINY
 from ..vectors import Vec3
 from .conflicts import Conflicts
 from .ground import lay_on_ground
@@ -25,6 +26,7 @@ from .walls import Walls
 
 BEND_GRIP = 2.2  # m/s² sideways that drivers allow themselves
 BEND_BRAKING = 1.5  # m/s² with which they slow for a bend
+FASTEST = 1000.0  # m/s; the limit where there is none
 STATION_SPACING = 0.25  # typical car lengths at the most
 
 
@@ -193,7 +195,7 @@ def _sampled(edge: Edge) -> Floats:
     turns = np.concatenate([turns[:1], turns, turns[-1:]])[: len(arc_lengths)]
     headings = np.append(chords - turns[:-1] / 2, chords[-1] + turns[-1] / 2)
     bends = turns * len(chords) / arc_lengths[-1]
-    squares = np.minimum(BEND_GRIP / np.maximum(np.abs(bends), 1e-9), edge.speed**2)
+    squares = np.minimum(BEND_GRIP / np.maximum(np.abs(bends), TINY), min(edge.speed, FASTEST) ** 2)
     room = 2 * BEND_BRAKING * arc_lengths
     limits = np.sqrt(np.minimum.accumulate((squares + room)[::-1])[::-1] - room)
     return np.vstack([arc_lengths, edge.points.T, headings, bends, limits])

@@ -52,7 +52,7 @@ class Obstructions(NamedTuple):
 
     @classmethod
     def of(cls, lanes: Lanes, walls: Walls, boxes: Sequence[ObstacleBox]) -> "Obstructions":
-        classes, at = (walls.serials >= 0).nonzero()
+        classes, at = walls.blocked
         found = [_at(lanes, classes, at, lanes.stations.arc_lengths[at], np.zeros(len(at)))]
         whole = join(found + [each for box in boxes for each in _in_lanes(lanes, box)])
         return take(whole, np.lexsort((whole.tails, whole.addresses)))

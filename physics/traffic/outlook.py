@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers, join, take
+from ..arrays import Flags, Floats, Integers, join, ranges, take
 from .following import FIRM
 from .routes import Routes
 from .spec import CarTable
@@ -41,6 +41,17 @@ class Holds(NamedTuple):
     @classmethod
     def still(cls, cars: Integers, readings: Floats, gap: float) -> "Holds":
         return cls(cars, readings, np.zeros(len(cars)), np.full(len(cars), gap))
+
+
+class Claims(NamedTuple):
+    """A car's claim to one side of a zone."""
+
+    cars: Integers
+    sides: Integers
+    starts: Floats  # its reading at the start of the side's edge
+    tickets: Floats
+    gates: Floats  # its reading at the gate of the passage
+    needs: Floats  # and where it is through
 
 
 class Outlook:
@@ -108,6 +119,13 @@ class Outlook:
         legs = self.route_legs
         rows, found = self.search(addresses, legs.edges, beyond[legs.cars] - legs.starts)
         return legs.cars[rows], legs.starts[rows] + addresses[found] - legs.edges[rows] * self.span
+
+
+def matches(wanted: Integers, offered: Integers) -> tuple[Integers, Integers]:
+    """Each row of the one with each row of the other that holds the same number."""
+    order = offered.argsort(kind="stable")
+    rows, found = ranges(*offered[order].searchsorted([wanted, wanted + 1]))
+    return rows, order[found]
 
 
 def least(count: int, cars: Integers, values: Floats) -> Floats:

@@ -37,17 +37,20 @@ def place_cars(
     crossed = lanes.parts[lanes.conflicts.sides.keys % len(lanes.edges)]
     parts = lanes.parts[stations.edges[firsts]]
     limits = (
-        rooms - (gauge.length + gap) * (np.isin(parts, crossed) & ~np.isin(parts, list(exits)))
+        rooms - (gauge.size + gauge.gap) * (np.isin(parts, crossed) & ~np.isin(parts, list(exits)))
     ).tolist()
     filled, members = [0.0] * len(limits), [list[int]() for _ in limits]
     emptiest = [((gauge.size + gap) / limit, index) for index, limit in enumerate(limits) if limit > 0.0]
     heapify(emptiest)
     for row, model in enumerate(models):
+        short = []
         while emptiest and filled[emptiest[0][1]] + model.length + gap > limits[emptiest[0][1]]:
-            heappop(emptiest)
+            short.append(heappop(emptiest))
         if not emptiest:
             break
         _, index = heappop(emptiest)
+        for each in (each for each in short if each[0] < 1.0):  # A smaller car may still fit there.
+            heappush(emptiest, each)
         filled[index] += model.length + gap
         members[index].append(row)
         heappush(emptiest, ((filled[index] + gauge.size + gap) / limits[index], index))
@@ -80,7 +83,7 @@ def settle_cars(
     flow.start([])
     for _ in range(round(SETTLING / SETTLING_TICK)):
         flow.advance(SETTLING_TICK * lanes.gauge.time_scale, [])
-    rows = zip(cars, flow.edges.tolist(), flow.arc_lengths.tolist(), strict=True)
+    rows = zip(cars, *(each.tolist() for each in flow.places), strict=True)
     settled = _spread(
         lanes, [replace(car, edge=e, arc_length=s) for car, e, s in rows], _is_free(lanes, chosen, taken)
     )

@@ -16,33 +16,19 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers, join, ranges, take
 from ..snapshot import Stateful
-from .following import Following, travel_times
+from .following import Following
+from .gap_acceptance import PATIENCE, GapAcceptance
 from .lanes import Lanes
-from .outlook import Leaders, Outlook, least
+from .outlook import Claims, Leaders, Outlook, least, matches
 
 # These are seconds, for cars of the usual length.
 LEAD = 0.4  # by which a ticket is drawn before the driver would have to brake
 LOOKOUT = 12.0  # for which a driver foresees those who have priority
-SPARE = 1.0  # by which a car must be through before one of those arrives
-HESITATION = 1.0  # the longest that a driver who gives way will wait with a ticket
-PATIENCE = 40.0  # after which slow traffic lets a waiting driver in
 
 DECIDING = 3.0  # m/s²; a ticket is drawn where it would take this to stop at the gate
-SLOW = 16.0  # m/s; faster traffic stops for nobody
 ROLLING = 0.5  # m/s; a slower car is waiting
 GATE_REACH = 3.0  # car lengths behind a gate, within which a stop line belongs to it
 RING_FILL = 0.6  # of a ring's length that cars and their standing gaps may take
-
-
-class Claims(NamedTuple):
-    """A car's claim to one side of a zone."""
-
-    cars: Integers
-    sides: Integers
-    starts: Floats  # its reading at the start of the side's edge
-    tickets: Floats
-    gates: Floats  # its reading at the gate of the passage
-    needs: Floats  # and where it is through
 
 
 class Requests(NamedTuple):
@@ -57,13 +43,6 @@ class Requests(NamedTuple):
     leaders: Leaders  # and whom it would have to keep behind
 
 
-def _matches(wanted: Integers, offered: Integers) -> tuple[Integers, Integers]:
-    """Each row of the one with each row of the other that holds the same number."""
-    order = offered.argsort(kind="stable")
-    rows, found = ranges(*offered[order].searchsorted([wanted, wanted + 1]))
-    return rows, order[found]
-
-
 class RightOfWay(Stateful):
     def __init__(self, lanes: Lanes, following: Following) -> None:
         self._conflicts, self._gauge, self._following = lanes.conflicts, lanes.gauge, following
@@ -72,8 +51,8 @@ class RightOfWay(Stateful):
         self._cleared = np.full(
             count, -inf
         )  # Each has tickets for all blocks that begin before this reading.
-        self._waited = np.zeros(count)  # s at the gate for a gap
-        self.shut_out = np.zeros(count)  # s at the gate for room beyond
+        self._waited: Floats = np.zeros(count)  # s at the gate
+        self.shut_out: Floats = np.zeros(count)  # s at the gate for room beyond
         rings = np.array([edge.ring for edge in lanes.edges])
         self._ring_numbers, self._rings = np.unique(np.append(rings, -1), return_inverse=True)  # 0 is none
         self._ring_room = RING_FILL * np.bincount(self._rings[:-1], lanes.lengths)
@@ -102,7 +81,7 @@ class RightOfWay(Stateful):
     def _behind(self, view: Outlook, own: Claims) -> tuple[Leaders, Integers, Claims]:
         """With the row of `own` for each leader, and the leader's claim."""
         sides = self._conflicts.sides
-        rows, found = _matches(sides.opposites[own.sides], self._claims.sides)
+        rows, found = matches(sides.opposites[own.sides], self._claims.sides)
         earlier = (self._claims.tickets[found] < own.tickets[rows]) & (
             self._claims.cars[found] != own.cars[rows]
         )
@@ -123,53 +102,47 @@ class RightOfWay(Stateful):
         """
         count, noses, speeds, size = len(rooms), view.noses, view.speeds, self._gauge.size
         claims, scale = self._claims, self._gauge.time_scale
-        stranded = (rooms[claims.cars] < claims.needs) & (claims.gates > (noses + view.braking)[claims.cars])
+        stranded = np.minimum(rooms, lines)[claims.cars] < claims.needs
+        stranded &= claims.gates > (noses + view.braking)[claims.cars]
         self.give_back(least(count, claims.cars[stranded], claims.gates[stranded]))
 
         gates, needs, later_gates, ahead, is_next = self._passages(view)
         notice = self._following.wanted_gaps(speeds, 0.0, 2 * size) + speeds * scale
         deciding = gates - noses < speeds * (speeds / (2 * DECIDING) + LEAD * scale) + 0.7 * size
-        asking, first = (gates - noses < notice) | deciding, rooms > gates - self._gauge.gap / 4
-        own = self._sides_of(
-            take(ahead, (is_next & (asking & first | deciding)[ahead.cars]).nonzero()[0]), view
-        )
+        asking = deciding | (
+            (gates - noses < notice) & (rooms > gates - self._gauge.gap / 4)
+        )  # if it is first
+        own = self._sides_of(take(ahead, (is_next & asking[ahead.cars]).nonzero()[0]), view)
         own = own._replace(gates=gates[own.cars], needs=needs[own.cars])
-        leaders, rows, theirs = self._behind(view, own)
+        leaders, rows, earlier = self._behind(view, own)
+        has_room = np.minimum(rooms, sure_rooms(count, leaders, reaches, self._gauge.gap)) >= needs
         # A driver who has waited through green to turn across oncoming cars goes as the lights change.
         sneaking = (
-            (self._waited > 0.0) & (lines < self._gate_ends(gates, needs, view.table.lengths)) & deciding
+            (self._waited > 0.0) & deciding & (lines < self._gate_ends(gates, needs, view.table.lengths))
         )
-        has_room = np.minimum(rooms, sure_rooms(count, leaders, reaches, self._gauge.gap)) >= needs
-        has_room &= (lines >= needs) | sneaking
-        is_foe = view.shown & (speeds > ROLLING * scale)
-        sight = np.minimum(lines, noses + LOOKOUT * scale * speeds + size)
-        has_gap = sneaking | self._has_gap(view, own, (rows, theirs), ahead, np.where(is_foe, sight, -inf))
+        is_green, has_gap = (lines >= needs) | sneaking, np.ones(count, bool)
+        open_way = asking & has_room & is_green
+        if open_way.any():
+            sight = np.where(
+                speeds > ROLLING * scale, np.minimum(lines, noses + LOOKOUT * scale * speeds + size), -inf
+            )
+            foes = self._sides_of(take(ahead, (ahead.gates < sight[ahead.cars]).nonzero()[0]), view)
+            gaps = GapAcceptance(view, self._conflicts.sides, self._following, scale, self._waited)
+            has_gap = sneaking | ~gaps.refused(own, rows, earlier, foes, deciding)
         rings, has_place = self._ring_places(view, own, gates)
-        allowed = asking & has_room & has_gap & has_place
-        granted = self._one_at_a_time(own, allowed & deciding, rings, gates - noses) | (
-            view.shown & (gates < noses)
-        )
+        allowed = open_way & has_gap & has_place
+        granted = self._one_at_a_time(own, allowed & deciding, rings, gates - noses)
+        granted |= view.shown & (gates < noses)  # It was put there.
 
-        waiting = view.shown & deciding & ~granted & (speeds < ROLLING * scale)
-        self._waited = np.where(
-            waiting & has_room & ~has_gap, self._waited + dt, self._waited * (waiting & sneaking)
-        )
-        self.shut_out = (self.shut_out + dt) * (waiting & ~has_room & (lines >= needs))
+        standing = view.shown & (speeds < ROLLING * scale)
+        waiting = standing & deciding & ~granted
+        goes_on = standing & (~waiting | is_green & (has_room | ~sneaking))
+        self._waited = np.where(goes_on, self._waited + dt * waiting, 0.0)
+        self.shut_out = (self.shut_out + dt) * (waiting & is_green & ~has_room)
         own = own._replace(gates=np.where(sneaking[own.cars], noses[own.cars] - size / 100, own.gates))
-        held = (
-            asking
-            & ~granted
-            & (deciding & (gates - noses < view.braking * 1.1 + size / 2) | (first | deciding) & ~allowed)
-        )
-        return Requests(
-            gates,
-            needs,
-            later_gates,
-            held,
-            granted,
-            own,
-            take(leaders, (allowed | granted)[leaders.cars].nonzero()[0]),
-        )
+        held = asking & ~granted & (~allowed | (gates - noses < 1.1 * view.braking + size / 2))
+        leaders = take(leaders, (allowed | granted)[leaders.cars].nonzero()[0])
+        return Requests(gates, needs, later_gates, held, granted, own, leaders)
 
     def grant(self, requests: Requests, granted: Flags, noses: Floats) -> None:
         own = take(requests.claims, granted[requests.claims.cars].nonzero()[0])
@@ -214,64 +187,6 @@ class RightOfWay(Stateful):
             own, (own.starts + self._conflicts.sides.lasts[sides] > view.tails[own.cars]).nonzero()[0]
         )
 
-    def _times(self, view: Outlook, claims: Claims, places: Floats) -> Floats:
-        """Until each nose is at an arc length of its side's edge. A faster car slows on its way."""
-        cars, speeds = claims.cars, view.speeds[claims.cars]
-        tops = np.minimum(view.wanted_speeds[cars], self._conflicts.sides.speeds[claims.sides])
-        tops, distances = np.maximum(tops, (tops + speeds) / 2), claims.starts + places - view.noses[cars]
-        return travel_times(distances, speeds, tops, 0.85 * self._following.accelerations[cars])
-
-    def _has_gap(
-        self, view: Outlook, own: Claims, earlier: tuple[Integers, Claims], ahead: Claims, sight: Floats
-    ) -> Flags:
-        """Whether each car would be through before anyone comes to whom it has to give way.
-
-        A car comes if it will reach the zone before the reading `sight`.
-        """
-        sides, count, scale, lengths = (
-            self._conflicts.sides,
-            len(sight),
-            self._gauge.time_scale,
-            view.table.lengths,
-        )
-        yielding = sides.yields[own.sides]
-        if not yielding.any():
-            return np.ones(count, bool)
-        # It waits until those with tickets are through, or in a merge until their tails are past its nose.
-        rows, theirs = earlier
-        mine = take(own, rows)
-        passing = np.minimum(sides.firsts[mine.sides] - sides.leads[mine.sides], sides.lasts[theirs.sides])
-        lags = self._times(view, theirs, passing + lengths[theirs.cars]) - self._times(
-            view, mine, sides.firsts[mine.sides]
-        )
-        delays = np.maximum(-least(count, mine.cars, -lags), 0.0)
-        early = yielding[rows] & (lags > HESITATION * scale)
-
-        own = take(own, yielding.nonzero()[0])
-        foes = self._sides_of(take(ahead, (ahead.gates < sight[ahead.cars]).nonzero()[0]), view)
-        rows, found = _matches(sides.opposites[own.sides], foes.sides)
-        own, foes = take(own, rows), take(foes, found)
-        speeds, routes = view.speeds[foes.cars], view.routes
-        through = delays[own.cars] + self._times(view, own, sides.lasts[own.sides] + lengths[own.cars])
-        # In a merge, the other car may follow it through, but is not to be slowed while it gathers speed.
-        meeting = np.maximum(sides.lasts[own.sides] + sides.leads[foes.sides], sides.firsts[foes.sides])
-        rates, run = (
-            self._following.accelerations[own.cars],
-            own.starts + sides.lasts[own.sides] - view.noses[own.cars],
-        )
-        reached = np.minimum(
-            np.sqrt(view.speeds[own.cars] ** 2 + 2 * rates * np.maximum(run, 0.0)), sides.speeds[own.sides]
-        )
-        lost = sides.joins[own.sides] * np.maximum(speeds - reached, 0.0) ** 2 / (2 * rates * speeds)
-        late = through + lost + SPARE * scale > self._times(view, foes, meeting)
-        # Nobody gives way to a car that is behind them in their own lane.
-        before = routes.starts[foes.cars, :-1] <= foes.starts[:, None]
-        late &= ~(before & (routes.edges[foes.cars] == routes.edges[own.cars, :1])).any(axis=1)
-        patient = self._waited < PATIENCE * scale
-        late &= patient[own.cars] | (speeds > SLOW * scale)
-        early &= patient[mine.cars] | (view.speeds[theirs.cars] > SLOW * scale)
-        return np.bincount(np.append(own.cars[late], mine.cars[early]), minlength=count) == 0
-
     def _ring_places(self, view: Outlook, own: Claims, gates: Floats) -> tuple[Integers, Flags]:
         """The ring that each car would enter, or 0, and whether that has room for it."""
         entering, rings = self._conflicts.sides.enters[own.sides], np.zeros(len(gates), np.intp)
@@ -287,13 +202,14 @@ class RightOfWay(Stateful):
 
     def _one_at_a_time(self, own: Claims, ready: Flags, rings: Integers, distances: Floats) -> Flags:
         """Of two cars that are ready for one zone or ring, one waits, since both counted on one room."""
-        if np.count_nonzero(ready) < 2:
+        if not ready.any():
             return ready
-        sides, own = self._conflicts.sides, take(own, ready[own.cars].nonzero()[0])
+        # A driver who is overdue has first call on the room ahead, though by spells, in case it never comes.
+        overdue, sides = self._waited // (PATIENCE * self._gauge.time_scale) % 2 == 1, self._conflicts.sides
+        own = take(own, (ready[own.cars] | (overdue[own.cars] & sides.joins[own.sides])).nonzero()[0])
         ranks = -least(len(ready), own.cars, -np.nan_to_num(sides.ranks[own.sides]))
-        overdue = self._waited >= PATIENCE * self._gauge.time_scale
-        turns = np.lexsort((distances, -ranks, ~overdue)).argsort()
-        rows, found = _matches(sides.opposites[own.sides], own.sides)
+        turns = np.lexsort((distances, -self._waited, np.where(overdue, 0.0, -ranks), ~overdue)).argsort()
+        rows, found = matches(sides.opposites[own.sides], own.sides)
         rivals = least(len(ready), own.cars[rows], turns[own.cars[found]])
         firsts = least(len(self._ring_room) + 1, rings[ready], turns[ready])[rings]
         return ready & (turns <= rivals) & ((rings == 0) | (turns == firsts))

@@ -13,12 +13,13 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..snapshot import Stateful
-from .lanes import Lanes
+from .lanes import BEND_BRAKING, Lanes
 from .spec import Car, CarTable
 
-COLUMNS = 14  # edges in a route
+COLUMNS = 12  # edges in a route
 LOTS = 48  # among which a driver draws at each edge
 FAR = 1e9  # m; the length of the edge that stands for being off the network
+QUEUE = 3  # cars by which an entry's queue may be longer than the shortest, and still be given more
 PULLING_OUT = 6.0  # car lengths that a lane must have before a wall, for a car to go round that
 
 
@@ -91,6 +92,8 @@ class Routes(Stateful):
     def __init__(self, lanes: Lanes, cars: Sequence[Car], table: CarTable) -> None:
         self._lanes, self._table, self._choices = lanes, table, Choices.of(lanes)
         self.nowhere, self._lengths = len(lanes.edges), np.append(lanes.lengths, FAR)
+        self._entry_squares = np.append(lanes.entry_speeds**2, inf)
+        self._sides = np.array([*(edge.side for edge in lanes.edges), 0.0])
         self._seeds = np.array([(car.driver.seed or row) % 2**32 for row, car in enumerate(cars)], np.uint64)
         self._draws = np.zeros(len(cars), np.int64)  # the number of the draw at the end of the first column
         self.edges = np.full((len(cars), COLUMNS), self.nowhere)
@@ -153,16 +156,22 @@ class Routes(Stateful):
         """On those edges, which begin at those readings."""
         self._extend(cars, edges[:, None].repeat(COLUMNS, axis=1), starts, np.ones(len(cars), np.intp))
 
-    def send_round(self, cars: Integers, tails: Floats) -> Flags:
-        """Puts each at an entry of the part of the network that it has left. Returns which have one."""
+    def send_round(self, cars: Integers, tails: Floats, standing: Flags) -> Flags:
+        """Puts each at an entry of the part of the network that it has left. Returns which have one.
+
+        Entries with far longer queues of `standing` cars than the others are passed over.
+        """
         self._draws = self._draws + COLUMNS * np.bincount(cars, minlength=len(self._draws))
-        parts, classes = self._lanes.parts[self.origins[cars]].tolist(), self._table.classes[cars].tolist()
-        found = [self._choices.entries[size].get(part, []) for size, part in zip(classes, parts, strict=True)]
-        rows = zip(found, self._lots(cars, -1).tolist(), self.origins[cars].tolist(), strict=True)
-        self.origins = self.origins.copy()
-        self.origins[cars] = [entries[lot % len(entries)] if entries else old for entries, lot, old in rows]
+        self.origins, has_entry = self.origins.copy(), np.zeros(len(cars), bool)
+        queues = np.bincount(self.edges[standing, 0], minlength=self.nowhere)
+        for row, (car, lot) in enumerate(zip(cars.tolist(), self._lots(cars, -1).tolist(), strict=True)):
+            if entries := self._choices.entries[self._table.classes[car]].get(
+                int(self._lanes.parts[self.origins[car]])
+            ):
+                clear = np.compress(queues[entries] <= queues[entries].min() + QUEUE, entries)
+                self.origins[car], has_entry[row] = clear[lot % len(clear)], True
         self.put(cars, self.origins[cars], tails)
-        return np.array([bool(entries) for entries in found])
+        return has_entry
 
     def shifts(self, cars: Integers, edges: Integers) -> Integers:
         """By how many lanes inward each would have to move, were its first edge that one."""
@@ -173,3 +182,19 @@ class Routes(Stateful):
         rows, readings = np.arange(len(readings)), np.minimum(readings, self.ends)
         columns = (self.starts[:, 1:-1] < readings[:, None]).sum(axis=1)
         return self.edges[rows, columns], np.maximum(readings - self.starts[rows, columns], 0.0)
+
+    def speed_limits(self, readings: Floats) -> Floats:
+        """From which each driver could still slow gently for the whole route."""
+        (edges, arc_lengths), lanes = self.places(readings), self._lanes
+        ahead = self.starts[:, :-1] - readings[:, None]
+        later = np.where(ahead > 0.0, self._entry_squares[self.edges] + 2 * BEND_BRAKING * ahead, inf).min(
+            axis=1
+        )
+        return np.minimum(lanes.speed_limit(edges * lanes.span + arc_lengths), np.sqrt(later))
+
+    def turns_within(self, readings: Floats, distances: Floats) -> Floats:
+        """The side of the first turn that each is on or comes to."""
+        sides, ahead = self._sides[self.edges], self.starts - readings[:, None]
+        due = (np.abs(sides) > 0) & (ahead[:, :-1] < distances[:, None]) & (ahead[:, 1:] > 0.0)
+        rows, columns = np.arange(len(sides)), due.argmax(axis=1)
+        return sides[rows, columns] * due[rows, columns]

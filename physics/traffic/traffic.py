@@ -41,7 +41,7 @@ class _Bodies:
 class Traffic(Stateful):
     """It moves in ticks of its own, and keeps one tick ahead of the simulation.
 
-    Before a step, the caller may replace `flow.stops` and `flow.wanted_speeds`, which the next tick heeds.
+    Before a step, the caller may replace `flow.stops` and `flow.wanted_speeds`, which drivers soon heed.
     """
 
     def __init__(

@@ -19,6 +19,7 @@ LONGEST_BODY = 9.0  # What lies between two faces of one object that are nearer 
 
 class Walls(NamedTuple):
     serials: Integers  # (classes, stations): of the collider between each station and the next, or -1
+    blocked: tuple[Integers, ...]  # the classes and stations that have one
     revision: int  # of the world
 
     @classmethod
@@ -41,7 +42,7 @@ class Walls(NamedTuple):
                     steep[tile] = tile.rows[np.abs(tile.rows[:, NORMAL][:, 2]) < STEEP]
                 if len(rows := steep[tile]):
                     _mark(serials, rows, np.arange(first, last), stations, gauge)
-        return cls(serials, world.revision)
+        return cls(serials, (serials >= 0).nonzero(), world.revision)
 
     def covered(self, stations: Stations, gauge: Gauge) -> Flags:
         """The stations that are at a wall, or within what it bounds."""

@@ -7,7 +7,7 @@ import numpy as np
 from support.geometry import floor, world_of
 from wheelcaster.physics import VehicleSpec
 from wheelcaster.physics.path import Line
-from wheelcaster.physics.traffic import Driver, Flow, Gauge, Lanes, Model, Network, place_cars
+from wheelcaster.physics.traffic import Driver, Flow, Gauge, Lanes, Model, place_cars
 
 SEDAN, VAN, TRUCK = (Model(VehicleSpec.preset(name)) for name in ("sedan", "van", "truck"))
 TICK = 1 / 24
@@ -24,12 +24,8 @@ def ring(radius, center=(0, 0), start=0.0, z=0.0):
     )
 
 
-def lanes_of(*lines, world=None, models=(SEDAN,)):
-    return Lanes(world or world_of(floor(4000)), lines, Gauge.of(models))
-
-
-def roads_of(roads, left_hand=False, world=None, models=(SEDAN,)):
-    return Lanes(world or world_of(floor(4000)), [], Gauge.of(models), Network(roads, left_hand))
+def lanes_of(*lines, network=None, world=None, models=(SEDAN,)):
+    return Lanes(world or world_of(floor(4000)), lines, Gauge.of(models), network)
 
 
 def filled(lanes, count, models=(SEDAN,), speeds=(8, 16), seed=0):
@@ -61,7 +57,7 @@ def overlapping(centers, headings, halves):
 class Run:
     """The flow alone, without wheels. It tows each body behind its front axle, and fails if two overlap."""
 
-    def __init__(self, lanes, cars, stop_lines=(), bus_stops=(), obstacles=(), tick=TICK):
+    def __init__(self, lanes, cars, stop_lines=(), bus_stops=(), obstacles=(), tick=TICK, stops=False):
         self.lanes, self.flow, self.time = lanes, Flow(lanes, cars, stop_lines, bus_stops), 0.0
         self.obstacles, self.tick = list(obstacles), tick
         self._bases, self._overhangs, self._lengths, self._widths = (
@@ -71,6 +67,7 @@ class Run:
         self.hardest = self.steering = 0.0
         self.driven, self.entries, self.stood, self.longest_stand = np.zeros((4, len(cars)))
         self.appeared, self.vanished, self.used = [], [], set()
+        self.flow.stops = self.flow.stops | stops
         self.flow.start(self.obstacles)
         self._fronts, self._rears = self.fronts(), self._behind()
 
@@ -107,7 +104,7 @@ class Run:
         return self
 
     def _judge(self, fronts, ways, shown):
-        self.used.update(self.flow.edges[shown].tolist())
+        self.used.update(self.flow.places[0][shown].tolist(), self.flow.routes.edges[shown, 0].tolist())
         headings = np.arctan2(*ways.T[::-1])
         lags = np.arcsin(np.sin(self.flow.track()[2] - headings))
         self.steering = max(self.steering, np.abs(lags[shown]).max(initial=0))

@@ -5,7 +5,7 @@ come together or part, and where one ends or starts on another.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from math import cos, nan, radians, tan
 from typing import NamedTuple
@@ -15,6 +15,7 @@ import numpy as np
 from ...arrays import Integers
 from ...path.route import Line, Route
 from ...path.tolerances import SAMPLES_PER_SIZE
+from ...tolerances import TINY
 from .edges import RING_RANK, Edge, LaneError, find_rings, groups_of, near_pairs, wrapped
 from .turns import Gate, curve_between
 
@@ -25,6 +26,7 @@ JOINED = 0.25  # Lanes that are nearer to each other than this touch.
 LEVEL = 0.4  # unless they are more apart in height
 SHORTEST_RUN = 2.0  # Lanes that touch for less only cross.
 EASING = (0.6, 3.0)  # the least and the most that a tie takes on each side to make up for a gap
+SWEEP, LONGEST_SWEEP = 0.7, 7.0  # what it may take times its angle in radians, and at all
 
 
 class Tie(NamedTuple):
@@ -137,16 +139,28 @@ class _DrawnLanes:
         if not any(is_at(each.start, tie.start) and is_at(each.end, tie.end) for each in self._ties[::-1]):
             self._ties.append(tie)
 
-    def _cuts(self, tie: Tie) -> Iterator[tuple[int, int]]:
+    def _cuts(self, tie: Tie) -> list[tuple[int, int]]:
         """The run and the place at which it leaves, and at which it arrives."""
         turn = abs(wrapped(self._headings[tie.end] - self._headings[tie.start]))
         gap = np.hypot(*(self._points[tie.end] - self._points[tie.start])[:2]) / self._size
         reach = TURNING_RADIUS * tan(turn / 2) + np.clip(gap / max(turn, 0.1), *EASING)
-        for sample, way in ((tie.start, -1), (tie.end, 1)):
-            index, place = self._places[:, sample].tolist()
-            run, room = self._runs[index], self._room(sample)[way > 0]
-            place += way * min(round(reach * SAMPLES_PER_SIZE), int(0.45 * room))
-            yield index, place % (len(run) - 1) if run[0] == run[-1] else place
+
+        def cuts(reach: float) -> list[tuple[int, int]]:
+            found = []
+            for sample, way in ((tie.start, -1), (tie.end, 1)):
+                index, place = self._places[:, sample].tolist()
+                run, room = self._runs[index], self._room(sample)[way > 0]
+                place += way * min(round(reach * SAMPLES_PER_SIZE), int(0.45 * room))
+                found.append((index, place % (len(run) - 1) if run[0] == run[-1] else place))
+            return found
+
+        # Two straight lanes at a slight angle get a long, fast curve, as a slip road has.
+        gentle = cuts(max(reach, min(SWEEP / (turn + TINY), LONGEST_SWEEP)))
+        bends = (
+            self._headings[[self._runs[index][place] for index, place in gentle]] - self._headings[[*tie[:2]]]
+        )
+        passes = max(min(self._room(sample)) for sample in tie[:2]) >= SAMPLES_PER_SIZE
+        return gentle if passes and np.abs(bends).max() < turn / 4 else cuts(reach)
 
     def edges(self) -> list[Edge]:
         cuts, guests = defaultdict[int, set[int]](set), defaultdict(set)

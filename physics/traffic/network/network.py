@@ -7,7 +7,7 @@ Everything is worked out for driving on the right; for the left, the roads and t
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from math import inf, radians
+from math import cos, inf, radians
 from typing import NamedTuple
 
 import numpy as np
@@ -126,7 +126,11 @@ class _Builder:
             return []
         found = list(self._search(arm, SHARPEST, LONGEST_WAY * self._size))
         legal = [m for m in found if abs(m.turn) < U_TURN or any(each.ring >= 0 for each in m.arms)]
-        if ways := legal or found or list(self._search(arm, inf, inf))[:1]:
+        # One-way roads that run together and then stop are where a map was cut off.
+        if (ways := legal or found or list(self._search(arm, inf, inf))[:1]) or (
+            not arm.opposite.lanes
+            and all(cos(other.heading - arm.opposite.heading) > cos(STRAIGHT) for other in meeting)
+        ):
             return ways
         raise self._error(arm, "is a dead end with no way out", arm.route.points[-1])
 
@@ -140,7 +144,7 @@ class _Builder:
         lengths = [arm.route.length for arm in self._arms] if self._inside else [inf] * len(self._arms)
         for _, way in shortest_ways(self._numbers[first], successors, lengths, reach):
             arms = (first, *(self._arms[index] for index in way))
-            if arms[-1] not in self._inside and arms[-1] is not first.opposite:
+            if arms[-1] not in self._inside and (arms[-1] is not first.opposite or reach == inf):
                 turn = sum(a.turn_into(b) for a, b in pairwise(arms))
                 turn += sum(float(arm.route.headings[-1] - arm.route.headings[0]) for arm in arms[1:-1])
                 yield Movement(arms, turn)

@@ -37,7 +37,7 @@ def test_mixed_speeds_on_a_ring_never_touch_or_brake_hard_in_five_minutes():
 def test_a_follower_settles_at_the_gap_that_the_model_asks_for():
     lanes = lanes_of(lane((0, 0), (1900, 0)))
     run = Run(lanes, [Car(SEDAN, 0, 90, Driver(10)), Car(SEDAN, 0, 10, Driver(20, headway=1.5))]).go(60)
-    gap = -np.diff(run.flow.arc_lengths)[0] - SEDAN.length
+    gap = -np.diff(run.flow.places[1])[0] - SEDAN.length
     assert gap == approx(lanes.gauge.gap + 10 * 1.5 * sqrt(SEDAN.length / 4.5), rel=0.01)
 
 
@@ -48,7 +48,7 @@ def test_drivers_slow_for_a_bend():
 
 def test_four_cars_that_reach_a_crossing_at_once_are_all_through_in_20_seconds():
     run = Run(lanes_of(*crossroads(400)), [Car(SEDAN, index, 350, Driver(12)) for index in range(4)]).go(20)
-    assert (run.flow.arc_lengths > 410).all() and run.hardest < 4
+    assert (run.flow.places[1] > 410).all() and run.hardest < 4
 
 
 @pytest.mark.parametrize("degrees", [8, 30, 60, 90])
@@ -128,11 +128,11 @@ def test_a_stop_line_holds_a_queue_and_lets_it_go():
     cars = [Car(SEDAN, 0, place, Driver(12)) for place in (195, 150, 120, 90)] + [Car(SEDAN, 1, 300)]
     run = Run(lanes, cars, [StopLine((200, 2, 0), (200, -2, 0))])
     run.flow.stops = np.array([True])
-    too_near, *queue, oncoming = run.go(25).flow.arc_lengths + SEDAN.overhang
+    too_near, *queue, oncoming = run.go(25).flow.places[1] + SEDAN.overhang
     assert too_near > 400 and oncoming > 500 and 198 < queue[0] < 200 and run.hardest < 4
     assert -np.diff(queue) == approx(SEDAN.length + lanes.gauge.gap, abs=0.3)
     run.flow.stops = np.array([False])
-    assert (run.go(15).flow.arc_lengths[1:4] > 230).all()
+    assert (run.go(15).flow.places[1][1:4] > 230).all()
 
 
 def test_a_car_at_a_red_light_does_not_hold_up_the_crossing_lane():
