@@ -33,6 +33,8 @@ class _Transaction:
     def retire(self, obj: Object) -> None:
         """Makes an object as good as deleted."""
         for collection in obj.users_collection:
+            if collection.library or collection.override_library:  # Only deleting takes it out of these.
+                continue
             if obj.session_uid in self._known:
                 self._unlinked.append((collection, obj))
             collection.objects.unlink(obj)
