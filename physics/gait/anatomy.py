@@ -145,6 +145,8 @@ class Anatomy:
             score = (2 * short - long) * hints[both[0]] * hints[both[1]]
             if score > best and (short > (1 - UNEQUAL) * long or hints[both[0]] == hints[both[1]] > 1):
                 best, pair = score, chains
+        if any(any(own) and not any(set(own) & set(chain) for chain in pair) for own in picked):
+            return ()
         limbs = []
         for chain in pair:
             own = next((own for own in picked if any(joint in chain for joint in own)), [0] * 3)

@@ -1,7 +1,7 @@
 """Makes an action into a loop on the spot, and measures its gait."""
 
 from dataclasses import dataclass, replace
-from math import hypot
+from math import hypot, sqrt
 
 import numpy as np
 
@@ -20,6 +20,8 @@ PASSING = 0.4  # A foot passes under the body within this share of its swing to 
 KEEPING_PACE = 0.4  # A planted foot moves back at this share of the clip's speed at least.
 STUMBLE = 0.08  # A stance that is broken for less than this share of a stride is one stance.
 DUTY = 0.6  # A foot is taken to be down for this share of a stride, where that cannot be measured.
+WALKING = 2.5  # m/s for each root of a metre of leg. A slower gait has no flight, however its feet hover.
+LEAST_DUTY = 0.54  # In such a gait, a foot is down for this share of a stride at least.
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,8 @@ def _with_gait(figure: Figure, clip: Clip, posed: PosedSkeleton) -> Clip:
     if not down.any(axis=0).all():
         return clip
     stance = np.column_stack([_depths(column, strides) for column in down.T])
+    if clip.speed < WALKING * sqrt(figure.leg_length):
+        stance += np.maximum(LEAST_DUTY / 2 - stance.max(axis=0), 0)
     return replace(clip, start=int(stance[:, 0].argmax()) / count, stance=np.vstack([stance, stance[:1]]))
 
 

@@ -21,13 +21,13 @@ STOOPED = 0.78  # The hips of a crouch are below this share of their standing he
 SHORTEST_IDLE = 1.0  # s. A flinch or a recoil is shorter.
 LEAP = 0.3  # The hips of a gait rise and fall by less than this share of a leg.
 HOP = 0.75  # In a gait, both feet are down or both up for less than this share of the time.
-SWAY = (0.002, 0.15)  # In an idle, the joint that moves most does so by between these shares of a leg.
+SWAY = (0.002, 0.4)  # In an idle, the joint that moves most does so by between these shares of a leg.
 
 # Each kind of clip has the words that name it, the best first.
 KINDS = {
     "idle": ("idle", "stand", "breath"),
     "walk": ("walk",),
-    "run": ("run", "jog", "sprint"),
+    "run": ("run", "jog", "sprint", "gallop", "canter", "trot"),
     "jump": ("jump", "fall"),
     "crouch": ("crouch", "sneak"),
 }
@@ -130,7 +130,8 @@ def _kind_by_motion(figure: Figure, clip: Clip) -> str:
     if clip.duration < SHORTEST_IDLE:
         return ""
     sway = max(np.ptp(posed.heads(joint), axis=0).max() for joint in range(len(figure.skeleton.parents)))
-    return "idle" if is_upright and SWAY[0] < sway / figure.leg_length < SWAY[1] else ""
+    is_put = np.ptp(figure.hips(posed), axis=0).max() < LEAP * figure.leg_length / 2
+    return "idle" if is_upright and is_put and SWAY[0] < sway / figure.leg_length < SWAY[1] else ""
 
 
 def _words(name: str) -> list[str]:

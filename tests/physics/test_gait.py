@@ -113,6 +113,17 @@ def test_a_clips_speed_and_stride_are_measured(strides, root_motion):
     assert (clip.stance > 0).mean() == approx(DUTY, abs=0.03)
 
 
+def test_a_walk_whose_feet_dip_and_hover_still_has_one_on_the_ground():
+    phases, ankles = np.linspace(0, 1, 61), []
+    for own in (phases % 1, (phases + 0.5) % 1):
+        lift = np.interp(own, (0, 0.1, 0.2, 0.4, 0.5, 0.75, 1), (0.0, 0.07, 0.07, 0.07, 0.15, 0.22, 0.0))
+        ankles.append((np.interp(own, (0, 0.5, 1), (-0.25, 0.25, -0.25)), lift))
+    clip = measure_clip(FIGURE, poses_with(ankles), PERIOD)
+    assert clip.speed == approx(1.0, abs=0.01) and (clip.stance > 0).any(axis=1).all()
+    middle = FIGURE.legs[0].sole_points(PosedSkeleton(FIGURE.skeleton, clip.poses))[15, :, 2]
+    assert middle == approx(0, abs=1e-6)
+
+
 def test_a_clip_that_stands_has_no_speed():
     assert CLIPS.idle.speed == 0
 

@@ -13,3 +13,10 @@ def test_its_own_walk_comes_before_another_of_the_same_name(scene, name):
     armature.animation_data.action = own = bpy.data.actions[name]
     bpy.ops.wheelcaster.rig_character()
     assert bpy.context.object.wheelcaster.clips.walk == own
+
+
+def test_a_gallop_is_a_run(scene):
+    add_figure()
+    bpy.data.actions["Run"].name = "Gallop"
+    bpy.ops.wheelcaster.rig_character()
+    assert bpy.context.object.wheelcaster.clips.run.name == "Gallop"
