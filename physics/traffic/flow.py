@@ -63,6 +63,8 @@ class Flow(Stateful):
         owners = np.arange(len(crossings)).repeat([len(each) for each in crossings] or 0)
         self._lines, self._line_owners = np.sort(addresses), owners[addresses.argsort()]
 
+        self.may_queue = bool(len(lanes.conflicts.sides.keys) or len(addresses) or bus_stops)  # with no fault
+
         self.odometers = np.zeros(count)  # m that each nose has come
         self.speeds, self.accelerations = np.zeros(count), np.zeros(count)
         self.wanted_speeds = np.array([car.driver.speed for car in cars], np.float64)

@@ -131,7 +131,9 @@ class Bake:
         if not simulation.traffic:
             return list(motions.values())
         states = [sample.traffic for sample in samples if sample.traffic]
-        return [*motions.values(), *traffic_motions(self._scene, simulation.traffic.plain, times, states)]
+        cars = traffic_motions(self._scene, simulation.traffic.plain, times, states)
+        may_queue = simulation.traffic.traffic.flow.may_queue
+        return [replace(motion, may_queue=may_queue) for motion in (*motions.values(), *cars)]
 
     def write(self, for_any_frame: bool = False) -> None:
         """Writes all of the bake or, if anything fails, none. `for_any_frame` bakes the props' cache too."""

@@ -82,6 +82,7 @@ class Motion:
     drive: DriveMotion | None = None
     walk: WalkMotion | None = None
     background: BackgroundParts | None = None
+    may_queue: bool = False  # whether the shot's traffic has junctions, lights or stops to wait at
     leader: "Motion | None" = None  # for a trailer, that of the vehicle at the head of its combination
 
     @property

@@ -12,7 +12,7 @@ from ....physics.collision.audit import BodyTrack
 from ....physics.vectors import DOWN, UP
 from ...blender.units import angle_text, metres_text, speed_text
 from ...notes import Kind
-from ...rig.traffic import is_traffic, stop_lines_in
+from ...rig.traffic import is_traffic
 from ...simulate.actors import VehicleActor
 from ..motion import Motion
 
@@ -22,7 +22,7 @@ LEAP = 0.25  # of a vehicle's radius; so much more travel than in the keys on ei
 LOCK_MARGIN = 0.07  # rad
 STANDING = 0.05  # of its radius; a rig that stays within this of its last place is standing
 PUSHING = 2.0  # s for which a rig must have pushed in vain by the end, to be stuck
-QUEUING, AT_A_LIGHT = 20.0, 120.0  # s; the same for traffic, without and with a stop line in the scene
+QUEUING, AT_A_LIGHT = 20.0, 120.0  # s; the same for traffic, without and with junctions or lights to wait at
 OVERTURNED = 0.2  # A body whose up axis has less Z than this is on its side or its roof.
 
 
@@ -77,7 +77,7 @@ def _stuck(motion: Motion, track: BodyTrack) -> Iterator[Finding]:
     key, wish = _since(stands), motion.controls.at(float(motion.times.frames[-1]))
     if is_traffic(start) and wish.in_traffic:
         waited = (seconds[-1] - seconds[key]) * (wish.target_speed > 0)
-        if waited > AT_A_LIGHT or (waited > QUEUING and not any(map(stop_lines_in, start.users_scene))):
+        if waited > (AT_A_LIGHT if motion.may_queue else QUEUING):
             yield Finding(Kind.BLOCKED, key, "stops for good", "Look for what blocks its lane.")
         return
     if drive := motion.drive:
