@@ -12,7 +12,7 @@ from .track import Track
 
 # The distances are in leg lengths.
 PRESSED = 0.002  # The points of a sole that are about this near its lowest bear the weight.
-FOOTPRINT = 0.12  # The points of a sole that come this near the ground make its footprint.
+FOOTPRINT = 0.25  # The points of a sole this near the ground make its footprint, a raised heel among them.
 SEARCH = 0.2  # A footprint moves up to this far forward or back, to lie on one tread.
 SPACING = 0.02  # The ground is sampled this far apart along a footprint.
 GAP = 0.04  # A sole that is this far above the ground there has no support.
