@@ -50,14 +50,14 @@ def random_line(tree, vertices, length, random):
         )
         hits = [tree.ray_cast((*place, top), (0, 0, -1))[0] for place in places]
         if all(hits) and np.ptp([hit.z for hit in hits[:20]]) < 1:
-            return Line(np.array([hit[:] for hit in hits])[10:], False), headings[10]
+            return Line(np.array([hit[:] for hit in hits])[10:], False), headings.item(10)
 
 
 def judge(world, tree, specs, line, heading, speed, marks, seconds):
     """The worst of each thing that must not happen."""
     train = Combination(specs, world, position=(0, 0, 1000))
     sim, car = train.sim, train.tractor
-    car.place(tuple(line.points[0] + (0, 0, 0.1)), from_rotation_vector((0, 0, heading + pi / 2)), speed)
+    car.place(tuple(np.add(line.points[0], (0, 0, 0.1)).tolist()), from_rotation_vector((0, 0, heading + pi / 2)), speed)
     driver = sim.follow(car, line, speed, marks, True)
     centres, ups, anchors, buried, longest = [], [], [], 0.0, 0.0
     lowest = 1.0

@@ -2,6 +2,7 @@
 
 from math import atan2, hypot, inf, radians
 
+from ...dynamics.tolerances import GUIDED_GROUND
 from ...snapshot import Stateful
 from ...vectors import DOWN, UP, ZERO, Vec3, add, add_scaled, cross, dot, length, scale, sub, unit
 from ...vehicle import Vehicle
@@ -14,6 +15,7 @@ TAKE_OFF = 0.6  # rise over run; a steeper slope would have slowed a real vehicl
 TAKE_OFF_TIME = 0.05  # s for a car, in which that is done
 LEVEL = 0.97  # cosine; a body that is this square to the ground needs no more checks
 EASY_TILT, MAX_TILT = radians(15), radians(45)  # from the ground: with its high side in the air, and at all
+STEEPEST = radians(60)  # that it may tilt together with the ground; nose up, it would lose its heading
 RIGHTING_TIME = 0.2  # s for a car; it nears a limit of its tilt no faster than would take it there in this
 RIGHTING = 20.0  # rad/s² for a car with which it is turned back to the easy tilt
 MAX_TUMBLE = 3.0  # rad/s of roll and pitch for a car
@@ -43,7 +45,8 @@ class Stabiliser(Stateful):
             self._calm(dt)
         self._velocity = self._relative()
         if dot(self._body.axes[2], self.ground) < LEVEL:
-            self._right(dt)
+            slope = 0.0 if loop_up else atan2(hypot(*self.ground[:2]), self.ground[2])
+            self._right(dt, min(MAX_TILT, max(STEEPEST - slope, EASY_TILT)))
 
     def _calm(self, dt: float) -> None:
         """Learns the ground's normal, and limits how fast the body leaves the ground and tumbles."""
@@ -54,6 +57,9 @@ class Stabiliser(Stateful):
         if normal is None or self._vehicle.obstacle:
             self._surface(velocity, dt)
         wanted = normal or self._landing()
+        if wanted[2] < GUIDED_GROUND and not all(wheel.hit for wheel in self._vehicle.wheels):
+            # So steep a face is a bank only with every wheel on it. Otherwise it would climb any wall.
+            wanted = unit((wanted[0], wanted[1], hypot(wanted[0], wanted[1])))
         self.ground = ground = unit(add_scaled(scale(self.ground, max(1 - share, 0.0)), wanted, share))
         most = max(dot(self._velocity, ground), KICK * pace + KICK_SLOPE * speed)
         if (excess := dot(self._relative(), ground) - most) > 0:
@@ -85,21 +91,21 @@ class Stabiliser(Stateful):
             else UP
         )
 
-    def _right(self, dt: float) -> None:
+    def _right(self, dt: float, limit: float) -> None:
         body, pace, (x, y, z) = self._body, self._model.froude_scale, self._body.to_local(self.ground)
         if self._leans:  # Its rider sees to the roll.
             x, z = 0.0, hypot(x, z) if z > 0 else z
         away = cross((x, y, z), UP)
         tilt, away = atan2(length(away), z), scale(away, 1 / (length(away) + TINY))
         rate = away[0] * body.wx + away[1] * body.wy
-        wanted = min(rate, (MAX_TILT - tilt) / (RIGHTING_TIME * pace))
+        wanted = min(rate, (limit - tilt) / (RIGHTING_TIME * pace))
         highest = max(self._vehicle.wheels, key=lambda wheel: wheel.mount.arm[0] * x + wheel.mount.arm[1] * y)
         if not highest.load:
             easy = (EASY_TILT - tilt) / (RIGHTING_TIME * pace)
             wanted = min(wanted, max(easy, rate - RIGHTING * dt / pace**2))
         body.wx, body.wy = body.wx + away[0] * (wanted - rate), body.wy + away[1] * (wanted - rate)
-        if tilt > MAX_TILT:
-            body.shift(ZERO, scale(away, MAX_TILT - tilt))
+        if tilt > limit:
+            body.shift(ZERO, scale(away, limit - tilt))
 
     def _surface(self, velocity: Vec3, dt: float) -> None:
         """A cliff lets it through as a wall does. With no floor in there, it has to come up."""
