@@ -57,7 +57,8 @@ def judge(world, tree, specs, line, heading, speed, marks, seconds):
     """The worst of each thing that must not happen."""
     train = Combination(specs, world, position=(0, 0, 1000))
     sim, car = train.sim, train.tractor
-    car.place(tuple(np.add(line.points[0], (0, 0, 0.1)).tolist()), from_rotation_vector((0, 0, heading + pi / 2)), speed)
+    x, y, z = line.points[0].tolist()
+    car.place((x, y, z + 0.1), from_rotation_vector((0, 0, heading + pi / 2)), speed)
     driver = sim.follow(car, line, speed, marks, True)
     centres, ups, anchors, buried, longest = [], [], [], 0.0, 0.0
     lowest = 1.0
