@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Object
+from bpy.types import Collection, Context, Object
 
 from ..scene import add_traffic, traffic
 from ..scene.errors import SceneError
 from ..scene.rig.rigs import find_start
-from ..scene.rig.traffic import cars_text, group_of, is_traffic
+from ..scene.rig.traffic import cars_text, group_of, is_road, is_traffic, roads_in
 from ..scene.settings.traffic import FASTEST_TRAFFIC
 from . import SceneOperator, select_only
 from .add import AddOperator
@@ -22,20 +22,46 @@ def _collections_of_vehicles(_self: object, _context: Context, _text: str) -> It
             yield collection.name
 
 
-class WHEELCASTER_OT_add_traffic(SceneOperator):
-    """Fill the selected curves with cars that keep their distance and give way. Each curve is a lane"""
-
-    bl_idname = "wheelcaster.add_traffic"
-    bl_label = "Add Traffic"
-
+class Filling:
     count: IntProperty(
         name="Count",
-        description="The number of cars on all the lanes together",
+        description="The number of cars in all",
         default=20,
         soft_min=1,
         soft_max=200,
         options={"SKIP_SAVE"},
     )
+    collection: StringProperty(
+        name="Cars From",
+        description="A collection of rigged vehicles to copy. Leave it empty for the presets",
+        search=_collections_of_vehicles,
+        options={"SKIP_SAVE"},
+    )
+
+
+class FillOperator(SceneOperator, Filling):
+    """It puts cars along the selected curves, or with none selected along all roads."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+    def chosen(self, context: Context) -> tuple[list[Object], int | None, Collection | None]:
+        source = bpy.data.collections.get(self.collection)
+        if self.collection and source is None:
+            raise SceneError(f'There is no collection "{self.collection}" to take cars from.')
+        selected = [obj for obj in context.selected_objects if obj.type == "CURVE" or is_road(obj)]
+        if not (curves := selected or roads_in(context.scene)):
+            raise SceneError("No curve is selected. Draw a curve along each lane or road, and select them.")
+        return curves, self.count if self.properties.is_property_set("count") else None, source
+
+
+class WHEELCASTER_OT_add_traffic(FillOperator):
+    """Fill the selected roads and all that join them with cars. A curve that is no road is one lane"""
+
+    bl_idname = "wheelcaster.add_traffic"
+    bl_label = "Add Traffic"
+
     speed: FloatProperty(
         name="Speed (m/s)",
         description="The speed that drivers want on a free road. Each differs a little",
@@ -45,30 +71,14 @@ class WHEELCASTER_OT_add_traffic(SceneOperator):
         max=FASTEST_TRAFFIC,
     )
     seed: IntProperty(name="Seed", description="The same seed gives the same cars and drivers", min=0)
-    collection: StringProperty(
-        name="Cars From",
-        description="A collection of rigged vehicles to copy. Leave it empty for the presets",
-        search=_collections_of_vehicles,
-        options={"SKIP_SAVE"},
-    )
     repaint: BoolProperty(
         name="Vary Colours",
         description="Give each car a colour of its own, unless it is textured",
         default=True,
     )
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
-
     def run(self, context: Context) -> None:
-        source = bpy.data.collections.get(self.collection)
-        if self.collection and source is None:
-            raise SceneError(f'There is no collection "{self.collection}" to take cars from.')
-        curves = [obj for obj in context.selected_objects if obj.type == "CURVE"]
-        count = self.count if self.properties.is_property_set("count") else None
-        if not curves:
-            raise SceneError("No curve is selected. Draw a curve along each lane, and select them.")
+        curves, count, source = self.chosen(context)
         cars = add_traffic(curves, count, self.speed, self.seed, collection=source, repaint=self.repaint)
         self.count = len(cars)
         select_only(context, cars[0])

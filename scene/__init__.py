@@ -3,6 +3,7 @@
 from .api.directing import add_lane, add_mark, add_path, follow
 from .api.results import BakeImpact, BakeResult, bake, clear_bake, export_rig, is_stale
 from .api.rigs import add_character, add_traffic, add_vehicle, place, rig_character, rig_vehicle, spec_of
+from .api.streets import add_bus_stop, add_signals, make_roads, park_cars
 from .errors import SceneError
 from .notes import Kind, Note
 from .scenery import HitSource, hit_source, world_from_scene
@@ -14,10 +15,12 @@ __all__ = [
     "Kind",
     "Note",
     "SceneError",
+    "add_bus_stop",
     "add_character",
     "add_lane",
     "add_mark",
     "add_path",
+    "add_signals",
     "add_traffic",
     "add_vehicle",
     "bake",
@@ -26,6 +29,8 @@ __all__ = [
     "follow",
     "hit_source",
     "is_stale",
+    "make_roads",
+    "park_cars",
     "place",
     "rig_character",
     "rig_vehicle",

@@ -29,7 +29,11 @@ class WHEELCASTER_MT_add(Menu):
         by_pointer = layout.column()
         by_pointer.operator_context = "INVOKE_REGION_WIN"
         by_pointer.operator("wheelcaster.draw_lane", text="Lane", icon="GREASEPENCIL")
+        layout.operator("wheelcaster.make_roads", text="Roads from Selected", icon="GRID")
         layout.operator("wheelcaster.add_traffic", text="Traffic", icon="COMMUNITY")
+        layout.operator("wheelcaster.park_cars", text="Parked Cars", icon="AUTO")
+        layout.operator("wheelcaster.add_signals", text="Signals", icon="LIGHT")
+        layout.operator("wheelcaster.add_bus_stop", text="Bus Stop", icon="PAUSE")
         layout.operator("wheelcaster.add_stop_line", text="Stop Line", icon="SNAP_MIDPOINT")
         layout.separator()
         layout.operator("wheelcaster.add_street", text="Street", icon="HOME")

@@ -8,7 +8,7 @@ from bpy.types import Context, Object, UILayout
 from ..scene.paths.owners import directed_rig
 from ..scene.rig import towing
 from ..scene.rig.rigs import find_start
-from ..scene.rig.traffic import is_traffic
+from ..scene.rig.traffic import STREET_ROLES, is_road, is_traffic, may_be_road
 from . import RigPanel, SidebarPanel, draw_group, paths, rigging, split_layout, traffic, trailers
 from .panels_character import draw_route
 
@@ -75,14 +75,14 @@ class WHEELCASTER_PT_move(SidebarPanel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         obj = context.object
-        is_road = obj is not None and (obj.type == "CURVE" or obj.wheelcaster.role == "STOP_LINE")
-        return is_road or directed_rig(context.scene, obj) is not None
+        of_street = obj and (may_be_road(obj) or is_road(obj) or obj.wheelcaster.role in STREET_ROLES)
+        return bool(of_street) or directed_rig(context.scene, obj) is not None
 
     def draw(self, context: Context) -> None:
         layout, obj = split_layout(self.layout), context.object
         start = directed_rig(context.scene, obj)
         if start is None:
-            traffic.draw_road(layout, obj)
+            traffic.draw_road(layout, context, obj)
         elif is_traffic(start):
             traffic.draw_traffic(layout, start)
         elif towing.is_trailer(start) or towing.tractor_of(start):

@@ -1,20 +1,46 @@
-"""The parts of the Move panel for a curve, a stop line or a car of the traffic."""
+"""The parts of the Move panel for a curve, a road, its furniture or a car of the traffic."""
 
 from bpy.types import Context, Object, UILayout
 
-from ..scene.rig.rigs import find_start
-from ..scene.rig.traffic import cars_among, cars_text, group_of, is_traffic
+from ..scene.rig.rigs import find_role, find_start
+from ..scene.rig.traffic import STREET_ROLES, cars_among, cars_text, group_of, is_road, is_traffic, listed
+from ..scene.settings.roads import road_fields
 from . import RigPanel, draw_group
 
 
-def draw_road(layout: UILayout, obj: Object) -> None:
-    if obj.wheelcaster.role == "STOP_LINE":
+def draw_road(layout: UILayout, context: Context, obj: Object) -> None:
+    settings = obj.wheelcaster
+    if settings.role == "STOP_LINE":
         layout.use_property_decorate = True
-        layout.prop(obj.wheelcaster.traffic, "stop")
+        layout.prop(settings.traffic, "stop")
+        return
+    if settings.role == "BUS_STOP":
+        layout.prop(settings.bus_stop, "dwell")
+        picked = [each.start for each in settings.bus_stop.vehicles if each.start]
+        layout.label(text=f"For {listed(picked) or 'every bus'}", translate=False)
+        layout.operator("wheelcaster.pick_callers", icon="RESTRICT_SELECT_OFF")
+    elif settings.role in STREET_ROLES:
+        signals = (find_role(obj, "SIGNALS") or obj).wheelcaster.signals
+        keyable = layout.column(align=True)
+        keyable.use_property_decorate = True
+        for name in ("green", "amber", "all_red", "offset"):
+            keyable.prop(signals, name)
+    elif is_road(obj):
+        draw_group(layout, settings.road, "enabled", *road_fields())
+        layout.row().prop(context.scene.wheelcaster, "driving_side", expand=True)
     else:
-        row = layout.row(align=True)
-        row.operator("wheelcaster.add_traffic", icon="COMMUNITY")
-        row.operator("wheelcaster.add_stop_line", icon="SNAP_MIDPOINT")
+        layout.operator("wheelcaster.make_roads", icon="GRID")
+    column = layout.column(align=True)
+    row = column.row(align=True)
+    row.operator("wheelcaster.add_traffic", icon="COMMUNITY")
+    row.operator("wheelcaster.park_cars", icon="AUTO")
+    _draw_furnishing(column)
+
+
+def _draw_furnishing(layout: UILayout) -> None:
+    row = layout.row(align=True)
+    for name in ("Signals", "Stop Line", "Bus Stop"):
+        row.operator(f"wheelcaster.add_{name.lower().replace(' ', '_')}", text=name)
 
 
 def draw_traffic(layout: UILayout, start: Object) -> None:
@@ -27,7 +53,7 @@ def draw_traffic(layout: UILayout, start: Object) -> None:
     )
     row.operator("wheelcaster.remove_traffic", text="", icon="TRASH")
     layout.prop(group.wheelcaster, "speed")
-    layout.operator("wheelcaster.add_stop_line", icon="SNAP_MIDPOINT")
+    _draw_furnishing(layout)
 
 
 class WHEELCASTER_PT_traffic(RigPanel):
@@ -46,7 +72,7 @@ class WHEELCASTER_PT_traffic(RigPanel):
         keyable = layout.column(align=True)
         keyable.use_property_decorate = True
         keyable.prop(settings, "target_speed", text="Speed (m/s)")
-        draw_group(layout, settings.traffic, "headway", "acceleration")
+        draw_group(layout, settings.traffic, "headway", "acceleration", "seed")
         keyable = layout.column(align=True)
         keyable.use_property_decorate = True
         keyable.prop(settings.traffic, "enabled")

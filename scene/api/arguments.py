@@ -18,6 +18,7 @@ from ..errors import ArgumentError, SceneError
 from ..notes import Note
 from ..rig.assemble import writable
 from ..rig.rigs import START_ROLES, find_start
+from ..rig.traffic import is_road
 from ..versioning import migrate
 
 FARTHEST = 1e9  # units from the origin; Blender's float32 has long lost all detail there
@@ -92,6 +93,13 @@ def objects(name: str, values: Any, scene: Scene) -> list[Object]:
     if not given:
         raise ArgumentError(f"{name} is empty")
     return list(dict.fromkeys(one(f"{name}[{at}]", obj, scene, present) for at, obj in enumerate(given)))
+
+
+def lines(name: str, values: Any, scene: Scene) -> list[Object]:
+    found = objects(name, values, scene)
+    if other := next((obj for obj in found if obj.type != "CURVE" and not is_road(obj)), None):
+        raise ArgumentError(f'{name} must all be curves or roads, and "{other.name}" is none')
+    return found
 
 
 def one(name: str, value: Any, scene: Scene, present: set[Object] | None = None) -> Object:

@@ -13,7 +13,6 @@ from ..autorig import character
 from ..autorig.vehicle import FORWARD, TRAILER
 from ..blender.units import metres_text
 from ..edit.placing import Placer
-from ..errors import ArgumentError
 from ..models import stock
 from ..notes import Kind, Note
 from ..rig import specs
@@ -143,9 +142,7 @@ def add_traffic(
 ) -> list[Object]:
     """Fills lanes with copies of the rigs in `collection`, or with presets. No `count` suits their length."""
     scene, layer = arguments.current()
-    lanes = arguments.objects("curves", curves, scene)
-    if other := next((obj for obj in lanes if obj.type != "CURVE"), None):
-        raise ArgumentError(f'curves must all be curves, and "{other.name}" is none')
+    lanes = arguments.lines("curves", curves, scene)
     group = traffic.add_traffic(
         scene,
         layer,

@@ -24,12 +24,14 @@ from ..scenery.libraries import check_whole
 from ..simulate.impacts import Touch
 from ..simulate.recording import RecordedSimulation
 from ..simulate.simulation import keeping_frame
+from ..simulate.traffic.furniture import SignalPlan
 from ..status import record_bake
 from .audit import Audit, one_for_each_event
 from .extras import choose_camera, collider
 from .keys import clear_keys, write_motions
 from .motion import KeyTimes, Motion, actor_motion, traffic_motions
 from .resuming import KeySample, sample_resumed
+from .signal_heads import heads_of, write_signals
 from .start_tracks import carriers_above, start_track
 
 LONGEST_BAKE = 4 * 3600  # s of simulated time
@@ -73,6 +75,7 @@ class Bake:
         self.motions: list[Motion] = []  # of every rig, once `simulate()` has ended
         self.touches: list[Touch] = []
         self._world = World()
+        self._signals: list[SignalPlan] = []
 
     def simulate(self) -> Generator[float, None, None]:
         """Gives the share done. Close it to cancel; the current frame is put back either way."""
@@ -110,6 +113,9 @@ class Bake:
                 yield len(samples) / len(frames)
             self.motions = self._motions(simulation, times, samples)
             self.touches, self._world = list(simulation.impacts.touches), simulation.scenery.world
+            self._signals = (
+                simulation.traffic.signal_plans(times.seconds.tolist()) if simulation.traffic else []
+            )
             told = simulation.scenery.warnings + simulation.impacts.notes()
             told += [note for each in self.motions if not each.background for note in each.actor.notes]
             told += simulation.traffic.notes() if simulation.traffic else []
@@ -137,7 +143,8 @@ class Bake:
 
     def write(self, for_any_frame: bool = False) -> None:
         """Writes all of the bake or, if anything fails, none. `for_any_frame` bakes the props' cache too."""
-        with all_or_nothing(self._scene, _members(motion.rig for motion in self.motions)):
+        signals = [obj for plan in self._signals for obj in (plan.controller, *heads_of(plan.controller))]
+        with all_or_nothing(self._scene, [*_members(motion.rig for motion in self.motions), *signals]):
             self._write(for_any_frame)
 
     def _write(self, for_any_frame: bool) -> None:
@@ -147,6 +154,8 @@ class Bake:
         with reading_rigs(layer), reading_parts(layer, directed):
             self.notes += write_motions(scene, self._world, self.motions)
             self.notes += clear_keys([rig for rig in map(Rig.of, self._passengers) if rig.is_baked])
+            if self._signals:
+                write_signals(scene, self._world, self._signals, self.motions[0].times.frames.tolist())
             choose_camera(scene, rigs)
             self.notes += collider.settle(scene, for_any_frame)
             scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)

@@ -4,6 +4,8 @@ Attributes are the arrays as Blender stores them, and so are far faster to read 
 polygons. In Edit Mode they belong to the edit instead, so the slow way is taken there.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -46,6 +48,28 @@ def corner_vertices(mesh: Mesh) -> Indices:
     if mesh.is_editmode or not mesh.loops:
         return read(mesh.loops, "vertex_index", np.int32)
     return read(mesh.attributes[".corner_vert"].data, "value", np.int32)
+
+
+def edge_chains(mesh: Mesh) -> Iterator[list[int]]:
+    """The vertices of each run of edges between ends and forks. A ring ends with its first vertex again.
+
+    A chain runs as most of its edges do, which is the way that they were extruded or imported.
+    """
+    edges, around = read(mesh.edges, "vertices", np.int32, 2).tolist(), defaultdict(list)
+    for index, ends in enumerate(edges):
+        for vertex in ends:
+            around[vertex].append(index)
+    left = set(range(len(edges)))
+    for first in sorted(around, key=lambda vertex: len(around[vertex]) == 2):
+        for edge in filter(left.__contains__, around[first]):
+            chain, votes = [first], 0
+            while edge in left:
+                left.remove(edge)
+                votes += 1 if edges[edge][0] == chain[-1] else -1
+                chain.append(sum(edges[edge]) - chain[-1])
+                if len(around[chain[-1]]) == 2:
+                    edge = sum(around[chain[-1]]) - edge
+            yield chain if votes >= 0 else chain[::-1]
 
 
 def face_slots(mesh: Mesh) -> Indices:

@@ -15,13 +15,15 @@ from numpy.typing import NDArray
 
 from ...physics.arrays import Floats
 from ...physics.path import Arrival, Line, Mark, Target
+from ...physics.traffic.network.edges import place_text
 from ..blender.bulk import read
 from ..blender.clock import Clock
 from ..blender.evaluation import evaluated, unless_deleted
+from ..blender.mesh import edge_chains, placed_positions
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.towing import is_trailer
-from ..rig.traffic import is_traffic
+from ..rig.traffic import is_road, is_traffic
 from .targets import read_target
 
 RESOLUTION = 64  # points to a segment of a Bézier or NURBS spline, whatever it is drawn with
@@ -130,6 +132,8 @@ def read_marks(scene: Scene, start: Object) -> list[Mark]:
 
 def read_lines(path: Object, depsgraph: Depsgraph, unit: float) -> list[Line]:
     """The centre line of each spline, in world space and metres, after hooks and shape keys."""
+    if path.type != "CURVE" and not is_road(path):
+        raise SceneError(f'The path "{path.name}" is not a curve. Use Object > Convert > Curve on it.')
     return (_read_ahead.get() or {}).get(path) or read_all_lines([path], depsgraph, unit)[0]
 
 
@@ -146,19 +150,45 @@ def having_read(lines: Mapping[Object, list[Line]]) -> Iterator[None]:
 def read_all_lines(paths: Sequence[Object], depsgraph: Depsgraph, unit: float) -> list[list[Line]]:
     """`read_lines` of each. Reading a curve makes Blender rebuild its depsgraph, which this does once."""
     for path in paths:
-        if path.type != "CURVE":
-            raise SceneError(f'The path "{path.name}" is not a curve. Use Object > Convert > Curve on it.')
         if path.mode == "EDIT":
             path.update_from_editmode()
             depsgraph.update()
-    copies = []
+    copies = {}
     with evaluated(depsgraph.view_layer, paths):
-        for path in paths:
+        found = {path: _edge_lines(path, depsgraph, unit) for path in paths if path.type != "CURVE"}
+        for path in set(paths).difference(found):
             shown = path.evaluated_get(depsgraph)
-            copies.append((shown.to_curve(depsgraph, apply_modifiers=True).copy(), shown.matrix_world.copy()))
+            copies[path] = shown.to_curve(depsgraph, apply_modifiers=True).copy(), shown.matrix_world.copy()
             shown.to_curve_clear()
-    wires = [(*_wire(curve), matrix) for curve, matrix in copies]
-    return [_lines(path, *wire, unit) for path, wire in zip(paths, wires, strict=True)]
+    wires = {path: (*_wire(curve), matrix) for path, (curve, matrix) in copies.items()}
+    return [found.get(path) or _lines(path, *wires[path], unit) for path in paths]
+
+
+def _edge_lines(path: Object, depsgraph: Depsgraph, unit: float) -> list[Line]:
+    """Modifiers count unless they make a surface of the edges, as those that build a road do."""
+    if path.type != "MESH":
+        raise SceneError(f'The path "{path.name}" is not a curve. Use Object > Convert > Curve on it.')
+    shown = path.evaluated_get(depsgraph)
+    mesh = shown.to_mesh()
+    mesh = mesh if mesh and mesh.edges and not mesh.polygons else path.data
+    points = placed_positions(mesh, shown.matrix_world) * unit
+    lines = [
+        Line(points[chain[: len(chain) - (chain[0] == chain[-1])]], chain[0] == chain[-1])
+        for chain in edge_chains(mesh)
+    ]
+    shown.to_mesh_clear()
+    if path.data.polygons:
+        raise SceneError(f'The line "{path.name}" has faces. Delete those, so that only its edges are left.')
+    if not np.isfinite(points).all():
+        raise SceneError(f'The line "{path.name}" has points that are not finite. Mend or delete them.')
+    return _with_length(path, lines)
+
+
+def _with_length(path: Object, lines: list[Line]) -> list[Line]:
+    if kept := [line for line in lines if np.ptp(line.points[:, :2], axis=0).any()]:
+        return kept
+    where = f", at {place_text(lines[0].points[0])}" if lines else ""
+    raise SceneError(f'The path "{path.name}" has no length, seen from above{where}. Draw it on the ground.')
 
 
 def _lines(path: Object, points: Floats, edges: NDArray[Any], matrix: Matrix, unit: float) -> list[Line]:
@@ -174,11 +204,8 @@ def _lines(path: Object, points: Floats, edges: NDArray[Any], matrix: Matrix, un
     lines = [
         Line(points[before + 1 : end + 1], end in closing)
         for before, end in zip([-1, *ends], ends, strict=False)
-        if np.ptp(points[before + 1 : end + 1, :2], axis=0).any()
     ]
-    if not lines:
-        raise SceneError(f'The path "{path.name}" has no length, seen from above. Draw it on the ground.')
-    return lines
+    return _with_length(path, lines)
 
 
 def _wire(curve: Curve) -> tuple[Floats, NDArray[Any]]:

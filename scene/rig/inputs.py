@@ -55,11 +55,12 @@ _GUIDED = Channel("guided", "follow.guided")
 # These belong to the path, and a take leaves them alone.
 _OF_PATH = (Channel("target_speed", "target_speed"), _GUIDED, Channel("in_traffic", "traffic.enabled"))
 _FACE_LOOK = Channel("face_look", "face_look")  # A take leaves this alone too.
-# The switches of lamps and of stop lines, which are no input to a rig's physics.
+# The switches of lamps and of stop lines, and the times of signals, which are no input to a rig's physics.
 _SWITCHES = (
     Channel("indicator", "indicator"),
     Channel("headlights", "headlights"),
     Channel("stop", "traffic.stop"),
+    *(Channel(name, f"signals.{name}") for name in ("green", "amber", "all_red")),
 )
 # What a live drive records.
 RECORDED = {

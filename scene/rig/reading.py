@@ -8,18 +8,18 @@ from bpy.types import Depsgraph, Object, PropertyGroup, ViewLayer
 
 from ..blender.evaluation import evaluated
 from .rigs import find_start, starts_in
-from .traffic import cars_among, stop_lines_in
+from .traffic import cars_among, furniture_in
 
 
 def reading_rigs(layer: ViewLayer) -> AbstractContextManager[Depsgraph]:
-    """Within the block, the scene's rigs, stop lines and all that their settings point to are evaluated.
+    """Within the block, the scene's rigs, furniture and all that their settings point to are evaluated.
 
     Of most cars of traffic only the start is read, so the parts of the others need `reading_parts`.
     """
     starts = starts_in(layer.id_data)
     cars = set(cars_among(starts))
     objects = _members({start for start in starts if start not in cars})
-    return evaluated(layer, {*objects, *cars, *stop_lines_in(layer.id_data)})
+    return evaluated(layer, {*objects, *cars, *furniture_in(layer.id_data)})
 
 
 def reading_parts(layer: ViewLayer, starts: Iterable[Object]) -> AbstractContextManager[Depsgraph]:

@@ -1,4 +1,4 @@
-"""Which rigs are traffic, and the groups, lanes and stop lines that go with them."""
+"""Which rigs are traffic, and the groups, lanes, roads and furniture that go with them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,6 +7,8 @@ from bpy.types import Collection, Object, Scene
 from ..blender import animation
 from ..blender.evaluation import unless_deleted
 from ..blender.hierarchy import collections_of
+
+STREET_ROLES = ("STOP_LINE", "SIGNALS", "SIGNAL_HEAD", "BUS_STOP")
 
 
 def is_traffic(start: Object) -> bool:
@@ -48,9 +50,22 @@ def lanes_of(group: Collection) -> list[Object]:
     return [lane.curve for lane in group.wheelcaster.lanes if unless_deleted(lane.curve)]
 
 
-def stop_lines_in(scene: Scene) -> list[Object]:
-    lines = (obj for obj in scene.objects if obj.wheelcaster.role == "STOP_LINE")
-    return sorted(lines, key=lambda obj: obj.name)
+def may_be_road(obj: Object) -> bool:
+    return obj.type == "CURVE" or (obj.type == "MESH" and bool(obj.data.edges) and not obj.data.polygons)
+
+
+def is_road(obj: Object | None) -> bool:
+    return obj is not None and obj.type in ("CURVE", "MESH") and obj.wheelcaster.road.enabled
+
+
+def roads_in(scene: Scene) -> list[Object]:
+    return list(filter(is_road, scene.objects))
+
+
+def furniture_in(scene: Scene, *roles: str) -> list[Object]:
+    """The objects with those roles, or else all that hold the traffic, in name order."""
+    roles = roles or ("STOP_LINE", "SIGNALS", "BUS_STOP")
+    return sorted((obj for obj in scene.objects if obj.wheelcaster.role in roles), key=lambda obj: obj.name)
 
 
 def listed(starts: Sequence[Object]) -> str:

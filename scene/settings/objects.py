@@ -28,6 +28,7 @@ from .paths import FollowSettings
 from .probe import ProbeSettings
 from .records import RestRecord, Take
 from .rigging import RiggingSettings
+from .roads import BusStopSettings, RoadSettings, SignalSettings
 from .traffic import TrafficSettings
 from .vehicle import VehicleSettings, WheelSettings
 
@@ -78,6 +79,14 @@ class ObjectSettings(bpy.types.PropertyGroup):
             ("BODY", "Body", "The child of a vehicle or character that moves", 4),
             ("PROBE", "Probe", "Shows what a ray or shape hits", 5),
             ("STOP_LINE", "Stop Line", "Holds the traffic on the lanes that cross its X axis", 6),
+            ("SIGNALS", "Signals", "Runs the traffic lights of the nearest junction", 20),
+            (
+                "SIGNAL_HEAD",
+                "Signal Head",
+                "A child of signals, which a bake stands by a road and lights",
+                21,
+            ),
+            ("BUS_STOP", "Bus Stop", "Chosen vehicles of the traffic wait on the nearest lane", 22),
         ],
         options=set(),
         update=_role_chosen,
@@ -202,7 +211,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         name="Path",
         description="A curve to follow",
         type=bpy.types.Object,
-        poll=lambda _self, obj: obj.type == "CURVE",
+        poll=lambda _self, obj: obj.type == "CURVE" or obj.wheelcaster.road.enabled,
     )
     target_speed: control(
         FloatProperty(
@@ -237,6 +246,9 @@ class ObjectSettings(bpy.types.PropertyGroup):
     clips: PointerProperty(name="Clips", description="The actions of a character's figure", type=ClipSettings)
     follow: PointerProperty(name="Follow", description="How the path is followed", type=FollowSettings)
     traffic: PointerProperty(name="Traffic", description="Its part in the traffic", type=TrafficSettings)
+    road: PointerProperty(name="Road", description="The lanes of a centre line", type=RoadSettings)
+    signals: PointerProperty(name="Signals", description="The times of traffic lights", type=SignalSettings)
+    bus_stop: PointerProperty(name="Bus Stop", description="Who waits, and how long", type=BusStopSettings)
     probe: PointerProperty(name="Probe", description="What a probe casts", type=ProbeSettings)
     rigging: PointerProperty(name="Rigging", description="What rigging remembers", type=RiggingSettings)
     delivery: extra(

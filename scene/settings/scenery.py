@@ -1,7 +1,14 @@
 """What materials and the scene say about scenery: `material.wheelcaster` and `scene.wheelcaster`."""
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from .character import VisitorSettings
 from .delivery import lamp_choice, loose_switch
@@ -44,6 +51,12 @@ class SceneSettings(bpy.types.PropertyGroup):
         type=KeptScenery,
         name="Kept Scenery",
         description="Hidden objects that collide, or do not, as they did under an earlier Wheelcaster",
+    )
+    driving_side: EnumProperty(
+        name="Drive On",
+        description="The side of every road that its traffic keeps to",
+        items=[("RIGHT", "Right", "Keep to the right", 0), ("LEFT", "Left", "Keep to the left", 1)],
+        options=set(),
     )
     keys_per_frame: IntProperty(
         name="Keys per Frame",

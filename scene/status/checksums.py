@@ -110,6 +110,8 @@ class Checksums:
             own.add_struct(obj.pose)
         if obj.wheelcaster.role not in ("NONE", "VEHICLE", "CHARACTER", "BODY"):
             own.add(obj.empty_display_size)  # It is the size of a stop line and the like.
+        if obj.type == "MESH" and obj.wheelcaster.road.enabled:
+            own.add(read(obj.data.edges, "vertices", np.int32, 2))
         if obj.show_only_shape_key:
             own.add(obj.active_shape_key_index)
         if obj.instance_type in ("VERTS", "FACES"):

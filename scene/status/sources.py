@@ -147,10 +147,11 @@ def _has_settings(block: ID | None) -> bool:
 
 def _directs_rigs(obj: Object) -> bool:
     """Whether it is a stop line, a road or the like, which acts on rigs that do not point to it."""
-    if obj.wheelcaster.role in ("PROBE", "WHEEL") or find_start(obj):
+    if obj.wheelcaster.role in ("PROBE", "WHEEL", "SIGNAL_HEAD") or find_start(obj):
         return False
     return (
         obj.wheelcaster.role != "NONE"
+        or obj.wheelcaster.road.enabled
         or _has_settings(obj.data)
         or (not (obj.type == "MESH" and obj.wheelcaster.collide) and _has_settings(obj))
     )

@@ -11,15 +11,17 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ...physics import VehicleSpec
 from ...physics.traffic import MAX_CARS, Car, Driver, Gauge, Model, Traffic, place_cars, settle_cars
+from ..blender.clock import STEP, Clock
 from ..blender.hierarchy import indexed
 from ..errors import SceneError
 from ..models import stock
 from ..rig import specs, towing
 from ..rig.reading import reading_parts, reading_rigs
 from ..rig.rigs import Rig, descendants, starts_in
-from ..rig.traffic import cars_among, cars_text, stop_lines_in
+from ..rig.traffic import cars_among, cars_text, furniture_in
 from ..scenery import Scenery
 from ..simulate.traffic.fleet import read_fleet
+from ..simulate.traffic.furniture import SignalRun
 from ..simulate.traffic.roads import Roads, read_stop_line
 from .copies import Pattern, stripped_copy
 from .paint import Paint
@@ -61,7 +63,7 @@ def add_traffic(
     _check(scene, count or 1, len(present))
     unit, rng = scene.unit_settings.scale_length, np.random.default_rng(seed)
     with reading_rigs(view_layer) as depsgraph:
-        sources = _read_sources(scene, view_layer, collection) if collection else _presets()
+        sources = read_sources(scene, view_layer, collection) if collection else presets()
         others = [member.prototype.model for member in read_fleet(scene, present, depsgraph, meets=False)]
         roads, world = Roads.of(scene, depsgraph, curves), Scenery(scene, depsgraph, follow=False).world
         taken = [(start.matrix_world.translation * unit)[:] for start in starts_in(scene)]
@@ -72,7 +74,7 @@ def add_traffic(
         / (USUAL_SPACING * lanes.gauge.size)
     )
     wanted = count or max(min(usual, USUAL_MOST, MAX_CARS - len(present)), 1)
-    cars = place_cars(lanes, chosen, _dealt(sources, wanted, rng), taken, rng)
+    cars = place_cars(lanes, chosen, dealt(sources, wanted, rng), taken, rng)
     if len(cars) < (count or 1):
         where = f'"{curves[0].name}" has' if len(curves) == 1 else f"The {len(curves)} selected curves have"
         narrows = roads.narrows(lanes)
@@ -85,7 +87,15 @@ def add_traffic(
             "Ask for fewer, or join the parts of each body."
         )
     cars = [replace(car, driver=_driver(speed, rng)) for car in cars]
-    lines = [read_stop_line(obj, unit) for obj in stop_lines_in(scene) if obj.wheelcaster.traffic.stop]
+    with reading_rigs(view_layer):
+        lines = [
+            read_stop_line(obj, unit)
+            for obj in furniture_in(scene, "STOP_LINE")
+            if obj.wheelcaster.traffic.stop
+        ]
+        signals = SignalRun(scene, roads.network)
+        held = signals.advance([Clock.of(scene).first_frame], STEP, may_change_frame=False)
+    lines += (line for line, (is_red,) in zip(signals.lines, held, strict=True) if is_red)
     cars = settle_cars(lanes, cars, chosen, taken, lines)
     traffic = Traffic(world, lanes, cars)
     traffic.start()
@@ -97,12 +107,12 @@ def add_traffic(
         group.wheelcaster.lanes.add().curve = curve
     used = {car.model for car in cars}
     by_model = {source.model: source for source in sources if source.model in used}
-    patterns = {model: _pattern(source, group, view_layer) for model, source in by_model.items()}
+    patterns = {model: pattern_of(source, group, view_layer) for model, source in by_model.items()}
     paints = {model: Paint(pattern.objects) for model, pattern in patterns.items()}
     for car, position, rotation, limit in zip(cars, state.positions, state.rotations, limits, strict=True):
         source, pattern = by_model[car.model], patterns[car.model]
         objects, colour = pattern.copy(group), rng.random()
-        objects[0].matrix_world = _home(source, position, rotation, unit) @ pattern.from_body
+        objects[0].matrix_world = home_matrix(source, position, rotation, unit) @ pattern.from_body
         _set_driver(objects[0], roads.curves[car.lane], car, limit)
         if repaint:
             paints[car.model].apply(objects, colour)
@@ -118,11 +128,12 @@ def _check(scene: Scene, count: int, present: int) -> None:
         raise SceneError(f'The scene "{scene.name}" is linked, and takes no new objects.')
 
 
-def _presets() -> list[Source]:
-    return [Source(name, Model(VehicleSpec.preset(name)), share=share) for name, share in STREET.items()]
+def presets(leaving: str = "") -> list[Source]:
+    shares = (each for each in STREET.items() if each[0] != leaving)
+    return [Source(name, Model(VehicleSpec.preset(name)), share=share) for name, share in shares]
 
 
-def _read_sources(scene: Scene, view_layer: ViewLayer, collection: Collection) -> list[Source]:
+def read_sources(scene: Scene, view_layer: ViewLayer, collection: Collection) -> list[Source]:
     starts = (obj for obj in collection.all_objects if obj.wheelcaster.role == "VEHICLE")
     vehicles = [start for start in starts if not towing.is_trailer(start)]
     sources = []
@@ -141,7 +152,7 @@ def _read_sources(scene: Scene, view_layer: ViewLayer, collection: Collection) -
     return sources
 
 
-def _dealt(sources: Sequence[Source], count: int, rng: np.random.Generator) -> list[Model]:
+def dealt(sources: Sequence[Source], count: int, rng: np.random.Generator) -> list[Model]:
     """From shuffled decks, so that every model turns up, and a greater count only adds to the end."""
     deck = [source.model for source in sources for _ in range(source.share)]
     shuffler = rng.spawn(1)[0]
@@ -149,13 +160,13 @@ def _dealt(sources: Sequence[Source], count: int, rng: np.random.Generator) -> l
     return [deck[index] for each in decks for index in each][:count]
 
 
-def _pattern(source: Source, group: Collection, view_layer: ViewLayer) -> Pattern:
+def pattern_of(source: Source, group: Collection, view_layer: ViewLayer) -> Pattern:
     if isinstance(source.origin, Rig):
         return Pattern(stripped_copy(source.origin, group, view_layer))
     return Pattern(stock.add_vehicle(group, source.origin, Matrix()))
 
 
-def _home(source: Source, position: Vector, rotation: Quaternion, unit: float) -> Matrix:
+def home_matrix(source: Source, position: Vector, rotation: Quaternion, unit: float) -> Matrix:
     """The body's world matrix."""
     turn = Quaternion(rotation)
     origin = Vector(position) - turn @ Vector((0.0, 0.0, source.ground * source.size))

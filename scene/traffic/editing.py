@@ -20,7 +20,7 @@ from ..rig import linking
 from ..rig.assemble import attach
 from ..rig.ownership import BAKED
 from ..rig.rigs import check_format, descendants
-from ..rig.traffic import cars_among
+from ..rig.traffic import cars_among, roads_in
 from ..simulate.traffic.actor import is_directed
 from ..simulate.traffic.roads import Roads
 from .copies import ARROW_SIZE
@@ -29,18 +29,28 @@ LINE_SIZE = (3.0, 0.4)  # m across the lane and along it
 LINE_LIFT = 0.01  # m above the road
 
 
+def nearest_lane(
+    scene: Scene, depsgraph: Depsgraph, point: Vector, by_kerb: bool = False
+) -> tuple[Vector, float] | None:
+    """The nearest place on any lane, in metres, and its heading from +X. None if there is no lane."""
+    roads = Roads.of(scene, depsgraph, roads_in(scene))
+    edges = (edge for edge in roads.plan().edges if not (edge.is_turn or (by_kerb and edge.outer >= 0)))
+    corners = [*(line.measured()[0] for line in roads.lines), *(edge.points for edge in edges)]
+    if not corners:
+        return None
+    firsts = np.concatenate([each[:-1] for each in corners])
+    sides = np.concatenate([np.diff(each, axis=0) for each in corners])
+    offsets = np.array(point, np.float64) - firsts
+    along = sides * np.clip((offsets * sides).sum(axis=1) / (sides * sides).sum(axis=1), 0, 1)[:, None]
+    nearest = np.linalg.norm(offsets - along, axis=1).argmin()
+    return Vector((firsts + along)[nearest]), atan2(sides[nearest, 1], sides[nearest, 0])
+
+
 def add_stop_line(scene: Scene, depsgraph: Depsgraph, collection: Collection, location: Vector) -> Object:
     """A painted line across the lane that passes nearest to a point, or at the point if there is none."""
     unit, heading = scene.unit_settings.scale_length, 0.0
-    if lines := Roads.of(scene, depsgraph).lines:
-        corners = [line.measured()[0] for line in lines]
-        firsts = np.concatenate([each[:-1] for each in corners])
-        sides = np.concatenate([np.diff(each, axis=0) for each in corners])
-        offsets = np.array(location, np.float64) * unit - firsts
-        along = sides * np.clip((offsets * sides).sum(axis=1) / (sides * sides).sum(axis=1), 0, 1)[:, None]
-        nearest = np.linalg.norm(offsets - along, axis=1).argmin()
-        location = Vector((firsts + along)[nearest] / unit)
-        heading = atan2(sides[nearest, 1], sides[nearest, 0]) + pi / 2
+    if found := nearest_lane(scene, depsgraph, Vector(location) * unit):
+        location, heading = found[0] / unit, found[1] + pi / 2
     matrix = standing_matrix(scene, depsgraph, location, Euler((0.0, 0.0, heading)), tilt=True)
     model, (x, y) = MeshBuilder(), np.divide(LINE_SIZE, 2).tolist()
     model.face([(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)], WHITE)

@@ -66,7 +66,7 @@ class Paint:
         for index, number in self._slots:
             slot = objects[index].material_slots[number]
             slot.link = "OBJECT"
-            slot.material = self._coat(_DECK[int(chance * len(_DECK))])
+            slot.material = self._coat(colour_name(chance))
 
     def _coat(self, name: str) -> Material:
         if name not in self._coats:
@@ -75,6 +75,10 @@ class Paint:
             coat.name = f"{unnumbered(self._material.name)} {name}"
             coat.diffuse_color = _colour_input(coat).default_value = (*COLOURS[name][0], 1.0)
         return self._coats[name]
+
+
+def colour_name(chance: float) -> str:
+    return _DECK[int(chance * len(_DECK))]
 
 
 def _is_named_paint(material: Material) -> bool:

@@ -1,7 +1,8 @@
 """Reads the lanes, the roads and the stop lines of a scene."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 import numpy as np
@@ -17,7 +18,7 @@ from ...blender.hierarchy import indexed
 from ...errors import SceneError
 from ...notes import Kind, Note
 from ...paths.path_settings import read_all_lines
-from ...rig.traffic import cars_among, group_of, lanes_of
+from ...rig.traffic import cars_among, group_of, is_road, lanes_of, roads_in
 
 MAX_LANES = 1000
 MAX_LENGTH = 200_000.0  # m of all lanes together
@@ -28,23 +29,40 @@ def lane_curves(cars: Sequence[Object]) -> list[Object]:
     """Those that cars are on, and the others of their groups, which those may lead into."""
     with indexed():
         groups = set(map(group_of, cars))
-        paths = {unless_deleted(start.wheelcaster.path) for start in cars}
+        # The cars of a road that has been deleted go on the nearest that is left.
+        paths = {
+            path if is_road(path) else unless_deleted(path) for path in (s.wheelcaster.path for s in cars)
+        }
         return [*filter(None, paths), *(curve for group in groups for curve in lanes_of(group))]
 
 
 class Roads:
     """Each spline of a curve is a lane, unless the curve is the centre line of a road."""
 
-    def __init__(self, scene: Scene, curves: Sequence[Object], depsgraph: Depsgraph) -> None:
-        self.roads, centre_lines, self._left_hand = list[Road](), list[Object](), False
-        curves = sorted(set(curves).difference(centre_lines), key=lambda curve: curve.name)
+    def __init__(
+        self,
+        scene: Scene,
+        curves: Sequence[Object],
+        depsgraph: Depsgraph,
+        proposed: Mapping[Object, Mapping[str, Any]] | None = None,
+    ) -> None:
+        """One road among the curves brings all. The `proposed` count as roads with those settings."""
+        self._left_hand, settings = scene.wheelcaster.driving_side == "LEFT", {}
+        if proposed or any(map(is_road, curves)):
+            names = Road._fields[1:]
+            settings = {
+                obj: {name: getattr(obj.wheelcaster.road, name) for name in names} for obj in roads_in(scene)
+            }
+            settings |= {obj: dict(own) for obj, own in (proposed or {}).items()}
+        lanes = (curve for curve in curves if not is_road(curve))
+        curves = sorted({*lanes, *settings}, key=lambda curve: (curve in settings, curve.name))
         found = read_all_lines(curves, depsgraph, scene.unit_settings.scale_length)
         self.by_curve = dict(zip(curves, found, strict=True))
-        self.lines = [line for lines in found for line in lines]
         # The object of each owner of an edge: first those of the lines, and then those of the roads.
-        self.curves = [*(curve for curve, lines in self.by_curve.items() for _ in lines), *centre_lines]
-        for obj, road in zip(centre_lines, self.roads, strict=True):
-            self.by_curve.setdefault(obj, []).append(road.line)
+        owners = [(curve, line) for curve, lines in self.by_curve.items() for line in lines]
+        self.curves = [curve for curve, _ in owners]
+        self.lines = [line for curve, line in owners if curve not in settings]
+        self.roads = [Road(line, **settings[curve]) for curve, line in owners if curve in settings]
         length = sum(line.length for line in self.lines)
         if len(self.lines) > MAX_LANES or length > MAX_LENGTH:
             raise SceneError(
@@ -57,10 +75,15 @@ class Roads:
         """Those of the scene's traffic, and `more`."""
         return cls(scene, [*lane_curves(cars_among(scene.objects)), *more], depsgraph)
 
+    def plan(self, wheelbase: float = 0.0) -> Network:
+        """The lanes and turns of the roads, as drawn and not yet on the ground."""
+        with self.naming():
+            return Network(self.roads, self._left_hand, wheelbase)
+
     def lay(self, world: World, gauge: Gauge) -> Lanes:
         """It sets `network`, whose turns suit the gauge."""
+        self.network = self.plan(gauge.wheelbase)
         with self.naming():
-            self.network = Network(self.roads, self._left_hand, gauge.wheelbase)
             lanes = Lanes(world, self.lines, gauge, self.network)
         self._edges: dict[Object, list[int]] = {}
         for owner, edges in lanes.owned.items():

@@ -1,7 +1,7 @@
 """A scene's traffic while it is simulated."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, dist
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
@@ -20,12 +20,14 @@ from ...rig import towing
 from ...rig.inputs import InputReader
 from ...rig.reading import reading_parts
 from ...rig.rigs import starts_in
-from ...rig.traffic import listed, stop_lines_in
+from ...rig.traffic import furniture_in, is_road, listed, roads_in
 from ..impacts import ImpactRecorder
 from .actor import TrafficActor, is_directed
 from .fleet import TrafficCar, read_fleet
+from .furniture import SignalPlan, SignalRun, read_bus_stops
 from .roads import Roads, read_stop_line
 
+WIDEST_ROAD = 8.0  # car widths that a car crosses at most, to keep its direction
 READ_AHEAD = 48  # ticks for which the stop lines are read at a time
 
 
@@ -61,9 +63,8 @@ class TrafficRun:
                         self.actors.append(TrafficActor(scene, member, depsgraph, row, self.state_now))
                 else:
                     self.plain[row] = member
-        self._stop_lines = stop_lines_in(scene)
+        self._stop_lines = furniture_in(scene, "STOP_LINE")
         self._lines = [read_stop_line(obj, scene.unit_settings.scale_length) for obj in self._stop_lines]
-        self._stops: Flags = np.empty((0, len(self._lines)), bool)  # at each tick so far
         self._state: tuple[float, State] | None = None
 
     def enter(self, physics: Simulation, impacts: ImpactRecorder) -> None:
@@ -79,7 +80,11 @@ class TrafficRun:
         # Ticks fall on frames, so that keys need no blending.
         fps, self._lanes = self._clock.fps, lanes
         tick = min(max(1 / (fps * ceil(1 / (LONGEST_TICK * fps))), SHORTEST_TICK), LONGEST_TICK)
-        self.traffic = Traffic(physics.world, lanes, cars, self._lines, tick)
+        self._signals = SignalRun(self._scene, self._roads.network)
+        self._lines += self._signals.lines
+        self._stops: Flags = np.empty((0, len(self._lines)), bool)  # at each tick so far
+        self._bus_stops, self._notes = read_bus_stops(self._scene, lanes, self._starts)
+        self.traffic = Traffic(physics.world, lanes, cars, self._lines, tick, bus_stops=self._bus_stops)
         self._cars = cars
         self.before_step(0)
         for actor in self.actors:
@@ -92,7 +97,7 @@ class TrafficRun:
         """All that decides how it moves, besides the world, the other rigs and `stops_at`."""
         lanes = [(edge.points.tobytes(), repr(edge[1:])) for edge in self._lanes.edges]
         cars = [{**vars(car), "model": car.model.spec} for car in self._cars]
-        return lanes, self._lines, cars, [start.name for start in self._starts]
+        return lanes, self._lines, self._bus_stops, cars, [start.name for start in self._starts]
 
     def before_step(self, step: int) -> None:
         if self._lines:
@@ -114,7 +119,9 @@ class TrafficRun:
                 self._stop_lines[index],
             )
             for index in flow.idle_lines
+            if index < len(self._stop_lines)
         ]
+        notes += self._signals.notes + self._notes
         left = {actor.rig.start for actor in self.actors if actor.has_left}
         if marked := [each for each in self._starts if each.wheelcaster.follow.marks and each not in left]:
             notes.append(
@@ -126,10 +133,22 @@ class TrafficRun:
             )
         return notes + self._roads.narrows(self._lanes) + self._roads.blockages(self._lanes)
 
+    def signal_plans(self, seconds: Sequence[float]) -> list[SignalPlan]:
+        """What the signals show at those times."""
+        self.stops_at(ceil(seconds[-1] / STEP))
+        return self._signals.plans([int(each / self.traffic.tick + 0.5) for each in seconds])
+
     def _car(self, member: TrafficCar, lanes: Lanes) -> Car:
         settings, back = member.rig.start.wheelcaster, member.rig.home().col[1].xy.normalized()
         edges, traffic = self._roads.edges_of(settings.path, lanes), settings.traffic
-        edge, arc_length = lanes.locate(member.front(), edges, -np.array(back, np.float64))
+        way, front = -np.array(back, np.float64), member.front()
+        edge, arc_length = lanes.locate(front, edges, way)
+        if is_road(
+            settings.path
+        ):  # Where a road has been moved aside, its nearer lanes are not to get all cars.
+            x, y, _ = lanes.track(np.array([edge * lanes.span + np.clip(arc_length, 0, lanes.lengths[edge])]))
+            moved = min(dist((x[0], y[0]), front[:2]) / lanes.gauge.width, WIDEST_ROAD)
+            edge, arc_length = lanes.locate(front, edges, way * (1 + moved))
         driver = Driver(max(settings.target_speed, 0.0), traffic.headway, traffic.acceleration, traffic.seed)
         return Car(member.prototype.model, 0, arc_length, driver, settings.collide_with_rigs, edge)
 
@@ -138,12 +157,13 @@ class TrafficRun:
         if not self._lines:
             return np.empty(0, bool)
         tick = int(step * STEP / self.traffic.tick + 0.5)
-        if tick >= len(self._stops):
+        while tick >= len(self._stops):
             ticks = len(self._stops) + np.arange(READ_AHEAD) + 0.5
             frames = (self._clock.first_frame + ticks * self.traffic.tick * self._clock.fps).tolist()
             readers = (InputReader(self._scene, obj, self._may_change_frame) for obj in self._stop_lines)
-            read = np.array([reader.switch("stop", frames) for reader in readers], bool)
-            self._stops = np.vstack([self._stops, read.T])
+            read = [reader.switch("stop", frames) for reader in readers]
+            lights = self._signals.advance(frames, self.traffic.tick, self._may_change_frame)
+            self._stops = np.vstack([self._stops, np.array([*read, *lights], bool).T])
         return self._stops[tick, :]
 
 
@@ -152,6 +172,8 @@ def _check(scene: Scene, starts: Sequence[Object]) -> None:
         raise RigError(f"The traffic has {len(starts):,} cars, and the limit is {MAX_CARS:,}.", starts)
     with indexed():
         astray = [start for start in starts if not unless_deleted(start.wheelcaster.path)]
+    if astray and roads_in(scene):
+        astray = [start for start in astray if not is_road(start.wheelcaster.path)]
     if astray:
         raise RigError(
             f"There is no lane for {listed(astray)}. Give each a Path, or turn In Traffic off.", astray

@@ -1,0 +1,74 @@
+"""Stands the heads of signals by their stop lines, and keys their lamps.
+
+A bake owns a head's delta transforms. Its plain transform is the user's offset from there.
+"""
+
+from collections.abc import Sequence
+from math import inf, pi
+
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix, Vector
+
+from ...physics import World
+from ...physics.traffic.network import AMBER, GREEN, RED, Approach
+from ...physics.vectors import DOWN, UP
+from ..blender import animation
+from ..rig.copying import copy_object
+from ..rig.linking import is_read_only
+from ..simulate.traffic.furniture import SignalPlan
+from .extras import channels
+
+LAMPS = {"red": RED, "amber": AMBER, "green": GREEN}
+VERGE = 0.7  # m from the edge of the lanes to a head
+HEADROOM = 1.5  # m above a line, from which the ground is looked for
+
+
+def ground_near(world: World, point: Vector) -> Vector | None:
+    """The ground under a point of a drawn line, or over it where the line cuts through a hill."""
+    hit = world.raycast(point + Vector((0, 0, HEADROOM)), DOWN, inf) or world.raycast(point, UP, inf)
+    return Vector(hit.point) if hit else None
+
+
+def heads_of(controller: Object) -> list[Object]:
+    heads = (child for child in controller.children if child.wheelcaster.role == "SIGNAL_HEAD")
+    return [head for head in heads if not is_read_only(head)]
+
+
+def stand_heads(scene: Scene, world: World, controller: Object, approaches: Sequence[Approach]) -> None:
+    """A new approach gets a copy of a head, and the head of one that has gone shrinks to nothing."""
+    heads, settings = heads_of(controller), controller.wheelcaster.signals
+    for index in range(settings.heads, len(approaches)) if heads else ():
+        heads.append(head := copy_object(heads[0]))
+        head.animation_data_clear()
+        head.location, head.wheelcaster.signals.approach = (0, 0, 0), index
+        settings.heads = index + 1
+    unit = scene.unit_settings.scale_length
+    for head in heads:
+        if (index := head.wheelcaster.signals.approach) >= len(approaches):
+            head.delta_scale = (0, 0, 0)
+            continue
+        inner, outer = map(
+            Vector, approaches[index].line[:: -1 if scene.wheelcaster.driving_side == "LEFT" else 1]
+        )
+        foot = outer + (outer - inner).normalized() * VERGE
+        place = Matrix.Translation((ground_near(world, foot) or foot) / unit)
+        matrix = (
+            place @ Matrix.Rotation(approaches[index].heading - pi / 2, 4, "Z") @ Matrix.Scale(1 / unit, 4)
+        )
+        frame = controller.matrix_world @ head.matrix_parent_inverse
+        head.delta_location, turn, head.delta_scale = (frame.inverted_safe() @ matrix).decompose()
+        head.delta_rotation_euler = turn.to_euler()
+
+
+def write_signals(scene: Scene, world: World, plans: Sequence[SignalPlan], frames: Sequence[float]) -> None:
+    for controller, approaches, aspects in plans:
+        stand_heads(scene, world, controller, approaches)
+        for head in heads_of(controller):
+            if (action := animation.action_of(head)) and action.users > 1:  # A copy may face another road.
+                animation.assign(head, action.copy(), animation.slot_of(head))
+            index = head.wheelcaster.signals.approach
+            for name, aspect in LAMPS.items():
+                lit = aspects[:, index] == aspect if index < len(approaches) else np.zeros(len(frames))
+                channels.provide(head, [name])
+                animation.write_changes(head, channels.data_path(name), 0, frames, lit, True)
