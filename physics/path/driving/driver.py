@@ -16,7 +16,8 @@ from ..timing.attitude import Attitude
 from ..timing.itinerary import Leg
 from ..timing.marks import Mark
 from ..timing.setpoints import Due, Progress, Setpoint
-from ..timing.speed_planner import MotionLimits, SpeedPlanner
+from ..timing.span import MotionLimits
+from ..timing.speed_planner import SpeedPlanner
 from .diagnosis import DrivingDiagnosis
 from .guidance import Guidance
 from .guide import Guide
@@ -29,6 +30,7 @@ from .vehicle_state import VehicleState, read_state
 FORECAST_TIME = 0.1  # s between looks at whether it will arrive on time
 SURE_GAIN = 0.7  # of its present power and traction, which it counts on in that forecast
 ACCELERATION, BRAKING = 3.0, 4.0  # m/s² where its marks leave that open
+JERK = 12.0  # m/s³ with which it presses and lets off the pedals
 CATCH_UP = 1.5  # 1/s for a car; the speed that it adds for each metre that it is behind its marks
 
 
@@ -73,7 +75,7 @@ class PathDriver(Follower):
             guided,
             smoothing,
         )
-        limits = MotionLimits(size, ACCELERATION, BRAKING, model.creep, CATCH_UP / model.froude_scale)
+        limits = MotionLimits(size, ACCELERATION, BRAKING, model.creep, CATCH_UP / model.froude_scale, JERK)
         attitude = Attitude(self.itinerary, self._arm, size)
         self.planner = SpeedPlanner(self.itinerary, limits, vehicle.speed * self.leg.direction, attitude)
         self.guidance = self._make_guidance(guided)
@@ -88,8 +90,6 @@ class PathDriver(Follower):
         self._speed_controller = SpeedController(vehicle, model)
         self._take_up_route(None)
         self._asked: float | None = None  # m/s that it was asked for, or forecast, in the last step
-        # Far ahead of its plan a driver waits, unless an arrival is all that it has to meet.
-        self._may_run_ahead = arrival is not None and not marks
         self._next_forecast = 0.0
         self._hampered: tuple[Due, bool] | None = None  # a mark, and whether bends slow the way to it
 
@@ -260,7 +260,7 @@ class PathDriver(Follower):
         """The speed that keeps up with the marks, and its rate. It gains time ahead of slow bends."""
         direction, due, arc_length = self.leg.direction, setpoint.due, self.place.arc_length
         wanted = setpoint.wanted or 0.0
-        if due and (wanted or self._may_run_ahead):
+        if due:
             goal = self.leg.arc_length_at(due.distance)
             if not self._hampered or self._hampered[0] != due:
                 self._hampered = due, self._profile.slowest_bend(arc_length, goal) < due.top_speed

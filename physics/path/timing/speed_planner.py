@@ -1,7 +1,6 @@
 """Tells a follower, step by step, where its marks want it to be."""
 
 from math import copysign, cos, inf, remainder, sqrt, tau
-from typing import NamedTuple
 
 from ...snapshot import Stateful
 from ...vectors import within
@@ -10,21 +9,11 @@ from .attitude import Attitude
 from .itinerary import Itinerary, Leg
 from .scorer import Scorer
 from .setpoints import Due, Progress, Setpoint
-from .timetable import Span, Waypoint, is_steady, plan
+from .span import FIRM, SHORTEST_RAMP, MotionLimits, Pace, Span, Stretch, unhurried
+from .timetable import Waypoint, between, is_steady, plan
 
-HURRY = 2.0  # times its easy acceleration, which it uses to make up time or to stop in too little room
 MAX_KEYED = 12.0  # times its easy acceleration; a target speed that changes faster is eased to, not tracked
 PROBE = 0.02  # of the follower's size; the step over which the rate of turn is measured
-
-
-class MotionLimits(NamedTuple):
-    """How a kind of follower changes speed where its marks leave that open."""
-
-    size: float  # m
-    acceleration: float  # m/s²
-    braking: float  # m/s²
-    creep: float  # m/s; slower than this, it is as good as standing
-    gain: float  # 1/s; the speed that it adds for each metre that it is behind
 
 
 class SetpointLog:
@@ -56,7 +45,7 @@ class SpeedPlanner(Stateful):
         self.itinerary, self.attitude, self._limits = itinerary, attitude, limits
         if itinerary.marks and speed is not None:
             speed = max(speed, 0.0)
-        self._waypoints = tuple(plan(itinerary, speed, limits.braking, limits.size))
+        self._waypoints = tuple(plan(itinerary, speed, limits))
         self.scorer = Scorer(itinerary, limits.size)
         self.setpoint_log: SetpointLog | None = None
         self._time = self._distance = self._acceleration = self._leaves = 0.0
@@ -64,6 +53,7 @@ class SpeedPlanner(Stateful):
         self._jumps_to_target = speed is None and self._waypoints[0].mark.set_speed is None
         self._next = self._leg = 0
         self._span: Span | None = None
+        self._halt: tuple[Span, float] | None = None  # the stop at an end of the line, and 1 or -1 for which
         self._target: float | None = None
         self._held: bool | None = None
         self._flipped = self._late = False
@@ -110,6 +100,7 @@ class SpeedPlanner(Stateful):
         self._next += 1
         self._leg += point.mark.reverse
         self._distance, self._speed, self._span = point.distance, point.speed, None
+        self._acceleration = point.acceleration
         self._leaves = time + point.mark.hold
         if point.mark.stops and point.number >= 0:
             self.scorer.stop(point.number, time, seen)
@@ -117,19 +108,20 @@ class SpeedPlanner(Stateful):
         if ahead is None or ahead.time is None or leaves is None:
             return
         if seen is None or not seen.held or not self._late:
-            length = ahead.distance - point.distance
-            self._span = Span(leaves, point.distance, ahead.time - leaves, length, point.speed, ahead.speed)
+            tracked = ahead.mark.after is not None
+            self._span = Span.of(leaves, point.distance, between(point, ahead), self._limits, tracked)
         else:
             self._make_up_time(self._leaves, ahead, ahead.time)
 
     def _make_up_time(self, time: float, ahead: Waypoint, due: float) -> None:
-        """Plans anew to reach a waypoint on time, or as soon after as `HURRY` allows."""
+        """Plans anew to reach a waypoint on time, or as soon after as firm acceleration allows."""
         length, mean = ahead.distance - self._distance, (self._speed + ahead.speed) / 2
         # A cubic whose acceleration peaks at a covers mean × T + a × T² / 6.
-        most = HURRY * self._limits.acceleration / 3
+        most = FIRM * self._limits.acceleration / 3
         quickest = (sqrt(mean * mean + 2 * most * length) - mean) / most
         self._late = quickest > due - time
-        self._span = Span(time, self._distance, max(due - time, quickest), length, self._speed, ahead.speed)
+        stretch = Stretch(max(due - time, quickest), length, Pace(self._speed, self._acceleration), ahead.pace)
+        self._span = Span.of(time, self._distance, stretch, self._limits)
 
     def _catch(self, seen: Progress) -> None:
         """Plans on from where the follower is, as it becomes guided. Its guide eases out any difference."""
@@ -137,13 +129,13 @@ class SpeedPlanner(Stateful):
             self._distance, self._speed = self._waypoints[self._next - 1].distance, 0.0
         else:
             self._distance, self._speed = seen.distance, seen.speed
-        self._span = None
+        self._span, self._halt, self._acceleration = None, None, 0.0
         if self.itinerary.marks:
             self._speed = max(self._speed, 0.0)
         if ahead := self._ahead:
             self._distance = min(self._distance, ahead.distance)
             room = ahead.distance - self._distance
-            change = 2 * HURRY * self._limits.braking * room
+            change = 2 * FIRM * self._limits.braking * room
             slowest = sqrt(max(ahead.speed**2 - change, 0.0))
             self._speed = min(max(self._speed, slowest), sqrt(ahead.speed**2 + change))
             if ahead.time is not None:
@@ -169,7 +161,7 @@ class SpeedPlanner(Stateful):
     def _move(self, dt: float, seen: Progress) -> None:
         """Brings the distance, speed and acceleration to the present time."""
         target = abs(seen.target_speed) if self.itinerary.marks else seen.target_speed * self._direction
-        keyed = 0.0 if self._target is None else abs(target - self._target) / dt
+        keyed = 0.0 if self._target is None else (target - self._target) / dt
         self._target, since = target, max(self._time - dt, self._leaves)
         if self._jumps_to_target and self._span is None:
             self._speed = target
@@ -198,29 +190,50 @@ class SpeedPlanner(Stateful):
             return
         limits, length = self._limits, max(ahead.distance - self._distance, 0.0)
         speed = self._speed if seen.held else max(seen.speed, 0.0)
-        braking = limits.braking if seen.held else min(limits.braking, seen.braking)
-        easy = limits.acceleration if ahead.speed > speed else braking
-        pressing = abs(ahead.speed**2 - speed**2) >= 2 * easy * (length - 2 * speed * dt)
-        if pressing or is_steady(self._waypoints[self._next - 1], ahead):
-            duration = 2 * length / (speed + ahead.speed + TINY)
-            self._span = Span(time, self._distance, duration, length, speed, ahead.speed)
+        if not seen.held:
+            limits = limits._replace(braking=min(limits.braking, seen.braking))
+        pace = Pace(speed, self._acceleration if speed > limits.creep or seen.held else 0.0)
+        if _is_pressing(pace, ahead.speed, length - 2 * speed * dt, limits) or is_steady(
+            self._waypoints[self._next - 1], ahead
+        ):
+            self._span = Span.of(time, self._distance, unhurried(length, pace, ahead.pace, limits.jerk), limits)
 
     def _run_free(self, dt: float, target: float, keyed: float) -> None:
-        """Goes at the target speed, and stops at the ends of an open line."""
-        limits, speed = self._limits, self._speed
-        rate = limits.acceleration if (target - speed) * speed >= 0 else limits.braking
-        if keyed < MAX_KEYED * limits.acceleration:
-            rate = max(rate, keyed)
-        wanted = speed + within(target - speed, rate * dt)
-        if self._ahead is None and (self._held or self.itinerary.marks):
-            first, last = self.itinerary.legs[self._leg].ends
-            room = max(last - self._distance if wanted > 0 else self._distance - first, 0.0)
-            # This is the fastest from which whole steps of easy braking stop within the room.
-            step = limits.braking * dt
-            most = max(sqrt(step * step + 2 * limits.braking * room) - step, abs(speed) - HURRY * step)
-            wanted = copysign(min(abs(wanted), most), wanted)
-        self._distance += wanted * dt
-        self._speed, self._acceleration = wanted, (wanted - speed) / dt
+        """Goes at the target speed, whose keys change it by `keyed` m/s²."""
+        limits, speed, short = self._limits, self._speed, target - self._speed
+        if self._ahead is None and (self._held or self.itinerary.marks) and self._halts(dt, target):
+            return
+        rate = limits.acceleration if short * speed >= 0 else limits.braking
+        if 0 < abs(keyed) < MAX_KEYED * limits.acceleration:
+            acceleration = within(short / dt, max(rate, abs(keyed)))
+        else:
+            # This is the most from which whole steps of letting off end at the target speed.
+            step = limits.jerk * dt
+            most = min(rate, sqrt(step * step / 4 + 2 * limits.jerk * abs(short)) - step / 2)
+            acceleration = self._acceleration + within(within(short / dt, most) - self._acceleration, step)
+            if not short:
+                acceleration = 0.0
+        self._speed, self._acceleration = speed + acceleration * dt, acceleration
+        self._distance += (speed + self._speed) / 2 * dt
+
+    def _halts(self, dt: float, target: float) -> bool:
+        """Eases to a stop at an end of an open line, for as long as the target speed would take it past."""
+        limits, time = self._limits, self._time
+        if self._halt and target * self._halt[1] < self._speed * self._halt[1]:
+            self._halt = None
+        if not self._halt:
+            way, (first, last) = copysign(1.0, self._speed or target), self.itinerary.legs[self._leg].ends
+            room = max(last - self._distance if way > 0 else self._distance - first, 0.0)
+            pace = Pace(self._speed * way, self._acceleration * way)
+            if not _is_pressing(pace, 0.0, room - pace.speed * dt, limits):
+                return False
+            # With too little room, it runs on past the end.
+            room = max(room, pace.speed**2 / (2 * FIRM * limits.braking)) if pace.speed else 0.0
+            stretch = unhurried(room, pace, Pace(0.0), limits.jerk)
+            self._halt = Span.of(time - dt, self._distance * way, stretch, limits), way
+        span, way = self._halt
+        self._distance, self._speed, self._acceleration = (each * way for each in span.at(time))
+        return True
 
     def _chase(self, dt: float, seen: Progress) -> Setpoint:
         """The setpoint for a follower that has to get there by itself."""
@@ -242,8 +255,7 @@ class SpeedPlanner(Stateful):
             wanted = max(wanted, limits.creep)
         due = None
         if ahead.time is not None and self._time < ahead.time:
-            top = max(span.first, span.last, span.at(span.time + span.duration / 2)[1])
-            due = Due(ahead.distance, ahead.time, top, ahead.mark.set_speed)
+            due = Due(ahead.distance, ahead.time, span.top_speed, ahead.mark.set_speed)
         return self._setpoint(
             max(wanted, 0.0), min(room, limits.size) if ahead.mark.stops else inf, due, held=False
         )
@@ -269,3 +281,11 @@ class SpeedPlanner(Stateful):
             room if room < self._limits.size else inf,
             due,
         )
+
+
+def _is_pressing(pace: Pace, speed: float, room: float, limits: MotionLimits) -> bool:
+    """Whether an easy change to a speed takes all of the room, once the present acceleration is let off."""
+    letting_off = abs(pace.acceleration) / limits.jerk
+    settled = pace.speed + pace.acceleration * letting_off / 2
+    changing = limits.time_for(speed - settled) + SHORTEST_RAMP / 2
+    return settled * letting_off + (settled + speed) / 2 * changing >= room

@@ -2,56 +2,24 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import inf, sqrt
+from math import copysign, inf, sqrt
 from typing import NamedTuple
 
 from ..tolerances import SAME_PLACE, TINY
 from .itinerary import Itinerary
 from .marks import Mark, MarkError
+from .span import FIRM, MotionLimits, Pace, Stretch, unhurried
 
 MAX_OVER_MEAN = 2.5  # times the mean speed on its slower side, for a mark whose speed is left open
 MAX_STEADY_SHARE = 0.8  # of the time between two frames, that may go to stretches between two set speeds
+DIP = 5.0  # A dip in speed shows as much as a surge that is this many times its size.
+EVENNESS = 0.05  # m/s of surge that it accepts, to pass a mark 1 m/s nearer to the speed of an even change
+STRAY = 0.1  # of its speed, by which a stretch may dip or surge so that a new frame changes it alone
+CRAWL = 0.2  # of its first speed; the least mean speed of such a stretch
 BISECTIONS = 80
-
-
-class Span(NamedTuple):
-    """Smooth motion over a set length in a set time, between two speeds. It never goes backward.
-
-    With τ the share of the time, the speed is c + (first - c)(1 - τ)ⁿ + (last - c)τⁿ. For n = 2 that is the
-    cubic Hermite curve, which has the least acceleration. Where the cubic would overshoot and come back, c is
-    0 and n is higher.
-    """
-
-    time: float  # s at which it begins
-    distance: float  # m at which it begins
-    duration: float
-    length: float
-    first: float  # m/s
-    last: float
-
-    @property
-    def end(self) -> float:
-        return self.time + self.duration
-
-    def at(self, time: float) -> tuple[float, float, float]:
-        """The distance, speed and acceleration. Before and after the span, the speed is constant."""
-        start, distance, duration, length, first, last = self
-        if time >= start + duration:
-            return distance + length + last * (time - start - duration), last, 0.0
-        if time < start:
-            return distance + first * (time - start), first, 0.0
-        mean = length / duration
-        power = max((first + last) / (mean + TINY) - 1, 2.0)
-        middle = (mean * (power + 1) - first - last) / (power - 1)
-        gone = (time - start) / duration
-        left = 1 - gone
-        fading, growing = (first - middle) * left ** (power - 1), (last - middle) * gone ** (power - 1)
-        eased = (first - middle - fading * left * left + growing * gone * gone) / (power + 1)
-        return (
-            distance + (middle * gone + eased) * duration,
-            middle + fading * left + growing * gone,
-            (growing - fading) * power / duration,
-        )
+TRIALS = 12  # speeds that are tried for a mark, in each of
+NARROWINGS = 6  # rounds
+SWEEPS = 12  # over a target's marks; each leaves under half of the error
 
 
 class Waypoint(NamedTuple):
@@ -62,17 +30,24 @@ class Waypoint(NamedTuple):
     distance: float
     speed: float
     time: float | None  # of arrival; None after the last mark with a frame, where the target speed decides
+    acceleration: float = 0.0
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(self.speed, self.acceleration)
 
     @property
     def leaves(self) -> float | None:
         return None if self.time is None else self.time + self.mark.hold
 
 
-def plan(itinerary: Itinerary, speed: float | None, braking: float, size: float) -> list[Waypoint]:
+def plan(itinerary: Itinerary, speed: float | None, limits: MotionLimits) -> list[Waypoint]:
     """Lists the start and each mark that sets the pace. With `speed` None, the start takes any.
 
     A speed that a mark leaves open depends only on the timed marks on either side, which keeps an edit local.
+    Where a drift ends, it does not even depend on the next frame.
     """
+    size = limits.size
     _check_places(itinerary, size)
     points = [Waypoint(Mark("", (0.0, 0.0, 0.0), 0.0, speed), -1, 0.0, speed or 0.0, 0.0)]
     for number, (mark, distance) in enumerate(zip(itinerary.marks, itinerary.distances, strict=True)):
@@ -80,20 +55,36 @@ def plan(itinerary: Itinerary, speed: float | None, braking: float, size: float)
             points.append(Waypoint(mark, number, distance, mark.set_speed or 0.0, mark.time))
     if len(points) > 1 and points[1].distance < SAME_PLACE * size:
         points[:2] = _merged_with_start(*points[:2])
+    if points[-1].mark.after is not None:
+        return _splined(points)
+    for index in range(1, len(points) - 1):
+        before, here, after = points[index - 1 : index + 2]
+        if here.time is None and is_steady(before, here) and is_steady(here, after):
+            rates = [(b.speed**2 - a.speed**2) / 2 / _length(a, b) for a, b in ((before, here), (here, after))]
+            points[index] = here._replace(acceleration=_lesser(*rates))
     timed = [index for index, point in enumerate(points) if point.time is not None]
-    runs = [points[first : last + 1] for first, last in pairwise(timed)]
-    for index, before, after in zip(timed, [None, *runs], [*runs, None], strict=True):
-        if points[index].mark.set_speed is None:
-            here, most = points[index], inf
-            for other in points[max(index - 1, 0) : index + 2]:
-                if other.time is None:
-                    most = min(most, sqrt(other.speed**2 + 2 * braking * abs(other.distance - here.distance)))
-            if here is points[-1]:
-                most = min(most, sqrt(2 * braking * max(itinerary.legs[-1].ends[1] - here.distance, 0.0)))
-            points[index] = here._replace(speed=min(_open_speed(before, after), most))
-    for first, last in pairwise(timed):
-        points[first : last + 1] = _shared_out(points[first : last + 1])
+    for first, index, last in zip([0, *timed], timed, [*timed[1:], timed[-1]], strict=False):
+        unforced = _unforced(points[first : index + 1], limits)
+        points[first : index + 1] = unforced or points[first : index + 1]
+        if (here := points[index]).mark.set_speed is None:
+            before, after = points[index - 1 if unforced else first : index + 1], points[index : last + 1]
+            drifted = itinerary.marks[max(points[first].number, 0) : here.number + 1]
+            if any(mark.drift for mark in drifted) and (after[-1].mark.stops or not here.mark.drift):
+                after = [here]
+            near = [each for each in before[-2:-1] if each.time is None] + [
+                each for each in points[index + 1 : index + 2] if each.time is None or len(after) == 1
+            ]
+            if here is points[-1] and (end := itinerary.legs[-1].ends[1]) < inf:
+                near.append(Waypoint(here.mark._replace(speed=0.0), -1, max(end, here.distance), 0.0, None))
+            points[index] = _filled_in(here, [run for run in (before, after) if len(run) > 1], near, limits)
+        if not unforced:
+            points[first : index + 1] = _shared_out(points[first : index + 1], limits.jerk)
     return points
+
+
+def between(first: Waypoint, last: Waypoint) -> Stretch:
+    """Both must have a time."""
+    return Stretch(_moving_time((first, last)), last.distance - first.distance, first.pace, last.pace)
 
 
 def is_steady(first: Waypoint, last: Waypoint) -> bool:
@@ -133,29 +124,122 @@ def _moving_time(run: Sequence[Waypoint]) -> float:
     return (run[-1].time or 0.0) - (run[0].time or 0.0) - sum(point.mark.hold for point in run[:-1])
 
 
-def _open_speed(before: Sequence[Waypoint] | None, after: Sequence[Waypoint] | None) -> float:
-    """The speed at a mark that sets none: a mean of what suits each side, weighted to the shorter."""
-    total = weights = 0.0
-    most = inf
-    for run, far in ((before, 0), (after, -1)):
-        if run:
-            time = _moving_time(run)
-            mean = (run[-1].distance - run[0].distance) / time
-            other = run[far].mark.set_speed if len(run) == 2 else None
-            total += (mean if other is None else max(3 * mean - other, mean) / 2) / time
-            weights, most = weights + 1 / time, min(most, MAX_OVER_MEAN * mean)
-    return min(total / weights, most) if weights else 0.0
+def _length(first: Waypoint, last: Waypoint) -> float:
+    return abs(last.distance - first.distance) + TINY
 
 
-def _shared_out(run: Sequence[Waypoint]) -> list[Waypoint]:
-    """Gives times to the marks between two that have them, so that the stretches accelerate about alike."""
-    if len(run) == 2:
+def _lesser(one: float, other: float) -> float:
+    """Of two accelerations, or 0 if they disagree. Speed then overshoots on neither side."""
+    return min(one, other, key=abs) if one * other > 0 else 0.0
+
+
+def _needless(one: float, other: float, mean: float, time: float, limits: MotionLimits) -> float:
+    """About the m/s by which a stretch has to dip or surge beyond its end speeds. Dips count `DIP` times."""
+    below, above = mean - min(one, other), max(one, other) - mean
+    spent = abs(other - one) * limits.time_for(other - one, FIRM) / (2 * time)
+    return max(DIP * (spent - below), spent - above, 0.0)
+
+
+def _filled_in(
+    here: Waypoint, runs: Sequence[Sequence[Waypoint]], near: Sequence[Waypoint], limits: MotionLimits
+) -> Waypoint:
+    """Chooses the speed and acceleration at a timed mark that sets neither.
+
+    It suits the `runs` to the timed marks on either side, and leaves room for the speeds of those `near` it.
+    """
+    sides, total, weights, most = [], 0.0, TINY, inf if runs else 0.0
+    for run in runs:
+        time, comes = _moving_time(run), run[-1] is here
+        mean = _length(run[0], run[-1]) / time
+        other = run[0 if comes else -1].mark.set_speed if len(run) == 2 else None
+        total += (mean if other is None else max(3 * mean - other, mean) / 2) / time
+        weights, most = weights + 1 / time, min(most, MAX_OVER_MEAN * mean)
+        sides += [(comes, time, mean, other)] * (len(run) == 2)
+    near = [each for each in near if each.mark.set_speed is not None]
+    most = min([most, *(_fastest(each.speed, _length(here, each), limits) for each in near)])
+    even = min(total / weights, most)
+
+    def cost(speed: float) -> float:
+        misses = [EVENNESS * (speed - even)]
+        for comes, time, mean, other in sides:
+            if other is None:
+                misses.append(max(abs(speed - mean) - limits.acceleration * time / 2, 0.0))
+            else:
+                misses.append(_needless(*((other, speed) if comes else (speed, other)), mean, time, limits))
+        return sum(miss * miss for miss in misses)
+
+    speed, step = even, most / TRIALS
+    for _ in range(NARROWINGS):
+        trials = (speed + step * index for index in range(-TRIALS // 2, TRIALS // 2 + 1))
+        speed, step = min((min(max(each, 0.0), most) for each in trials), key=cost), step * 2 / TRIALS
+    rates = []
+    for comes, time, mean, other in sides:
+        # A cubic between the two speeds may end more gently than an even change, or turn round.
+        rate = 2 * (speed - mean) / time
+        rate = rate if other is None else _lesser(rate, (4 * speed + 2 * other - 6 * mean) / time)
+        rates.append(rate if comes else -rate)
+    acceleration = _lesser(*rates) if len(rates) == 2 else 0.0
+    for each in near:
+        change, time = each.speed - speed, 2 * _length(here, each) / (each.speed + speed + TINY)
+        if each.distance > here.distance and limits.time_for(change, FIRM) > time:
+            # There is no time to press the pedal after the mark, so it is down already.
+            rate = limits.jerk * (time - sqrt(max(time**2 - 2 * abs(change) / limits.jerk, 0.0)))
+            acceleration = copysign(rate, change)
+    return here._replace(speed=speed, acceleration=acceleration)
+
+
+def _fastest(speed: float, length: float, limits: MotionLimits) -> float:
+    """The most from which firm braking, which is let off smoothly, gets down to a speed within a length."""
+    rate = FIRM * limits.braking
+    ramp = min(rate / limits.jerk, length / (speed + TINY), (6 * length / limits.jerk) ** (1 / 3))
+    left = max(length - speed * ramp - limits.jerk * ramp**3 / 6, 0.0)
+    return sqrt((speed + limits.jerk * ramp**2 / 2) ** 2 + 2 * rate * left)
+
+
+def _unforced(run: Sequence[Waypoint], limits: MotionLimits) -> list[Waypoint] | None:
+    """Times the marks between two frames as if the last had none, provided that its own stretch can meet it."""
+    if len(run) < 3:
         return list(run)
+    points = [run[0]]
+    for point in run[1:-1]:
+        before = points[-1]
+        stretch = unhurried(_length(before, point), before.pace, point.pace, limits.jerk)
+        points.append(point._replace(time=(before.leaves or 0.0) + stretch.duration))
+    time, length, first, last = between(points[-1], run[-1])
+    if time <= 0:
+        return None
+    mean, speed = length / time, first.speed
+    final = max(2 * mean - speed, 0.0) if run[-1].mark.set_speed is None else last.speed
+    spent = abs(final - speed) * limits.time_for(final - speed, FIRM) / (2 * time)
+    # It may cruise a little outside the two speeds, rather than disturb what comes before.
+    room = min(mean - min(speed, final), max(speed, final) - mean) + STRAY * max(speed, final)
+    return [*points, run[-1]] if spent <= room and mean > CRAWL * speed else None
+
+
+def _splined(points: Sequence[Waypoint]) -> list[Waypoint]:
+    """A target's marks sample one smooth motion, which the cubic spline through them gives back."""
+    times = [max(_moving_time(pair), TINY) for pair in pairwise(points)]
+    means = [_length(*pair) / time for pair, time in zip(pairwise(points), times, strict=True)]
+    speeds, found = [point.speed for point in points], list(points)
+    free = [index for index in range(1, len(times)) if points[index].mark.set_speed is None]
+    for index in free * SWEEPS:
+        (one, two), (before, after) = times[index - 1 : index + 1], means[index - 1 : index + 1]
+        speed = ((3 * before - speeds[index - 1]) * two + (3 * after - speeds[index + 1]) * one) / (one + two)
+        speeds[index] = min(max(speed / 2, 0.0), MAX_OVER_MEAN * min(before, after))
+    for index, (point, speed) in enumerate(zip(points, speeds, strict=True)):
+        if speed and index < len(times):
+            rate = (6 * means[index] - 4 * speed - 2 * speeds[index + 1]) / times[index]
+            found[index] = point._replace(speed=speed, acceleration=rate)
+    return found
+
+
+def _shared_out(run: Sequence[Waypoint], jerk: float) -> list[Waypoint]:
+    """Gives times to the marks between two that have them, so that the stretches accelerate about alike."""
     time = _moving_time(run)
     stretches = [(max(b.distance - a.distance, TINY), a.speed + b.speed) for a, b in pairwise(run)]
     fixed = {
-        index: 2 * length / speeds
-        for index, (length, speeds) in enumerate(stretches)
+        index: unhurried(length, run[index].pace, run[index + 1].pace, jerk).duration
+        for index, (length, _) in enumerate(stretches)
         if is_steady(run[index], run[index + 1])
     }
     if len(fixed) == len(stretches) or sum(fixed.values()) > MAX_STEADY_SHARE * time:

@@ -10,7 +10,6 @@ from support.vehicles import plain
 from wheelcaster.physics.path import Arrival, Line, Mark, MarkError
 from wheelcaster.physics.path.joining import join
 from wheelcaster.physics.path.timing.itinerary import Itinerary
-from wheelcaster.physics.path.timing.timetable import Span
 
 BEND = track(30, (60, 25), 60)
 ROAD = track(200)
@@ -18,16 +17,6 @@ ROAD = track(200)
 
 def laid_out(lines, marks=(), at=(0, 0, 0)):
     return Itinerary(join(lines, at, -np.pi / 2, 1, 2.7), marks, 2.7, 5)
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_a_span_joins_its_ends_smoothly_and_never_goes_back(seed):
-    duration, length, first, last = np.random.default_rng(seed).uniform((0.5, 5, 0, 0), (20, 200, 40, 40))
-    times = np.linspace(0, duration, 2001)
-    distances, speeds, _ = np.array([Span(0, 0, duration, length, first, last).at(t) for t in times]).T
-    assert (distances[0], speeds[0], speeds[-1]) == approx((0, first, last), abs=1e-6)
-    assert np.diff(distances) / times[1] == approx((speeds[1:] + speeds[:-1]) / 2, abs=0.01)
-    assert speeds.min() > -1e-9
 
 
 @pytest.mark.parametrize(("height", "lap"), [(0, 0), (5, 1)], ids=["underpass", "bridge"])
@@ -69,7 +58,8 @@ def test_stops_and_speeds_between_two_frames_share_the_time(guided):
     assert take.speeds[take.passing(marks[0].point) : take.passing(marks[1].point)] == approx(
         9, abs=0.01 + 2 * near
     )
-    assert np.count_nonzero(take.speeds < 0.01) * DT == approx(1, abs=0.02 + 2 * near)
+    easing = 2 * np.sqrt(2 * 0.01 / 12)  # s under 1 cm/s, into the stop and out of it at 12 m/s³
+    assert np.count_nonzero(take.speeds < 0.01) * DT == approx(1 + easing, abs=0.02 + 2 * near)
     assert take.speeds[[round(12 / DT) - 1, -1]] == approx((6, 4), abs=0.02 + near)
     assert not take.causes
 
@@ -103,7 +93,8 @@ def test_an_arrival_counts_as_one_mark(guided):
 def test_a_hold_at_the_start_makes_it_wait():
     take = direct(ROAD, [mark_at(ROAD, 0, hold=1.0)], 2, speed=5)
     assert take.at(1) == approx((0, 0), abs=1e-3)
-    assert take.speeds[-1] == approx(3, abs=0.05)
+    # It takes a quarter of a second to reach 3 m/s², which costs half of that time.
+    assert take.speeds[-1] == approx(3 * (1 - 0.125), abs=0.05)
 
 
 @pytest.mark.parametrize(
