@@ -83,8 +83,12 @@ class Span(NamedTuple):
         cls, time: float, distance: float, stretch: Stretch, limits: MotionLimits, tracked: bool = False
     ) -> "Span":
         """The best way to drive a stretch. A target's is `tracked` as it is."""
-        pieces = _best_way(stretch, limits, tracked)
-        if not tracked and _effort(pieces, limits) > SKIDDING and _peak_jerk(pieces) > JERK_SPARE * limits.jerk:
+        pieces = _best_way(_as_cubic(stretch) if tracked else stretch, limits, tracked)
+        if (
+            not tracked
+            and _effort(pieces, limits) > SKIDDING
+            and _peak_jerk(pieces) > JERK_SPARE * limits.jerk
+        ):
             # It jolts in any case, and quicker pedals may keep it within its grip.
             quicker = (_best_way(stretch, limits._replace(jerk=limits.jerk * each), False) for each in HASTES)
             pieces = next((each for each in quicker if _effort(each, limits) < SKIDDING), pieces)
@@ -118,7 +122,7 @@ def _best_way(stretch: Stretch, limits: MotionLimits, tracked: bool) -> Sequence
         cost = DISLIKE * sqrt(max(needless, 0.0)) + effort + max(effort - FIRM, 0.0) + JOLTING * jolt
         if cost < least:
             best, least = pieces, cost
-        if enough or tracked or needless + jolt < TINY:
+        if enough or tracked or (needless + jolt < TINY and effort < FIRM):
             break
     return best
 
@@ -135,6 +139,17 @@ def unhurried(length: float, first: Pace, last: Pace, jerk: float) -> Stretch:
         end = _pieces(first.speed, times, (first.acceleration, rate, rate, last.acceleration))[-1]
         duration *= sqrt(length / max(end.distance, length / 2))
     return Stretch(duration, length, first, last)
+
+
+def _as_cubic(stretch: Stretch) -> Stretch:
+    """With the accelerations that the cubic has at its ends, unless those would back it away from a stop."""
+    time, length, (first, _), (last, _) = stretch
+    mean, time = length / (time + TINY), time + TINY
+    leaving, coming = (6 * mean - 4 * first - 2 * last) / time, (4 * last + 2 * first - 6 * mean) / time
+    return stretch._replace(
+        first=Pace(first, leaving if first else max(leaving, 0.0)),
+        last=Pace(last, coming if last else min(coming, 0.0)),
+    )
 
 
 def _ways(stretch: Stretch, limits: MotionLimits) -> Iterator[tuple[list[Piece], bool]]:
@@ -175,7 +190,9 @@ def _one_change(stretch: Stretch, taken: float, early: bool, jerk: float) -> lis
     # A change of v in the time T, between two ramps of r each, has v = jerk × r × (T - r).
     ramp = (taken - sqrt(max(taken**2 - 4.4 * abs(last.speed - first.speed) / jerk, 0.0))) / 2
     ramp = min(max(ramp, SHORTEST_RAMP), 0.49 * taken)
-    other = min(max(abs((last if early else first).acceleration) / jerk, SHORTEST_RAMP), (duration - taken) / 2)
+    other = min(
+        max(abs((last if early else first).acceleration) / jerk, SHORTEST_RAMP), (duration - taken) / 2
+    )
     times = (ramp, taken - ramp, taken, duration - other)
     return _solved(stretch, times if early else [duration - time for time in times[::-1]], "ppqq")
 
@@ -198,7 +215,9 @@ def _two_changes(stretch: Stretch, limits: MotionLimits, effort: float) -> list[
     for _ in range(ROUNDS):
         a, b = _ramps(rates[0] - first.acceleration, rates[0], one, jerk, 1.0)
         c, d = _ramps(rates[1], rates[1] - last.acceleration, two, jerk, 1.0)
-        pieces = _solved(stretch, (a, one - b, one, duration - two, duration - two + c, duration - d), "pp00qq")
+        pieces = _solved(
+            stretch, (a, one - b, one, duration - two, duration - two + c, duration - d), "pp00qq"
+        )
         rates = pieces[1].acceleration, pieces[-2].acceleration
     return pieces
 

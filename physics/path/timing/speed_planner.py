@@ -4,7 +4,7 @@ from math import copysign, cos, inf, remainder, sqrt, tau
 
 from ...snapshot import Stateful
 from ...vectors import within
-from ..tolerances import ARRIVED, TINY
+from ..tolerances import ARRIVED
 from .attitude import Attitude
 from .itinerary import Itinerary, Leg
 from .scorer import Scorer
@@ -120,7 +120,9 @@ class SpeedPlanner(Stateful):
         most = FIRM * self._limits.acceleration / 3
         quickest = (sqrt(mean * mean + 2 * most * length) - mean) / most
         self._late = quickest > due - time
-        stretch = Stretch(max(due - time, quickest), length, Pace(self._speed, self._acceleration), ahead.pace)
+        stretch = Stretch(
+            max(due - time, quickest), length, Pace(self._speed, self._acceleration), ahead.pace
+        )
         self._span = Span.of(time, self._distance, stretch, self._limits)
 
     def _catch(self, seen: Progress) -> None:
@@ -196,7 +198,9 @@ class SpeedPlanner(Stateful):
         if _is_pressing(pace, ahead.speed, length - 2 * speed * dt, limits) or is_steady(
             self._waypoints[self._next - 1], ahead
         ):
-            self._span = Span.of(time, self._distance, unhurried(length, pace, ahead.pace, limits.jerk), limits)
+            self._span = Span.of(
+                time, self._distance, unhurried(length, pace, ahead.pace, limits.jerk), limits
+            )
 
     def _run_free(self, dt: float, target: float, keyed: float) -> None:
         """Goes at the target speed, whose keys change it by `keyed` m/s²."""

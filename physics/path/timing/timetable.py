@@ -60,7 +60,9 @@ def plan(itinerary: Itinerary, speed: float | None, limits: MotionLimits) -> lis
     for index in range(1, len(points) - 1):
         before, here, after = points[index - 1 : index + 2]
         if here.time is None and is_steady(before, here) and is_steady(here, after):
-            rates = [(b.speed**2 - a.speed**2) / 2 / _length(a, b) for a, b in ((before, here), (here, after))]
+            rates = [
+                (b.speed**2 - a.speed**2) / 2 / _length(a, b) for a, b in ((before, here), (here, after))
+            ]
             points[index] = here._replace(acceleration=_lesser(*rates))
     timed = [index for index, point in enumerate(points) if point.time is not None]
     for first, index, last in zip([0, *timed], timed, [*timed[1:], timed[-1]], strict=False):
@@ -220,17 +222,13 @@ def _splined(points: Sequence[Waypoint]) -> list[Waypoint]:
     """A target's marks sample one smooth motion, which the cubic spline through them gives back."""
     times = [max(_moving_time(pair), TINY) for pair in pairwise(points)]
     means = [_length(*pair) / time for pair, time in zip(pairwise(points), times, strict=True)]
-    speeds, found = [point.speed for point in points], list(points)
+    speeds = [point.speed for point in points]
     free = [index for index in range(1, len(times)) if points[index].mark.set_speed is None]
     for index in free * SWEEPS:
         (one, two), (before, after) = times[index - 1 : index + 1], means[index - 1 : index + 1]
         speed = ((3 * before - speeds[index - 1]) * two + (3 * after - speeds[index + 1]) * one) / (one + two)
         speeds[index] = min(max(speed / 2, 0.0), MAX_OVER_MEAN * min(before, after))
-    for index, (point, speed) in enumerate(zip(points, speeds, strict=True)):
-        if speed and index < len(times):
-            rate = (6 * means[index] - 4 * speed - 2 * speeds[index + 1]) / times[index]
-            found[index] = point._replace(speed=speed, acceleration=rate)
-    return found
+    return [point._replace(speed=speed) for point, speed in zip(points, speeds, strict=True)]
 
 
 def _shared_out(run: Sequence[Waypoint], jerk: float) -> list[Waypoint]:
