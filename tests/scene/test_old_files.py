@@ -9,7 +9,8 @@ from pytest import approx
 
 from support import cars, models, stored
 from support.assets import CHECKOUT
-from support.rigs import matrix_at
+from support.paths import distances, line
+from support.rigs import matrix_at, position_at
 from wheelcaster.scene import versioning
 from wheelcaster.scene.blender import animation
 from wheelcaster.scene.blender.fingerprint import fingerprint
@@ -73,9 +74,14 @@ def test_every_take_plays_its_keys(record):
 def test_it_bakes_alike(record, cleared):
     rigs = [Rig.of(start) for start in starts_in(bpy.context.scene)]
     names = set(bpy.data.objects.keys())
+    # The speed between marks is smoother than it was, so those rigs keep only their line and their marks.
+    marked = [rig for rig in rigs if rig.start.wheelcaster.follow.marks]
+
+    def tracks():
+        return [np.array([position_at(rig.body, frame) for frame in range(1, 49)]) for rig in marked]
 
     def poses():
-        parts = [*(part for rig in rigs for part in rig.moving), *cameras()]
+        parts = [*(part for rig in rigs if rig not in marked for part in rig.moving), *cameras()]
         rows = []
         for frame in range(1, 49, 4):
             bpy.context.scene.frame_set(frame)
@@ -85,7 +91,7 @@ def test_it_bakes_alike(record, cleared):
     def cameras():
         return [obj for obj in bpy.data.objects if obj.type == "CAMERA"]
 
-    saved = poses()
+    saved, saved_tracks = poses(), tracks()
     assert (
         len(rigs)
         == sum(role == "BODY" for path, role in record["settings"].items() if path.endswith(".role"))
@@ -96,6 +102,10 @@ def test_it_bakes_alike(record, cleared):
         bpy.ops.wheelcaster.clear_bake()
     assert bpy.ops.wheelcaster.bake() == {"FINISHED"}
     assert poses() == approx(saved, abs=1e-3)
+    for rig, track, was in zip(marked, tracks(), saved_tracks, strict=True):
+        assert distances(line(*was.T[:2]), track[:-1]).max() < 0.01
+        for mark in rig.start.wheelcaster.follow.marks:
+            assert track[mark.frame - 1] == approx(was[mark.frame - 1], abs=0.01)
     assert set(bpy.data.objects.keys()) == names
 
 

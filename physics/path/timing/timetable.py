@@ -199,7 +199,7 @@ def _fastest(speed: float, length: float, limits: MotionLimits) -> float:
 
 
 def _unforced(run: Sequence[Waypoint], limits: MotionLimits) -> list[Waypoint] | None:
-    """Times the marks between two frames as if the last had none, provided that its own stretch can meet it."""
+    """Times the marks between two frames as if the last had none, if its own stretch can then meet it."""
     if len(run) < 3:
         return list(run)
     points = [run[0]]

@@ -269,9 +269,9 @@ def test_nudged_on_the_rear_quarter_it_keeps_its_line_and_rocks():
 def test_it_starts_on_the_line_and_backs_up_on_a_keyed_speed():
     drawn = track(20)
     drawn.points[:, 0] += 1.5
-    take = direct(drawn, [], 12, target=lambda time: 8 if time < 5 else -8)
+    take = direct(drawn, [], 12, target=lambda time: 8 if time < 5.5 else -8)
     assert take.anchors[:, 0] == approx(1.5, abs=1e-4)
-    assert take.at(5) == approx((1.5, -20), abs=0.01)
+    assert take.at(5.5) == approx((1.5, -20), abs=0.01)
     assert take.at(12) == approx((1.5, 0), abs=0.01)
 
 
