@@ -13,7 +13,8 @@ from .log import Cause
 from .route import Line
 from .timing.marks import Mark
 from .timing.setpoints import Progress
-from .timing.speed_planner import MotionLimits, SpeedPlanner
+from .timing.span import MotionLimits
+from .timing.speed_planner import SpeedPlanner
 from .tolerances import ARRIVED, ON_PATH
 
 LOOKAHEAD = 0.25  # radii; it walks toward the route's point this far ahead

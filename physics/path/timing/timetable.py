@@ -57,12 +57,9 @@ def plan(itinerary: Itinerary, speed: float | None, limits: MotionLimits) -> lis
         points[:2] = _merged_with_start(*points[:2])
     if points[-1].mark.after is not None:
         return _splined(points)
-    for index in range(1, len(points) - 1):
-        before, here, after = points[index - 1 : index + 2]
-        if here.time is None and is_steady(before, here) and is_steady(here, after):
-            rates = [
-                (b.speed**2 - a.speed**2) / 2 / _length(a, b) for a, b in ((before, here), (here, after))
-            ]
+    for index, (one, here, other) in enumerate(zip(points, points[1:], points[2:], strict=False), 1):
+        if here.time is None and is_steady(one, here) and is_steady(here, other):
+            rates = [(b.speed**2 - a.speed**2) / 2 / _length(a, b) for a, b in ((one, here), (here, other))]
             points[index] = here._replace(acceleration=_lesser(*rates))
     timed = [index for index, point in enumerate(points) if point.time is not None]
     for first, index, last in zip([0, *timed], timed, [*timed[1:], timed[-1]], strict=False):
