@@ -64,6 +64,7 @@ def register() -> None:
     clear_at_exit(__name__)
     if not bpy.app.binary_path:  # the wheel, which hangs at exit while classes are registered
         atexit.register(unregister)
+        atexit.register(clear_at_exit, "io_scene_gltf2")  # After an export, it would crash the 4.2 wheel too.
 
 
 def unregister() -> None:

@@ -5,14 +5,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from signal import SIGINT
 from typing import NoReturn
 
 import bpy
 
+from ..scene.blender.interrupts import interruptible
 from ..scene.cli import demo, headless
 from ..scene.errors import SceneError
 
-INTERRUPTED = 130  # the shell's exit status for Ctrl+C
+SIGNALLED = 128  # A shell's exit status for a signal is this and its number.
 _commands: list[object] = []
 
 
@@ -51,6 +53,7 @@ def _parser() -> ArgumentParser:
     add("--rig", metavar="NAME", help="the rig to export, if the scene has several")
     add("--skeleton", action="store_true", help="write one skinned mesh instead of a tree of objects")
     add("--no-meshes", dest="meshes", action="store_false", help="write the clip alone")
+    add("--unreal", action="store_true", help="write an FBX skeleton as Unreal's vehicles need it")
     export.set_defaults(run=_export)
 
     summary = "bake a short street scene, to wheelcaster-demo.blend and .png in this folder"
@@ -91,7 +94,9 @@ def _bake(arguments: Namespace) -> None:
 def _export(arguments: Namespace) -> None:
     scene = headless.open_scene(arguments.source, arguments.scene, arguments.run_scripts)
     starts = headless.chosen_starts(scene, [arguments.rig] if arguments.rig else [])
-    headless.export_to(scene, starts, arguments.output, arguments.skeleton, arguments.meshes, _say)
+    headless.export_to(
+        scene, starts, arguments.output, arguments.skeleton, arguments.meshes, arguments.unreal, _say
+    )
 
 
 def _demo(_arguments: Namespace) -> None:
@@ -101,15 +106,16 @@ def _demo(_arguments: Namespace) -> None:
 def run(argv: Sequence[str]) -> int:
     try:
         arguments = _parse(argv)
-        arguments.run(arguments)
+        with interruptible():
+            arguments.run(arguments)
     except SystemExit as stop:  # from argparse; Blender wants a status instead
         return int(stop.code or 0)
     except SceneError as error:
         print("wheelcaster: error:", *str(error).splitlines(), file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print("wheelcaster: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        return SIGNALLED + (stop.args[0] if stop.args else SIGINT)
     return 0
 
 

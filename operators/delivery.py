@@ -75,10 +75,14 @@ class WHEELCASTER_OT_export_rig(_RigExport):
         description="Write the model too. Turn it off for a further clip of a model that is exported already",
         default=True,
     )
+    unreal: BoolProperty(
+        name="For Unreal",
+        description="Write an FBX skeleton that faces +X, in centimetres, as Unreal's vehicles need it",
+    )
 
     @property
     def filename_ext(self) -> str:
-        return f".{self.file_format.lower()}"
+        return ".fbx" if self.unreal else f".{self.file_format.lower()}"
 
     def check(self, _context: Context) -> bool:
         """The file browser calls this to keep the name's suffix in step with the format."""
@@ -94,7 +98,7 @@ class WHEELCASTER_OT_export_rig(_RigExport):
         is_chosen = self.properties.is_property_set("file_format", ghost=False)
         ending = Path(self.filepath).suffix.lower()
         start, path = self.start(context), self.path((ending,) if ending and not is_chosen else SUFFIXES)
-        exported = export_rig(start, path, self.skeleton, meshes=self.meshes)
+        exported = export_rig(start, path, self.skeleton, meshes=self.meshes, unreal=self.unreal)
         self.report(
             {"INFO"}, f"Exported {start.name} to {path.name}, at {exported.keys_per_second:g} keys a second"
         )

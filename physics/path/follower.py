@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from math import copysign, dist, inf
+from math import copysign, dist, inf, remainder
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -162,9 +162,10 @@ class Follower(Stateful, ABC):
         if not route.closed:
             return min(max(arc_length, 0.0), route.length)
         sign = copysign(1.0, direction)
-        return self.place.arc_length + sign * (
-            (arc_length - self.place.arc_length) * sign % route.length + arrival.laps * route.length
-        )
+        ahead, laps = (arc_length - self.place.arc_length) * sign % route.length, arrival.laps
+        if not self.is_short(min(ahead, route.length - ahead)):  # It starts there, a hair to either side.
+            ahead, laps = remainder(ahead, route.length), max(laps, 1)
+        return self.place.arc_length + sign * (ahead + laps * route.length)
 
     def _track(self, point: Vec3, dt: float, lined_up: bool = True) -> None:
         """Begins a step: finds the point's place on the route, and advances the time."""

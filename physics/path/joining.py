@@ -65,7 +65,8 @@ def join(lines: Sequence[Line], point: Vec3, heading: float | None, direction: f
         ),
         key=lambda each: each.cost,
     )
-    return Start(best.line, best.share, point, direction)
+    # The two ends of a closed line are one place, and only rounding would choose between them.
+    return Start(best.line, best.share % 1 if best.line.closed else best.share, point, direction)
 
 
 def _passes(

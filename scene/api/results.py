@@ -80,7 +80,12 @@ def is_stale(start: Object) -> bool:
 
 
 def export_rig(
-    start: Object, filepath: str | PathLike[str], skeleton: bool = False, *, meshes: bool = True
+    start: Object,
+    filepath: str | PathLike[str],
+    skeleton: bool = False,
+    *,
+    meshes: bool = True,
+    unreal: bool = False,
 ) -> Exported:
     """Writes the rig's model and baked motion as one clip, in the format that the file's ending names."""
     scene, _ = arguments.current()
@@ -91,8 +96,11 @@ def export_rig(
     if not isinstance(name, str) or "\0" in name or not Path(name).name:
         raise ArgumentError(f"filepath must name a file, not {filepath!r}")
     skeleton, meshes = arguments.switch("skeleton", skeleton), arguments.switch("meshes", meshes)
+    unreal = arguments.switch("unreal", unreal)
     with arguments.object_mode(stay=False):
-        return export.export_rig(scene, rig, Path(bpy.path.abspath(name)).absolute(), skeleton, meshes)
+        return export.export_rig(
+            scene, rig, Path(bpy.path.abspath(name)).absolute(), skeleton, meshes, unreal
+        )
 
 
 def _starts(starts: Iterable[Object] | None, scene: Scene) -> list[Object]:

@@ -26,18 +26,19 @@ def set_frame(scene: Scene, frame: float) -> None:
     scene.frame_set(whole, subframe=float(part))
 
 
-def frame_range(scene: Scene) -> tuple[int, int]:
-    """The first and last frame to simulate.
-
-    A preview range that reaches past the scene's range widens it. So does a pre-roll, which also adds the
-    time for which the shutter stays open after the last frame.
-    """
+def shown_range(scene: Scene, after: int = 0) -> tuple[int, int]:
+    """The first and last frame that play. A preview range that reaches past the scene's range widens it."""
     first, last = scene.frame_start, scene.frame_end
     if scene.use_preview_range:
         first, last = min(first, scene.frame_preview_start), max(last, scene.frame_preview_end)
-    if pre_roll := scene.wheelcaster.pre_roll:
-        last += max(1, ceil(scene.render.motion_blur_shutter))
-    return floor(first * _stretch(scene)) - pre_roll, ceil(last * _stretch(scene))
+    return floor(first * _stretch(scene)), ceil((last + after) * _stretch(scene))
+
+
+def frame_range(scene: Scene) -> tuple[int, int]:
+    """The first and last frame to simulate. A pre-roll also adds the last frame's shutter time."""
+    pre_roll = scene.wheelcaster.pre_roll
+    first, last = shown_range(scene, max(1, ceil(scene.render.motion_blur_shutter)) if pre_roll else 0)
+    return first - pre_roll, last
 
 
 def extend_range(scene: Scene, frame: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os.path import isdir
+from os.path import exists, isdir, isfile, realpath
 from pathlib import Path
 from secrets import token_hex
 from shutil import rmtree
@@ -12,9 +12,15 @@ from ..errors import SceneError
 
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
-    """Gives a path to write instead. If the block succeeds, that file and any beside it move into place."""
+    """Gives a path to write instead. If the block succeeds, that file and any beside it move into place.
+
+    Where `path` is a symbolic link, that place is the link's target.
+    """
     if isdir(path):  # Unlike `Path.is_dir`, it raises nothing for a name that is too long.
         raise SceneError(f'Cannot write "{path}": it is a folder. Give a file name.')
+    if exists(path) and not isfile(path):
+        raise SceneError(f'Cannot write "{path}": it is a device or a pipe. Give a file name.')
+    given, path = path, Path(realpath(path))
     # On Windows, files made in a `TemporaryDirectory` would stay readable to their owner alone.
     folder = path.with_name(f".wheelcaster-{token_hex(4)}")
     try:
@@ -33,7 +39,7 @@ def staged(path: Path) -> Iterator[Path]:
         finally:
             rmtree(folder)
     except OSError as error:
-        raise SceneError(f'Cannot write "{path}": {error.strerror}.') from error
+        raise SceneError(f'Cannot write "{given}": {error.strerror}.') from error
 
 
 def check_writable(path: Path) -> None:

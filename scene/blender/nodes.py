@@ -1,5 +1,6 @@
 """Builds node trees. The differences between Blender versions in their nodes stay here."""
 
+from collections.abc import Collection
 from typing import Any
 
 import bpy
@@ -74,6 +75,15 @@ def empty_material(name: str) -> tuple[Material, Nodes]:
         material.use_nodes = True
     material.node_tree.nodes.clear()
     return material, Nodes(material.node_tree)
+
+
+def get_inputs(modifier: NodesModifier, names: Collection[str]) -> dict[str, Any]:
+    """The modifier's inputs of these names. Names that its tree lacks are left out."""
+    items = modifier.node_group.interface.items_tree if modifier.node_group else ()
+    sockets = {each.name: each.identifier for each in items if each.name in names}
+    if bpy.app.version >= (5, 2):
+        return {name: getattr(modifier.properties.inputs, key).value for name, key in sockets.items()}
+    return {name: modifier[key] for name, key in sockets.items()}
 
 
 def set_inputs(modifier: NodesModifier, values: dict[str, Any]) -> None:

@@ -1,9 +1,6 @@
 """The demo: one short shot in a street, saved as a .blend file and a strip of pictures."""
 
-import os
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
@@ -13,16 +10,16 @@ from bpy.types import Scene
 
 from ..baking import bake
 from ..blender.files import staged
+from ..blender.interrupts import see_through
 from ..rig.rigs import starts_in
 from .demo_shot import stage_demo
-from .headless import Say, save
+from .headless import STDOUT, Say, save, silenced
 
 NAME = "wheelcaster-demo"
 MOMENTS = (68, 106, 168)  # the frames in the strip
 PANEL = (512, 288)  # pixels
 GUTTER = 6  # pixels between panels
 SAMPLES = 4
-STDOUT = 1  # the file descriptor
 
 
 def write_demo(folder: Path, say: Say) -> None:
@@ -31,9 +28,10 @@ def write_demo(folder: Path, say: Say) -> None:
         say("Baking a guided drift, traffic, a trailer and a walker")
         scene = baked_demo(say)
         say(f"Rendering {len(MOMENTS)} frames")
-        with _silenced():
+        with silenced(STDOUT):  # Before 5.0, Blender prints 50 lines for a frame.
             save(new_blend)
             _render_strip(scene, new_picture)
+        see_through()
         for path in (blend, picture):
             _set_aside(path, say)
     say(f"Wrote {blend.name} and {picture.name}")
@@ -56,21 +54,6 @@ def use_quick_renderer(scene: Scene, size: Sequence[int]) -> None:
     scene.cycles.volume_bounces, scene.cycles.volume_step_rate = 2, 2  # Without bounces, smoke is dark.
     if bpy.app.version >= (5, 0):
         scene.cycles.volume_biased = True  # Unbiased smoke takes ten times as long.
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """Blender prints its progress past Python's `sys.stdout`, and before 5.0 takes 50 lines for a frame."""
-    sys.stdout.flush()
-    kept = os.dup(STDOUT)
-    with open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), STDOUT)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(kept, STDOUT)
-        os.close(kept)
 
 
 def _render_strip(scene: Scene, path: Path) -> None:

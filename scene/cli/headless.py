@@ -1,8 +1,10 @@
 """Baking and exporting from one file to another, for the command line."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from os.path import isfile
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from os.path import isfile, realpath
 from pathlib import Path
 from string import digits
 
@@ -13,6 +15,7 @@ from ..api.results import result_of
 from ..baking import Bake
 from ..blender.evaluation import layer_of
 from ..blender.files import check_writable, staged
+from ..blender.interrupts import see_through
 from ..errors import SceneError
 from ..export import export_rig, leaders, write_telemetry
 from ..notes import Kind, Note, worst_first
@@ -23,6 +26,7 @@ from .report import write_report
 Say = Callable[[str], None]
 
 PROGRESS_LINES = 10
+STDOUT, STDERR = 1, 2  # the file descriptors
 
 
 def open_scene(path: Path, name: str | None, run_scripts: bool) -> Scene:
@@ -77,6 +81,7 @@ def bake_to(
     result = result_of(scene, job)
     _tell(result.notes, say)
     notes = worst_first([*about_file, *result.notes])
+    see_through()
     with ExitStack() as files:
         if telemetry:
             write_telemetry(files.enter_context(staged(telemetry)), job.motions)
@@ -103,7 +108,7 @@ def bake_aloud(scene: Scene, starts: Sequence[Object], keys_per_frame: int | Non
 
 
 def export_to(
-    scene: Scene, starts: Sequence[Object], output: Path, skeleton: bool, meshes: bool, say: Say
+    scene: Scene, starts: Sequence[Object], output: Path, skeleton: bool, meshes: bool, unreal: bool, say: Say
 ) -> None:
     if not starts:
         raise SceneError(f'"{scene.name}" has no vehicle or character to export.')
@@ -112,7 +117,10 @@ def export_to(
         raise SceneError(f'"{scene.name}" has several rigs. Choose one with --rig: {names}.')
     if missing := missing_links(scene):
         raise SceneError(" ".join(map(str, missing)))
-    exported = export_rig(scene, Rig.of(starts[0]), output.absolute(), skeleton, meshes)
+    with silenced(
+        STDERR
+    ):  # An exporter that fails prints a traceback, and the error says the same in a line.
+        exported = export_rig(scene, Rig.of(starts[0]), output.absolute(), skeleton, meshes, unreal)
     _tell(_script_notes() + exported.notes, say)
     say(f"Wrote {output}, at {exported.keys_per_second:g} keys a second")
 
@@ -138,10 +146,31 @@ def _tell(notes: Sequence[Note], say: Say) -> None:
 
 def save(path: Path) -> None:
     """Blender writes under another name and then renames, and it mends relative paths for the new folder."""
+    target = realpath(path)  # Blender would replace a symbolic link.
+    moves = target != realpath(bpy.data.filepath)
     try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), check_existing=False, copy=True)
+        with silenced(STDERR):
+            bpy.ops.wm.save_as_mainfile(
+                filepath=target, check_existing=False, copy=True, relative_remap=moves
+            )
     except RuntimeError as error:
         raise SceneError(f'Cannot write "{path}": {_cause(error)}') from error
+
+
+@contextmanager
+def silenced(descriptor: int) -> Iterator[None]:
+    """Blender prints past Python's own streams."""
+    stream = sys.stdout if descriptor == STDOUT else sys.stderr
+    stream.flush()
+    kept = os.dup(descriptor)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), descriptor)
+    try:
+        yield
+    finally:
+        stream.flush()
+        os.dup2(kept, descriptor)
+        os.close(kept)
 
 
 def _is_blend(path: Path) -> bool:

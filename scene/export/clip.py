@@ -9,28 +9,32 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import ceil, pi
+from math import ceil, pi, tan
 from typing import NamedTuple
 
 import numpy as np
 from bpy.types import ID, Depsgraph, Object, Scene
+from numpy.typing import NDArray
 
 from ...physics.arrays import Floats
 from ..baking.extras.channels import PREFIX
+from ..baking.extras.tyres.squash import hub_drops
 from ..blender import animation
 from ..blender.bulk import read
-from ..blender.clock import Clock, frame_range
+from ..blender.clock import Clock, shown_range
 from ..blender.movement import TRANSFORM, may_move, playing_curves, rides_on_data
 from ..blender.scratch import ScratchScene
 from ..errors import SceneError
+from ..rig.fork import Fork
 from ..rig.rigs import Rig, rest_basis
 from .matrices import inverse, scaling
-from .parts import parts_of
+from .parts import may_vanish, parts_of, shown_parts
 
 WIDEST_TURN = pi / 2  # rad between two keys of a wheel
 MAX_KEYS_PER_FRAME = 64
 MAX_KEYS = 1_000_000  # in a clip; some exporters take one key a frame, and Blender has few more frames
 
+Mask = NDArray[np.bool_]  # one flag for each key
 _NOT_EXPORTED = (*TRANSFORM, "pose.", "wheelcaster.", "hide_", "rigid_body.")
 
 
@@ -59,6 +63,8 @@ class Node:
     moves: bool
     bone: str = ""
     curves: list[Curve] = field(default_factory=list)
+    is_shown: bool = False  # whether it renders at any time
+    gone: Mask | None = None  # the keys at which it and all under it are out of sight, if its parent is not
 
     @cached_property
     def world(self) -> Floats:
@@ -83,10 +89,13 @@ class ExportClip:
         return next(node for node in self.nodes if node.obj == obj)
 
 
-def sample_clip(scene: Scene, rigs: Sequence[Rig]) -> ExportClip:
-    """Samples the scene's frame range in a scratch scene, so that the user's own never changes frame."""
+def sample_clip(scene: Scene, rigs: Sequence[Rig], squashed: bool = False) -> ExportClip:
+    """Samples the scene's frame range in a scratch scene, so that the user's own never changes frame.
+
+    Unless the file is to have `squashed` tyres, the hubs stand as high as round ones need.
+    """
     parts = [part for rig in rigs for part in parts_of(rig)]
-    per_frame, (first, last) = _keys_per_frame(parts), frame_range(scene)
+    per_frame, (first, last) = _keys_per_frame(parts), shown_range(scene)
     count = (last - first) * per_frame + 1
     if count > MAX_KEYS:
         raise SceneError(
@@ -105,11 +114,54 @@ def sample_clip(scene: Scene, rigs: Sequence[Rig]) -> ExportClip:
                     sampler.bind(obj, depsgraph)
                 sampler.sample()
     nodes = _nodes(samplers, scene.unit_settings.scale_length)
-    return ExportClip(rigs, nodes, count, Clock.of(scene).fps, per_frame, scene, first)
+    shown_ones = shown_parts(scene, parts)
+    for node in nodes:
+        node.is_shown = node.obj in shown_ones and not node.bone
+    # Visibility changes from one rendered frame to the next, and a jump may lie anywhere between the two.
+    keys = np.arange(count)
+    around = [keys // per_frame * per_frame, -(-keys // per_frame) * per_frame]
+    hidden = {
+        part: np.array(each.hidden)[np.array(around)].any(axis=0)
+        for part, each in samplers.items()
+        if any(each.hidden)
+    }
+    _vanish(nodes, hidden)
+    clip = ExportClip(rigs, nodes, count, Clock.of(scene).fps, per_frame, scene, first)
+    for rig in () if squashed else rigs:
+        _raise_hubs(clip, rig)
+    return clip
+
+
+def _vanish(nodes: list[Node], hidden: dict[Object, Mask]) -> None:
+    """Sets `gone`, and holds what is gone where it was last seen or will next be, so that no jump shows."""
+    seen: dict[Node, Mask] = {}  # whether anything on it or under it renders, for those that have anything
+    for node in reversed(nodes):
+        if node.is_shown and (node.obj.is_instancer or node.obj.type not in ("EMPTY", "CAMERA", "ARMATURE")):
+            seen[node] = seen.get(node, False) | ~hidden.get(node.obj, np.zeros(1, bool))
+        if node.parent and node.parent.parent and node in seen:
+            seen[node.parent] = seen.get(node.parent, False) | seen[node]
+    for node, own in seen.items():
+        if node.parent and (~own & seen.get(node.parent, True)).any():
+            node.gone, node.moves, keys = ~own, True, np.flatnonzero(own)
+            if len(keys) and len(node.local) > 1:
+                node.local = node.local[keys[np.searchsorted((keys[1:] + keys[:-1]) / 2, range(len(own)))]]
+
+
+def _raise_hubs(clip: ExportClip, rig: Rig) -> None:
+    frames, fork = clip.first_frame + np.arange(clip.count, dtype=float) / clip.keys_per_frame, Fork.of(rig)
+    for caster, drops in hub_drops(rig, frames).items():
+        up = (0, tan(fork.rake) if fork and fork.caster == caster else 0, 1, 0)
+        for obj in (caster, *(each for each in rig.followers if each.wheelcaster.steers_with == caster)):
+            node = clip.node(obj)
+            assert node.parent
+            way = inverse(node.parent.world[0]) @ clip.node(rig.body).world[0] @ up
+            node.local = node.local + np.outer(way, (0, 0, 0, 1)) * drops[:, None, None]
 
 
 def _keys_per_frame(parts: list[Object]) -> int:
-    needed = 1.0
+    needed = (
+        2.0 if any(map(may_vanish, parts)) else 1.0
+    )  # A part needs a key to leave on and one to return on.
     for curve in (curve for part in parts if part.wheelcaster.rest.held for curve in animation.curves(part)):
         if curve.data_path in ("location", "rotation_euler") and len(curve.keyframe_points) > 1:
             gaps, changes = np.diff(read(curve.keyframe_points, "co", np.float32, 2), axis=0).T
@@ -130,7 +182,9 @@ class _Sampler:
         # Otherwise its own transform says where it is, free of the rounding in world matrices.
         self.by_world = is_start or is_constrained or obj.parent_type == "BONE" or rides_on_data(obj)
         self.curves = list(_animated_settings(obj))
-        self.is_needed = self.moves or self.by_world or obj.type == "ARMATURE" or bool(self.curves)
+        self.vanishes = may_vanish(obj)
+        self.is_needed = any((self.moves, self.by_world, obj.type == "ARMATURE", self.curves, self.vanishes))
+        self.hidden: list[bool] = []
         self.matrices: list[Floats] = []
         self.parents: list[Floats] = []
         self.poses: list[Floats] = []
@@ -147,6 +201,8 @@ class _Sampler:
             self.matrices.append((obj.matrix_world if self.by_world else obj.matrix_basis).copy())
             if self.by_world and not self.is_start:
                 self.parents.append(_parent_world(obj))
+        if self.vanishes:
+            self.hidden.append(obj.hide_render)
         if obj.pose:
             self.poses.append(read(obj.pose.bones, "matrix", np.float32, 16))
         for owner, curve in zip(self._owners, self.curves, strict=True):

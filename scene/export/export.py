@@ -1,7 +1,7 @@
 """An export from start to finish: it samples the rig, builds a stage, and has Blender write that."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,13 +12,14 @@ from bpy.types import Object, Scene
 from ..blender import animation
 from ..blender.clock import frame_range
 from ..blender.files import staged
+from ..blender.interrupts import see_through
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.rigs import Rig
 from ..rig.towing import combination
 from .clip import Curve, ExportClip, sample_clip
 from .formats import Format, format_of
-from .skeleton import ARMATURE, skeleton_of
+from .skeleton import ARMATURE, CENTIMETRES, skeleton_of
 from .skin import stage_skin
 from .stage import Stage
 from .stand_in import stage_objects
@@ -34,36 +35,50 @@ def leaders(starts: Iterable[Object]) -> list[Object]:
     return list(dict.fromkeys(combination(start)[0] for start in starts))
 
 
-def export_rig(scene: Scene, rig: Rig, path: Path, skeleton: bool = False, meshes: bool = True) -> Exported:
+def export_rig(
+    scene: Scene, rig: Rig, path: Path, skeleton: bool = False, meshes: bool = True, unreal: bool = False
+) -> Exported:
     """Writes the rig's motion over the frame range as one clip, in the format that the suffix names.
 
     The model is one skinned mesh with `skeleton`, and otherwise a tree of objects. It is left out without
-    `meshes`. All that is hitched to the rig goes along.
+    `meshes`. All that is hitched to the rig goes along. `unreal` implies a skeleton.
     """
+    if unreal and path.suffix.lower() != ".fbx":
+        raise SceneError(f'The Unreal preset writes FBX. End "{path.name}" in .fbx.')
+    skeleton = skeleton or unreal
     kind, rigs = format_of(path, skeleton), [Rig.of(start) for start in combination(rig.start)]
     rig, name = rigs[0], rigs[0].start.name
     for each in rigs:
         if not each.is_baked:
             raise SceneError(f'"{each.start.name}" has no motion to export. Bake it first.')
-    with staged(path.with_suffix(path.suffix.lower())) as target, ExitStack() as undo:
-        clip = sample_clip(scene, rigs)
+    with staged(path) as target, ExitStack() as undo:
+        clip = sample_clip(scene, rigs, squashed=kind.is_sampled and meshes and not skeleton)
         stage = Stage(clip, path.stem if skeleton else name, kind.fps(clip), undo)
-        (_stage_skeleton if skeleton else _stage_tree)(stage, kind, meshes, undo)
+        if skeleton:
+            _stage_skeleton(stage, kind, meshes, unreal, undo)
+        else:
+            _stage_tree(stage, kind, meshes, undo)
         # Unlike `frame_set`, this updates the matrices that exporters read.
         stage.scene.view_layers[0].update()
+        # Exporters choose the names of what they write beside a file, so each file gets a folder for that.
+        folder = target.with_name(f"{target.stem}_{target.suffix[1:]}_files")
+        folder.mkdir()
+        see_through()
         try:
             with stage.as_context():
-                kind.write(stage, target, skeleton)
+                kind.write(stage, folder / f"model{path.suffix.lower()}", skeleton).replace(target)
         except RuntimeError as error:
             cause = str(error).partition("\nLocation: ")[0].strip().splitlines()[-1]
             raise SceneError(f'Blender could not export "{name}": {cause}') from error
-        if not target.exists():
-            raise SceneError(f'Blender could not export "{name}". Its console says why.')
+        with suppress(OSError):  # It stays if it holds anything.
+            folder.rmdir()
     return Exported(clip.keys_per_second, stage.notes + _range_notes(scene, rig))
 
 
-def _stage_skeleton(stage: Stage, kind: Format, meshes: bool, undo: ExitStack) -> None:
-    skeleton = skeleton_of(stage.clip)
+def _stage_skeleton(stage: Stage, kind: Format, meshes: bool, unreal: bool, undo: ExitStack) -> None:
+    skeleton = skeleton_of(stage.clip, unreal)
+    if unreal:
+        stage.for_unreal, stage.scene.unit_settings.scale_length = True, 1 / CENTIMETRES
     stage.notes += skeleton.notes
     armature = stage.add_armature(ARMATURE, list(skeleton.ordered()))
     stage.rename(armature.data, "Skeleton", bpy.data.armatures)

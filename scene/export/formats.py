@@ -1,17 +1,34 @@
 """The file formats, what each can hold, and the call of Blender's exporter for it."""
 
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from math import ceil
 from pathlib import Path
+from shutil import rmtree
 from typing import NamedTuple
+from urllib.parse import quote
 
 import bpy
 
-from ..blender.exiting import clear_at_exit
 from ..errors import SceneError
 from .clip import ExportClip
+from .materials import stage_materials
 from .stage import Stage
-from .usd import write_usd
+from .usd import check_pxr, write_usd
+
+_ALEMBIC_SCRIPT = """
+import os, bpy
+bpy.ops.wm.open_mainfile(filepath=os.path.abspath("stage.blend"), load_ui=False)
+scene = bpy.data.scenes[os.environ["WHEELCASTER_STAGE"], None]
+with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+    done = bpy.ops.wm.alembic_export(
+        filepath=os.path.abspath("model.abc"), start=0, end=scene.frame_end, face_sets=True
+    )
+os._exit(done != {"FINISHED"})
+"""
 
 
 class Format(NamedTuple):
@@ -19,17 +36,20 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     is_available: Callable[[], bool]
     fps: Callable[[ExportClip], float]  # of the stage
-    write: Callable[[Stage, Path, bool], None]  # The flag says whether the stage holds a skeleton.
+    # It writes into an empty folder, and returns a file that is to stand beside that folder. The flag says
+    # whether the stage holds a skeleton.
+    write: Callable[[Stage, Path, bool], Path]
     has_skeletons: bool = True
     is_sampled: bool = False  # whether it stores custom properties and changing meshes at every key
 
 
-def _write_gltf(stage: Stage, path: Path, _skeleton: bool) -> None:
+def _write_gltf(stage: Stage, path: Path, _skeleton: bool) -> Path:
     bpy.ops.export_scene.gltf(
         filepath=str(path),
         export_format="GLB" if path.suffix == ".glb" else "GLTF_SEPARATE",
         use_active_scene=True,
         export_apply=True,
+        export_all_influences=True,
         export_cameras=True,
         export_lights=True,
         export_animation_mode="ACTIVE_ACTIONS",
@@ -37,10 +57,17 @@ def _write_gltf(stage: Stage, path: Path, _skeleton: bool) -> None:
         export_anim_single_armature=False,  # Blender 4.2 would merge every bone action of the file into it.
         export_force_sampling=False,  # It would sample whole frames only.
     )
-    clear_at_exit("io_scene_gltf2")
+    if path.suffix == ".gltf":
+        tree = json.loads(path.read_bytes())
+        for item in (*tree.get("buffers", ()), *tree.get("images", ())):
+            if "uri" in item:
+                item["uri"] = f"{quote(path.parent.name)}/{item['uri']}"
+        path.write_text(json.dumps(tree, indent=1), "utf-8")
+    return path
 
 
-def _write_fbx(stage: Stage, path: Path, skeleton: bool) -> None:
+def _write_fbx(stage: Stage, path: Path, skeleton: bool) -> Path:
+    stage_materials(stage, textures := path.with_name("textures"))
     for modifier in stage.skins():  # The exporter still finds them, and Blender bends no mesh at each key.
         modifier.show_viewport = modifier.show_render = False
     if skeleton:
@@ -56,11 +83,26 @@ def _write_fbx(stage: Stage, path: Path, skeleton: bool) -> None:
         bake_anim_use_nla_strips=False,
         bake_anim_step=stage.step,
         bake_anim_simplify_factor=0,
+        # With Blender's own axes, the root needs no turn.
+        **({"axis_forward": "Y", "axis_up": "Z", "mesh_smooth_type": "FACE"} if stage.for_unreal else {}),
     )
+    rmtree(textures, ignore_errors=True)
+    return path
 
 
-def _write_alembic(stage: Stage, path: Path, _skeleton: bool) -> None:
-    bpy.ops.wm.alembic_export(filepath=str(path), start=0, end=stage.scene.frame_end, face_sets=True)
+def _write_alembic(stage: Stage, path: Path, _skeleton: bool) -> Path:
+    """Another Blender writes it, since Alembic ends the whole process when a write fails."""
+    (work := path.with_name("work")).mkdir()
+    bpy.data.libraries.write(str(work / "stage.blend"), {stage.scene}, path_remap="ABSOLUTE")
+    blender = [bpy.app.binary_path, "-b", "--factory-startup", "--python-exit-code", "1", "--python-expr"]
+    command = [*(blender if bpy.app.binary_path else (sys.executable, "-c")), _ALEMBIC_SCRIPT]
+    settings = dict.fromkeys(("TMPDIR", "TEMP"), str(work)) | {"WHEELCASTER_STAGE": stage.scene.name}
+    settings["PYTHONPATH"] = str(Path(bpy.utils.resource_path("LOCAL")).parents[1])  # where a wheel is
+    if subprocess.run(command, cwd=work, env=os.environ | settings, capture_output=True).returncode:
+        raise RuntimeError("Alembic failed to write the file. Check the room on its disk.")
+    (work / path.name).replace(path)
+    rmtree(work)
+    return path
 
 
 def _add_on(exporter: str) -> Callable[[], bool]:
@@ -110,4 +152,6 @@ def format_of(path: Path, skeleton: bool) -> Format:
             f"This Blender has no {found.name} exporter. "
             "Enable it under Preferences > Add-ons, or use a build from blender.org."
         )
+    if found.write is write_usd:
+        check_pxr()
     return found

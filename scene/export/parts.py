@@ -6,15 +6,22 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Mesh, Modifier, Object, Scene
+from bpy.types import Depsgraph, LayerCollection, Mesh, Modifier, Object, Scene
 from mathutils import Matrix
 
 from ...physics.arrays import Floats
-from ..blender.evaluation import unless_deleted
+from ..baking.extras.tyres.squash import KIND as SQUASH
+from ..blender import animation
+from ..blender.bulk import read
+from ..blender.evaluation import layer_of, unless_deleted
 from ..blender.mesh import SURFACE_TYPES
+from ..blender.movement import playing_curves
 from ..blender.scratch import ScratchScene
 from ..rig import ownership
 from ..rig.rigs import START_ROLES, Rig
+from ..rig.visibility import SWITCHES
+from ..scenery.render_copies import RenderCopies, differing_data
+from .matrices import distortion, inverse
 
 
 class PartMesh(NamedTuple):
@@ -42,37 +49,54 @@ def asset_name(obj: Object) -> str:
     return (obj.override_library.reference if obj.override_library else obj).name
 
 
-def is_shown(obj: Object) -> bool:
-    return obj.wheelcaster.role != "WHEEL" and not obj.hide_render
+def may_vanish(obj: Object) -> bool:
+    return any(curve.data_path == "hide_render" for curve in playing_curves(obj))
+
+
+def shown_parts(scene: Scene, parts: Collection[Object]) -> set[Object]:
+    """Those that render at any time. Their collections count unless they hide the whole model."""
+
+    def rendered(branch: LayerCollection) -> Iterator[Object]:
+        if not branch.collection.hide_render:
+            yield from () if branch.exclude else branch.collection.objects
+            yield from (obj for child in branch.children for obj in rendered(child))
+
+    own = {
+        obj for obj in parts if obj.wheelcaster.role != "WHEEL" and (not obj.hide_render or may_vanish(obj))
+    }
+    kept = own.intersection(rendered(layer_of(scene).layer_collection))
+    return kept if any(map(has_shape, kept)) else own
 
 
 def has_shape(obj: Object) -> bool:
-    return is_shown(obj) and (obj.type in SURFACE_TYPES or obj.is_instancer)
+    return obj.type in SURFACE_TYPES or obj.is_instancer
 
 
 def skinning(obj: Object, parts: Collection[Object]) -> list[Modifier]:
     """The modifiers by which an armature of the rig bends the object."""
-    return [m for m in obj.modifiers if m.type == "ARMATURE" and m.show_viewport and m.object in parts]
+    return [m for m in obj.modifiers if m.type == "ARMATURE" and m.show_render and m.object in parts]
 
 
 def leave_out_squash(copy: Object) -> None:
-    """Turns off tyre squash, for a file whose meshes cannot deform. There its flat spot would spin."""
-    for modifier in ownership.parts(copy):
-        if isinstance(modifier, Modifier):
-            modifier.show_viewport = modifier.show_render = False
+    """Its flat spot would spin in a mesh that cannot deform, and it knows only the scene's own frames."""
+    for modifier in ownership.parts(copy, SQUASH):
+        copy.modifiers.remove(modifier)
 
 
 def shapes_of(
     scene: Scene, frame: int, wanted: Collection[Object], parts: Collection[Object], undo: ExitStack
 ) -> dict[Object, list[PartMesh]]:
-    """The meshes that each wanted part shows, instances included, before any armature bends them."""
+    """The meshes that each wanted part renders, instances included, before any armature bends them."""
     shapes: dict[Object, list[PartMesh]] = {part: [] for part in wanted}
     before = set(bpy.data.meshes)
     with ScratchScene(scene, frame) as scratch:
-        for copy in map(scratch.add_copy, wanted):
+        rendered = RenderCopies(scratch, scene, differing_data(scene) if wanted else set())
+        for part in wanted:
+            copy = scratch.add_copy(rendered.of(part) or part)
             leave_out_squash(copy)
-            for modifier in skinning(copy, parts):
-                modifier.show_viewport = False
+            _reveal(scratch, copy)
+            for modifier in skinning(part, parts):
+                copy.modifiers[modifier.name].show_viewport = False
         try:
             for copy, shape in _shapes(scratch.evaluate(frame)):
                 shapes[scratch.originals[copy]].append(shape)
@@ -82,16 +106,39 @@ def shapes_of(
 
 
 def transform(mesh: Mesh, matrix: Floats) -> None:
+    """Blender would work the normals out anew, where a render turns those that the mesh has."""
+    keeps_normals = mesh.has_custom_normals or not np.array_equal(distortion(matrix), np.eye(4))
+    if keeps_normals:  # As an attribute, they stay with their corners when the faces are flipped.
+        normals = read(mesh.corner_normals, "vector", np.float32, 3) @ inverse(matrix[:3, :3])
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(min=1e-30)
+        if custom := mesh.attributes.get("custom_normal"):
+            mesh.attributes.remove(custom)
+        carried = mesh.attributes.new("wheelcaster_normal", "FLOAT_VECTOR", "CORNER")
+        carried.data.foreach_set("vector", normals.astype(np.float32).ravel())
     mesh.transform(Matrix(matrix), shape_keys=True)
     if np.linalg.det(matrix) < 0:
         mesh.flip_normals()
+    if keeps_normals:
+        normals = read(mesh.attributes["wheelcaster_normal"].data, "vector", np.float32, 3)
+        mesh.attributes.remove(mesh.attributes["wheelcaster_normal"])
+        mesh.normals_split_custom_set(normals.tolist())
+
+
+def _reveal(scratch: ScratchScene, copy: Object) -> None:
+    """Takes away whatever hides a copy for part of the shot."""
+    if any(curve.data_path in SWITCHES for curve in animation.curves(copy)):
+        animation.assign(copy, scratch.copy_of(animation.action_of(copy)), animation.slot_of(copy))
+        animation.remove_curves(copy, SWITCHES)
+    for switch in SWITCHES:
+        copy.driver_remove(switch)
+        setattr(copy, switch, False)
 
 
 def _shapes(depsgraph: Depsgraph) -> Iterator[tuple[Object, PartMesh]]:
     # A curve or a text is listed a second time, as a mesh.
     for item in depsgraph.object_instances:
         obj, owner = item.object, item.parent or item.object
-        if obj.type != "MESH" or not item.show_self or not obj.data.polygons or not is_shown(obj.original):
+        if obj.type != "MESH" or not item.show_self or not obj.data.polygons or obj.original.hide_render:
             continue
         plain = not item.is_instance and not any(modifier.show_viewport for modifier in obj.modifiers)
         # Only a copy of the mesh itself keeps its shape keys.

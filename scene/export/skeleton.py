@@ -1,6 +1,7 @@
 """Finds the skeleton of a clip: the bones, their names and their rest pose, none of which depend on the shot.
 
 At rest the body stands at the origin and faces −Y, in metres. Every bone has a scale of 1 there.
+For Unreal it faces +X, in centimetres, and the rig's own bones have X forward and Z up.
 """
 
 import re
@@ -23,22 +24,32 @@ from .stage import Bone
 ARMATURE = "Armature"  # Unreal makes an extra root bone of an armature with any other name.
 MESH = "Mesh"
 ROOT = "root"
+CENTIMETRES = 100.0  # in a metre
+_FACING_X = np.array([[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1.0]])
 _BONE_LENGTH = 0.2  # m; no format stores it
 _FASTEST_TURN = pi / 4  # rad a key; the root takes several keys to follow a nose that passes the vertical
 
 
 @dataclass
 class ExportSkeleton:
+    unreal: bool
     bones: dict[str, Bone] = field(default_factory=dict)
     carriers: dict[Node, str] = field(default_factory=dict)  # the bone that each body and its parts go with
     rests: dict[Node, Floats] = field(default_factory=dict)  # in the skeleton's frame, with their scale
     notes: list[Note] = field(default_factory=list)
 
+    @property
+    def units(self) -> Floats:
+        return scaling(CENTIMETRES if self.unreal else 1.0)
+
     def add(self, node: Node, name: str, parent: str) -> None:
         taken = {each.lower() for each in (*self.bones, ARMATURE, MESH)}  # Unreal ignores case.
         names = (name, *(f"{name}_{number}" for number in range(2, len(taken) + 2)))
         name, rest = next(each for each in names if each.lower() not in taken), self.rests[node]
-        self.bones[name] = Bone(name, parent, rigid_part(rest), node.world @ inverse(rest), _BONE_LENGTH)
+        pose, motion = rigid_part(rest), self.units @ node.world @ inverse(rest)
+        if self.unreal and not node.bone:
+            pose[:3, :3] = np.eye(3)
+        self.bones[name] = Bone(name, parent, pose, motion, _BONE_LENGTH * self.units[0, 0], gone=node.gone)
         self.carriers[node] = name
 
     def ordered(self, parent: str = "") -> Iterator[Bone]:
@@ -48,12 +59,14 @@ class ExportSkeleton:
             yield from self.ordered(name)
 
 
-def skeleton_of(clip: ExportClip) -> ExportSkeleton:
-    skeleton = ExportSkeleton()
-    skeleton.bones[ROOT] = Bone(ROOT, "", np.eye(4), _root_motion(clip.node(clip.rigs[0].body)), _BONE_LENGTH)
+def skeleton_of(clip: ExportClip, unreal: bool) -> ExportSkeleton:
+    skeleton = ExportSkeleton(unreal)
+    home = skeleton.units @ (_FACING_X if unreal else np.eye(4))
+    motion = skeleton.units @ _root_motion(clip.node(clip.rigs[0].body)) @ inverse(home)
+    skeleton.bones[ROOT] = Bone(ROOT, "", np.eye(4), motion, _BONE_LENGTH)
     for index, rig in enumerate(clip.rigs):
         body, prefix = clip.node(rig.body), f"trailer_{index}_" if index else ""
-        skeleton.rests[body] = scaling(size_of(body.world[0]))
+        skeleton.rests[body] = home @ scaling(size_of(body.world[0]))
         if index:
             _line_up(skeleton, clip, clip.rigs[index - 1], rig)
         skeleton.add(body, f"{prefix}body", ROOT)

@@ -1,13 +1,16 @@
 """Joins all that a rig shows into one mesh, skinned to its skeleton."""
 
 from contextlib import ExitStack
+from itertools import zip_longest
 
 import bpy
 import numpy as np
-from bpy.types import Key, Object
+from bpy.types import Key, Mesh, Object
 
+from ..blender.bulk import read
 from ..notes import Kind, Note
 from .clip import Node
+from .materials import uv_renamer
 from .parts import has_shape, shapes_of, skinning, transform
 from .skeleton import MESH, ExportSkeleton
 from .stage import Stage
@@ -15,7 +18,8 @@ from .stage import Stage
 
 def stage_skin(stage: Stage, skeleton: ExportSkeleton, armature: Object, undo: ExitStack) -> None:
     nodes = {node.obj: node for node in skeleton.carriers if not node.bone}
-    shapes = shapes_of(stage.clip.scene, stage.clip.first_frame, list(filter(has_shape, nodes)), nodes, undo)
+    wanted = [part for part, node in nodes.items() if node.is_shown and has_shape(part)]
+    shapes = shapes_of(stage.clip.scene, stage.clip.first_frame, wanted, nodes, undo)
     pieces = []
     for part, node in nodes.items():
         benders = [modifier.object for modifier in skinning(part, nodes)]
@@ -62,7 +66,8 @@ def _join(stage: Stage, pieces: list[Object]) -> Object:
             mesh.materials.append(None)
         if mesh.shape_keys:
             mesh.shape_keys.animation_data_clear()
-    _match_layers(pieces)
+    _match_uv_maps(stage, [piece.data for piece in pieces])
+    _match_colours([piece.data for piece in pieces])
     skin = pieces[0]
     if len(pieces) > 1:
         with stage.as_context(active_object=skin, object=skin, selected_editable_objects=pieces):
@@ -72,12 +77,23 @@ def _join(stage: Stage, pieces: list[Object]) -> Object:
     return skin
 
 
-def _match_layers(pieces: list[Object]) -> None:
-    """Blender joins layers by name, and textures and engines look at the first."""
-    meshes = [piece.data for piece in pieces]
-    maps = [layer for mesh in meshes for layer in mesh.uv_layers if layer.active_render]
-    for layer in maps:
-        layer.name = maps[0].name
+def _match_uv_maps(stage: Stage, meshes: list[Mesh]) -> None:
+    """Blender joins maps by name, and engines look at the first. So each is named by its rank."""
+    rename = uv_renamer(stage)
+    names = [f"UVMap{index or ''}" for index in range(max(len(mesh.uv_layers) for mesh in meshes))]
+    for mesh in meshes:
+        layers = sorted(mesh.uv_layers, key=lambda layer: not layer.active_render)
+        maps = {layer.name: read(layer.uv, "vector", np.float32, 2) for layer in layers}
+        rename(mesh, dict(zip(maps, names, strict=False)))
+        while mesh.uv_layers:
+            mesh.uv_layers.remove(mesh.uv_layers[0])
+        for name, places in zip_longest(names, maps.values(), fillvalue=np.zeros((len(mesh.loops), 2))):
+            mesh.uv_layers.new(name=name, do_init=False).uv.foreach_set("vector", np.ravel(places))
+        if names:
+            mesh.uv_layers[0].active = mesh.uv_layers[0].active_render = True
+
+
+def _match_colours(meshes: list[Mesh]) -> None:
     colours = {
         layer.name: (layer.data_type, layer.domain) for mesh in meshes for layer in mesh.color_attributes
     }

@@ -13,8 +13,10 @@ from mathutils import Matrix
 from ...physics.arrays import Floats
 from ..blender import animation
 from ..notes import Kind, Note
-from .clip import Curve, ExportClip
+from .clip import Curve, ExportClip, Mask
 from .matrices import SLACK, decompose, inverse, is_sheared
+
+VANISHED = 1e-4  # the scale of what is out of sight; at 0, exporters lose the poses of its children
 
 
 class Bone(NamedTuple):
@@ -24,6 +26,7 @@ class Bone(NamedTuple):
     motion: Floats  # (keys, 4, 4) in the armature's frame: it takes a point from its rest to where it is
     length: float
     deforms: bool = True
+    gone: Mask | None = None  # as a node's
 
 
 class Stage:
@@ -31,8 +34,9 @@ class Stage:
 
     def __init__(self, clip: ExportClip, name: str, fps: float, undo: ExitStack) -> None:
         self.clip, self.notes = clip, list[Note]()
-        self.properties: dict[str, dict[str, Curve]] = {}  # the keyed ones, by object and by name
-        self.bodies = {rig.body.name for rig in clip.rigs}  # Their stand-ins take these names.
+        self.properties: dict[Object, dict[str, Curve]] = {}  # the keyed ones, by object and by name
+        self.bodies: set[Object] = set()  # the stand-ins of the rigs' bodies
+        self.for_unreal = False
         self._made: list[ID] = []
         self._lent: list[tuple[ID, str]] = []
         self._named: set[ID] = set()
@@ -48,6 +52,9 @@ class Stage:
     def own(self, block: ID) -> ID:
         self._made.append(block)
         return block
+
+    def owns(self, block: ID) -> bool:
+        return block in self._made
 
     def rename(self, block: ID, name: str, kind: bpy_prop_collection) -> None:
         """Borrows the name from whatever has it, since the file calls things by their names here."""
@@ -82,11 +89,15 @@ class Stage:
         motions = {bone.name: bone.motion for bone in bones}
         for bone in bones:
             own = inverse(motions[bone.parent]) @ bone.motion if bone.parent else bone.motion
-            self.move(obj.pose.bones[bone.name], inverse(rests[bone.name]) @ own @ rests[bone.name], True)
+            pose = inverse(rests[bone.name]) @ own @ rests[bone.name]
+            self.move(obj.pose.bones[bone.name], pose, True, bone.gone)
         return obj
 
-    def move(self, thing: Any, matrices: Floats, keyed: bool) -> None:
-        """Gives an object or a pose bone a plain transform that follows the matrices."""
+    def move(self, thing: Any, matrices: Floats, keyed: bool, gone: Mask | None = None) -> None:
+        """Gives an object or a pose bone a plain transform that follows the matrices.
+
+        It shrinks to a point where it is `gone`, since that is the one way to hide that every format has.
+        """
         if is_sheared(matrices):
             self.notes.append(
                 Note(
@@ -97,11 +108,18 @@ class Stage:
                 )
             )
         thing.rotation_mode = "QUATERNION"
-        for name, rows in decompose(matrices)._asdict().items():
+        channels = decompose(matrices)
+        if gone is not None:
+            channels, keyed = (
+                channels._replace(scale=np.where(gone[:, None], VANISHED, 1) * channels.scale),
+                True,
+            )
+        for name, rows in channels._asdict().items():
             setattr(thing, name, rows[0])
             spread = np.ptp(rows, axis=0).max()
             if (
                 name == "scale"
+                and gone is None
                 and spread < SLACK
                 and (isinstance(thing, Object) or np.allclose(rows, 1, SLACK))
             ):
@@ -119,7 +137,7 @@ class Stage:
 
     def key_properties(self, obj: Object, channels: Mapping[str, Curve]) -> None:
         for name, curve in channels.items():
-            self.properties.setdefault(obj.name, {})[name] = curve
+            self.properties.setdefault(obj, {})[name] = curve
             obj[name] = float(curve.values[0])
             self.key(obj, curve._replace(data_path=f'["{name}"]'))
 

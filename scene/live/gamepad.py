@@ -40,6 +40,8 @@ class Gamepads:
         # SDL has no window of its own to take the focus, and Ctrl+C belongs to Blender.
         sdl2.SDL_SetHint(sdl2.SDL_HINT_JOYSTICK_ALLOW_BACKGROUND_EVENTS, b"1")
         sdl2.SDL_SetHint(sdl2.SDL_HINT_NO_SIGNAL_HANDLERS, b"1")
+        # On Windows, an Xbox pad sends window messages, which only this thread of SDL's would read.
+        sdl2.SDL_SetHint(sdl2.SDL_HINT_JOYSTICK_THREAD, b"1")
         if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_GAMECONTROLLER):
             raise SceneError(
                 f"Gamepads cannot be read: {sdl2.SDL_GetError().decode(errors='replace')}. "

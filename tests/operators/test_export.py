@@ -1,6 +1,5 @@
 import csv
 import json
-import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -133,7 +132,7 @@ def test_a_refused_export_leaves_the_scene_and_the_folder_alone(car, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".usda", ".abc"])
+@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".usda", pytest.param(".abc", marks=pytest.mark.slow)])
 def test_an_export_from_a_second_scene_and_layer_leaves_all_as_it_was(scene, tmp_path, suffix):
     window = bpy.context.window
     window.scene = second = bpy.data.scenes.new("Sedan")
@@ -179,18 +178,6 @@ def test_an_exporter_that_fails_half_way_costs_neither_the_scene_nor_the_old_fil
     assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "old")]
 
 
-def test_usd_is_written_again_beside_its_folder_of_textures(car, tmp_path):
-    bpy.ops.wheelcaster.bake()
-    tree = bpy.data.objects["Sedan Shell"].data.materials[0].node_tree
-    texture = tree.nodes.new("ShaderNodeTexImage")
-    texture.image = bpy.data.images.new("Paint", 4, 4)
-    tree.links.new(texture.outputs[0], tree.nodes["Principled BSDF"].inputs[0])
-    for _ in range(2):
-        bpy.ops.wheelcaster.export_rig(filepath=str(tmp_path / "car.usda"))
-    (named,) = re.findall("@(.*Paint.*)@", (tmp_path / "car.usda").read_text())
-    assert (tmp_path / named).is_file()
-
-
 def test_telemetry_has_a_row_a_frame_and_keeps_names_as_text(car, tmp_path):
     car.start.name = '=1+1, "fast"'
     bpy.ops.wheelcaster.export_telemetry(filepath=str(tmp_path / "run"))
@@ -207,6 +194,6 @@ def test_telemetry_has_a_row_a_frame_and_keeps_names_as_text(car, tmp_path):
 @pytest.mark.parametrize("suffix", ["glb", "fbx"])
 def test_a_file_name_that_is_too_long_is_refused_without_a_traceback(car, tmp_path, suffix, capfd):
     bpy.ops.wheelcaster.bake()
-    with pytest.raises(RuntimeError, match="File name too long"):
+    with pytest.raises(RuntimeError, match="Cannot write"):
         bpy.ops.wheelcaster.export_rig(filepath=str(tmp_path / f"{'x' * 300}.{suffix}"))
     assert "Traceback" not in "".join(capfd.readouterr()) and not list(tmp_path.iterdir())

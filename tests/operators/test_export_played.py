@@ -9,6 +9,7 @@ from mathutils import Matrix, Vector
 from pytest import approx
 
 from support import figures
+from support.exports import add_part, baked_car, export
 from support.linking import new_file, override, reopen, save_asset
 from support.models import select
 from support.players import gap, play, shown_points
@@ -24,22 +25,6 @@ TIMES = (FRAMES - 1) / 24
 WHEELS = {f"wheel_{axle}_{side}" for axle in "12" for side in "LR"}
 
 
-def baked_car(scene, unit=1.0, speed=12.0, steer=0.3, **placement):
-    scene.unit_settings.scale_length, scene.frame_end = unit, 12
-    add_floor(2000 / unit)
-    rig = add_vehicle(**{"location": (3 / unit, 2 / unit, 0), "rotation": (0, 0, 0.7)} | placement)
-    rig.start.wheelcaster.start_speed, rig.start.wheelcaster.steer = speed, steer
-    bpy.ops.wheelcaster.bake()
-    return rig
-
-
-def add_part(name, parent, **transform):
-    bpy.ops.mesh.primitive_cube_add(size=0.5, **transform)
-    part = bpy.context.object
-    part.name, part.parent = name, parent
-    return part
-
-
 def add_door(rig):
     door = add_part("Door", rig.body, location=(1, 0, 1))
     door.scale = (0.2, 2, 1)
@@ -47,11 +32,6 @@ def add_door(rig):
         door.rotation_euler.z = angle
         door.keyframe_insert("rotation_euler", frame=frame)
     return door
-
-
-def export(path, **options):
-    bpy.ops.wheelcaster.export_rig(filepath=str(path), **options)
-    return path
 
 
 @pytest.mark.parametrize("unit", [1, 0.01])

@@ -228,6 +228,7 @@ def test_a_take_keeps_the_analogue_drive_and_bakes_it_with_no_pad(plug, begin, a
 def test_sdl_runs_only_during_a_drive(begin):
     run = begin(add_vehicle())
     assert sdl2.SDL_WasInit(sdl2.SDL_INIT_GAMECONTROLLER)
+    assert sdl2.SDL_GetHint(sdl2.SDL_HINT_JOYSTICK_THREAD) == b"1"
     run.end()
     assert not sdl2.SDL_WasInit(0)
 

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -14,16 +15,18 @@ from support.assets import CHECKOUT
 from support.rigs import add_floor, add_vehicle, keys_of, position_at
 from wheelcaster.operators import command_line
 from wheelcaster.scene.blender.files import staged
+from wheelcaster.scene.cli import headless
 from wheelcaster.scene.models import street
 
 pytestmark = pytest.mark.slow  # Each test starts another program.
 
+POSIX = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limits, links or signals")
 SOURCE = "in.blend"
 
 
 @pytest.fixture
 def wheelcaster(tmp_path):
-    def run(*arguments, **environment):
+    def run(*arguments, first=None, **environment):
         command = [sys.executable, "-m", "wheelcaster", *arguments]
         return subprocess.run(
             command,
@@ -31,6 +34,8 @@ def wheelcaster(tmp_path):
             env=os.environ | environment,
             capture_output=True,
             text=True,
+            errors="replace",
+            preexec_fn=first,
             timeout=300,
             check=False,
         )
@@ -234,5 +239,73 @@ def test_a_file_name_that_is_too_long_is_refused_in_one_line(shot, tmp_path, opt
     names[option] = "x" * 300 + names[option]
     _, *rest = (word for name, value in names.items() for word in (name, str(tmp_path / value)))
     assert command_line.run(["bake", *rest]) == 1
-    assert ("no such file" if option == "source" else "too long") in capfd.readouterr().err
+    assert ("no such file" if option == "source" else "Cannot write") in capfd.readouterr().err
     assert {path.name for path in tmp_path.iterdir()} == {SOURCE}
+
+
+def test_paths_may_hold_spaces_and_any_letters(shot, wheelcaster, tmp_path):
+    (folder := tmp_path / "кадр 镜头").mkdir()
+    (tmp_path / SOURCE).rename(source := folder / "сцена 1.blend")
+    assert wheelcaster("bake", source, "-o", source, "--telemetry", folder / "数据 1.csv").returncode == 0
+    files = [f"车 1.{ending}" for ending in ("glb", "fbx", "usdc", "abc")]
+    for name in files:
+        assert command_line.run(["export", str(source), "-o", str(folder / name)]) == 0
+    assert names(folder) == {source.name, f"{source.name}1", "数据 1.csv", *files}
+
+
+@POSIX
+@pytest.mark.parametrize(
+    ("command", "name"), [("bake", "a.blend"), *(("export", f"a.{each}") for each in ("abc", "glb", "usdc"))]
+)
+def test_a_write_that_fails_is_one_line_and_leaves_nothing(shot, wheelcaster, tmp_path, command, name):
+    import resource
+
+    bpy.ops.wheelcaster.bake()
+    if name == "a.abc":  # Its file must grow larger than the scene that it is made from.
+        bpy.context.scene.frame_end = 200
+        for part in (obj for obj in bpy.data.objects if obj.type == "MESH"):
+            part.modifiers.new("Wave", "WAVE")
+    bpy.ops.wm.save_mainfile()
+    (tmp_path / name).write_text("old")
+    before, limit = names(tmp_path), 2_000_000 if name == "a.abc" else 5000
+    done = wheelcaster(
+        command,
+        SOURCE,
+        "-o",
+        name,
+        first=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        PYTHONDONTWRITEBYTECODE="1",
+    )
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1 and ("Alembic failed" in line) == (name == "a.abc")
+    assert names(tmp_path) == before and (tmp_path / name).read_text() == "old"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("is_saving", [False, True])
+def test_a_signal_stops_a_bake_before_it_writes_or_not_at_all(
+    shot, tmp_path, monkeypatch, capfd, number, is_saving
+):
+    def signalled(*arguments):
+        result = step(*arguments)
+        signal.raise_signal(number)
+        return result
+
+    step = getattr(headless, name := "save" if is_saving else "bake_aloud")
+    monkeypatch.setattr(headless, name, signalled)
+    monkeypatch.chdir(tmp_path)
+    before = signal.signal(signal.SIGTERM, unheard := lambda *_: None)
+    status = command_line.run(["bake", SOURCE, "-o", "out.blend", "--report", "out.json"])
+    assert signal.signal(signal.SIGTERM, before) is unheard
+    assert (status, capfd.readouterr().err) == (
+        (0, "") if is_saving else (128 + number, "wheelcaster: interrupted\n")
+    )
+    assert names(tmp_path) == ({SOURCE, "out.blend", "out.json"} if is_saving else {SOURCE})
+
+
+@POSIX
+def test_a_bake_is_saved_through_a_link(shot, tmp_path):
+    (target := tmp_path / "v2.blend").write_text("old")
+    (link := tmp_path / "latest.blend").symlink_to(target)
+    assert command_line.run(["bake", str(tmp_path / SOURCE), "-o", str(link)]) == 0
+    assert link.is_symlink() and target.stat().st_size > 1000

@@ -40,7 +40,7 @@ FOLDERS = {
     "scene.status": (*SCENE_BASE, "rig", "scenery"),
     "scene.props": (*SCENE_BASE, "rig", "scenery", "simulate"),
     "scene.baking": (*SCENE_BASE, "rig", "scenery", "simulate", "status", "figure"),
-    "scene.export": (*SCENE_BASE, "rig", "baking"),
+    "scene.export": (*SCENE_BASE, "rig", "scenery", "baking"),
     "scene.autorig": (*SCENE_BASE, "rig", "figure", "baking"),
     "scene.edit": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking", "autorig"),
     "scene.live": (*SCENE_BASE, "figure", "rig", "scenery", "models", "simulate", "baking"),

@@ -37,6 +37,7 @@ def play(job):
                 name = f"{prim.GetName()}.{attribute.GetBaseName()}"
                 result["properties"][name] = [attribute.Get(code) for code in codes]
         if prim.IsA(UsdSkel.Skeleton):
+            assert UsdSkel.Root.Find(prim)
             query = cache.GetSkelQuery(UsdSkel.Skeleton(prim))
             worlds = [query.ComputeJointWorldTransforms(UsdGeom.XformCache(code)) for code in codes]
             for index, joint in enumerate(query.GetJointOrder()):

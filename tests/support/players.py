@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from functools import cache
+from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
@@ -15,6 +16,8 @@ import pytest
 from scipy.spatial import KDTree
 
 from wheelcaster.scene.blender.bulk import read
+
+from .exports import validate_gltf
 
 HERE = Path(__file__).parent
 Y_UP = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])  # from Godot's axes to Blender's
@@ -39,6 +42,8 @@ class Playback(NamedTuple):
 @cache
 def _player(is_usd):
     """One process plays all files, since starting it takes longer than playing. It ends with its input."""
+    if is_usd and not find_spec("pxr"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs usd-core")
     launcher = os.environ.get("WHEELCASTER_GODOT")
     if not (is_usd or launcher):
         message = "needs Godot 4: set WHEELCASTER_GODOT to it, or run .ci/install-blender"
@@ -59,6 +64,8 @@ def play(model, times, fps=24, clip=None):
         "times": list(map(float, times)),
     }
     player = _player(is_usd)
+    if job["clip"].suffix == ".glb":
+        validate_gltf(job["clip"])
     print(json.dumps(job, default=str), file=player.stdin)
     complaints = "".join(takewhile(lambda line: line != "played\n", player.stderr))
     if "ERROR" in complaints or "Traceback" in complaints:

@@ -168,6 +168,15 @@ def test_it_backs_up_to_an_arrival_that_lies_behind():
     assert run.noses[-1, :2] == approx((0, -24), abs=NEAR)
 
 
+@pytest.mark.parametrize("hair", [-1e-3, -1e-9, 0, 1e-9, 1e-3])
+@pytest.mark.parametrize(("laps", "driven"), [(0, 1), (1, 1), (3, 3)])
+def test_an_arrival_at_the_start_of_a_circuit_is_whole_laps_away_on_either_side(hair, laps, driven):
+    arrival = Arrival((0, 0, 0), 60, laps)
+    driver = follow(circle(20), 3, 1 / 120, at=(0, hair, 0), arrival=arrival).driver
+    assert driver.itinerary.distances == approx([driven * 2 * pi * 20], abs=NEAR)
+    assert driver.place.arc_length == approx(0, abs=NEAR)
+
+
 def test_it_arrives_after_laps():
     run = follow(circle(20), 3, 20, arrival=Arrival((40, 0, 0), 20, laps=1))
     assert run.driver.place.arc_length == approx(3 * pi * 20, abs=NEAR)

@@ -4,7 +4,7 @@ One mesh under the body has a point for each wheel at each key, which holds the 
 Nodes modifier on each tyre looks its plane up by the frame, and presses the rubber against it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -14,9 +14,9 @@ from bpy.types import NodeSocket, NodeTree, Object
 from .....physics import vectors
 from .....physics.arrays import Floats
 from .....physics.vehicle.driveline.drivetrain import STANDARD_GRAVITY
-from ....blender.bulk import fill_mesh
+from ....blender.bulk import fill_mesh, read
 from ....blender.hierarchy import indexed
-from ....blender.nodes import Nodes, modifier_tree, set_inputs
+from ....blender.nodes import Nodes, get_inputs, modifier_tree, set_inputs
 from ....notes import Kind, Note
 from ....rig import ownership
 from ....rig.poses import WheelMotion
@@ -122,6 +122,47 @@ def remove_modifiers(rigs: Sequence[Rig]) -> list[Note]:
     with indexed():
         found = [modifier for rig in rigs for modifier in _modifiers(rig)]
     return ownership.discard(found)
+
+
+def hub_drops(rig: Rig, frames: Floats) -> dict[Object, Floats]:
+    """How far the bake has lowered each caster with a squashed tyre at these frames, in the body's units."""
+    drops = {}
+    for inputs in filter(None, map(_whole_inputs, _modifiers(rig))):
+        layers, own = (
+            inputs["Contacts"].data.attributes,
+            slice(int(inputs["First Index"]), int(inputs["Last Index"]) + 1),
+        )
+        sunk, up = (
+            read(layers["sunk"].data, "value", np.float32),
+            read(layers["up"].data, "vector", np.float32, 3),
+        )
+        keyed = inputs["First Frame"] + np.arange(len(sunk[own])) / inputs["Keys per Frame"]
+        drops[inputs["Wheel"]] = np.interp(frames, keyed, sunk[own] / np.where(sunk[own], up[own, 2], 1))
+    return {caster: drops[caster] for caster in rig.wheels if caster in drops}
+
+
+def copy_modifier(
+    tyre: Object, copy: Object, stand_in: Callable[[Object, Object], Object], first: float, scale: float
+) -> None:
+    """Squashes a tyre's copy in a scene that begins at frame `first`, and has `scale` frames to one.
+
+    `stand_in` gives an object's copy there, in the frame of a part.
+    """
+    for old in ownership.parts(tyre, KIND):
+        if (inputs := _whole_inputs(old)) and (body := find_role(tyre, "BODY")):
+            inputs["Contacts"] = stand_in(inputs["Contacts"], body)
+            inputs["Wheel"] = stand_in(inputs["Wheel"], inputs["Wheel"])
+            inputs["First Frame"] = (inputs["First Frame"] - first) * scale
+            inputs["Keys per Frame"] /= scale
+            (new := copy.modifiers.new(old.name, "NODES")).node_group = old.node_group
+            set_inputs(new, inputs)
+
+
+def _whole_inputs(modifier: Any) -> dict[str, Any] | None:
+    """None if the modifier does not render, or the user has taken away what it needs."""
+    inputs = get_inputs(modifier, _INPUTS) if modifier.show_render else {}
+    is_whole = len(inputs) == len(_INPUTS) and inputs["Wheel"] and inputs["Contacts"]
+    return inputs if is_whole and "sunk" in inputs["Contacts"].data.attributes else None
 
 
 def _modifiers(rig: Rig) -> Iterator[Any]:
