@@ -103,6 +103,7 @@ def test_a_clip_is_retargeted_across_names_rests_rolls_and_sizes(
     assert keys == [[key.co[:] for key in curve.keyframe_points] for curve in animation.all_curves(action)]
 
 
+@pytest.mark.slow
 def test_a_clip_imported_after_rigging_plays_and_outlasts_its_armature(scene, tmp_path):
     build(FLOOR)
     start = api.rig_character([add_person("vrm", A_POSE, seed=1)])
@@ -118,6 +119,20 @@ def test_a_clip_imported_after_rigging_plays_and_outlasts_its_armature(scene, tm
     api.clear_bake()
     assert not walk(objects["Person Rig"])
     assert_walks_as_the_clip(objects["Person"], "vrm", [objects["Floor"]])
+
+
+def test_a_borrowed_clip_plays_in_centimetres_with_both_armatures_hidden_and_renamed(scene):
+    scene.unit_settings.scale_length = 0.01
+    ground, person = build(FLOOR, 0.01), add_person("unreal", A_POSE, 100)
+    spare = add_person("mixamo", skin=False, clips=["Walk"], name="Armature")
+    start = api.rig_character([person, spare])
+    spare.name, spare.hide_viewport, person.hide_viewport = "Other", True, True
+    give_path(start, [(0, 0, 0), (0, -110, 0)])
+    scene.frame_end = 30
+    assert not api.bake().warnings and not api.is_stale(start)
+    person.hide_viewport = False
+    assert_planted(person, ["foot_l", "foot_r"], ground)
+    assert bends(heads(person, names("unreal", ARM), [9])) == approx(degrees(ELBOW), abs=1)
 
 
 def test_a_borrowed_clip_that_the_user_has_emptied_stays_out(scene):
