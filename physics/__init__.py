@@ -18,12 +18,27 @@ from .navigation import WalkMap
 from .path import Follower, Line, Mark, MarkError
 from .simulation import Simulation
 from .snapshot import Stateful
-from .traffic import Car, Driver, Gauge, LaneError, Lanes, Model, StopLine, Traffic
+from .traffic import (
+    BusStop,
+    Car,
+    Driver,
+    Gauge,
+    LaneError,
+    Lanes,
+    Model,
+    Network,
+    Road,
+    RoadError,
+    SignalCycle,
+    StopLine,
+    Traffic,
+)
 from .vehicle import PRESETS, Controls, SimulationError, Vehicle, VehicleSpec, WheelSpec
 
 __all__ = [
     "PRESETS",
     "Box",
+    "BusStop",
     "Capsule",
     "Car",
     "Character",
@@ -46,6 +61,10 @@ __all__ = [
     "Mark",
     "MarkError",
     "Model",
+    "Network",
+    "Road",
+    "RoadError",
+    "SignalCycle",
     "Simulation",
     "SimulationError",
     "Sphere",

@@ -104,7 +104,8 @@ class Traffic(Stateful):
         if abs(place - round(place)) < SAME_MOMENT:
             return self._states[round(place)], False
         before, after = self._states[int(place) : int(place) + 2]
-        shares = place % 1 * (before.shown & after.shown)
+        before = before._replace(shown=before.shown & after.shown)  # A car that leaves must not pause first.
+        shares = place % 1 * before.shown
 
         def blend(name: str) -> Floats:
             first, second = getattr(before, name), getattr(after, name)

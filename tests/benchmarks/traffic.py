@@ -1,27 +1,35 @@
-"""Traffic on the million-triangle terrain, beside one sedan and beside Jolt's vehicles."""
+"""Traffic on the million-triangle terrain and in a town, beside one sedan, Jolt's vehicles and SUMO."""
 
 import re
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import bpy
 import numpy as np
 
+from benchmarks import sumo
 from benchmarks.bake import FRAMES, our_car, terrain_scene
 from benchmarks.report import Row, cpu_seconds, least_in_turn
 from support import geometry
+from support.junction_trials import SIGNAL_TIMES
 from support.peers import jolt_world
-from support.streets import add_ring, fill
-from support.traffic import SEDAN, filled, lanes_of, ring
+from support.roads import grid
+from support.streets import add_lane, add_ring, fill, select
+from support.traffic import SEDAN, TICK, TRUCK, VAN, filled, lanes_of, ring
+from wheelcaster import scene
 from wheelcaster.physics import Simulation
-from wheelcaster.physics.traffic import Traffic
+from wheelcaster.physics.traffic import Flow, Network, SignalCycle, Traffic
+from wheelcaster.physics.traffic.network import GREEN
 from wheelcaster.scene.baking import resuming
 
 RATE, SECONDS = 120, 10
 SPEED = 8.0  # m/s
 SPACING = 18.0  # m of lane for each car
+BLOCK, STUB = 80, 60  # m between two junctions, and out to the edge
+SIDES = {100: 4, 1000: 13}  # junctions along each side of the town, by its cars
 
 
 def radii(count):
@@ -53,14 +61,51 @@ def peak_megabytes():
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
+def town(count, side):
+    """Flat ground with that many junctions along each side, all with signals."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.mesh.primitive_plane_add(size=4000)
+    bpy.context.scene.frame_end = FRAMES
+    if not count:
+        scene.add_vehicle().wheelcaster.throttle = 0.3
+        return
+    roads = [add_lane(*road.line.points.tolist(), name="Road") for road in grid(side, side, BLOCK, STUB)]
+    select(*roads)
+    bpy.ops.wheelcaster.make_roads()
+    for x, y in product(range(side), repeat=2):
+        bpy.ops.wheelcaster.add_signals(location=(x * BLOCK, y * BLOCK, 0))
+    scene.add_traffic(roads, count)
+
+
+def town_bake(count):
+    town(count, SIDES[100])
+    return min(whole_bake() for _ in range(3))
+
+
+def town_flow(seconds):
+    """Of 100 cars, without wheels and keys."""
+    network, mix = Network(grid(SIDES[100], SIDES[100], BLOCK, STUB)), (*[SEDAN] * 9, VAN, VAN, TRUCK)
+    lanes, cycle = lanes_of(network=network, models=mix), SignalCycle(2)
+    approaches = [each for junction in network.junctions for each in junction.approaches]
+    flow, phases = (
+        Flow(lanes, filled(lanes, 100, mix), [a.line for a in approaches]),
+        [a.phase for a in approaches],
+    )
+    flow.start([])
+    start = time.process_time()
+    for _ in range(round(seconds / TICK)):
+        flow.stops = np.take(cycle.advance(TICK, *SIGNAL_TIMES), phases) != GREEN
+        flow.advance(TICK, [])
+    return time.process_time() - start
+
+
 def first_bake(count):
-    """Prints its seconds, and the megabytes that the cars and their bake add to the process at its peak."""
+    """Prints its seconds, and the megabytes that the town and its bake add to the process at its peak."""
     import wheelcaster
 
     wheelcaster.register()
-    terrain_scene(0).scale *= 2  # A thousand cars need the room.
     before = peak_megabytes()
-    fill(*(add_ring(radius, z=5) for radius in radii(count)), count=count, speed=SPEED)
+    town(count, SIDES[count])
     seconds = cpu_seconds(bpy.ops.wheelcaster.bake, repeats=1)
     print(seconds, peak_megabytes() - before, flush=True)
 
@@ -119,6 +164,10 @@ def measure():
     yield Row("100 cars of traffic, 10 s of physics", ours, "s", theirs, "100 of Jolt's vehicles", 1)
     sedan, seconds = sedan_bake(), traffic_bake(100, repeats=4)
     yield Row(f"100 cars, a whole bake of {FRAMES} frames", seconds, "s", sedan, "one sedan", 10)
+    seconds, sedan = town_bake(100), town_bake(0)
+    yield Row(f"100 cars in a town, a whole bake of {FRAMES} frames", seconds, "s", sedan, "one sedan", 6)
+    theirs = sumo.grid_seconds(SIDES[100], SIDES[100], BLOCK, STUB, 100, 70, round(TICK, 3))
+    yield Row("Their flow alone, 70 s", min(town_flow(70) for _ in range(3)), "s", theirs, "SUMO", 5)
     (seconds, memory), (more_seconds, more_memory) = map(first_bake_alone, (100, 1000))
-    yield Row("1,000 cars, a first bake", more_seconds, "s", seconds, "100 cars", 11)
+    yield Row("1,000 cars on ten times the roads, a first bake", more_seconds, "s", seconds, "100 cars", 11)
     yield Row("1,000 cars, peak memory", more_memory, "MB", memory, "100 cars", 11)

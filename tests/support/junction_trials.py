@@ -32,7 +32,7 @@ TRIALS = {
 }
 
 
-def run_trial(trial, seconds, tick=0.2):
+def run_trial(trial, seconds, tick=0.25):
     """The run, and the cars an hour that get through from the arms with a queue."""
     major, minor = crossroads(REACH)
     roads = {"roundabout": roundabout(RADIUS, REACH), "signals": [major, minor]}
