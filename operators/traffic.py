@@ -124,7 +124,8 @@ class WHEELCASTER_OT_leave_traffic(CarOperator):
     )
 
     def run(self, context: Context) -> None:
-        traffic.take_out_of_traffic(find_start(context.object), self.way == "GUIDED")
+        start, depsgraph = find_start(context.object), context.evaluated_depsgraph_get()
+        traffic.take_out_of_traffic(context.scene, depsgraph, start, self.way == "GUIDED")
 
 
 class WHEELCASTER_OT_remove_traffic(CarOperator):

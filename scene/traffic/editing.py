@@ -7,8 +7,10 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Object, Scene
 from mathutils import Euler, Matrix, Vector
 
+from ...physics.path import Line
 from ..baking import clear_bake
 from ..blender import animation
+from ..blender.evaluation import unless_deleted
 from ..blender.fingerprint import unnumbered
 from ..blender.hierarchy import indexed
 from ..errors import SceneError
@@ -16,16 +18,19 @@ from ..models.finishes import WHITE
 from ..models.mesh_builder import MeshBuilder
 from ..models.stock import standing_matrix
 from ..notes import Kind, Note
+from ..paths.bezier import fit_spline
+from ..paths.drawing import new_curve
 from ..rig import linking
 from ..rig.assemble import attach
 from ..rig.ownership import BAKED
-from ..rig.rigs import check_format, descendants
-from ..rig.traffic import cars_among, roads_in
+from ..rig.rigs import Rig, check_format, descendants
+from ..rig.traffic import cars_among, is_road, roads_in
 from ..simulate.traffic.actor import is_directed
 from ..simulate.traffic.roads import Roads
 from .copies import ARROW_SIZE
 
 LINE_SIZE = (3.0, 0.4)  # m across the lane and along it
+PATH_TOLERANCES = (0.03, 0.1)  # m sideways and in height by which a path may leave the lane that it copies
 LINE_LIFT = 0.01  # m above the road
 
 
@@ -61,10 +66,20 @@ def add_stop_line(scene: Scene, depsgraph: Depsgraph, collection: Collection, lo
     return obj
 
 
-def take_out_of_traffic(start: Object, guided: bool) -> None:
+def take_out_of_traffic(scene: Scene, depsgraph: Depsgraph, start: Object, guided: bool) -> None:
     """From the first frame on it follows its lane as a path, as any driven or guided vehicle does."""
     linking.unlock(start)
     animation.check_not_tweaking(start)
+    if (road := unless_deleted(start.wheelcaster.path)) and is_road(road):  # A centre line is no lane.
+        home, unit = Rig.of(start).home(), scene.unit_settings.scale_length
+        point, way = (
+            np.array(home.translation, np.float64),
+            -np.array(home.col[1].xy.normalized(), np.float64),
+        )
+        lane = Roads(scene, [road], depsgraph).plan().straight_on(point * unit, way)
+        start.wheelcaster.path = path = new_curve(scene.collection, f"{start.name} Path")
+        fit_spline(path.data, Line(lane.points / unit - point, False), *np.divide(PATH_TOLERANCES, unit))
+        path.data.splines[0].use_cyclic_u, path.matrix_world = lane.closed, Matrix.Translation(point)
     animation.remove_curves(start, ["wheelcaster.traffic.enabled", "wheelcaster.follow.guided"])
     settings = start.wheelcaster
     settings.traffic.enabled, settings.follow.guided, settings.follow.preview = False, guided, True

@@ -44,7 +44,7 @@ FOLDERS = {
     "scene.autorig": (*SCENE_BASE, "rig", "figure", "baking"),
     "scene.edit": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking", "autorig"),
     "scene.live": (*SCENE_BASE, "figure", "rig", "scenery", "models", "simulate", "baking"),
-    "scene.traffic": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking"),
+    "scene.traffic": (*SCENE_BASE, "rig", "scenery", "paths", "models", "simulate", "baking"),
     "scene.api": (
         *SCENE_BASE,
         "versioning",

@@ -69,6 +69,22 @@ class Network:
             mirrored = [road._replace(line=Line(road.line.points * flip, road.line.closed)) for road in roads]
             _Builder(self, mirrored, wheelbase, flip).build()
 
+    def straight_on(self, point: Floats, way: Floats) -> Line:
+        """The lane nearest to a point among those that run that way, and all that follows straight on."""
+
+        def cost(edge: Edge) -> float:
+            distances = np.linalg.norm(edge.points[1:] - point, axis=1)
+            side = np.diff(edge.points[:, :2], axis=0)[distances.argmin()]
+            return float(distances.min() - NARROWEST_LANE * side @ way / np.hypot(*side))
+
+        route = [min(range(len(self.edges)), key=lambda index: cost(self.edges[index]))]
+        while (onward := self.edges[route[-1]].successors) and len(set(route)) == len(route):
+            route.append(max(onward, key=lambda index: self.edges[index].share))
+        is_loop = len(route) > 1 and route[-1] == route[0]
+        return Line(
+            np.concatenate([self.edges[index].points[:-1] for index in dict.fromkeys(route)]), is_loop
+        )
+
     def nearest_junction(self, point: Vec3) -> int | None:
         distances = [np.linalg.norm(np.subtract(each.center, point)) for each in self.junctions]
         return int(np.argmin(distances)) if distances else None
