@@ -10,6 +10,10 @@ from shutil import rmtree
 from ..errors import SceneError
 
 
+def scratch_name() -> str:
+    return f".wheelcaster-{token_hex(4)}"
+
+
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """Gives a path to write instead. If the block succeeds, that file and any beside it move into place.
@@ -22,7 +26,7 @@ def staged(path: Path) -> Iterator[Path]:
         raise SceneError(f'Cannot write "{path}": it is a device or a pipe. Give a file name.')
     given, path = path, Path(realpath(path))
     # On Windows, files made in a `TemporaryDirectory` would stay readable to their owner alone.
-    folder = path.with_name(f".wheelcaster-{token_hex(4)}")
+    folder = path.with_name(scratch_name())
     try:
         folder.mkdir()
         try:

@@ -14,7 +14,7 @@ from bpy.types import Object, Scene
 from ..api.results import result_of
 from ..baking import Bake
 from ..blender.evaluation import layer_of
-from ..blender.files import check_writable, staged
+from ..blender.files import check_writable, scratch_name, staged
 from ..blender.interrupts import see_through
 from ..errors import SceneError
 from ..export import export_rig, leaders, write_telemetry
@@ -26,6 +26,7 @@ from .report import write_report
 Say = Callable[[str], None]
 
 PROGRESS_LINES = 10
+SEEK_TABLE_END = b"\xb1\xea\x92\x8f"  # the last bytes of a whole file in seekable Zstandard
 STDOUT, STDERR = 1, 2  # the file descriptors
 
 
@@ -145,16 +146,31 @@ def _tell(notes: Sequence[Note], say: Say) -> None:
 
 
 def save(path: Path) -> None:
-    """Blender writes under another name and then renames, and it mends relative paths for the new folder."""
-    target = realpath(path)  # Blender would replace a symbolic link.
-    moves = target != realpath(bpy.data.filepath)
+    """The new file lies beside the old until it is whole, so that its relative paths stay right."""
+    target = Path(realpath(path))
+    new, moves = target.with_name(scratch_name()), target != Path(realpath(bpy.data.filepath))
     try:
-        with silenced(STDERR):
-            bpy.ops.wm.save_as_mainfile(
-                filepath=target, check_existing=False, copy=True, relative_remap=moves
-            )
-    except RuntimeError as error:
+        with silenced(STDERR), silenced(STDOUT):
+            bpy.ops.wm.save_as_mainfile(filepath=str(new), copy=True, relative_remap=moves)
+        if _is_cut_short(new):
+            raise RuntimeError("only a part was written. Check the room on its disk.")
+        versions = range(bpy.context.preferences.filepaths.save_version, 0, -1) if target.exists() else ()
+        for number in versions:  # Blender's own backups
+            if isfile(older := f"{target}{number - 1 or ''}"):
+                os.replace(older, f"{target}{number}")
+        new.replace(target)
+    except (RuntimeError, OSError) as error:
         raise SceneError(f'Cannot write "{path}": {_cause(error)}') from error
+    finally:
+        new.unlink(missing_ok=True)
+
+
+def _is_cut_short(path: Path) -> bool:
+    """Blender reports no failure in writing the end of a compressed file."""
+    with path.open("rb") as file:
+        start = file.read(4)
+        file.seek(max(path.stat().st_size - 4, 0))
+        return not start.startswith(b"BLEN") and file.read() != SEEK_TABLE_END
 
 
 @contextmanager
@@ -178,5 +194,5 @@ def _is_blend(path: Path) -> bool:
     return path.resolve().suffix.lower().rstrip(digits) == ".blend"
 
 
-def _cause(error: RuntimeError) -> str:
+def _cause(error: Exception) -> str:
     return str(error).strip().removeprefix("Error: ")
