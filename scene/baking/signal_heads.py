@@ -20,7 +20,9 @@ from ..simulate.traffic.furniture import SignalPlan
 from .extras import channels
 
 LAMPS = {"red": RED, "amber": AMBER, "green": GREEN}
-VERGE = 0.7  # m from the edge of the lanes to a head
+VERGE = 0.7  # m from the kerb to a head
+WIDEST_STRIP, STRIDE = 4.0, 0.2  # m beside the lanes within which a kerb is looked for, and between two looks
+KERB = (0.05, 0.35)  # m; the lowest and the highest
 HEADROOM = 1.5  # m above a line, from which the ground is looked for
 
 
@@ -28,6 +30,14 @@ def ground_near(world: World, point: Vector) -> Vector | None:
     """The ground under a point of a drawn line, or over it where the line cuts through a hill."""
     hit = world.raycast(point + Vector((0, 0, HEADROOM)), DOWN, inf) or world.raycast(point, UP, inf)
     return Vector(hit.point) if hit else None
+
+
+def _verge(world: World, edge: Vector, outward: Vector) -> Vector:
+    """Where a pole stands beside the lanes: behind the kerb, if the street is wider than they are."""
+    places = [edge + outward * each for each in np.arange(0.0, WIDEST_STRIP, STRIDE).tolist()]
+    heights = [(ground_near(world, place) or place).z for place in places]
+    rises = zip(places, np.diff(heights).tolist(), strict=False)
+    return next((place for place, rise in rises if KERB[0] < rise < KERB[1]), edge) + outward * VERGE
 
 
 def heads_of(controller: Object) -> list[Object]:
@@ -51,7 +61,7 @@ def stand_heads(scene: Scene, world: World, controller: Object, approaches: Sequ
         inner, outer = map(
             Vector, approaches[index].line[:: -1 if scene.wheelcaster.driving_side == "LEFT" else 1]
         )
-        foot = outer + (outer - inner).normalized() * VERGE
+        foot = _verge(world, outer, (outer - inner).normalized())
         place = Matrix.Translation((ground_near(world, foot) or foot) / unit)
         matrix = (
             place @ Matrix.Rotation(approaches[index].heading - pi / 2, 4, "Z") @ Matrix.Scale(1 / unit, 4)

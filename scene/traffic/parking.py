@@ -1,10 +1,13 @@
 """Park Cars. A parked car is no rig but an instance of a collection, so it is plain scenery."""
 
 from collections.abc import Sequence
+from itertools import product
 
+import bmesh
 import bpy
 import numpy as np
-from bpy.types import Collection, Object, Scene, ViewLayer
+from bpy.types import Collection, Mesh, Object, Scene, ViewLayer
+from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 from mathutils import Matrix, Vector
 
 from ...physics import Box, World
@@ -15,6 +18,7 @@ from ...physics.traffic.network.edges import near_pairs
 from ...physics.vectors import DOWN
 from ..baking.signal_heads import ground_near
 from ..errors import SceneError
+from ..models.finishes import HEADLIGHT, TAIL_LIGHT, Finish, material
 from ..rig.assemble import attach
 from ..rig.reading import reading_rigs
 from ..rig.rigs import starts_in
@@ -22,7 +26,7 @@ from ..rig.traffic import cars_text, furniture_in, is_road, roads_in
 from ..scenery import Scenery
 from ..simulate.traffic.furniture import place_of
 from ..simulate.traffic.roads import Roads
-from .adding import dealt, home_matrix, pattern_of, presets, read_sources
+from .adding import Source, dealt, home_matrix, pattern_of, presets, read_sources
 from .copies import Pattern
 from .paint import Paint, colour_name
 
@@ -91,10 +95,11 @@ def park_cars(
     for source in sources:
         if matrices := [matrix for model, matrix in chosen if model is source.model]:
             pattern, looks = pattern_of(source, group, layer), dict[str, Collection]()
-            paint = Paint(pattern.objects)
+            paint, hull = Paint(pattern.objects), _hull(source)
             for matrix in matrices:
                 if (name := colour_name(chance := rng.random())) not in looks:
                     looks[name] = _still_copy(pattern, paint, chance)
+                    attach(looks[name], hull.name, hull, None).hide_render = True
                 cars.append(car := attach(group, "Parked Car", None, None))
                 car.instance_type, car.instance_collection, car.empty_display_size = (
                     "COLLECTION",
@@ -161,7 +166,25 @@ def _still_copy(pattern: Pattern, paint: Paint, chance: float) -> Collection:
     for obj in objects:
         obj.name = obj.name.replace("Traffic", "Parked", 1)
         obj.hide_viewport |= obj.hide_render or (obj.type == "EMPTY" and not obj.instance_collection)
-        collide = obj.wheelcaster.collide
         obj.property_unset("wheelcaster")
-        obj.wheelcaster.collide = collide
+        obj.wheelcaster.collide = False
+        for slot, lamp in product(obj.material_slots, (HEADLIGHT, TAIL_LIGHT)):
+            if slot.name == f"Wheelcaster {lamp.name}":
+                slot.link = "OBJECT"
+                slot.material = material(Finish(f"{lamp.name} Off", lamp.color, lamp.roughness))
     return look
+
+
+def _hull(source: Source) -> Mesh:
+    """All that collides of a parked car. Whole models would make a bake several times slower."""
+    shape, mesh = bmesh.new(), bpy.data.meshes.new("Parked Hull")
+    for x, y, z in np.divide(source.model.spec.hull, source.size).tolist():
+        shape.verts.new((x, y, z + source.ground))
+    bmesh.ops.convex_hull(shape, input=shape.verts)
+    shape.to_mesh(mesh)
+    shape.free()
+    mesh.materials.append(clear := material(Finish("Unseen", (0.0, 0.0, 0.0))))
+    clear.diffuse_color[3] = PrincipledBSDFWrapper(clear).node_principled_bsdf.inputs[
+        "Alpha"
+    ].default_value = 0
+    return mesh

@@ -300,3 +300,35 @@ def test_the_overlay_shows_every_turn_and_who_gives_way(town):
     assert len(sketch_roads(bpy.context.view_layer).lines["text", 5.0]) == 2 * 4
     with pytest.raises(api.SceneError, match='has the signals "Signals" already'):
         api.add_signals((5, 5, 0))
+
+
+def test_a_head_stands_behind_the_kerb_of_a_street_that_is_wider_than_its_lanes(town):
+    crossroads()
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(16, -16, 0), scale=(20, 20, 0.24))
+    x, _, z = head_at(api.add_signals((0, 0, 0)), 1, -1).matrix_world.translation
+    assert 6.2 < x < 7
+    assert z == approx(0.12)
+
+
+def test_a_parked_copy_of_the_user_s_rig_is_solid_by_a_few_faces_and_its_lamps_are_off(town):
+    source = scenes.new_collection("Fleet")
+    api.add_vehicle("van", (80, 80, 0), collection=source).scale = (0.8, 0.8, 0.8)
+    (car,) = api.park_cars([line((0, 0), (9, 0))], 1, collection=source)
+    world = api.world_from_scene(town)
+    assert sum(len(collider.mesh.triangles) for collider in world.colliders) < 200
+    parts = [each for each in car.instance_collection.objects if each.type == "MESH" and not each.hide_render]
+    top = max(
+        (car.matrix_world @ part.matrix_basis @ Vector(at)).z for part in parts for at in part.bound_box
+    )
+    assert scenes.height(world, 4, 0) == approx(top, abs=0.15)
+    names = {slot.name for part in parts for slot in part.material_slots if "Headlight" in slot.name}
+    assert names == {"Wheelcaster Headlight Off"}
+
+
+def test_a_stop_with_no_vehicle_picked_is_for_buses_and_says_when_there_is_none(town):
+    api.make_roads([road := line((-60, 0), (60, 0))])
+    stop = api.add_bus_stop((30, -3, 0))
+    car_on(road, 0, -HALF_LANE, np.pi / 2)
+    assert [note.subject for note in api.bake().warnings] == [stop]
+    car_on(road, -30, -HALF_LANE, np.pi / 2, "bus")
+    assert not api.bake().warnings

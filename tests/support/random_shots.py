@@ -171,6 +171,19 @@ def traffic(shot):
     return api.add_traffic([lane], shot.random.randint(1, 3), shot.random.uniform(5, 14))[0]
 
 
+@ingredient(RIGS)
+def junction(shot):
+    """On a deck over the level, whose walls would otherwise stand in the roads."""
+    middle = np.array([*shot.place[:2], shot.place[2] + shot.random.uniform(100, 900)])
+    shot.props.append(add_mesh("Deck", *box(shot.at(middle - (60, 60, 1)), shot.at(middle + (60, 60, 0)))))
+    ways = [np.array([cos(each), sin(each), 0]) * 45 for each in (0, shot.random.uniform(1, 2))]
+    roads = [api.add_lane([shot.at(middle - way), shot.at(middle + way)]) for way in ways]
+    bpy.context.scene.wheelcaster.driving_side = shot.random.choice(["RIGHT", "LEFT"])
+    api.make_roads(roads, shot.random.randint(1, 2))
+    api.add_signals(shot.at(middle)).wheelcaster.signals.offset = shot.random.uniform(0, 40)
+    return api.add_traffic(roads, shot.random.randint(1, 3), shot.random.uniform(5, 14))[0]
+
+
 @ingredient(VEHICLE_WAYS)
 @ingredient(WALKER_WAYS)
 def standing(shot, start):

@@ -234,3 +234,17 @@ def test_no_panel_shows_a_scaled_rigs_length_as_it_is_stored(scene):
         if field.unit == "LENGTH"
     }
     assert len(stored) > 10 and not stored & layout.shown
+
+
+def test_a_road_and_each_piece_of_its_furniture_show_their_settings(scene):
+    add_floor()
+    roads = [curve_through([(-50, 0, 0), (50, 0, 0)]), curve_through([(0, -50, 0), (0, 50, 0)])]
+    assert "wheelcaster.make_roads" in in_view(roads[0])[1].shown
+    select(*roads)
+    bpy.ops.wheelcaster.make_roads()
+    assert {("RoadSettings", "priority"), ("SceneSettings", "driving_side")} <= in_view(roads[0])[1].shown
+    bpy.ops.wheelcaster.add_signals()
+    signals = bpy.context.object
+    assert in_view(signals.children[0])[1].fields["Green (s)"][0].id_data == signals
+    bpy.ops.wheelcaster.add_bus_stop(location=(30, 0, 0))
+    assert ("BusStopSettings", "dwell") in in_view(bpy.context.object)[1].shown
