@@ -175,7 +175,9 @@ def traffic(shot):
 def junction(shot):
     """On a deck over the level, whose walls would otherwise stand in the roads."""
     middle = np.array([*shot.place[:2], shot.place[2] + shot.random.uniform(100, 900)])
-    shot.props.append(add_mesh("Deck", *box(shot.at(middle - (60, 60, 1)), shot.at(middle + (60, 60, 0)))))
+    shot.props.append(
+        add_mesh("Deck", *box(shot.at(middle - (60, 60, 1)), shot.at(np.add(middle, (60, 60, 0)))))
+    )
     ways = [np.array([cos(each), sin(each), 0]) * 45 for each in (0, shot.random.uniform(1, 2))]
     roads = [api.add_lane([shot.at(middle - way), shot.at(middle + way)]) for way in ways]
     bpy.context.scene.wheelcaster.driving_side = shot.random.choice(["RIGHT", "LEFT"])
