@@ -84,9 +84,9 @@ def test_a_network_that_is_filled_to_the_last_place_never_locks(roads):
     assert np.median(run.go(70).driven - before) > 30 and run.stood.max() < 90
 
 
-# What SUMO 1.29 passes with drivers like ours, from `benchmarks/traffic_validation.py`.
+# SUMO 1.29's figures, from `benchmarks/traffic_validation.py`. The roundabout's is with our measures.
 @pytest.mark.slow
-@pytest.mark.parametrize(("trial", "cars_an_hour"), [(0, 1635), (3, 1774)])
+@pytest.mark.parametrize(("trial", "cars_an_hour"), [(0, 1635), (3, 2085), (4, 1329)])
 def test_a_junction_passes_within_a_quarter_of_what_sumo_does(trial, cars_an_hour):
     run, passed = run_trial(list(TRIALS.values())[trial], 140)
     assert passed == approx(cars_an_hour, rel=0.25) and run.longest_stand.max() < 80
