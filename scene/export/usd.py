@@ -30,7 +30,8 @@ def write_usd(stage: Stage, path: Path, _skeleton: bool) -> Path:
     for parent in (None, *stage.scene.objects):
         siblings = [obj for obj in stage.scene.objects if obj.parent == parent]
         _name_apart(siblings, parent.data.name if parent and parent.data else "")
-    rough = path.with_name("rough.usdc")
+    # Text is slower, but on Windows USD opens no binary file whose path is outside the system's code page.
+    rough = path.with_name("rough.usdc" if str(path).isascii() else "rough.usda")
     # "TOS" writes quaternions. The default's Euler angles wrap, and a wheel would jump back at each turn.
     bpy.ops.wm.usd_export(filepath=str(rough), export_animation=True, xform_op_mode="TOS", allow_unicode=True)
     if not rough.exists():

@@ -25,7 +25,7 @@ def load(path):
     {
         ".glb": lambda **file: bpy.ops.import_scene.gltf(**file, disable_bone_shape=True),
         ".fbx": lambda **file: bpy.ops.import_scene.fbx(**file, anim_offset=0),
-        ".usdc": bpy.ops.wm.usd_import,
+        ".usda": bpy.ops.wm.usd_import,
         ".abc": lambda **file: bpy.ops.wm.alembic_import(**file, as_background_job=False),
     }[path.suffix](filepath=str(path))
     return bpy.context.scene.objects
@@ -42,7 +42,7 @@ def apart(first, second):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "skeleton"), [(".glb", False), (".glb", True), (".fbx", False), (".usdc", False), ALEMBIC]
+    ("suffix", "skeleton"), [(".glb", False), (".glb", True), (".fbx", False), (".usda", False), ALEMBIC]
 )
 def test_modifiers_that_read_hidden_parts_give_the_shape_that_renders(scene, tmp_path, suffix, skeleton):
     scene.frame_start, scene.wheelcaster.pre_roll = 1001, 3
@@ -55,7 +55,7 @@ def test_modifiers_that_read_hidden_parts_give_the_shape_that_renders(scene, tmp
     (smooth := badge.modifiers.new("Smooth", "SUBSURF")).levels, smooth.render_levels = 1, 1
     smooth.show_render = smooth.show_viewport = False
     for frame in (1001, 1004):
-        target.location = (0.1, 1.1, 3.1 + 0.05 * (frame - 1001) * (suffix in (".usdc", ".abc")))
+        target.location = (0.1, 1.1, 3.1 + 0.05 * (frame - 1001) * (suffix in (".usda", ".abc")))
         target.keyframe_insert("location", frame=frame)
     target.hide_render = True
     shown = [shown_points(rig.start, [frame])[0] for frame in (1001, 1004)]
@@ -67,15 +67,16 @@ def test_modifiers_that_read_hidden_parts_give_the_shape_that_renders(scene, tmp
     assert apart(points_at(0), shown[0]) < MM and apart(points_at(3), shown[1]) < MM
 
 
+@pytest.mark.slow  # It starts another program.
 def test_the_clip_is_the_frame_range_without_its_pre_roll(scene, tmp_path):
     scene.frame_start, scene.wheelcaster.pre_roll = 1001, 24
     rig = baked_car(scene, frames=5)
-    played = play(export(tmp_path / "car.usdc"), [0, 4 / 24])
+    played = play(export(tmp_path / "car.usda"), [0, 4 / 24])
     assert played.length == approx(4 / 24)
     assert gap(played.points, shown_points(rig.start, [1001, 1005])) < MM
 
 
-@pytest.mark.parametrize(("suffix", "skeleton"), [(".glb", False), (".fbx", True), (".usdc", False)])
+@pytest.mark.parametrize(("suffix", "skeleton"), [(".glb", False), (".fbx", True), (".usda", False)])
 def test_a_car_of_traffic_vanishes_and_returns_as_baked(scene, tmp_path, suffix, skeleton):
     add_floor()
     scene.frame_end, scene.render.fps = 40, 8
@@ -167,7 +168,7 @@ def test_a_skin_keeps_more_than_four_weights(scene, tmp_path):
 def test_blender_plays_the_usd_of_a_fast_car_at_its_speed(scene, tmp_path):
     rig = baked_car(scene, speed=40, steer=0, frames=5)
     shown = shown_points(rig.start, [5])[0]
-    load(export(tmp_path / "car.usdc"))
+    load(export(tmp_path / "car.usda"))
     assert (bpy.context.scene.frame_end, bpy.context.scene.render.fps) == (4, 24)
     assert apart(points_at(4), shown) < MM
 
@@ -177,13 +178,13 @@ def test_usd_keeps_parts_and_materials_apart_whatever_their_names(scene, tmp_pat
     for index, name in enumerate(names):
         paint(add_part(name, rig.body, location=(index, 0, 3)), None, name)
     shown = shown_points(rig.start, [1])[0]
-    objects = load(export(tmp_path / "car.usdc"))
+    objects = load(export(tmp_path / "car.usda"))
     assert apart(points_at(0), shown) < MM
     assert len({obj.active_material for obj in objects if obj.matrix_world.translation.z > 2.5}) == len(names)
 
 
 @pytest.mark.parametrize(
-    ("suffix", "skeleton"), [(".glb", False), (".usdc", True), (".usdc", False), ALEMBIC]
+    ("suffix", "skeleton"), [(".glb", False), (".usda", True), (".usda", False), ALEMBIC]
 )
 def test_squashed_tyres_stand_on_the_road(scene, tmp_path, suffix, skeleton):
     scene.frame_start, scene.wheelcaster.pre_roll = 101, 2

@@ -8,7 +8,7 @@ from wheelcaster import scene
 
 
 def test_the_released_interface_is_whole(addon):
-    released, now = json.loads((CHECKOUT / "tests/fixtures/interface.json").read_text()), interface()
+    released, now = json.loads((CHECKOUT / "tests/fixtures/interface.json").read_text("utf-8")), interface()
     assert len(released) > 400
     assert {name: now[name][: len(value)] for name, value in released.items() if name in now} == released
 

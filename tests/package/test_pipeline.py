@@ -55,4 +55,4 @@ def test_export_takes_a_combination_as_one_rig_and_asks_which_of_several(scene, 
     bpy.ops.wheelcaster.bake()
     assert fails_with("Choose one with --rig: Sedan, Van.")
     assert run([*command, "--rig", "Trailer"]) == 0
-    assert all(f'"{name}_Body"' in output.read_text() for name in ("Sedan", "Trailer"))
+    assert all(f'"{name}_Body"' in output.read_text("utf-8") for name in ("Sedan", "Trailer"))

@@ -39,7 +39,7 @@ def test_one_command_builds_a_valid_zip_with_sdl_for_each_platform(tmp_path):
 
 
 def test_the_tests_run_with_the_gamepad_extra():
-    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))
     extra, group = (
         project["project"]["optional-dependencies"]["gamepad"],
         project["dependency-groups"]["test"],

@@ -35,7 +35,7 @@ def job(scene):
 def test_only_the_owner_registers_timers_and_handlers():
     sources = [path for layer in ("scene", "operators", "ui") for path in (CHECKOUT / layer).rglob("*.py")]
     calls = ("app.timers", "event_timer_add", "handlers.persistent", "_post.append", "_pre.append")
-    assert [path.name for path in sources if any(call in path.read_text() for call in calls)] == [
+    assert [path.name for path in sources if any(call in path.read_text("utf-8") for call in calls)] == [
         "background.py"
     ]
 

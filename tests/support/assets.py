@@ -23,7 +23,7 @@ def asset(relative):
 
 
 def inventory():
-    return json.loads(asset("inventory.json").read_text())
+    return json.loads(asset("inventory.json").read_text("utf-8"))
 
 
 def import_asset(relative):

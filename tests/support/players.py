@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from functools import cache
-from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
@@ -42,8 +41,6 @@ class Playback(NamedTuple):
 @cache
 def _player(is_usd):
     """One process plays all files, since starting it takes longer than playing. It ends with its input."""
-    if is_usd and not find_spec("pxr"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs usd-core")
     launcher = os.environ.get("WHEELCASTER_GODOT")
     if not (is_usd or launcher):
         message = "needs Godot 4: set WHEELCASTER_GODOT to it, or run .ci/install-blender"

@@ -43,6 +43,6 @@ def grid(columns, rows, block=80, stub=60, **settings):
 
 def map_roads(name):
     """Its roads, and whether they are driven on the left."""
-    found = json.loads(asset(f"roads/{name}.json").read_text())
+    found = json.loads(asset(f"roads/{name}.json").read_text("utf-8"))
     roads = [centre_line(*road["points"], backward_lanes=int(not road["one_way"])) for road in found["roads"]]
     return roads, found["driving_side"] == "LEFT"

@@ -53,9 +53,10 @@ def test_a_square_turned_on_another_touches_in_an_octagon():
 def test_the_gap_between_two_hulls_is_that_of_least_squares(seed):
     first, second = np.random.default_rng(seed).uniform(-1, 1, (2, 12, 3))
     first += (2.5, 1, 0)
-    # The heavy last row makes the weights of the differences add up to 1.
+    # The last row keeps the weights of the differences from 0. It changes their sum, and not their ratios.
     differences = (first[:, None] - second).reshape(-1, 3)
-    weights, _ = nnls(np.vstack([differences.T, np.full(len(differences), 1e5)]), (0, 0, 0, 1e5))
+    weights, _ = nnls(np.vstack([differences.T, np.ones(len(differences))]), (0, 0, 0, 1))
+    weights /= weights.sum()
     found = separation(first, second, (1.0, 0.0, 0.0), 0.01)
     assert np.multiply(found.axis, found.gap) == approx(weights @ differences, abs=1e-6)
     assert found.point == approx(weights @ first.repeat(12, axis=0), abs=1e-5)

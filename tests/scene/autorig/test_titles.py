@@ -31,7 +31,7 @@ def test_a_rig_takes_the_title_of_its_download(scene, enabled, tmp_path, root, f
     add_object("Object_2", cars.car().mesh(), add_object(root))
     path = tmp_path / f"{file}.gltf"
     bpy.ops.export_scene.gltf(filepath=str(path), export_format="GLTF_SEPARATE")
-    document = json.loads(path.read_text())
+    document = json.loads(path.read_text("utf-8"))
     document["asset"]["extras"] = extras
     path.write_text(json.dumps(document))
     bpy.data.batch_remove(bpy.data.objects)
