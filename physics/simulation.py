@@ -18,6 +18,7 @@ from .dynamics.rigid_body import RigidBody
 from .encounters import STANDING, Encounters
 from .path import Follower, Mark
 from .path.factory import Points, make_follower
+from .path.reaction import CRASH, HANDS_OFF
 from .snapshot import Snapshot, Stateful
 from .traffic import ObstacleBox, Traffic
 from .vectors import length
@@ -163,14 +164,18 @@ class Simulation(Stateful):
         driving, walking = self._checked(controls or {})
         self._ask_followers(dt, driving, walking)
         log = ImpactLog()
+        if self.traffic:
+            self._step_traffic(self.traffic, dt)
+        while self._free_the_struck(self._find_pairs(dt), dt):
+            pass
+        wrecks = self.traffic.wrecks.values() if self.traffic else ()
+        for wreck in wrecks:
+            driving.setdefault(wreck.vehicle, wreck.controls())
         for vehicle in self._vehicles:
             vehicle.chassis.controls = driving.get(vehicle, COASTING)
         for vehicle in self._vehicles:
             for hitch in hitches_behind(vehicle) if vehicle.tows and not vehicle.towed_by else ():
                 hitch.pass_on_brakes()
-        if self.traffic:
-            self._step_traffic(self.traffic, dt)
-        self._find_pairs(dt)
         for island in self._islands():
             bodies = {vehicle.chassis.body for vehicle in island}
             constraints = [each for each in self._constraints if not bodies.isdisjoint(each.bodies)]
@@ -179,7 +184,10 @@ class Simulation(Stateful):
         if self._characters:
             shapes = [shape for shape in self._shapes() if shape.body.owner in self._colliding]
             self._encounters.step(dt, self._characters, self._colliding, shapes, walking, log)
+        for wreck in wrecks:
+            wreck.end_step(dt)
         self.impacts = log.summed()
+        self._startle_drivers()
         self.time += dt
 
     def snapshot(self, *others: object) -> Snapshot:
@@ -223,14 +231,51 @@ class Simulation(Stateful):
         for body, follower in self._followers.items():
             controls, idle = (driving, COASTING) if isinstance(body, Vehicle) else (walking, STANDING)
             try:
-                controls[body] = follower.command(dt, controls.get(body, idle))
+                own, reaction = controls.get(body, idle), follower.reaction
+                follower.guided = follower.guided and reaction.hit_at is None
+                controls[body] = follower.command(dt, HANDS_OFF if reaction.has_given_up else own)
+                if isinstance(body, Vehicle):
+                    controls[body] = reaction.controls(body, follower.time, controls[body], own)
             except ValueError as error:
                 failure = SimulationError(str(error))
                 failure.bodies = (body,)
                 raise failure from error
 
+    def _follower_of(self, body: object) -> Follower | None:
+        """What steers a vehicle, or the head of its combination."""
+        return self._followers.get(head_of(body)) if isinstance(body, Vehicle) else None
+
+    def _gives_way(self, body: Body) -> bool:
+        """Whether a touch would free a body from its lane or its path."""
+        if follower := self._follower_of(body):
+            return follower.reaction.is_armed
+        return bool(self.traffic and body in self.traffic.near_bodies)
+
+    def _free_the_struck(self, struck: list[Body], dt: float) -> bool:
+        """It comes before the hit is solved, so that both bodies meet it with their own masses."""
+        armed = (body for body in self._followers if self._gives_way(body))
+        struck += [body for body in armed if isinstance(body, Vehicle) and _meets_wall(body, dt)]
+        for body in dict.fromkeys(struck):
+            if follower := self._follower_of(body):
+                follower.reaction.begin(follower.time)
+                follower.release()
+            elif self.traffic and isinstance(body, KinematicBody):
+                self.remove(body)
+                vehicle = self.add(self.traffic.wreck(body, dt).vehicle)
+                self._restarts[vehicle] = vehicle.chassis.restarts
+        return bool(struck)
+
+    def _startle_drivers(self) -> None:
+        for impact in self.impacts:
+            pair = impact.body, impact.other
+            if impact.speed > CRASH and all(isinstance(each, Vehicle | KinematicBody) for each in pair):
+                one, other = map(self._follower_of, pair)
+                for follower in (one, other):
+                    if follower and one is not other and not follower.guided:
+                        follower.reaction.begin(follower.time, on_purpose=False)
+
     def _step_traffic(self, traffic: Traffic, dt: float) -> None:
-        """Traffic moves before the bodies, and no push moves it. Only its cars near a body become bodies."""
+        """Traffic moves before the bodies. Only its cars near a body become bodies."""
         before = traffic.near_bodies
         traffic.step(dt, self._obstacles())
         after = traffic.near_bodies
@@ -259,8 +304,12 @@ class Simulation(Stateful):
     def _joints(self) -> list[list[Any]]:
         return [_owners(constraint.bodies) for constraint in self._constraints]
 
-    def _find_pairs(self, dt: float) -> None:
-        """Keeps a collider for each two bodies that can touch in this step, and tells wheels of them."""
+    def _find_pairs(self, dt: float) -> list[Body]:
+        """Keeps a collider for each two bodies that can touch in this step, and tells wheels of them.
+
+        Returns the bodies that will be touched, and that give way to that.
+        """
+        struck: list[Body] = []
         for body in self._kinematic:
             body.seek(dt)
         joints = {frozenset(_owners(each.bodies)): each for each in self._constraints}
@@ -275,15 +324,19 @@ class Simulation(Stateful):
             jointed = joint is not None
             if not ((jointed or self._colliding.issuperset(owners)) and _can_collide(one, other)):
                 continue
+            frail = [] if jointed else list(filter(self._gives_way, owners))
             if first.body.is_guided and second.body.is_guided:  # Nothing can hold the two apart.
-                if not jointed and PairCollider(first, second, 0.0).is_ignored:
+                if not jointed and (trial := PairCollider(first, second, 0.0)).is_ignored:
                     self.guided_through.append((one, other))
+                elif frail and trial.will_touch(dt):
+                    struck += frail
                 continue
             pair = earlier.get(key) if placed.isdisjoint(owners) else None
             if pair is None or pair.jointed != jointed:
                 swing = joint.free_swing if isinstance(joint, BallJoint) else 0.0
                 pair = PairCollider(first, second, length(self.world.gravity), jointed, swing)
             self._pairs[key] = pair
+            struck += frail if frail and pair.will_touch(dt) else ()
             if not (jointed or pair.is_ignored):
                 neighbours.setdefault(one, []).append(second)
                 neighbours.setdefault(other, []).append(first)
@@ -295,6 +348,7 @@ class Simulation(Stateful):
                     vehicle.chassis.land_on_neighbours()
         for body in self._kinematic:
             body.seek(0.0)
+        return struck
 
     def _islands(self) -> list[list[Vehicle]]:
         """A kinematic body gives way to nothing, so it joins no two vehicles."""
@@ -307,6 +361,17 @@ class Simulation(Stateful):
 
 def _owners(bodies: Iterable[RigidBody]) -> list[Any]:
     return [body.owner for body in bodies]
+
+
+def _meets_wall(vehicle: Vehicle, dt: float) -> bool:
+    """Whether it is about to crash into scenery that its guide would take it through."""
+    body, hull = vehicle.chassis.body, vehicle.chassis.hull
+    if not body.is_guided or hull.is_clear(dt, 0.0):
+        return False
+    body.is_guided = False
+    hard = [each for each in hull.contacts(dt, 0.0) if each.depth_after(dt) > max(CRASH * dt - each.gap, 0.0)]
+    body.is_guided = True
+    return any(body.passes_through(each.rows[0].direction) for each in hard)
 
 
 def _can_collide(one: Body, other: Body) -> bool:

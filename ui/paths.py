@@ -177,6 +177,7 @@ class WHEELCASTER_PT_following(PathSubPanel):
             share = row.row()
             share.active = follow.slow_for_bends
             share.prop(follow, "cornering", text="")
+            draw_group(layout, follow, "release_on_hit", "after_hit")
         draw_group(layout, follow, "preview", *(() if has_target else ("target", "arrive")))
         if follow.arrive and not has_target:
             place = () if unless_deleted(follow.arrive_object) else ("arrive_at",)

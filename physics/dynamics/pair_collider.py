@@ -122,6 +122,10 @@ class PairCollider(Stateful):
             contacts.append(self._contact(point, final_gap - parting * dt))
         return contacts
 
+    def will_touch(self, dt: float) -> bool:
+        """Whether the two would meet within `dt`, at their present velocities."""
+        return not self.is_clear(dt, 0.0) and any(each.depth_after(dt) > 0 for each in self.contacts(dt, 0.0))
+
     def _closing(self) -> float:
         """The most speed that any point of the second body has, as the first sees it."""
         first, second = self.pair.bodies

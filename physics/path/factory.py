@@ -16,6 +16,7 @@ from .driving.combination_driver import CombinationDriver
 from .driving.driver import PathDriver
 from .driving.vehicle_model import VehicleModel
 from .follower import Arrival, Follower
+from .reaction import HitReaction
 from .route import Line
 from .target import Target, TargetError, directions
 from .timing.marks import Mark, MarkError
@@ -39,12 +40,14 @@ def make_follower(
     heading: float | None = None,
     arrival: Arrival | None = None,
     smoothing: float = 0.0,
+    release_on_hit: bool = False,
+    after_hit: str = "CARRY_ON",
 ) -> Follower:
     """`cornering` and `anchor` are for a vehicle. A character that faces `heading` prefers to set off so.
 
     A line that is well formed, but that this body cannot follow, raises a `ValueError` whose cause says why.
     """
-    marks = _marks(marks)
+    marks, reaction = _marks(marks), HitReaction(release_on_hit, after_hit)
     top_speed = (PathDriver if isinstance(body, Vehicle) else PathWalker).top_speed
     speed = checks.number("speed", speed, -top_speed, top_speed)
     cornering = None if cornering is None else checks.positive("cornering", cornering)
@@ -76,7 +79,7 @@ def make_follower(
         raise
     except ValueError as error:
         raise ValueError(f"the path through points {error}") from error
-    follower.target_speed = speed
+    follower.target_speed, follower.reaction = speed, reaction
     return follower
 
 

@@ -14,6 +14,7 @@ from ..vectors import Vec3
 from .carriage import Carriage, PathFrame
 from .joining import Start, join
 from .log import Log, TrackingError
+from .reaction import HitReaction
 from .route import Line
 from .timing.itinerary import Itinerary, Leg
 from .timing.marks import Mark, check_settings
@@ -70,6 +71,7 @@ class Follower(Stateful, ABC):
         else:
             start = join(lines, point, heading, direction, size)
         start = start._replace(smoothing=smoothing)
+        self.reaction = HitReaction()  # of a driver
         self.log = Log()  # of its misses, which a `Diagnosis` writes
         self.size = size  # m; a vehicle's wheelbase, or a character's width
         self.point = point  # m; where the part of the body that follows the line was in the last step

@@ -19,6 +19,7 @@ from .network import StopLine
 from .obstacle import ObstacleBox
 from .ride import State, Suspensions, Wheels
 from .spec import MAX_CARS, BusStop, Car
+from .wreck import Wreck
 
 SHORTEST_TICK, LONGEST_TICK = 1 / 120, 1 / 15  # s
 SAME_MOMENT = 1e-6  # ticks
@@ -34,6 +35,7 @@ class _Bodies:
     def __init__(self, cars: Sequence[Car]) -> None:
         outlines = {model: outline_of(model.spec) for model in {car.model for car in cars}}
         self.all = [KinematicBody(outlines[car.model], (0.0, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0)) for car in cars]
+        self.specs = [car.model.spec for car in cars]
         self.centers = np.array([car.model.spec.center_of_mass for car in cars])
         self.radii = np.array([outlines[car.model].radius if car.collides else -np.inf for car in cars])
 
@@ -64,6 +66,7 @@ class Traffic(Stateful):
         self._ride = Suspensions(self._wheels, lanes, self.flow)
         self._ticks, self._states = 0, tuple[State, ...]()
         self._near: tuple[int, ...] = ()
+        self.wrecks: dict[int, Wreck] = {}  # by row; the cars that have been hit
 
     @property
     def bodies(self) -> list[KinematicBody]:
@@ -91,13 +94,28 @@ class Traffic(Stateful):
         if self._near:
             self._move_bodies(dt, earlier)
 
+    def wreck(self, body: KinematicBody, dt: float) -> Wreck:
+        """Takes a car out of the flow, as it was before the step of `dt` that the traffic has just taken."""
+        car, time = self.bodies.index(body), self.time - dt
+        body.seek(dt)
+        row = self._blend(time)[0].take(car)
+        self.wrecks[car] = Wreck(self.world, self._bodies.specs[car], body, row, time)
+        self.flow.release(car)
+        self._near = tuple(each for each in self._near if each != car)
+        return self.wrecks[car]
+
     def state_at(self, time: float, exact: bool = True) -> State:
         """At a moment within the last step. Between two ticks, an `exact` state casts the wheels again."""
         state, blended = self._blend(time)
-        if not (blended and exact):
-            return state
-        travels, _, touching = self._wheels.cast(state.positions, state.axes, state.lags)
-        return state._replace(travels=np.where(touching, travels, state.travels))
+        if blended and exact:
+            travels, _, touching = self._wheels.cast(state.positions, state.axes, state.lags)
+            state = state._replace(travels=np.where(touching, travels, state.travels))
+        if self.wrecks:
+            state = State._make(map(np.array, state))
+            for car, wreck in self.wrecks.items():
+                for column, value in zip(state, wreck.row_at(time), strict=True):
+                    column[car] = value
+        return state
 
     def _blend(self, time: float) -> tuple[State, bool]:
         place = max((time - self._started) / self.tick - self._ticks + len(self._states) - 1, 0.0)

@@ -76,6 +76,19 @@ class FollowSettings(bpy.types.PropertyGroup):
             name="Guided", description="Hold the vehicle exactly to its path and marks. Off, it is driven"
         )
     )
+    release_on_hit: switch(
+        "Release on Hit", "Stage a crash: become driven at the moment of hitting a vehicle or a wall", False
+    )
+    after_hit: EnumProperty(
+        name="After Hit",
+        description="What the driver does once released, or after a hard hit while driven",
+        items=[
+            ("BRAKE", "Brake", "Let go of the path, and brake to a stop", 0),
+            ("COAST", "Coast", "Let go of the path and the pedals", 1),
+            ("CARRY_ON", "Carry On", "Drive back to the path, and go on", 2),
+        ],
+        options=set(),
+    )
     anchor: EnumProperty(
         name="Anchor",
         description="The point of the vehicle that follows the path and meets the marks",

@@ -12,6 +12,7 @@ RIG_DEFAULTS: dict[str, object] = {
     "delivery.lights": False,
     "character.walkthrough": False,
     "follow.smoothing": 0.0,
+    "follow.after_hit": "CARRY_ON",
 }
 SCENE_DEFAULTS: dict[str, object] = {}
 

@@ -205,6 +205,7 @@ def test_a_staged_crash_is_one_piece_of_information():
     for car, end in zip(cars, [(0, -40, 0), (40, 0, 0)], strict=True):
         api.add_path(car, [car.location, end])
         car.wheelcaster.target_speed = 10
+    cars[0].wheelcaster.follow.release_on_hit = True
     (note,) = bake(48)
     assert (note.kind, note.is_warning, {note.subject, note.other}) == ("CRASH", False, set(cars))
 

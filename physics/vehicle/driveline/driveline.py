@@ -31,6 +31,7 @@ class Driveline(Stateful):
         self.drivetrain = Drivetrain(spec, wheels, speed, towed)
         self.steering = steering
         self._stability = StabilityControl(froude_scale)
+        self.is_crashing = False  # Stability control would catch every spin that a hit is meant to cause.
         self._slide = 0.0
         self._pedals = (0.0, 0.0, 0.0)  # the throttle, brake and handbrake as applied
         self._standstill = STANDSTILL * froude_scale
@@ -73,7 +74,7 @@ class Driveline(Stateful):
         (throttle, brake), handbrake = self.pedals(controls, speed), controls.handbrake
         self._pedals = (throttle, brake, handbrake)
         slide, urgency = self._slide, 0.0
-        if spec.stability_control:
+        if spec.stability_control and not self.is_crashing:
             urgency = self._stability.urgency(slide, self._rear[0].tyre, handbrake, dt)
 
         for wheel, pedal, lever in self._brakes:

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from math import inf
 
+import numpy as np
 from bpy.types import Object
 
+from ....physics.path.reaction import CRASH
 from ...notes import Kind, Note, worst_first
 from ...rig.towing import leader_of
 from ...rig.traffic import is_traffic
-from ...simulate.impacts import Touch
+from ...simulate.impacts import RESTING, Touch
 from ..motion import Motion
 
 SAME_EVENT = 2.0  # s
 AFTERMATH = 5.0  # s after a crash, in which a rig's troubles are part of it
-CRASH = 2.0  # m/s; what closes more slowly only bumps
 _MEETINGS = (Kind.FALL, Kind.OVERLAP, Kind.BLOCKED, Kind.HIT)
 _EFFECTS = (Kind.JUMP, Kind.OFF_PATH, Kind.SPEED)
 
@@ -77,20 +79,37 @@ def _with_obstacle(stuck: Note, told: Sequence[Note], fps: float) -> Note:
 
 
 def _as_staged(hit: Note, motions: Sequence[Motion], touches: Sequence[Touch]) -> Note:
-    """A hard hit is staged if it is between two directed vehicles, or if Guided was keyed off for it."""
+    """A hit is staged if a rig was released for it, or if it is hard and the user worked the controls.
+
+    Two rigs that only follow their paths, or traffic, meet by accident.
+    """
     if not (hit.subject and hit.other and hit.frame is not None):
         return hit
-    pair = hit.subject.name, hit.other.name
+    rigs = [leader_of(each) for each in (hit.subject, hit.other) if each.wheelcaster.role == "VEHICLE"]
+    own, pair = [each for each in motions if each.rig.start in rigs], (hit.subject.name, hit.other.name)
+    if any(_released_at(motion) <= hit.frame + 1 for motion in own):
+        return replace(hit, kind=Kind.CRASH)
     if not any(
         each[1:3] == pair and round(each.frame) == hit.frame and each.speed > CRASH for each in touches
     ):
         return hit
-    rigs = [each for each in (hit.subject, hit.other) if each.wheelcaster.role == "VEHICLE"]
-    is_staged = len(rigs) == 2 and not (
-        any(map(is_traffic, rigs)) or leader_of(rigs[0]) == leader_of(rigs[1])
-    )
-    for motion in motions:
-        if motion.rig.start in rigs and motion.controls.is_animated("guided"):
+    is_staged = False
+    for motion in own:
+        if motion.controls.is_animated("guided"):
             first, then = (motion.controls.at(frame) for frame in (float(motion.times.frames[0]), hit.frame))
             is_staged |= bool(first.guided and not then.guided)
+        if len(set(rigs)) == 2 and not any(map(is_traffic, rigs)):
+            before = motion.times.frames < hit.frame - 0.5
+            is_worked = any(map(motion.controls.is_animated, ("throttle", "brake", "steer", "handbrake")))
+            is_free = is_worked or not motion.actor.follower
+            is_staged |= is_free and bool((abs(motion.speeds[before]) > RESTING).any())
     return replace(hit, kind=Kind.CRASH) if is_staged else hit
+
+
+def _released_at(motion: Motion) -> float:
+    """The frame of its first release by a hit or a kick. A follower's clock may start within the shot."""
+    follower = motion.actor.follower
+    if not follower or follower.reaction.released_at is None:
+        return inf
+    seconds = motion.times.seconds[-1] - (follower.time - follower.reaction.released_at)
+    return float(np.interp(seconds, motion.times.seconds, motion.times.frames))

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from bpy.types import Depsgraph, Scene
 
-from ....physics import Controls, Simulation, Vehicle, World, vectors
+from ....physics import CharacterControls, Controls, Simulation, Vehicle, World, vectors
 from ....physics.path import PathDriver
+from ....physics.path.reaction import HitReaction
 from ....physics.vectors import ZERO, Vec3, add, sub
 from ....physics.vehicle.coupling import REACH, gap_and_width
 from ....physics.vehicle.layout import front_axle
@@ -40,6 +41,18 @@ class VehicleActor(Actor):
     def fit_to_model(self, depsgraph: Depsgraph) -> None:
         spec = with_parts(self.rig, self.build.spec, self.size, self.build.ground, depsgraph)
         self.build = replace(self.build, spec=spec)
+
+    def take_up_path(self, physics: Simulation) -> None:
+        super().take_up_path(physics)
+        if self.follower:
+            follow = self.rig.start.wheelcaster.follow
+            self.follower.reaction = HitReaction(follow.release_on_hit, follow.after_hit)
+
+    def before_step(self, inputs: Inputs) -> Controls | CharacterControls | None:
+        """Turning on Reset or Guided sends a driver who was hit back to the path."""
+        if self.follower and (inputs.reset > self.inputs.reset or inputs.guided > self.inputs.guided):
+            self.follower.reaction.hit_at = None
+        return super().before_step(inputs)
 
     def lead(self) -> Vec3:
         if isinstance(self.follower, PathDriver):

@@ -8,6 +8,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ....physics import CharacterControls, Controls, Simulation, vectors
 from ....physics.traffic import State, Traffic
+from ....physics.vehicle.vehicle import COASTING
 from ...blender.clock import Clock
 from ...blender.movement import may_move, playing_curves
 from ...errors import blaming
@@ -35,7 +36,7 @@ def is_directed(start: Object) -> bool:
 
 
 class TrafficActor(VehicleActor):
-    """It leaves for good once In Traffic is off, Guided is on, or a pedal or the steering is used.
+    """It leaves for good once it is hit, In Traffic is off, Guided is on, or a pedal or the steering is used.
 
     Until then its vehicle stands by outside the simulation, and its poses are the traffic's.
     """
@@ -68,9 +69,14 @@ class TrafficActor(VehicleActor):
                 self._want(inputs.target_speed)
                 return None
             self._leave()
-        return super().before_step(inputs)
+        controls = super().before_step(inputs)
+        # The driver of a car that was hit brakes, unless the user takes over.
+        return None if controls is COASTING and self._row in self._traffic.wrecks else controls
 
     def after_step(self) -> None:
+        if not self.has_left and (wreck := self._traffic.wrecks.get(self._row)):
+            self.state.body, self.has_left = wreck.vehicle, True
+            self._on_leaving(self)
         if self.has_left:
             super().after_step()
         elif self._cars_now().shown[self._row] != self._shown:
