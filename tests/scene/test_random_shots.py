@@ -47,7 +47,7 @@ def complaints(shot, notes):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("WHEELCASTER_SEEDS", "8"))))
-def test_a_random_shot_is_sound_or_says_what_is_not(seed):
+def test_a_random_shot_is_sound_or_says_what_is_not(addon, seed):
     shot = random_shots.build(seed)
     notes = api.bake().notes
     assert complaints(shot, notes) == [], (shot.recipe, [note.text for note in notes])

@@ -1,5 +1,7 @@
 """Centre lines, signals, bus stops and parked cars, from the scene to the keys."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
@@ -9,7 +11,9 @@ from pytest import approx
 from support import scenes
 from support.models import select
 from support.rigs import add_floor, key
+from support.roads import map_roads
 from wheelcaster import scene as api
+from wheelcaster.physics.traffic import Network
 from wheelcaster.scene.rig.rigs import Rig
 from wheelcaster.scene.rig.traffic import cars_among, roads_in
 from wheelcaster.scene.simulate.traffic.roads import Roads
@@ -331,4 +335,20 @@ def test_a_stop_with_no_vehicle_picked_is_for_buses_and_says_when_there_is_none(
     car_on(road, 0, -HALF_LANE, np.pi / 2)
     assert [note.subject for note in api.bake().warnings] == [stop]
     car_on(road, -30, -HALF_LANE, np.pi / 2, "bus")
+    assert not api.bake().warnings
+
+
+@pytest.mark.slow
+def test_an_imported_map_of_welded_edges_has_the_junctions_of_its_lines_and_takes_traffic(town):
+    lines, left_hand = map_roads("bristol")
+    town.wheelcaster.driving_side = "LEFT" if left_hand else "RIGHT"
+    for backward in (0, 1):
+        chains = [
+            list(map(tuple, each.line.points[:, :2])) for each in lines if each.backward_lanes == backward
+        ]
+        points = list(dict.fromkeys(point for chain in chains for point in chain))
+        edges = [(points.index(a), points.index(b)) for chain in chains for a, b in pairwise(chain)]
+        api.make_roads([edge_mesh(points, edges)], 1, backward, notes=[])
+    assert len(network().junctions) == len(Network(lines, left_hand).junctions)
+    api.add_traffic(roads_in(town), 5)
     assert not api.bake().warnings
