@@ -85,10 +85,13 @@ class WHEELCASTER_OT_add_vehicle(AddOperator):
     bl_label = "Add Vehicle"
 
     preset: EnumProperty(name="Preset", description="The kind of vehicle", items=PRESET_ITEMS)
+    rider: BoolProperty(name="Rider", description="Seat our own figure on or in it", options={"SKIP_SAVE"})
 
     def add(self, context: Context) -> Object:
         x, y, z = self.rotation
-        return add_vehicle(self.preset, self.location, z, tilt=(x, y), collection=context.collection)
+        return add_vehicle(
+            self.preset, self.location, z, rider=self.rider, tilt=(x, y), collection=context.collection
+        )
 
 
 class WHEELCASTER_OT_add_character(AddOperator):

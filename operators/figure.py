@@ -1,10 +1,11 @@
-"""Rig Character and Find Clips."""
+"""Rig Character, Find Clips and Seat Figure."""
 
-from bpy.props import EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context
 
-from ..scene import Note, SceneError, rig_character
+from ..scene import Note, SceneError, rig_character, seat_figure
 from ..scene.autorig.character import find_clips
+from ..scene.rig.riding import mount_of, rider_of
 from ..scene.rig.rigs import Rig, find_start
 from . import SceneOperator, select_only
 
@@ -66,4 +67,32 @@ class WHEELCASTER_OT_find_clips(SceneOperator):
         self.warn(notes)
 
 
-CLASSES = (WHEELCASTER_OT_rig_character, WHEELCASTER_OT_find_clips)
+class WHEELCASTER_OT_seat_figure(SceneOperator):
+    """Put the selected figure on the active two-wheeler, or in the active vehicle's driver's seat"""
+
+    bl_idname = "wheelcaster.seat_figure"
+    bl_label = "Seat Figure"
+
+    stock: BoolProperty(
+        name="Stock Rider", description="Add our own figure, and seat that", options={"SKIP_SAVE"}
+    )
+    fit: BoolProperty(
+        name="Fit", description="Scale a figure that is far too large or small for the vehicle", default=True
+    )
+
+    def run(self, context: Context) -> None:
+        chosen = [obj for obj in (context.object, *context.selected_objects) if obj]
+        starts = [start for start in map(find_start, chosen) if start]
+        vehicle = next((each for each in starts if each.wheelcaster.role == "VEHICLE"), None)
+        vehicle = vehicle or next(filter(None, map(mount_of, starts)), None)
+        figure = vehicle and ([obj for obj in chosen if find_start(obj) != vehicle] or rider_of(vehicle))
+        if not (vehicle and (figure or self.stock)):
+            raise SceneError("Select a figure, and then with Shift a rigged vehicle.")
+        notes: list[Note] = []
+        rider = seat_figure(vehicle, None if self.stock else figure, fit=self.fit, notes=notes)
+        select_only(context, vehicle)
+        self.report({"INFO"}, f'Seated "{rider.name}". It moves with the next bake.')
+        self.warn(notes)
+
+
+CLASSES = (WHEELCASTER_OT_rig_character, WHEELCASTER_OT_find_clips, WHEELCASTER_OT_seat_figure)

@@ -2,7 +2,16 @@
 
 from .api.directing import add_lane, add_mark, add_path, follow
 from .api.results import BakeImpact, BakeResult, bake, clear_bake, export_rig, is_stale
-from .api.rigs import add_character, add_traffic, add_vehicle, place, rig_character, rig_vehicle, spec_of
+from .api.rigs import (
+    add_character,
+    add_traffic,
+    add_vehicle,
+    place,
+    rig_character,
+    rig_vehicle,
+    seat_figure,
+    spec_of,
+)
 from .api.streets import add_bus_stop, add_signals, make_roads, park_cars
 from .errors import SceneError
 from .notes import Kind, Note
@@ -34,6 +43,7 @@ __all__ = [
     "place",
     "rig_character",
     "rig_vehicle",
+    "seat_figure",
     "spec_of",
     "world_from_scene",
 ]

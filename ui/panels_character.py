@@ -62,6 +62,19 @@ class WHEELCASTER_PT_bones(RigPanel):
             _draw_picks(self.layout, start, armature)
 
 
+class WHEELCASTER_PT_rider(RigPanel):
+    bl_label = "Rider"
+    bl_parent_id = "WHEELCASTER_PT_main"
+    bl_options = {"DEFAULT_CLOSED"}
+    roles = ("VEHICLE",)
+
+    def draw_rig(self, _context: Context, start: Object) -> None:
+        row = self.layout.row(align=True)
+        row.operator("wheelcaster.seat_figure", icon="ARMATURE_DATA")
+        row.operator("wheelcaster.seat_figure", text="Add Rider", icon="ADD").stock = True
+        draw_group(self.layout, start.wheelcaster.riding, "seat", "grip", "footrest", "cranks")
+
+
 class WHEELCASTER_PT_humanoid_bones(SidebarPanel):
     """For an armature that lends its clips."""
 
@@ -111,6 +124,7 @@ CLASSES = (
     WHEELCASTER_PT_character,
     WHEELCASTER_PT_figure,
     WHEELCASTER_PT_bones,
+    WHEELCASTER_PT_rider,
     WHEELCASTER_PT_humanoid_bones,
     WHEELCASTER_PT_visitor,
 )

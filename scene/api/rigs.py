@@ -12,7 +12,9 @@ from .. import autorig, traffic
 from ..autorig import character
 from ..autorig.vehicle import FORWARD, TRAILER
 from ..blender.units import metres_text
+from ..edit import seating
 from ..edit.placing import Placer
+from ..errors import ArgumentError
 from ..models import stock
 from ..notes import Kind, Note
 from ..rig import specs
@@ -35,14 +37,19 @@ def add_vehicle(
     location: Numbers = (0, 0, 0),
     heading: float = 0.0,
     *,
+    rider: bool = False,
     tilt: Numbers = (0, 0),
     collection: Collection | None = None,
 ) -> Object:
     """A generated vehicle on the ground below `location`. `tilt` is its rotation about X and Y."""
     scene, layer = arguments.current()
     preset, home = arguments.choice("preset", preset, PRESETS), arguments.home(collection, scene)
+    if arguments.switch("rider", rider) and VehicleSpec.preset(preset).hitch:
+        raise ArgumentError(f"rider must be False for a {preset}, which has no seat")
     start = stock.add_vehicle(home, preset, _standing(scene, layer, location, heading, tilt, True)).start
     layer.update()
+    if rider:
+        seat_figure(start, notes=[])
     return start
 
 
@@ -118,6 +125,28 @@ def rig_character(
         told += [Note(summary, Kind.CHANGED, done.rig.start), *done.notes]
     layer.update()
     return done.rig.start
+
+
+def seat_figure(
+    start: Object,
+    figure: Object | Iterable[Object] | None = None,
+    *,
+    fit: bool = True,
+    notes: list[Note] | None = None,
+) -> Object:
+    """Seats a humanoid, or else our own figure, on or in a vehicle. Gives the figure's start object.
+
+    `figure` is any of its objects, and is rigged if need be. `fit` scales one that is far off in size.
+    """
+    scene, layer = arguments.current()
+    vehicle, fit = Rig.of(arguments.start(start, scene)), arguments.switch("fit", fit)
+    given = [figure] if isinstance(figure, Object) else figure
+    model = [] if given is None else arguments.objects("figure", given, scene)
+    with arguments.telling(notes) as told, arguments.object_mode(stay=True):
+        rider, more = seating.seat_figure(scene, layer, vehicle, model, fit)
+        told += more
+    layer.update()
+    return rider
 
 
 def place(start: Object, location: Numbers, heading: float | None = None) -> None:

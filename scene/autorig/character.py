@@ -62,7 +62,7 @@ def rig_character(
     A `SceneError` leaves the scene as it was.
     """
     library = ClipLibrary(Clock.of(scene).fps)
-    obj, *lenders = _armatures(selected, scene, library)
+    obj, *lenders = figure_armatures(selected, scene, library)
     model = gather_objects(
         [obj, *(each for each in scene.objects if is_skinned_to(each, obj))], scene.objects
     )
@@ -134,7 +134,7 @@ def find_clips(scene: Scene, rig: Rig) -> tuple[dict[str, Action], list[Note]]:
     return clips, [Note(text, Kind.SETUP, rig.start) for text in problems]
 
 
-def _armatures(selected: Sequence[Object], scene: Scene, library: ClipLibrary) -> list[Object]:
+def figure_armatures(selected: Sequence[Object], scene: Scene, library: ClipLibrary) -> list[Object]:
     """Gives that of the figure, and then those that were selected for their clips."""
     chosen = {*selected, *(child for obj in selected for child in obj.children_recursive)}
     armatures = [

@@ -16,6 +16,7 @@ from ..notes import Kind, Note
 from ..rig import ownership, towing
 from ..rig.casters import has_plain_mesh
 from ..rig.rest_state import name_members
+from ..rig.riding import unseat
 from ..rig.rigs import Rig, descendants, find_start
 from . import orphans
 from .build import changes
@@ -58,7 +59,7 @@ def remove_rig(root: Object, view_layer: ViewLayer) -> tuple[list[Object], list[
         start.wheelcaster.lock_bake = False
         if legs := start.wheelcaster.hitch.legs:
             legs.delta_location.z = 0.0
-    notes = clear_bake(starts)
+    notes = [note for start in starts for note in unseat(start)] + clear_bake(starts)
     start_of = {obj: start for start in starts for obj in _members(start)}
     members = list(start_of)
     notes += _part_for_good(members)

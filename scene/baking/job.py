@@ -17,7 +17,7 @@ from ..errors import RigError, SceneError, blaming
 from ..notes import Kind, Note
 from ..rig import linking, towing
 from ..rig.reading import reading_parts, reading_rigs
-from ..rig.riding import carrying_body, is_passenger
+from ..rig.riding import as_mounts, carrying_body, is_passenger, with_rider
 from ..rig.rigs import Rig, descendants, roots_in
 from ..rig.traffic import cars_among, is_traffic, listed, with_all_traffic
 from ..scenery.libraries import check_whole
@@ -49,7 +49,7 @@ class Bake:
         self._scene, self._view_layer = scene, view_layer
         self._keys_per_frame = keys_per_frame or scene.wheelcaster.keys_per_frame
         self._starts, self.notes = _unlocked(
-            towing.with_combinations(with_all_traffic(scene, starts), roots_in(scene))
+            towing.with_combinations(with_all_traffic(scene, as_mounts(starts)), roots_in(scene))
         )
         self.skipped: list[Note] = []  # why each broken rig is left out; these are in `notes` too
         for error in _editable_rigs(self._starts)[1]:
@@ -153,7 +153,7 @@ class Bake:
         directed = cars_among(motion.rig.start for motion in self.motions if not motion.background)
         with reading_rigs(layer), reading_parts(layer, directed):
             self.notes += write_motions(scene, self._world, self.motions)
-            self.notes += clear_keys([rig for rig in map(Rig.of, self._passengers) if rig.is_baked])
+            self.notes += clear_keys([Rig.of(start) for start in self._passengers if _has_keys(start)])
             if self._signals:
                 write_signals(scene, self._world, self._signals, self.motions[0].times.frames.tolist())
             choose_camera(scene, rigs)
@@ -175,6 +175,7 @@ def bake(
 
 def clear_bake(starts: Sequence[Object]) -> list[Note]:
     """Put rigs back at rest, with the animation that they had before. Returns notes for the user."""
+    starts = as_mounts(starts)
     given = set(starts)
     vehicles = [obj for obj in bpy.data.objects if obj.wheelcaster.role == "VEHICLE" and obj not in given]
     unlocked, notes = _unlocked(towing.with_combinations(starts, [*starts, *vehicles]))
@@ -189,12 +190,12 @@ def clear_bake(starts: Sequence[Object]) -> list[Note]:
 def _members(rigs: Iterable[Rig]) -> list[Object]:
     """All that a bake may change."""
     with indexed():
-        return [obj for rig in rigs for obj in (rig.start, *descendants(rig.start))]
+        return [obj for rig in rigs for obj in (rig.start, *with_rider(rig.start))]
 
 
 def check_editable(rig: Rig) -> None:
     linking.unlock(rig.start)
-    for obj in descendants(rig.start):
+    for obj in with_rider(rig.start):
         if obj in rig.moving or obj.wheelcaster.rest.held:
             animation.check_not_tweaking(obj)
 
@@ -211,6 +212,10 @@ def _editable_rigs(starts: Sequence[Object]) -> tuple[list[Rig], list[RigError]]
             except RigError as error:
                 errors.append(error)
     return rigs, errors
+
+
+def _has_keys(start: Object) -> bool:
+    return any(obj.wheelcaster.rest.held for obj in descendants(start))
 
 
 def _carried(start: Object) -> Note:

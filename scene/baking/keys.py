@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import bpy
 from bpy.types import Scene
 
 from ...physics import World
@@ -12,11 +13,13 @@ from ..figure.library import ClipLibrary
 from ..notes import Note
 from ..rig.poses import TransformTrack
 from ..rig.rest_state import hand_back, seal, take_over
+from ..rig.riding import with_rider
 from ..rig.rigs import Rig, descendants
 from . import extras
 from .figure import key_figure
 from .layers import under_layers
 from .motion import Motion
+from .rider import crank_transforms, pose_rider
 
 
 def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list[Note]:
@@ -24,7 +27,7 @@ def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list
     transforms = [transforms_of(motion) for motion in motions]
     shots, notes = [extras.Shot(scene, world, motion) for motion in motions], list[Note]()
     with indexed():
-        members = [obj for motion in motions for obj in descendants(motion.rig.start)]
+        members = [obj for motion in motions for obj in with_rider(motion.rig.start)]
         # An earlier bake may have keyed a figure, or an object that is no longer a wheel.
         held = [
             obj for motion in motions for obj in descendants(motion.rig.body) if obj.wheelcaster.rest.held
@@ -37,7 +40,7 @@ def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list
         for index, motion in enumerate(motions):
             notes += write_keys(motion, transforms[index])
             shots[index], more = key_figure(shots[index], library)
-            notes += more
+            notes += more + pose_rider(motion.rig, library, shots[index], transforms[index])
         notes += extras.deliver(shots)
     return notes + extras.deliver_traces(shots)
 
@@ -47,8 +50,8 @@ def transforms_of(motion: Motion) -> list[TransformTrack]:
     binding, path = motion.actor.binding, (motion.positions, motion.rotations)
     body = binding.body_transforms(motion.rig.body, *path, motion.start_matrices)
     if motion.background:
-        return [body, *motion.background.transforms]
-    return [body, *binding.part_transforms(*path, extras.lowered(motion))]
+        return [body, *motion.background.transforms, *crank_transforms(motion)]
+    return [body, *binding.part_transforms(*path, extras.lowered(motion)), *crank_transforms(motion)]
 
 
 def write_keys(motion: Motion, transforms: Sequence[TransformTrack]) -> list[Note]:
@@ -64,8 +67,10 @@ def write_keys(motion: Motion, transforms: Sequence[TransformTrack]) -> list[Not
 
 
 def clear_keys(rigs: Sequence[Rig]) -> list[Note]:
-    """Undoes `write_motions`."""
+    """Undoes `write_motions`. A rider stays seated."""
     notes = extras.withdraw(rigs)
     with indexed():
         parts = [part for rig in rigs for part in (rig.body, *descendants(rig.body))]
-    return notes + [note for part in parts for note in hand_back(part)]
+    notes += [note for part in parts for note in hand_back(part)]
+    library = ClipLibrary(Clock.of(bpy.context.scene).fps)
+    return notes + [note for rig in rigs for note in pose_rider(rig, library)]

@@ -7,16 +7,19 @@ from mathutils import Matrix, Vector
 
 from ..autorig.removal import put_at_rest, remove_rig
 from ..autorig.vehicle import FORWARD, rig_vehicle
+from ..baking.rider import MARKERS, marker_of
 from ..blender import animation, rna, rollback
 from ..errors import SceneError
 from ..notes import Kind, Note
+from ..rig import ownership
+from ..rig.riding import rider_of
 from ..rig.rigs import Rig
 from ..rig.towing import combination, is_trailer
 
 _HALF_TURN = Matrix.Diagonal((-1.0, -1.0, 1.0, 1.0))
 # The settings that rigging measures on the model, or that point to a rig's own objects.
 _MEASURED = (
-    *("role", "rigging", "rest.", "hitch", "fork", "steering_wheel", "delivery.made", "take_index"),
+    *("role", "rigging", "rest.", "hitch", "fork", "steering_wheel", "riding", "delivery.made", "take_index"),
     *("vehicle.center_of_mass", "vehicle.stated_"),
 )
 
@@ -25,7 +28,12 @@ def flip_front(start: Object, view_layer: ViewLayer) -> list[Note]:
     """Makes the other end the front, and clears the bake, which drove the old way. Returns notes."""
     if start.wheelcaster.role != "VEHICLE":
         raise SceneError(f'"{start.name}" is not a vehicle. Rotate it to face another way.')
+    if rider := rider_of(start):
+        raise SceneError(f'"{rider.name}" sits on "{start.name}". Clear its parent, and seat it again after.')
     notes = put_at_rest(start, view_layer)
+    ownership.remove(
+        filter(None, [marker_of(Rig.of(start), name) for name in MARKERS])
+    )  # They face the old way.
     rig = Rig.of(start)
     hubs = {caster: rig.in_body(caster).translation for caster in rig.wheels}
     in_start = rig.body.matrix_parent_inverse @ rig.body.matrix_basis

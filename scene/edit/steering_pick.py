@@ -15,7 +15,7 @@ from ..autorig.detect.rounds import Round
 from ..autorig.detect.steering_wheel import fit_ring
 from ..baking.extras.material_patches import read_patches
 from ..errors import SceneError
-from ..rig.assemble import attach
+from ..rig.assemble import add_joint
 from ..rig.rest_state import hand_back
 from ..rig.rigs import Rig, find_role, find_start
 
@@ -30,16 +30,10 @@ def pick_steering_wheel(scene: Scene, selected: Sequence[Object]) -> Object:
     ring = _ring_of(scene, rig, tops)
     frames = {obj: rig.in_body(obj) @ obj.matrix_basis.inverted_safe() for obj in tops}
 
-    pivot = attach(rig.body.users_collection[0], f"{rig.start.name} Steering Wheel", None, rig.body)
-    pivot.location, pivot.empty_display_size = ring.center, ring.radius
+    pivot = add_joint(rig, "Steering Wheel", rig.body, ring.center, ring.radius)
     pivot.rotation_euler = Vector(ring.axis).to_track_quat("X", "Z").to_euler()
-    rigging = pivot.wheelcaster.rigging
-    rigging.is_joint, rigging.rig_id = True, rig.start.wheelcaster.rigging.rig_id
     for obj, frame in frames.items():
-        # Remove Rig gives an object back to the model's own parent, and never to a part of the rig.
-        of_rig = obj.parent == rig.body or obj.parent.wheelcaster.rigging.is_joint
-        move = changes.hang if of_rig or obj.wheelcaster.rigging.original.moved else changes.reparent
-        move(obj, pivot, pivot.matrix_basis.inverted() @ frame)
+        changes.adopt(obj, pivot, pivot.matrix_basis.inverted() @ frame)
     rig.start.wheelcaster.steering_wheel = pivot
     if earlier := rig.steering_wheel:
         hand_back(earlier)

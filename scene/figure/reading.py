@@ -36,8 +36,8 @@ def has_figure(start: Object) -> bool:
     return any(getattr(start.wheelcaster.clips, name) for name in (*KINDS, "built_in"))
 
 
-def read_rig_body(rig: Rig, size: float, library: ClipLibrary) -> Body:
-    """`size` is the metres in a unit of the body's frame."""
+def read_rig_body(rig: Rig, size: float, library: ClipLibrary, place: Matrix | None = None) -> Body:
+    """`size` is the metres in a unit of the body's frame, or of one in which the body is at `place`."""
     settings, name, obj = rig.start.wheelcaster.clips, rig.start.name, armature_of(rig)
     if obj is None:
         raise SceneError(f'"{name}" has clips but no armature. Parent one to "{rig.body.name}".')
@@ -52,7 +52,7 @@ def read_rig_body(rig: Rig, size: float, library: ClipLibrary) -> Body:
         for action, kept in ((settings.idle, settings.idle_source), (settings.walk, settings.walk_source))
         if action and library.source_of(action, obj, kept) == obj
     ]
-    frame = Matrix.Scale(size, 4) @ rig.parent_in_body(obj)
+    frame = Matrix.Scale(size, 4) @ (place or Matrix()) @ rig.parent_in_body(obj)
     return read_body(obj, frame, members, settings, stands, library.shared)
 
 

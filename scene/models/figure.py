@@ -1,6 +1,6 @@
 """A simple figure that stands in for a character and shows which way it faces."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import cos, pi, sin
 from typing import NamedTuple
@@ -10,11 +10,11 @@ from mathutils import Matrix, Vector
 
 from ...physics.vectors import Vec3
 from .finishes import GLASS, ORANGE, TRIM, WHITE, Finish
-from .mesh_builder import MeshBuilder, Point
+from .mesh_builder import MeshBuilder, Point, Span
 
 # The figure is drawn for this capsule, then stretched to the one asked for.
 RADIUS, HEIGHT = 0.3, 1.8
-SHOULDER, HIP, KNEE, ANKLE = 1.39, 0.9, 0.5, 0.1  # heights
+NECK, SHOULDER, ELBOW, WRIST, HIP, KNEE, ANKLE = 1.5, 1.39, 1.12, 0.87, 0.9, 0.5, 0.1  # heights
 TOE = 0.18  # ahead of the ankle
 SIDES = {"L": 1, "R": -1}
 SUIT = Finish("Suit", (0.04, 0.09, 0.2))
@@ -50,7 +50,9 @@ def character_figure(radius: float, height: float) -> Mesh:
 
 def parts() -> Iterator[FigurePart]:
     """A parent comes before its children."""
-    yield FigurePart("Hips", None, (0.0, 0.0, HIP), _trunk)
+    yield FigurePart("Hips", None, (0.0, 0.0, HIP), partial(_trunk, TORSO[:3], SUIT))
+    yield FigurePart("Spine", "Hips", (0.0, 0.0, TORSO[2][1]), partial(_trunk, TORSO[2:], ORANGE))
+    yield FigurePart("Head", "Spine", (0.0, 0.0, NECK), _helmet)
     for label, side in SIDES.items():
         hip, knee, cuff, ankle = ((side * 0.085, 0.0, height) for height in (HIP, KNEE, ANKLE + 0.035, ANKLE))
         yield FigurePart(f"Thigh.{label}", "Hips", hip, partial(_limb, knee, hip, 0.07, 0.085, SUIT))
@@ -58,17 +60,27 @@ def parts() -> Iterator[FigurePart]:
             f"Shin.{label}", f"Thigh.{label}", knee, partial(_limb, cuff, knee, 0.055, 0.068, SUIT)
         )
         yield FigurePart(f"Foot.{label}", f"Shin.{label}", ankle, partial(_boot, side))
-        yield FigurePart(f"Arm.{label}", "Hips", (side * 0.21, 0.0, SHOULDER), partial(_arm, side))
+        top, elbow, wrist = (
+            (side * 0.21, 0.0, SHOULDER),
+            (side * 0.235, 0.0, ELBOW),
+            (side * 0.25, -0.02, WRIST),
+        )
+        palm, tip = ((side * 0.252, -0.025, WRIST - drop) for drop in (0.035, 0.085))
+        yield FigurePart(f"Arm.{label}", "Spine", top, partial(_limb, elbow, top, 0.05, 0.06, ORANGE))
+        yield FigurePart(
+            f"Forearm.{label}", f"Arm.{label}", elbow, partial(_limb, wrist, elbow, 0.036, 0.048, ORANGE)
+        )
+        yield FigurePart(
+            f"Hand.{label}", f"Forearm.{label}", wrist, partial(_limb, tip, palm, 0.042, 0.04, TRIM)
+        )
 
 
-def _trunk(model: MeshBuilder) -> None:
-    model.lathe(TORSO, lambda row, _: SUIT if row < 2 else ORANGE, matrix=Matrix.Diagonal((1, 0.7, 1, 1)))
+def _trunk(profile: Sequence[Span], finish: Finish, model: MeshBuilder) -> None:
+    model.lathe(profile, finish, matrix=Matrix.Diagonal((1, 0.7, 1, 1)))
+
+
+def _helmet(model: MeshBuilder) -> None:
     model.lathe(HELMET, lambda row, at: GLASS if 4 <= row <= 5 and 9 <= at <= 14 else WHITE)
-
-
-def _arm(side: int, model: MeshBuilder) -> None:
-    _limb((side * 0.25, -0.02, 0.95), (side * 0.21, 0, SHOULDER), 0.042, 0.06, ORANGE, model)
-    _limb((side * 0.252, -0.03, 0.86), (side * 0.25, -0.02, 0.9), 0.04, 0.042, TRIM, model)
 
 
 def _boot(side: int, model: MeshBuilder) -> None:

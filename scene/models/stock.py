@@ -9,7 +9,7 @@ from ...physics import VehicleSpec, World
 from ...physics.vectors import DOWN
 from .. import models
 from ..rig import specs, towing
-from ..rig.assemble import assemble_character, assemble_vehicle, attach
+from ..rig.assemble import add_cranks, assemble_character, assemble_vehicle, attach
 from ..rig.fork import add_fork
 from ..rig.rest_state import name_members
 from ..rig.rigs import Rig
@@ -17,7 +17,7 @@ from ..scenery import Scenery
 from .open_bodies import COLUMNS, steering_wheel
 from .shells import title_of
 from .trailers import LEG_LIFT, legs_mesh
-from .two_wheelers import on_axis, two_wheeler
+from .two_wheelers import BRACKET, PEDAL, crank_meshes, on_axis, two_wheeler
 
 _SUNKEN = 0.25  # m; a point this far under a surface is taken to be meant as on it
 _STEERING_HEAD = 2.7  # wheel radii above the ground at which a fork's empty stands
@@ -84,6 +84,10 @@ def _dress_two_wheeler(collection: Collection, preset: str, rig: Rig, casters: l
         mesh.transform(Matrix.Translation(-caster.location))
         part = attach(collection, f"{name} {label}", mesh, rig.body)
         part.location, part.wheelcaster.steers_with = caster.location, caster
+    if preset == "bicycle":
+        joints = add_cranks(rig, BRACKET, Vector(BRACKET) + Vector(PEDAL), 0.05)
+        for joint, mesh in zip(joints, crank_meshes(), strict=True):
+            attach(collection, f"{name} {mesh.name}", mesh, joint)
     return list(model.wheels)
 
 

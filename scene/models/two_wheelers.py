@@ -15,6 +15,7 @@ from .tubework import mudguard, pod, round_wheel, tube
 ENGINE = Finish("Engine", (0.09, 0.095, 0.105), 0.45, 0.5)
 GOLD = Finish("Gold", (0.8, 0.52, 0.12), 0.3, 0.5)
 LEATHER = Finish("Leather", (0.2, 0.075, 0.03), 0.55)
+BRACKET, PEDAL = (0, 0.08, 0.28), (0.12, 0.165, 0)  # a bicycle's, and from there to its left pedal
 
 
 class TwoWheeler(NamedTuple):
@@ -185,7 +186,7 @@ def _bicycle(front: WheelSpec, rear: WheelSpec) -> TwoWheeler:
 
 def _bicycle_frame(front: WheelSpec, rear: WheelSpec, paint: Finish) -> MeshBuilder:
     model, (_, y, z) = MeshBuilder(), rear.center
-    bracket, cluster, dropout = Vector((0, 0.08, 0.28)), Vector((0, 0.235, 0.8)), Vector((0.058, y, z))
+    bracket, cluster, dropout = Vector(BRACKET), Vector((0, 0.235, 0.8)), Vector((0.058, y, z))
     tube(model, [bracket + Vector((0.025, 0, 0)), (0.04, 0.22, 0.3), dropout], 0.01, paint, 8)
     tube(model, [cluster + Vector((0.015, 0, -0.02)), (0.04, 0.33, 0.64), dropout], 0.008, paint, 8)
     tube(model, [(0, y, z), (0.07, y, z)], 0.007, ALLOY, 6)
@@ -212,11 +213,16 @@ def _bicycle_frame(front: WheelSpec, rear: WheelSpec, paint: Finish) -> MeshBuil
     for side in (1, -1):
         chain = [bracket + Vector((-0.051, 0, 0.09 * side)), (-0.051, y, z + 0.04 * side)]
         tube(model, chain, 0.004, TRIM, 4)
-        pedal = bracket + Vector((0.075 * side, 0.165 * side, 0))
-        tube(model, [bracket + Vector((0.065 * side, 0, 0)), pedal], (0.013, 0.009), ALLOY, 8)
-        across, length = (pedal.x, pedal.x + 0.09 * side), (pedal.y - 0.035, pedal.y + 0.035)
-        model.box(across, length, (pedal.z - 0.01, pedal.z + 0.01), TRIM, 0.004)
     return model
+
+
+def crank_meshes() -> list[Mesh]:
+    """A bicycle's cranks about their axle, and each pedal about its middle."""
+    cranks, pedal = MeshBuilder(), MeshBuilder()
+    for side in (1, -1):
+        tube(cranks, [(0.065 * side, 0, 0), (0.075 * side, PEDAL[1] * side, 0)], (0.013, 0.009), ALLOY, 8)
+    pedal.box((-0.045, 0.045), (-0.035, 0.035), (-0.01, 0.01), TRIM, 0.004)
+    return [cranks.finish("Crank Arms"), *[pedal.finish("Pedal Block")] * 2]
 
 
 _DESIGNS: dict[str, Callable[[WheelSpec, WheelSpec], TwoWheeler]] = {

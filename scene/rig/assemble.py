@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import bpy
 from bpy.types import Collection, Object
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...physics.vectors import Vec3
 from ..errors import SceneError
@@ -52,6 +52,23 @@ def attach(collection: Collection, name: str, data: bpy.types.ID | None, parent:
     obj.parent = parent
     nearest_local(collection).objects.link(obj)
     return obj
+
+
+def add_joint(rig: Rig, label: str, parent: Object, place: Iterable[float], size: float) -> Object:
+    """An empty that is part of the rig, and goes with Remove Rig. `place` is in the parent's frame."""
+    joint = attach(rig.body.users_collection[0], f"{rig.start.name} {label}", None, parent)
+    joint.location, joint.empty_display_size, rigging = tuple(place), size, joint.wheelcaster.rigging
+    rigging.is_joint, rigging.rig_id = True, rig.start.wheelcaster.rigging.rig_id
+    return joint
+
+
+def add_cranks(rig: Rig, axle: Iterable[float], pedal: Iterable[float], size: float) -> list[Object]:
+    """Gives the empties of a bicycle's cranks and of its pedals. `pedal` is the left one, on the body."""
+    cranks, settings = add_joint(rig, "Cranks", rig.body, axle, size), rig.start.wheelcaster.riding
+    arm = Vector(pedal) - cranks.location
+    left, right = add_joint(rig, "Pedal.L", cranks, arm, size), add_joint(rig, "Pedal.R", cranks, -arm, size)
+    settings.cranks, settings.footrest = cranks, left
+    return [cranks, left, right]
 
 
 def _start_and_body(collection: Collection, name: str, role: str, matrix: Matrix) -> tuple[Object, Object]:

@@ -68,10 +68,13 @@ class Fork:
         """How far the hub is ahead of the axis."""
         return float((self.point - self.hub).dot((0.0, cos(self.rake), -sin(self.rake))))
 
+    def turn(self, camber: float, yaw: float) -> float:
+        """The angle about the axis, from straight ahead, at which the wheel has these angles."""
+        return _turn_to(Euler((0.0, camber, yaw)).to_matrix().col[0], self.rake)
+
     def swing(self, camber: float, yaw: float) -> Matrix:
         """The turn about the axis that takes the wheel from how it was modelled to these angles."""
-        axle = Euler((0.0, camber, yaw)).to_matrix().col[0]
-        angle = _turn_to(axle, self.rake) - self.modelled_turn
+        angle = self.turn(camber, yaw) - self.modelled_turn
         return Matrix.Rotation(angle, 4, (0.0, sin(self.rake), cos(self.rake)))
 
     def hub_at(self, swing: Matrix, height: float) -> Vector:

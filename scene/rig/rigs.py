@@ -27,6 +27,7 @@ class Rig:
     steering_wheel: Object | None = None  # It turns about its own X.
     shadows: tuple[Object, ...] = ()  # They stay flat on the road.
     fork: Object | None = None  # It turns about its own Z, and the front wheel with it.
+    cranks: tuple[Object, ...] = ()  # a bicycle's, which turn about their own X, and then their pedals
     # The start's world matrix at the first frame, where the scene is at another.
     first_matrix: Matrix | None = field(default=None, compare=False)
 
@@ -58,17 +59,33 @@ class Rig:
 
         carrier = turning(start.wheelcaster.steering_wheel)
         fork = turning(start.wheelcaster.fork, carrier)
-        return cls(start, bodies[0], tuple(wheels), tuple(followers), carrier, tuple(shadows), fork)
+        axle = turning(start.wheelcaster.riding.cranks, carrier, fork)
+        pedals = (part for part in parts if part.parent == axle and part.wheelcaster.rigging.is_joint)
+        cranks = (axle, *pedals) if axle else ()
+        return cls(start, bodies[0], tuple(wheels), tuple(followers), carrier, tuple(shadows), fork, cranks)
 
     @property
     def is_vehicle(self) -> bool:
         return self.start.wheelcaster.role == "VEHICLE"
 
     @property
+    def is_two_wheeler(self) -> bool:
+        if len(self.wheels) != 2:
+            return False
+        one, other = (self.in_body(wheel).translation for wheel in self.wheels)
+        return bool(abs(one.x - other.x) < abs(one.y - other.y))
+
+    @property
+    def ground(self) -> float:
+        """The height of a vehicle's lowest tread at rest, in the body's frame."""
+        hubs = ((self.in_body(wheel), wheel.wheelcaster.radius) for wheel in self.wheels)
+        return min((hub.translation.z - radius * hub.median_scale for hub, radius in hubs), default=0.0)
+
+    @property
     def moving(self) -> tuple[Object, ...]:
         """The objects that a bake keys."""
         pivots = filter(None, [self.steering_wheel, self.fork])
-        return (self.body, *self.wheels, *self.followers, *self.shadows, *pivots)
+        return (self.body, *self.wheels, *self.followers, *self.shadows, *pivots, *self.cranks)
 
     @property
     def is_baked(self) -> bool:

@@ -27,7 +27,7 @@ from .overrides import root_pointer
 from .paths import FollowSettings
 from .probe import ProbeSettings
 from .records import RestRecord, Take
-from .rigging import RiggingSettings
+from .rigging import RidingSettings, RiggingSettings
 from .roads import BusStopSettings, RoadSettings, SignalSettings
 from .traffic import TrafficSettings
 from .vehicle import VehicleSettings, WheelSettings
@@ -251,6 +251,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
     bus_stop: PointerProperty(name="Bus Stop", description="Who waits, and how long", type=BusStopSettings)
     probe: PointerProperty(name="Probe", description="What a probe casts", type=ProbeSettings)
     rigging: PointerProperty(name="Rigging", description="What rigging remembers", type=RiggingSettings)
+    riding: extra(PointerProperty(name="Riding", description="Who sits where", type=RidingSettings))
     delivery: extra(
         PointerProperty(name="Delivery", description="The extras of a bake", type=DeliverySettings)
     )

@@ -55,6 +55,14 @@ class OriginalState(bpy.types.PropertyGroup):
     )
 
 
+class RidingSettings(bpy.types.PropertyGroup):
+    rider: _object("Rider", "The start object of the figure that is seated here")
+    seat: _object("Seat", "The empty on the seat, under the hips")
+    grip: _object("Grip", "The empty where the left hand holds the handlebar or the steering wheel")
+    footrest: _object("Footrest", "The empty under the ball of the left foot")
+    cranks: _object("Cranks", "The empty that carries a bicycle's cranks. It turns about its own X axis")
+
+
 class RiggingSettings(bpy.types.PropertyGroup):
     is_wheel: record(
         switch("Marked as Wheel", "Rig Vehicle takes this object as a wheel, or as part of one", False)

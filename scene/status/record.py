@@ -12,6 +12,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ..blender.hierarchy import indexed
 from ..notes import Kind, Note
+from ..rig.riding import is_passenger
 from ..rig.rigs import FORMAT_VERSION, Rig, find_start, starts_in
 from .neighbours import Neighbours
 from .sources import Sources
@@ -81,7 +82,7 @@ def status_of(layer: ViewLayer, sources: Sources | None = None) -> Status:
     for start in starts_in(scene):
         notes = records.get(start, {}).get("notes", ())
         status.notes.extend(StoredNote(*each)._replace(subject=start.name) for each in notes)
-        if _is_locked(start):
+        if _is_locked(start) or is_passenger(start):
             continue
         if start in stale:
             status.stale[start.name] = stale[start]
@@ -128,7 +129,7 @@ def _changes(sources: Sources, neighbours: Neighbours, records: Mapping[Object, 
 
 
 def _due(starts: Iterable[Object]) -> set[Object]:
-    return {start for start in starts if not _is_locked(start)}
+    return {start for start in starts if not (_is_locked(start) or is_passenger(start))}
 
 
 def _sums(sources: Sources, neighbours: Neighbours, start: Object) -> dict[str, int]:

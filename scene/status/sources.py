@@ -16,6 +16,7 @@ from bpy.types import ID, Object, Scene, ViewLayer
 from ..blender import rna
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import unless_deleted
+from ..rig.riding import rider_of
 from ..rig.rigs import find_start
 from ..scenery.changes import changing_data
 from ..scenery.gravity import gravity_of
@@ -50,7 +51,7 @@ class Sources:
                 "path": self._sums.of([unless_deleted(settings.path)]),
                 "marks": self._sums.of_settings(start, settings.follow.marks),
                 **self._shared,
-                "settings": self._sums.of(self.parts[start]),
+                "settings": self._sums.of(self.parts[start] + self.parts.get(rider_of(start), [])),
             }
         return self._known[start]
 

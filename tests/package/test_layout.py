@@ -42,7 +42,7 @@ FOLDERS = {
     "scene.baking": (*SCENE_BASE, "rig", "scenery", "simulate", "status", "figure"),
     "scene.export": (*SCENE_BASE, "rig", "scenery", "baking"),
     "scene.autorig": (*SCENE_BASE, "rig", "figure", "baking"),
-    "scene.edit": (*SCENE_BASE, "rig", "scenery", "models", "simulate", "baking", "autorig"),
+    "scene.edit": (*SCENE_BASE, "figure", "rig", "scenery", "models", "simulate", "baking", "autorig"),
     "scene.live": (*SCENE_BASE, "figure", "rig", "scenery", "models", "simulate", "baking"),
     "scene.traffic": (*SCENE_BASE, "rig", "scenery", "paths", "models", "simulate", "baking"),
     "scene.api": (

@@ -34,6 +34,13 @@ def reparent(obj: Object, parent: Object, parent_inverse: Matrix) -> None:
     hang(obj, parent, parent_inverse)
 
 
+def adopt(obj: Object, joint: Object, parent_inverse: Matrix) -> None:
+    """Moves a part within its rig. Remove Rig gives it back to the model's own parent, never to the rig's."""
+    above = obj.parent.wheelcaster
+    is_recorded = above.role == "BODY" or above.rigging.is_joint or obj.wheelcaster.rigging.original.moved
+    (hang if is_recorded else reparent)(obj, joint, parent_inverse)
+
+
 def swap_mesh(obj: Object, mesh: Mesh) -> None:
     obj.wheelcaster.rigging.original.mesh = obj.data
     obj.data = mesh
