@@ -94,7 +94,7 @@ def find_places(scene: Scene, rig: Rig, life: float) -> SeatPlaces:
         height = ahead[:, 2].max()
         roof = ahead[ahead[:, 2] > height - 0.1, 1].min()
         places = _at_the_wheel(model, np.array((0.36 * side, roof, max(height - 0.6, 0.6))), 0.17)
-    return SeatPlaces(*(each if each is None else each / life + origin for each in places))
+    return SeatPlaces(*(each / life + origin for each in places if each is not None))
 
 
 def _grip(bar: Floats) -> Floats:

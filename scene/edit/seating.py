@@ -105,7 +105,7 @@ def _mark(rig: Rig, places: SeatPlaces, life: float) -> list[Note]:
             "Move its Seat, Grip and Footrest to suit."
         )
         notes.append(Note(text, Kind.GUESS, rig.start))
-    for name, place in zip(MARKERS, places, strict=False):
+    for name, place in zip(MARKERS, places[:3], strict=True):
         if not marker_of(rig, name):
             setattr(settings, name, add_joint(rig, name.title(), rig.body, place, 0.05 / life))
     return notes
