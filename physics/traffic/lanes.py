@@ -156,14 +156,24 @@ class Lanes:
         )
         return edge, car.arc_length if car.arc_length < 0.0 and not line.closed else max(arc_length, 0.0)
 
+    @cached_property
+    def _west_to_east(self) -> tuple[Integers, Floats]:
+        """The stations in that order, and the X of each."""
+        order = self.stations.points[:, 0].argsort()
+        return order, self.stations.points[order, 0]
+
     def crossings(self, line: StopLine) -> Floats:
         """The addresses at which lanes pass between the ends of a stop line."""
         start, along, stations = np.array(line.left), np.subtract(line.right, line.left), self.stations
-        x, y = stations.points[:, 0] - start[0], stations.points[:, 1] - start[1]
-        sides = x * along[1] - y * along[0]
-        i = ((sides[:-1] > 0) != (sides[1:] > 0)).nonzero()[0]
-        i = i[stations.edges[i] == stations.edges[i + 1]]
-        shares = sides[i] / (sides[i] - sides[i + 1])
+        order, xs = self._west_to_east
+        west, east = sorted((line.left[0], line.right[0]))
+        i = np.sort(order[slice(*xs.searchsorted([west - stations.spacing, east + stations.spacing]))])
+        i = i[i + 1 < stations.firsts[stations.edges[i] + 1]]
+        before, after = (
+            (stations.points[each, :2] - start[:2]) @ (along[1], -along[0]) for each in (i, i + 1)
+        )
+        crossed = (before > 0) != (after > 0)
+        i, shares = i[crossed], before[crossed] / (before - after)[crossed]
         places = stations.points[i] - start + (stations.points[i + 1] - stations.points[i]) * shares[:, None]
         across = places[:, :2] @ along[:2] / (along[:2] @ along[:2] or 1.0)
         # A junction's own line lies at the height of its centre lines, which may be drawn above the ground.
