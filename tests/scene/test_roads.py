@@ -183,9 +183,8 @@ def test_a_junction_has_as_many_heads_as_roads_lead_in(town):
     for end, count in ((60, 4), (0, 3)):
         roads[1].data.splines[0].points[1].co.y = end
         api.bake()
-        assert (
-            len({head.matrix_world.translation[:] for head in signals.children if head.dimensions.z}) == count
-        )
+        places = [head.matrix_world.translation[:] for head in signals.children if head.dimensions.z]
+        assert len(places) == len(set(places)) == count
 
 
 def test_a_model_s_lamps_face_the_drivers_and_read_the_channels(town):
