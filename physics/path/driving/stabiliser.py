@@ -68,18 +68,23 @@ class Stabiliser(Stateful):
         if normal is None and (excess := self._relative()[2] - steepest) > 0:
             body.accelerate(body.to_local((0.0, 0.0, -excess * min(dt / (TAKE_OFF_TIME * pace), 1.0))))
         if (tumble := hypot(body.wx, body.wy) * pace / MAX_TUMBLE) > 1:
+            # The body has already turned at that rate for this substep, and a lasting contact renews it.
+            body.shift(ZERO, scale((body.wx, body.wy, 0.0), (1 / tumble - 1) * dt))
             body.wx, body.wy = body.wx / tumble, body.wy / tumble
 
     def _relative(self) -> Vec3:
         return sub(self._body.velocity, self._carried)
 
     def _normal(self) -> Vec3 | None:
-        """The mean normal under its wheels, if any is down. It also notes how that ground moves."""
-        total = ZERO
+        """The mean normal under its wheels, if any is on ground. It also notes how that ground moves.
+
+        A wall that it passes through is none. Taken for a slope, it would let the guide drive the body up it.
+        """
+        body, total = self._body, ZERO
         for wheel in self._vehicle.wheels:
-            if hit := wheel.contact.hit:
+            if (hit := wheel.contact.hit) and not body.passes_through(body.to_local(hit.normal)):
                 if total is ZERO:
-                    self._carried = hit.collider.velocity_at(self._body.center)
+                    self._carried = hit.collider.velocity_at(body.center)
                 total = add(total, hit.normal)
         return None if total is ZERO else unit(total)
 

@@ -70,7 +70,7 @@ def test_a_drift_on_a_hilly_street_stays_on_its_wheels(preset, drift):
     assert worst["tilt"] < 45 and worst["tumble"] < 4 and worst["rise"] < 0.6 and not worst["buried"]
 
 
-@pytest.mark.parametrize("seed", [4, 7, 9, 10, 49])
+@pytest.mark.parametrize("seed", [1, 4, 7, 9, 10, 31, 49, 64])
 @pytest.mark.slow
 def test_it_stays_on_its_wheels_and_the_ground_along_random_paths(seed):
     run, faults = soak(seed)
