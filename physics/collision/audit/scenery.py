@@ -1,21 +1,21 @@
 """Finds where the core of a body, or the way between two of its keys, meets the scenery's triangles."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Integers
-from ..broad_phase.tile import CORNERS, NORMAL, SERIAL, within, without
+from ...arrays import Flags, Floats, Integers, ranges
+from ...tolerances import FLOAT32_ERROR
+from ..broad_phase.tile import CORNERS, NO_ROWS, NORMAL, SERIAL, Tile, within
 from ..world import World
 from .tracks import BodyTrack
 
-# The triangles along this many radii of a body's way are fetched together. With over CROWDED of them, that
-# stretch is taken in shorter ones, and those that lie outside a box that turns with the body are dropped.
-STRETCH, SHORT_STRETCH, CROWDED = 12.0, 2.0, 256
-MAX_KEYS = 64  # that are fetched for together
+STRETCH = 8.0  # radii of a body's way, for which the tiles are looked up together
+POSES = 50_000  # that are taken at once
+PAIRS = 100_000  # of a pose and a block of triangles, whose arrays stay in the processor's cache
+FLIP_HIGH = (1.0, 1.0, 1.0, -1.0, -1.0, -1.0)  # turns a box as a tile keeps it into bounds
 BLOCK = 256  # triangles that are solved at once
 
 
@@ -24,6 +24,36 @@ class SceneryOverlap(NamedTuple):
     name: str  # of the collider
     point: Floats  # a corner of the triangle that was met
     normal: Floats  # of that triangle
+
+
+class BodyBoxes(NamedTuple):
+    """For each pose, a box that turns with the body and holds all of it that must stay out of the scenery."""
+
+    centers: Floats
+    axes: Floats
+    halves: Floats
+
+    def take(self, poses: Integers) -> "BodyBoxes":
+        return BodyBoxes(*(each.take(poses, 0) for each in self))
+
+    def reached_by(self, upright: Floats) -> Flags:
+        """(poses, N), for (6, N) boxes as a tile keeps them: whether no face of the pose's box parts the two."""
+        normals = np.concatenate([self.axes, -self.axes], axis=2).transpose(2, 0, 1)
+        offsets = np.einsum("fki,ki->fk", normals, self.centers) + np.tile(self.halves.T, (2, 1))
+        offsets += 4 * FLOAT32_ERROR * np.abs(upright).max()
+        # Along a normal, a box begins at the low corner where that is positive, and else at the high one.
+        weights = np.concatenate([normals, -normals], axis=2, dtype=np.float32).clip(min=0.0)
+        return np.asarray((weights @ upright < offsets.astype(np.float32)[..., None]).all(axis=0))
+
+    def is_cut(self, rows: Floats) -> Flags:
+        """For a triangle each: whether neither the box's faces nor the triangle's plane part the two."""
+        corners = (rows[:, CORNERS].reshape(-1, 3, 3) - self.centers[:, None]) @ self.axes
+        (a, b, c), halves = corners.transpose(1, 2, 0).copy(), self.halves.T
+        meets = (np.minimum(np.minimum(a, b), c) < halves) & (np.maximum(np.maximum(a, b), c) > -halves)
+        u, v = b - a, c - a
+        normals = u[[1, 2, 0]] * v[[2, 0, 1]] - u[[2, 0, 1]] * v[[1, 2, 0]]
+        is_crossed = np.abs((normals * a).sum(axis=0)) < (np.abs(normals) * halves).sum(axis=0)
+        return np.asarray(meets.all(axis=0) & is_crossed)
 
 
 class MoverLog:
@@ -51,30 +81,39 @@ class MoverLog:
                 self.near[names[body]].append((key, rows))
 
 
-def scenery_overlaps(world: World, movers: MoverLog, track: BodyTrack) -> list[SceneryOverlap]:
-    """One for each collider that the body gets into."""
-    lines, core = _lines(track), track.core
-    ends = lines.reshape(len(lines), -1, 3).transpose(1, 0, 2).copy()
-    low = np.minimum(ends.min(axis=0), core.corners.min(axis=0))
-    high = np.maximum(ends.max(axis=0), core.corners.max(axis=0))
-    near = [(np.full(len(rows), key), rows) for key, rows in movers.near.get(track.name, ())]
-    near += _candidates(world, list(movers.names), track, low, high)
+def scenery_overlaps(
+    world: World, movers: MoverLog, tracks: Sequence[BodyTrack]
+) -> Iterator[list[SceneryOverlap]]:
+    """For each body, one for each collider that it gets into. Bodies share the work on each tile."""
+    count = len(tracks[0].shown) if tracks else 1
+    for first in range(0, len(tracks), step := POSES // count + 1):
+        batch = tracks[first : first + step]
+        poses, rows = _candidates(world, list(movers.names), batch)
+        owners, keys = np.divmod(poses, count)
+        for index, track in enumerate(batch):
+            yield _overlaps(world, movers, track, keys[owners == index], rows[owners == index])
+
+
+def _overlaps(
+    world: World, movers: MoverLog, track: BodyTrack, keys: Integers, rows: Floats
+) -> list[SceneryOverlap]:
+    """`rows` are the still triangles to try, each at one of the `keys`."""
+    near = [(np.full(len(own), key), own) for key, own in movers.near.get(track.name, ())]
     found: dict[str, SceneryOverlap] = {}
     for key in np.flatnonzero(track.shown & np.append(True, track.jumps[:-1])).tolist():
         for solid in world.contains(track.centers[key].tolist(), solid_only=True):
             if solid.proxy.serial not in movers.names:
                 found[solid.name] = SceneryOverlap(key, solid.name, track.centers[key], np.zeros(3))
-    if not near:
+    keys, rows = map(np.concatenate, zip(*near, (keys, rows), strict=True))
+    if not len(keys):
         return list(found.values())
-    keys, rows = map(np.concatenate, zip(*near, strict=True))
-    corners = (rows[:, CORNERS].reshape(-1, 3, 3) - track.positions[keys, None]) @ track.axes[keys]
-    in_box = ((corners.min(axis=1) < high[keys]) & (corners.max(axis=1) > low[keys])).all(axis=1)
-    left = np.flatnonzero(in_box & track.shown[keys])
+    lines, core = _lines(track), track.core
+    left = np.flatnonzero(_boxes(track).take(keys).is_cut(rows) & track.shown[keys])
     left = left[keys[left].argsort(kind="stable")]
     while len(left):
         block, left = left[:BLOCK], left[BLOCK:]
         # A triangle whose edges stay out of the core can still cut it in two, and then crosses a spoke.
-        own = corners[block]
+        own = (rows[block, CORNERS].reshape(-1, 3, 3) - track.positions[keys[block], None]) @ track.axes[keys[block]]
         met = core.is_entered(np.stack([own, np.roll(own, 1, axis=1)], axis=2)).any(axis=1)
         met |= _crosses(core.spokes[None], own) | _crosses(lines[keys[block]], own)
         for index in block[met].tolist():
@@ -93,66 +132,44 @@ def _lines(track: BodyTrack) -> Floats:
     return way if track.wheels is None else np.concatenate([way, track.wheels], axis=1)
 
 
-def _candidates(
-    world: World, movers: list[int], track: BodyTrack, low: Floats, high: Floats
-) -> Iterator[tuple[Integers, Floats]]:
-    """Keys and still triangles, in pairs: each triangle's plane cuts the body's box at that key."""
-    gone = np.append(0.0, track.travels.cumsum())
-    has_moved = np.diff(gone // (track.skin / 2), prepend=-1) > 0
-    keys = np.flatnonzero((has_moved | np.append(True, track.jumps[:-1])) & track.shown)
-    centers = track.positions[keys] + np.einsum("kij,kj->ki", track.axes[keys], (low + high)[keys] / 2)
-    arms = track.axes[keys] * (high - low)[keys, None] / 2
-    reach = np.einsum("kij->ki", np.abs(arms))
-    lows, highs = centers - reach, centers + reach
-    waiting = _stretches(gone[keys] // (STRETCH * track.radius) + np.arange(len(keys)) // MAX_KEYS, 0)
-    while waiting:
-        own = waiting.pop()
-        box = (*lows[own].min(axis=0).tolist(), *highs[own].max(axis=0).tolist())
-        tiles = world.registry.broad_phase.still_tiles_in(box)
-        chosen = [within(tile.boxes, box) for tile in tiles]
-        if not (count := sum(map(len, chosen))):
-            continue
-        if count > CROWDED:
-            shorter = _stretches(gone[keys[own]] // (SHORT_STRETCH * track.radius), own.start)
-            if shorter[1:]:
-                waiting += shorter
-                continue
-        rows = np.concatenate([tile.rows.take(each, 0) for tile, each in zip(tiles, chosen, strict=True)])
-        if count > CROWDED:
-            rows = _in_turned_box(
-                rows, track.axes[keys[(own.start + own.stop - 1) // 2]], centers[own], arms[own]
-            )
-        rows = without(rows, movers)
-        if not len(rows):
-            continue
-        a, b, c, normals = rows[:, :12].T.reshape(4, 3, -1)
-        gaps = np.abs(centers[own] @ normals - (normals * a).sum(axis=0))
-        cuts = gaps < sum(np.abs(arms[own, :, axis] @ normals) for axis in range(3))
-        for axis in range(2):
-            cuts &= lows[own, axis, None] < np.maximum(np.maximum(a[axis], b[axis]), c[axis])
-            cuts &= highs[own, axis, None] > np.minimum(np.minimum(a[axis], b[axis]), c[axis])
-        poses, triangles = cuts.nonzero()
-        if len(poses):
-            yield keys[own][poses], rows[triangles]
+def _boxes(track: BodyTrack) -> BodyBoxes:
+    lines, corners = _lines(track), track.core.corners
+    ends = lines.reshape(len(lines), -1, 3).transpose(1, 0, 2).copy()
+    low = np.minimum(ends.min(axis=0), corners.min(axis=0))
+    high = np.maximum(ends.max(axis=0), corners.max(axis=0))
+    centers = track.positions + np.einsum("kij,kj->ki", track.axes, (low + high) / 2)
+    return BodyBoxes(centers, track.axes, (high - low) / 2)
 
 
-def _stretches(labels: Floats, first: int) -> list[slice]:
-    """The runs of equal labels, counted from `first`."""
-    starts = first + np.flatnonzero(np.diff(labels, prepend=-1))
-    return [slice(*ends) for ends in pairwise([*starts.tolist(), first + len(labels)])]
-
-
-def _in_turned_box(rows: Floats, axes: Floats, centers: Floats, arms: Floats) -> Floats:
-    """The triangles that reach into one box with those axes, round all the boxes that are given."""
-    middles, reach = centers @ axes, np.abs(axes.T @ arms).sum(axis=2)
-    low, high = (middles - reach).min(axis=0), (middles + reach).max(axis=0)
-    for axis in (2, 0, 1):  # Height rules out the most.
-        a, b, c = (rows[:, corner : corner + 3] @ axes[:, axis] for corner in (0, 3, 6))
-        reaches = (np.maximum(np.maximum(a, b), c) > low[axis]) & (
-            np.minimum(np.minimum(a, b), c) < high[axis]
-        )
-        rows = rows.compress(reaches, 0)
-    return rows
+def _candidates(world: World, movers: list[int], tracks: Sequence[BodyTrack]) -> tuple[Integers, Floats]:
+    """Poses and the still triangles that may meet their boxes, in pairs. Poses count on through the tracks."""
+    boxes = BodyBoxes(*map(np.concatenate, zip(*map(_boxes, tracks), strict=True)))
+    reach = np.einsum("kij,kj->ki", np.abs(boxes.axes), boxes.halves)
+    bounds = np.hstack([boxes.centers - reach, -boxes.centers - reach]).T.astype(np.float32, order="C")
+    near: dict[Tile, list[Integers]] = defaultdict(list)
+    for index, track in enumerate(tracks):
+        gone = np.append(0.0, track.travels.cumsum())
+        has_moved = np.diff(gone // (track.skin / 2), prepend=-1) > 0
+        keys = np.flatnonzero((has_moved | np.append(True, track.jumps[:-1])) & track.shown)
+        cuts = np.flatnonzero(np.diff(gone[keys] // (STRETCH * track.radius))) + 1
+        for poses in filter(len, np.split(keys + index * len(gone), cuts)):
+            box = bounds[:, poses].min(axis=1) * FLIP_HIGH
+            for tile in world.registry.broad_phase.still_tiles_in(tuple(box.tolist())):
+                near[tile].append(poses)
+    found = [(np.empty(0, np.intp), NO_ROWS)]
+    for tile in [tile for tile in near if len(tile.rows)]:
+        (order, starts, blocks), poses = tile.blocks, np.concatenate(near[tile])
+        poses = poses[within(bounds[:, poses], tuple(blocks.min(axis=1) * FLIP_HIGH))]
+        for first in range(0, len(poses), step := PAIRS // len(starts) + 1):
+            own = poses[first : first + step]
+            which, met = np.divmod(np.flatnonzero(boxes.take(own).reached_by(blocks)), len(starts) - 1)
+            runs, triangles = ranges(starts[met], starts[met + 1])
+            own, rows = own[which[runs]], tile.rows.take(order[triangles], 0)
+            kept = boxes.take(own).is_cut(rows)
+            found.append((own[kept], rows[kept]))
+    poses, rows = map(np.concatenate, zip(*found, strict=True))
+    is_still = ~np.isin(rows[:, SERIAL], movers)
+    return poses[is_still], rows[is_still]
 
 
 def _crosses(segments: Floats, triangles: Floats) -> Flags:

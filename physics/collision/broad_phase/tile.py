@@ -22,6 +22,7 @@ from .covers import covers
 CORNERS, NORMAL, SERIAL, INDEX = slice(0, 9), slice(9, 12), 12, 13  # the columns of a row
 ROW_LENGTH = 14
 NO_ROWS: Floats = np.empty((0, ROW_LENGTH))
+BLOCK, MAX_BLOCK = 2.5, 32  # grains along the side of a block, and the most triangles in one
 FEW = 16  # triangles that the exact tests rule out faster than a comparison of their boxes would
 
 TriangleRow = list[float]
@@ -51,6 +52,16 @@ class Tile:
     def grain(self) -> float:
         """The side of the square that each triangle would get, if they shared one sheet across the tile."""
         return self.radius * sqrt(2 / (len(self.rows) + 1))
+
+    @cached_property
+    def blocks(self) -> tuple[Integers, Integers, Floats]:
+        """Its rows in small groups of neighbours: their order, each group's start and an end, and its box."""
+        cells = ((self.boxes[:3] - self.boxes[:3].min(axis=1)[:, None]) / (BLOCK * self.grain)).astype(np.int64)
+        codes = cells[0] << 40 | cells[1] << 20 | cells[2]
+        order = codes.argsort(kind="stable")
+        starts = np.diff(codes[order], prepend=-1, append=-1) | (np.arange(len(order) + 1) % MAX_BLOCK == 0)
+        starts = starts.nonzero()[0]
+        return order, starts, np.minimum.reduceat(self.boxes.take(order, 1), starts[:-1], axis=1)
 
     @cached_property
     def tree(self) -> BVHTree:

@@ -82,9 +82,10 @@ class Audit:
         self, motions: Sequence[Motion], tracks: list[BodyTrack]
     ) -> Iterator[tuple[Motion, Finding]]:
         world = self._simulation.scenery.world
-        for motion, track in zip(motions, tracks, strict=True):
+        overlaps = scenery_overlaps(world, self._movers, tracks)
+        for motion, track, met in zip(motions, tracks, overlaps, strict=True):
             faults = list(movement_faults(motion, track, world))
-            for key, name, point, normal in scenery_overlaps(world, self._movers, track):
+            for key, name, point, normal in met:
                 above = (track.centers - point) @ normal * np.sign(normal[2])
                 if (
                     abs(normal[2]) > LEVEL
