@@ -1,13 +1,14 @@
 """Where each kind of object has its handles, and what dragging them does. It needs no window."""
 
 from collections.abc import Callable
-from math import atan2, degrees, inf, remainder, tau
+from math import atan2, inf, remainder, tau
 from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
+from ..scene.blender.units import angle_text
 from ..scene.errors import SceneError
 from ..scene.paths.owners import directed_rig, mark_number
 from ..scene.rig.rigs import Rig
@@ -62,7 +63,7 @@ def drift_handles(scene: Scene, obj: Object) -> list[Handle]:
         mark.drift = drift + remainder(atan2(to.y, to.x) - atan2(arm.y, arm.x), tau)
 
     position = Vector(view.point) / unit + arm
-    return [Handle("Drift", position, None, "travel", move, lambda: f"Drift: {degrees(mark.drift):.0f}°")]
+    return [Handle("Drift", position, None, "travel", move, lambda: f"Drift: {angle_text(mark.drift)}")]
 
 
 def _slider(

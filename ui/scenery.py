@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Material, UILayout
 
+from ..scene.blender.units import number_text
 from ..scene.scenery import hit_source
 from ..scene.scenery.probes import length_text, probe_query
 from ..scene.scenery.rules import Rules, is_ours, may_have_faces
@@ -68,7 +69,7 @@ class WHEELCASTER_PT_probe_hits(SidebarPanel):
             _fact(column, "Face", str(source.face))
             if source.material:
                 _fact(column, "Material", source.material.name)
-            _fact(column, "Friction", f"{hit.friction:.3g}")
+            _fact(column, "Friction", number_text(hit.friction))
         if not hits:
             self.layout.label(text="Nothing in reach")
         elif len(hits) > MAX_LISTED:

@@ -11,6 +11,7 @@ from mathutils import Matrix, Vector
 
 from ...physics.arrays import Floats
 from ..blender.mesh import evaluated_mesh, positions
+from ..blender.units import metres_text
 from ..errors import SceneError
 
 LARGEST = 8.0  # m; anything longer is taken to be scenery that was selected by mistake.
@@ -37,7 +38,7 @@ def hull_of(obj: Object, depsgraph: Depsgraph, unit: float) -> Hull:
     sides = np.ptp(points, axis=0) * scale if len(points) else np.zeros(3)
     if sides.max() > LARGEST:
         raise SceneError(
-            f'"{obj.name}" is {sides.max():.3g} m long, which is too large for a prop. Deselect it.'
+            f'"{obj.name}" is {metres_text(sides.max())} long, which is too large for a prop. Deselect it.'
         )
     if not volumes.sum() > 1e-6 * sides.max() ** 3:
         raise SceneError(f'"{obj.name}" is flat or empty, so it cannot be a prop. Give it some thickness.')

@@ -7,6 +7,7 @@ from bpy.types import Scene
 from ...physics import vectors
 from ...physics.vectors import ZERO, Vec3
 from ..blender.rigid_bodies import MOST_WEIGHT, active_bodies, has_only_props
+from ..blender.units import number_text
 from ..notes import Kind, Note
 
 _EARTH = 9.81  # m/s²
@@ -42,8 +43,8 @@ def gravity_warnings(scene: Scene) -> list[Note]:
     pull = scene.gravity.length
     return [
         Note(
-            f'In "{scene.name}" rigs fall at {pull:.3g} m/s², and rigid bodies at {pull * unit:.3g} m/s² '
-            f"because of the unit scale. Multiply the scene's gravity by {1 / unit:.4g} to "
+            f'In "{scene.name}" rigs fall at {number_text(pull)} m/s², and rigid bodies at {number_text(pull * unit)} m/s² '
+            f"because of the unit scale. Multiply the scene's gravity by {number_text(1 / unit, 4)} to "
             "make them agree.",
             Kind.SETUP,
         )

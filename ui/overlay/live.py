@@ -1,12 +1,12 @@
 """What a live drive or walk shows over the viewport."""
 
-from math import acos, degrees, hypot
+from math import acos, hypot
 
 from ...physics import Character, Vehicle, vectors
 from ...physics.vectors import IDENTITY, UP, Vec3
 from ...physics.vehicle.driveline.drivetrain import STANDARD_GRAVITY
 from ...physics.vehicle.wheels.wheel import Wheel
-from ...scene.blender.units import speed_text
+from ...scene.blender.units import angle_text, speed_text
 from ...scene.live.pilots import Walker
 from ...scene.live.session import Session
 from ...scene.paths.obstacles import describe
@@ -86,7 +86,7 @@ def _wheel(sketch: Sketch, car: Vehicle, wheel: Wheel, shift: Vec3) -> None:
         sketch.arrow(point, vectors.scale(wheel.force, FORCE_LENGTH * spec.radius / weight), "force")
         if wheel.sliding:
             sketch.label(
-                point, f"Slip {wheel.slip_ratio:+.0%}, {abs(degrees(wheel.slip_angle)):.0f}°", "text"
+                point, f"Slip {wheel.slip_ratio:+.0%}, {angle_text(abs(wheel.slip_angle))}", "text"
             )
 
 
@@ -107,8 +107,8 @@ def _character(sketch: Sketch, walker: Character, shift: Vec3, with_body: bool) 
         sketch.circle(point, ground.face_normal, radius, color)
         sketch.arrow(point, vectors.scale(ground.normal, radius), color)
         sketch.point(point, color)
-        slope = degrees(acos(min(ground.face_normal[2], 1.0)))
-        sketch.label(point, f"{slope:.0f}°{'' if ground.walkable else ', too steep'}", "text")
+        slope = angle_text(acos(min(ground.face_normal[2], 1.0)))
+        sketch.label(point, f"{slope}{'' if ground.walkable else ', too steep'}", "text")
 
 
 def _body(sketch: Sketch, walker: Character, feet: Vec3) -> None:

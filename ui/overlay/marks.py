@@ -1,14 +1,12 @@
 """Draws a previewed rig's marks: a label on each, and a ghost of the rig as it meets it."""
 
-from math import degrees
-
 import numpy as np
 
 from ...physics import CharacterSpec, VehicleSpec, vectors
 from ...physics.collision.shapes.convex_hull import ConvexHull
 from ...physics.path import Cause, TrackingError
 from ...physics.vectors import UP, Vec3
-from ...scene.blender.units import speed_text
+from ...scene.blender.units import angle_text, number_text, speed_text
 from ...scene.simulate.mark_views import MarkView, Visit, mark_views
 from ...scene.simulate.trajectory import Trajectory
 from .sketch import Sketch
@@ -27,7 +25,7 @@ def sketch_marks(sketch: Sketch, trajectory: Trajectory) -> None:
         sketch.line(view.point, view.mark.point, "contact", THIN)
         text = _text(number, view, trajectory.clock.fps)
         if view.visit and view.mark in strained:
-            sketch.label(view.point, f"{text}\n{view.visit.demand:.1f} g, beyond its grip", "contact")
+            sketch.label(view.point, f"{text}\n{number_text(view.visit.demand, 2)} g, beyond its grip", "contact")
         else:
             sketch.label(view.point, text, "text")
     visits = [view.visit for view in views if view.visit][:MAX_GHOSTS]
@@ -48,7 +46,7 @@ def _text(number: int, view: MarkView, fps: float) -> str:
     mark, visit = view.mark, view.visit
     parts = [f"Frame {visit.frame:.0f}", "stops" if mark.stops else speed_text(visit.speed)] if visit else []
     parts += [f"waits {mark.hold * fps:.0f}"] * bool(mark.hold) + ["reverses"] * mark.reverse
-    parts += [f"drifts {degrees(mark.drift):.0f}°"] * bool(mark.drift)
+    parts += [f"drifts {angle_text(mark.drift)}"] * bool(mark.drift)
     return f"{number}. {mark.name}\n{', '.join(parts)}"
 
 

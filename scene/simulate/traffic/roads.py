@@ -15,6 +15,7 @@ from ....physics.traffic.network.edges import place_text
 from ....physics.vectors import Vec3
 from ...blender.evaluation import unless_deleted
 from ...blender.hierarchy import indexed
+from ...blender.units import metres_text
 from ...errors import SceneError
 from ...notes import Kind, Note
 from ...paths.path_settings import read_all_lines
@@ -66,8 +67,8 @@ class Roads:
         length = sum(line.length for line in self.lines)
         if len(self.lines) > MAX_LANES or length > MAX_LENGTH:
             raise SceneError(
-                f"The traffic has {len(self.lines):,} lanes of {length / 1000:,.0f} km. The limits are "
-                f"{MAX_LANES:,} lanes and {MAX_LENGTH / 1000:.0f} km. Use fewer curves, or shorter ones."
+                f"The traffic has {len(self.lines):,} lanes of {metres_text(length)}. The limits are "
+                f"{MAX_LANES:,} lanes and {metres_text(MAX_LENGTH)}. Use fewer curves, or shorter ones."
             )
 
     @classmethod
@@ -114,7 +115,7 @@ class Roads:
                     if one == other
                     else f'The lanes "{one.name}" and "{other.name}"'
                 )
-                + f" are too close for the widest cars to pass for {length:.0f} m, so cars take turns there. "
+                + f" are too close for the widest cars to pass for {metres_text(length)}, so cars take turns there. "
                 + ("Widen them." if one == other else "Move them apart."),
                 Kind.SETUP,
                 one,
