@@ -85,9 +85,7 @@ def _wheel(sketch: Sketch, car: Vehicle, wheel: Wheel, shift: Vec3) -> None:
         weight = max(weight, vectors.length(wheel.force) / LONGEST_FORCE)
         sketch.arrow(point, vectors.scale(wheel.force, FORCE_LENGTH * spec.radius / weight), "force")
         if wheel.sliding:
-            sketch.label(
-                point, f"Slip {wheel.slip_ratio:+.0%}, {angle_text(abs(wheel.slip_angle))}", "text"
-            )
+            sketch.label(point, f"Slip {wheel.slip_ratio:+.0%}, {angle_text(abs(wheel.slip_angle))}", "text")
 
 
 def _character(sketch: Sketch, walker: Character, shift: Vec3, with_body: bool) -> None:

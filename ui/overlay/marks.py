@@ -25,7 +25,9 @@ def sketch_marks(sketch: Sketch, trajectory: Trajectory) -> None:
         sketch.line(view.point, view.mark.point, "contact", THIN)
         text = _text(number, view, trajectory.clock.fps)
         if view.visit and view.mark in strained:
-            sketch.label(view.point, f"{text}\n{number_text(view.visit.demand, 2)} g, beyond its grip", "contact")
+            sketch.label(
+                view.point, f"{text}\n{number_text(view.visit.demand, 2)} g, beyond its grip", "contact"
+            )
         else:
             sketch.label(view.point, text, "text")
     visits = [view.visit for view in views if view.visit][:MAX_GHOSTS]

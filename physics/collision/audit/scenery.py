@@ -113,7 +113,9 @@ def _overlaps(
     while len(left):
         block, left = left[:BLOCK], left[BLOCK:]
         # A triangle whose edges stay out of the core can still cut it in two, and then crosses a spoke.
-        own = (rows[block, CORNERS].reshape(-1, 3, 3) - track.positions[keys[block], None]) @ track.axes[keys[block]]
+        own = (rows[block, CORNERS].reshape(-1, 3, 3) - track.positions[keys[block], None]) @ track.axes[
+            keys[block]
+        ]
         met = core.is_entered(np.stack([own, np.roll(own, 1, axis=1)], axis=2)).any(axis=1)
         met |= _crosses(core.spokes[None], own) | _crosses(lines[keys[block]], own)
         for index in block[met].tolist():

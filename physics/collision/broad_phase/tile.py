@@ -56,7 +56,9 @@ class Tile:
     @cached_property
     def blocks(self) -> tuple[Integers, Integers, Floats]:
         """Its rows in small groups of neighbours: their order, each group's start and an end, and its box."""
-        cells = ((self.boxes[:3] - self.boxes[:3].min(axis=1)[:, None]) / (BLOCK * self.grain)).astype(np.int64)
+        cells = ((self.boxes[:3] - self.boxes[:3].min(axis=1)[:, None]) / (BLOCK * self.grain)).astype(
+            np.int64
+        )
         codes = cells[0] << 40 | cells[1] << 20 | cells[2]
         order = codes.argsort(kind="stable")
         starts = np.diff(codes[order], prepend=-1, append=-1) | (np.arange(len(order) + 1) % MAX_BLOCK == 0)
