@@ -43,9 +43,9 @@ def gravity_warnings(scene: Scene) -> list[Note]:
     pull = scene.gravity.length
     return [
         Note(
-            f'In "{scene.name}" rigs fall at {number_text(pull)} m/s², and rigid bodies at {number_text(pull * unit)} m/s² '
-            f"because of the unit scale. Multiply the scene's gravity by {number_text(1 / unit, 4)} to "
-            "make them agree.",
+            f'In "{scene.name}" rigs fall at {number_text(pull)} m/s², and rigid bodies at '
+            f"{number_text(pull * unit)} m/s² because of the unit scale. Multiply the scene's gravity by "
+            f"{number_text(1 / unit, 4)} to make them agree.",
             Kind.SETUP,
         )
     ]

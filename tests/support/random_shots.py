@@ -168,7 +168,12 @@ def traffic(shot):
     lane = api.add_lane(points := shot.line(*shot.spot(), 60))
     low, high, margin = np.min(points, axis=0), np.max(points, axis=0), np.array(shot.at((15, 15, 0.3)))
     shot.props.append(add_mesh("Deck", *box(low - margin, (*(high + margin)[:2], low[2] - 0.02 / shot.unit))))
-    return api.add_traffic([lane], shot.random.randint(1, 3), shot.random.uniform(5, 14))[0]
+    count, speed = shot.random.randint(1, 3), shot.random.uniform(5, 14)
+    try:
+        return api.add_traffic([lane], count, speed)[0]
+    except api.SceneError as refusal:  # The level's own walls may leave too little of the lane.
+        assert "room for" in str(refusal)
+        return car(shot)
 
 
 @ingredient(RIGS)

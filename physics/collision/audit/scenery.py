@@ -37,7 +37,7 @@ class BodyBoxes(NamedTuple):
         return BodyBoxes(*(each.take(poses, 0) for each in self))
 
     def reached_by(self, upright: Floats) -> Flags:
-        """(poses, N), for (6, N) boxes as a tile keeps them: whether no face of the pose's box parts the two."""
+        """For each pose and each of a tile's (6, N) boxes, whether no face of the pose's box parts them."""
         normals = np.concatenate([self.axes, -self.axes], axis=2).transpose(2, 0, 1)
         offsets = np.einsum("fki,ki->fk", normals, self.centers) + np.tile(self.halves.T, (2, 1))
         offsets += 4 * FLOAT32_ERROR * np.abs(upright).max()
@@ -144,7 +144,7 @@ def _boxes(track: BodyTrack) -> BodyBoxes:
 
 
 def _candidates(world: World, movers: list[int], tracks: Sequence[BodyTrack]) -> tuple[Integers, Floats]:
-    """Poses and the still triangles that may meet their boxes, in pairs. Poses count on through the tracks."""
+    """Poses and the still triangles that may meet their boxes, in pairs. Poses count through all tracks."""
     boxes = BodyBoxes(*map(np.concatenate, zip(*map(_boxes, tracks), strict=True)))
     reach = np.einsum("kij,kj->ki", np.abs(boxes.axes), boxes.halves)
     bounds = np.hstack([boxes.centers - reach, -boxes.centers - reach]).T.astype(np.float32, order="C")

@@ -115,7 +115,8 @@ class Roads:
                     if one == other
                     else f'The lanes "{one.name}" and "{other.name}"'
                 )
-                + f" are too close for the widest cars to pass for {metres_text(length)}, so cars take turns there. "
+                + f" are too close for the widest cars to pass for {metres_text(length)}, so cars take "
+                + "turns there. "
                 + ("Widen them." if one == other else "Move them apart."),
                 Kind.SETUP,
                 one,
