@@ -103,9 +103,14 @@ class Simulation(Stateful):
             raise ValueError(f"body must be a vehicle or a character of this simulation, not {body!r}")
         if body in self._followers:
             raise ValueError("body follows a path already. Call unfollow first")
-        follower = self._followers[body] = make_follower(body, points, speed, marks, guided, **options)
-        self._constraints += follower.guides
+        follower = make_follower(body, points, speed, marks, guided, **options)
+        self.resume_following(body, follower)
         return follower
+
+    def resume_following(self, body: Body, follower: Follower) -> None:
+        """Gives a body back the follower that `unfollow` took from it."""
+        self._followers[body] = follower
+        self._constraints += follower.guides
 
     def unfollow(self, body: Body) -> None:
         """Leaves a body to its own controls, at the speed that it has."""
@@ -189,6 +194,17 @@ class Simulation(Stateful):
         self.impacts = log.summed()
         self._startle_drivers()
         self.time += dt
+
+    def step_alone(self, body: Vehicle | Character, dt: float, controls: Any) -> None:
+        """Advances one body and its trailers, while time stands still for all else."""
+        alone = Simulation(self.world)
+        alone.add(body)
+        for hitch in hitches_behind(body) if isinstance(body, Vehicle) else ():
+            alone.add(hitch.trailer)
+            alone.add_constraint(hitch.joint)
+        if body in self._followers:
+            alone.resume_following(body, self._followers[body])
+        alone.step(dt, {body: controls})
 
     def snapshot(self, *others: object) -> Snapshot:
         """The state of all bodies and followers, and of `others`. It does not hold the world."""

@@ -93,6 +93,7 @@ class WHEELCASTER_PT_move(SidebarPanel):
             if find_start(obj) and start.wheelcaster.role == "CHARACTER":
                 draw_route(layout, context)
             paths.draw_path(layout, start)
+            layout.prop(start.wheelcaster, "time_offset")
 
 
 def _draw_drive(layout: UILayout, context: Context, start: Object) -> None:

@@ -64,7 +64,8 @@ class WHEELCASTER_UL_marks(bpy.types.UIList):
         split = layout.split(factor=0.32)
         split.label(text=obj.name if obj else "No object", icon="NONE" if obj else "ERROR", translate=False)
         visit = views[index].visit if index < len(views) else None
-        frame = mark.frame if mark.use_frame else visit and visit.frame
+        is_plain = mark.use_frame and not (mark.relative_to or follow.id_data.wheelcaster.time_offset)
+        frame = mark.frame if is_plain else visit and visit.frame
         speed = abs(mark.speed) if mark.use_speed else visit and visit.speed
         row = split.split(factor=0.25)
         # What the user has set is bright, and what follows from that is dim.
@@ -123,8 +124,8 @@ def _draw_mark(layout: UILayout, start: Object, mark: Any) -> None:
         value = row.row()
         value.active = getattr(mark, f"use_{name}")
         value.prop(mark, name, text="")
-    own = ("drift", "reverse") if start.wheelcaster.role == "VEHICLE" else ("look_at",)
-    draw_group(layout, mark, "hold", *own)
+    own = ("drift", "reverse", "land", "kick") if start.wheelcaster.role == "VEHICLE" else ("look_at",)
+    draw_group(layout, mark, "relative_to", "hold", "offset", *own)
     layout.prop(mark, "object")
 
 

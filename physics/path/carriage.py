@@ -34,7 +34,7 @@ class PathFrame(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Carriage:
     pivot: Vec3
-    moves: Floats  # (N, 4), two or more: the shift along X, Y and Z and the turn, all 0 in the first row
+    moves: Floats  # (N, 4), two or more: the shift along X, Y and Z and the turn, from where it was read
     interval: float  # s between rows
 
     def at(self, time: float) -> PathFrame:

@@ -25,6 +25,7 @@ from .walker import PathWalker
 Points = ArrayLike | Line | Sequence[Line] | Target
 
 MIN_TARGET_POINTS = 5
+MAX_KICK = 50.0  # m/s
 ANCHORS = ("FRONT_AXLE", "REAR_AXLE", "NOSE")
 
 
@@ -57,8 +58,10 @@ def make_follower(
         raise ValueError(f"anchor must be one of {', '.join(ANCHORS)}, not {anchor!r}")
     if guided not in (False, True):
         raise ValueError(f"guided must be True or False, not {guided!r}")
-    if isinstance(body, Character) and (guided or any(mark.drift for mark in marks)):
-        raise ValueError("guided, and a drift in marks, are only for a vehicle")
+    if isinstance(body, Character) and (
+        guided or any(mark.drift or mark.land or mark.kick for mark in marks)
+    ):
+        raise ValueError("guided, and a drift, land or kick in marks, are only for a vehicle")
     if isinstance(body, Vehicle) and body.towed_by:
         raise ValueError("body is a hitched trailer. Give the path to its tractor")
     if isinstance(points, Target):
@@ -144,6 +147,9 @@ def _marks(marks: Sequence[Mark]) -> list[Mark]:
                     hold=checks.number("hold", mark.hold, 0.0),
                     reverse=bool(mark.reverse),
                     drift=checks.number("drift", mark.drift),
+                    offset=checks.number("offset", mark.offset),
+                    land=bool(mark.land),
+                    kick=checks.number("kick", mark.kick, -MAX_KICK, MAX_KICK),
                 )
             )
         except ValueError as error:

@@ -33,6 +33,8 @@ class Cause(Enum):
     OVERSHOOT = auto()  # by metres, when it has stopped
     WRONG_SPEED = auto()  # by metres a second
     WRONG_DRIFT = auto()  # by degrees
+    LANDS_SHORT = auto()  # by metres, at its first tyre
+    LANDS_LONG = auto()
     # It is guided, and does what no driver could:
     BEYOND_GRIP = auto()  # in g
     PAST_LOCK = auto()  # by degrees of steering

@@ -79,6 +79,10 @@ def add_mark(
     drift: float = 0.0,
     look_at: Object | None = None,
     collection: Collection | None = None,
+    offset: float = 0.0,
+    land: bool = False,
+    kick: float = 0.0,
+    relative_to: Object | None = None,
 ) -> Object:
     """Gives the empty of a new last mark, which is where the path next passes nearest to `location`."""
     scene, layer = arguments.current()
@@ -94,16 +98,23 @@ def add_mark(
         "hold": arguments.whole("hold", hold, 0, LAST_FRAME),
         "reverse": arguments.switch("reverse", reverse),
         "drift": arguments.number("drift", drift, -4 * tau, 4 * tau),
+        "offset": arguments.number("offset", offset, -100, 100),
+        "land": arguments.switch("land", land),
+        "kick": arguments.number("kick", kick, -50, 50),
+        "relative_to": None if relative_to is None else arguments.one("relative_to", relative_to, scene),
         "look_at": None if look_at is None else arguments.one("look_at", look_at, scene),
     }
     if frame is not None:
         settings |= {"use_frame": True, "frame": arguments.whole("frame", frame, -LAST_FRAME, LAST_FRAME)}
     if speed is not None:
         settings |= {"use_speed": True, "speed": arguments.number("speed", speed, 0, 1000)}
-    time = None if frame is None else (frame - clock.first_frame) / clock.fps
+    time = None if frame is None or relative_to else (frame - clock.first_frame) / clock.fps
     try:
         check_settings(
-            [*read_marks(scene, start), Mark("Mark", vectors.ZERO, time, speed, hold / clock.fps, reverse)]
+            [
+                *read_marks(scene, start),
+                Mark("Mark", vectors.ZERO, time, speed, hold / clock.fps, reverse, land=land),
+            ]
         )
     except MarkError as error:
         raise SceneError(f'With the new mark, a mark of "{start.name}" {error.problem}.') from error

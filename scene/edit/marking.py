@@ -58,11 +58,16 @@ def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start:
 
     point = Vector(itinerary.leg_at(distance).point_at(distance)) / actor.unit
     mark = new_mark(collection, start, point, DISPLAY_SIZE * follower.size / actor.unit)
+    frame -= actor.controls.delay
     obj, time = mark.object, (round(frame) - trajectory.clock.first_frame) / trajectory.clock.fps
     mark.frame, mark.speed = round(frame), round(hypot(*actor.body.velocity[:2]), 1)
     mark.use_frame = time > 0 and _fits([*listed[:index], Mark("", vectors.ZERO, time), *listed[index:]])
     if follower.planner.attitude and listed:
         mark.drift, _ = follower.planner.attitude.drift_at(distance)
+    if any(each.offset for each in listed):  # It is to leave the line as it is.
+        leg = itinerary.drawn_legs[itinerary.legs.index(itinerary.leg_at(distance))]
+        x, y = itinerary.point(distance)
+        mark.offset = leg.route.locate(x, y, leg.arc_length_at(distance), inf).offset
     follow.marks.move(len(follow.marks) - 1, index)
     follow.mark_index = index
     return obj
@@ -72,6 +77,7 @@ def new_mark(collection: Collection, start: Object, location: Vector, size: floa
     """The settings of a mark at the end of the rig's list, which has a new empty."""
     obj = attach(collection, "Mark", None, None)
     obj.location, obj.empty_display_size = location, size
+    obj.matrix_world = obj.matrix_basis  # Otherwise it would seem to have been dragged here.
     obj.empty_display_type, obj.show_in_front = "SPHERE", True
     ownership.stamp(obj, "mark")
     mark = start.wheelcaster.follow.marks.add()

@@ -96,11 +96,16 @@ class Session:
     def keep(self, progress: Callable[[float], None] = lambda _share: None) -> list[Note]:
         """Make the drive a take, make the frame range hold it, and bake it. Returns notes for the user."""
         scene, clock, start = self._scene, self.simulation.clock, self.actor.rig.start
+        delay = self.actor.controls.delay  # Keys play this much later than they lie.
         self.close()
         self.last_frame = ceil(self.simulation.frame)
         last = self.steps[-1] if self.steps else Inputs()
         to_whole_frame = [last] * (ceil(clock.steps_at(self.last_frame)) - len(self.steps))
-        self.take = takes.keep_take(start, clock, [*self.steps, *to_whole_frame, self.pilot.let_go(last)])
+        self.take = takes.keep_take(
+            start,
+            Clock(clock.first_frame - delay, clock.fps),
+            [*self.steps, *to_whole_frame, self.pilot.let_go(last)],
+        )
         extend_range(scene, self.last_frame)
         set_frame(scene, self._opening_frame)
         try:

@@ -15,15 +15,19 @@ from ..rig.riding import carrying_body
 from .path_settings import PathSettings
 
 
-def read_carriage(scene: Scene, start: Object, course: PathSettings) -> Carriage | None:
-    """How a rig's path moves from the first frame on, or None if it stands still."""
+def read_carriage(scene: Scene, start: Object, course: PathSettings, delay: int = 0) -> Carriage | None:
+    """How a rig's path moves from `delay` after the first frame on, or None if it stands still."""
     if not isinstance(course.lines, list):  # A target brings its own motion.
         return None
     first, last = frame_range(scene)
-    motions = _motions(scene, unless_deleted(start.wheelcaster.path), range(first, last + 2))
+    motions = _motions(
+        scene,
+        unless_deleted(start.wheelcaster.path),
+        range(first + min(delay, 0), max(last, first + delay) + 2),
+    )
     if motions is None or (motions == motions[0]).all():
         return None
-    motions = motions @ np.linalg.inv(motions[0])
+    motions = motions[max(delay, 0) :] @ np.linalg.inv(motions[max(-delay, 0)])
     pivot = np.concatenate([line.points for line in course.lines]).mean(axis=0)
     turns = np.unwrap(np.arctan2(motions[:, 1, 0] - motions[:, 0, 1], motions[:, 0, 0] + motions[:, 1, 1]))
     shifts = motions[:, :3, :3] @ pivot + motions[:, :3, 3] - pivot

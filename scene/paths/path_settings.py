@@ -104,6 +104,7 @@ def ignored_directions(start: Object) -> list[Note]:
 
 
 def read_marks(scene: Scene, start: Object) -> list[Mark]:
+    """One that counts from another mark has no time yet."""
     clock, unit, marks = Clock.of(scene), scene.unit_settings.scale_length, []
     for number, settings in enumerate(start.wheelcaster.follow.marks, 1):
         obj = unless_deleted(settings.object)
@@ -116,15 +117,22 @@ def read_marks(scene: Scene, start: Object) -> list[Mark]:
         x, y, z = (coordinate * unit for coordinate in obj.matrix_world.translation)
         if not isfinite(x + y + z):
             raise SceneError(f'The mark "{obj.name}" of "{start.name}" is at no finite place. Move it.')
+        is_vehicle, is_timed = (
+            start.wheelcaster.role == "VEHICLE",
+            settings.use_frame and not settings.relative_to,
+        )
         marks.append(
             Mark(
                 obj.name,
                 (x, y, z),
-                (settings.frame - clock.first_frame) / clock.fps if settings.use_frame else None,
+                (settings.frame - clock.first_frame) / clock.fps if is_timed else None,
                 abs(settings.speed) if settings.use_speed else None,
                 settings.hold / clock.fps,
                 settings.reverse,
-                settings.drift if start.wheelcaster.role == "VEHICLE" else 0.0,
+                settings.drift if is_vehicle else 0.0,
+                offset=settings.offset,
+                land=is_vehicle and settings.land,
+                kick=settings.kick if is_vehicle else 0.0,
             )
         )
     return marks

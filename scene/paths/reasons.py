@@ -77,6 +77,16 @@ _WORDS = {
     Cause.WRONG_DRIFT: Wording(
         Kind.MISSED, "misses the drift of {subject} by {angle}", "Turn on Guided for an exact drift."
     ),
+    Cause.LANDS_SHORT: Wording(
+        Kind.MISSED,
+        "comes down {metres} short of {subject}, which is the nearest that it can",
+        "Give it a longer run-up or more Power, or move the mark.",
+    ),
+    Cause.LANDS_LONG: Wording(
+        Kind.MISSED,
+        "comes down {metres} past {subject}, which is the nearest that it can",
+        "Give it more room to slow down, or move the mark.",
+    ),
     Cause.PAST_LOCK: Wording(
         Kind.STEERING,
         "scrubs round a bend that needs {angle} more steering than it has",

@@ -10,6 +10,7 @@ from ..blender.clock import STEPS_PER_SECOND, Clock, frame_range
 from ..blender.movement import may_move
 from ..blender.scratch import ScratchScene
 from ..errors import SceneError
+from ..rig.inputs import delay_of
 from ..rig.riding import carrying_body
 from ..rig.rigs import find_start
 
@@ -34,7 +35,7 @@ def check_target(start: Object, target: Object) -> None:
 def read_target(scene: Scene, start: Object, target: Object) -> Target:
     """The scene stays at its frame, and the target may be hidden."""
     check_target(start, target)
-    clock, last = Clock.of(scene), frame_range(scene)[1] + SPARE
+    clock, last = Clock.of(scene), frame_range(scene)[1] + SPARE - min(delay_of(start), 0)
     frames = (clock.frame_at(index * STEPS_PER_SECOND / clock.fps) for index in count())
     with ScratchScene(scene, clock.first_frame) as scratch:
         shown = scratch.add(target)

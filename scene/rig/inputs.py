@@ -10,6 +10,8 @@ from bpy.types import Object, Scene
 from ..blender import animation
 from ..blender.clock import Clock, current_frame, set_frame
 from ..blender.scratch import visiting
+from .towing import is_trailer, leader_of
+from .traffic import is_traffic
 
 _FRAMES_A_VISIT = 24  # that are read in one scratch scene
 
@@ -86,12 +88,19 @@ def is_driven(start: Object, channel: Channel) -> bool:
     return bool(driver) and not driver.mute
 
 
+def delay_of(start: Object) -> int:
+    """The frames by which all that a rig does comes later. A trailer has its tractor's, and traffic none."""
+    leader = leader_of(start)
+    return 0 if is_traffic(leader) or is_trailer(leader) else int(leader.wheelcaster.time_offset)
+
+
 class InputReader:
     """The action's curves are read directly. Drivers and NLA strips need Blender to visit each frame."""
 
     def __init__(self, scene: Scene, start: Object, may_change_frame: bool = True) -> None:
         """Unless it `may_change_frame`, it visits them in a scratch scene."""
         self._scene, self._start, self._may_change_frame = scene, start, may_change_frame
+        self.delay = delay_of(start)
         self._channels = (*RECORDED.get(start.wheelcaster.role, ()), *_OF_PATH, _FACE_LOOK)
         self._switches = {channel.field: channel for channel in _SWITCHES}
         self._curves = {
@@ -109,13 +118,18 @@ class InputReader:
         return field in self._animated
 
     def at(self, frame: float) -> Inputs:
+        frame -= self.delay
         return Inputs(**self._constant | {field: source(frame) for field, source in self._animated.items()})
 
     def switch(self, name: str, frames: Sequence[float]) -> list[float]:
         """The value of a switch at each of the frames. The scene's current frame is put back."""
         channel, now = self._switches[name], current_frame(self._scene)
         source = self._source(channel)
-        values = [source(frame) for frame in frames] if source else [self._value(channel)] * len(frames)
+        values = (
+            [source(frame - self.delay) for frame in frames]
+            if source
+            else [self._value(channel)] * len(frames)
+        )
         if current_frame(self._scene) != now:
             set_frame(self._scene, now)
         return values
@@ -124,14 +138,14 @@ class InputReader:
         """The first target speed that is not zero, as far as its own keys tell."""
         curve = self._curves.get(("wheelcaster.target_speed", 0))
         if curve is None:
-            return self.at(clock.first_frame).target_speed
+            return self.at(clock.first_frame + self.delay).target_speed
         later = (key.co.y for key in curve.keyframe_points if key.co.x > clock.first_frame)
         return curve.evaluate(clock.first_frame) or next(filter(None, later), 0.0)
 
     def starts_guided(self, clock: Clock) -> bool:
         if curve := self._curves.get((_GUIDED.data_path, 0)):
             return bool(curve.evaluate(clock.first_frame) >= 0.5)
-        return bool(self.at(clock.first_frame).guided)
+        return bool(self.at(clock.first_frame + self.delay).guided)
 
     def _source(self, channel: Channel) -> Callable[[float], float] | None:
         data = self._start.animation_data

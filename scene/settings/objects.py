@@ -156,6 +156,15 @@ class ObjectSettings(bpy.types.PropertyGroup):
         soft_min=1,
         soft_max=30,
     )
+    time_offset: IntProperty(
+        name="Time Offset",
+        description="Frames by which all that the rig does comes later: its marks, keyed controls and target",
+        min=-10_000,
+        max=100_000,
+        soft_min=-100,
+        soft_max=250,
+        options=set(),
+    )
     start_speed: number(
         "Start Speed (m/s)",
         "Forward speed at the first frame",

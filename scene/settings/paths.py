@@ -10,6 +10,12 @@ from bpy.types import Context
 from .fields import control, number, record, switch
 
 
+def _cue_chosen(mark: Any, _context: Context) -> None:
+    """A mark that had no frame is met just as the other one is."""
+    if mark.relative_to and not mark.use_frame:
+        mark.use_frame, mark.frame = True, mark.frame * mark.is_property_set("frame")
+
+
 class MarkSettings(bpy.types.PropertyGroup):
     object: PointerProperty(
         name="Object",
@@ -19,6 +25,12 @@ class MarkSettings(bpy.types.PropertyGroup):
     use_frame: switch("Use Frame", "Reach the mark at a set frame", False)
     frame: IntProperty(
         name="Frame", description="The frame at which to reach the mark", default=120, options=set()
+    )
+    relative_to: PointerProperty(
+        name="Relative To",
+        description="A mark of another rig. Frame then counts from when that rig gets there",
+        type=bpy.types.Object,
+        update=_cue_chosen,
     )
     use_speed: switch("Use Speed", "Pass the mark at a set speed", False)
     speed: number(
@@ -42,6 +54,23 @@ class MarkSettings(bpy.types.PropertyGroup):
         soft_max=tau / 2,
         step=100,
         subtype="ANGLE",
+    )
+    offset: number(
+        "Offset (m)",
+        "How far left of the path it passes, eased from mark to mark. Dragging the mark sideways sets it",
+        0,
+        (-100, 100),
+        soft_min=-5,
+        soft_max=5,
+    )
+    land: switch("Land", "Take the jump before this mark at the speed that lands on it", False)
+    kick: number(
+        "Kick (m/s)",
+        "Throw the vehicle up at this speed from under its left side, or below 0 its right, and release it",
+        0,
+        (-50, 50),
+        soft_min=-15,
+        soft_max=15,
     )
     look_at: PointerProperty(
         name="Look At", description="What a character looks at from this mark", type=bpy.types.Object

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from ...physics import vectors
 from ...physics.path import Follower, Mark
+from ...physics.path.route import Route
 from ...physics.vectors import Quat, Vec3
 from ..blender.clock import STEP
 from .trajectory import Trajectory
+
+SLIDES = 30  # moves along the path, each of up to the rig's size, in which a dragged mark is looked for
 
 
 class Visit(NamedTuple):
@@ -27,6 +30,14 @@ class MarkView(NamedTuple):
     heading: float  # rad anticlockwise from +X, in which the nose would point there with no drift
     reach: float  # m from there to the handle for its drift
     visit: Visit | None  # None until the preview has got there
+    drawn: tuple[Route, float]  # the path with no offsets, and the mark's arc length on that
+
+    def left_of_path(self, point: Vec3) -> float:
+        """Metres, for a point near the mark."""
+        route, arc_length = self.drawn
+        for _ in range(SLIDES):
+            arc_length, offset, _ = route.locate(point[0], point[1], arc_length, self.reach)
+        return offset
 
     def nose(self, drift: float) -> Vec3:
         """Where that handle is."""
@@ -39,20 +50,21 @@ def mark_views(trajectory: Trajectory) -> list[MarkView]:
     follower, course = trajectory.actor.follower, trajectory.actor.course
     if not (follower and course):
         return []
-    itinerary, views, legs = follower.itinerary, [], iter(follower.itinerary.legs)
-    leg = next(legs)
+    itinerary, views, turns = follower.itinerary, [], 0
     for number, (mark, distance) in enumerate(zip(itinerary.marks, itinerary.distances, strict=True)):
-        if mark in course.marks:  # The arrival is a mark of the itinerary, and not of the list.
+        if mark in course.marks:  # The itinerary also has marks for an arrival and for jumps.
+            leg, drawn = itinerary.legs[turns], itinerary.drawn_legs[turns]
             heading = leg.route.at(leg.arc_length_at(distance))[2]
             visit = _visit(trajectory, follower, number) if number < len(follower.passages) else None
-            views.append(MarkView(mark, leg.point_at(distance), heading, follower.size, visit))
-        leg = next(legs) if mark.reverse else leg
+            place = drawn.route, drawn.arc_length_at(itinerary.drawn_distances[mark])
+            views.append(MarkView(mark, leg.point_at(distance), heading, follower.size, visit, place))
+        turns += mark.reverse
     return views
 
 
 def _visit(trajectory: Trajectory, follower: Follower, number: int) -> Visit:
     passage, samples = follower.passages[number], trajectory.samples
-    step = passage.time / STEP
+    step = trajectory.clock.steps_at(trajectory.actor.clock.frame_at(passage.time / STEP))
     index = min(bisect_left(samples, step, key=lambda sample: sample.step), len(samples) - 1)
     before, after = samples[max(index - 1, 0)], samples[index]
     share = min((step - before.step) / max(after.step - before.step, 1), 1.0)

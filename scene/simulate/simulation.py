@@ -8,7 +8,7 @@ from typing import Self
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from ...physics import Simulation, SimulationError, World
-from ..blender.clock import STEP, Clock, set_frame
+from ..blender.clock import STEP, Clock, frame_range, set_frame
 from ..blender.evaluation import unless_deleted
 from ..blender.movement import may_move
 from ..blender.scratch import matrices_at
@@ -16,11 +16,13 @@ from ..errors import RigError, SceneError, blaming
 from ..paths.moving import at_first_frame, read_carriage
 from ..paths.path_settings import having_read, read_all_lines
 from ..rig import towing
+from ..rig.cues import Cue, frame_of, relative_marks
 from ..rig.inputs import InputReader, Inputs
 from ..rig.rigs import Rig
 from ..rig.traffic import cars_among, is_traffic
 from ..scenery import Scenery
 from .actors import Actor, CharacterActor, VehicleActor, hitch_all
+from .delays import Delay
 from .impacts import ImpactRecorder
 from .interaction import interacting_rigs, played_back_rigs
 from .playback import Playback
@@ -62,8 +64,13 @@ class SceneSimulation:
         starts: Sequence[Object],
         still_world: World | None = None,
         subject: Object | None = None,
+        waiting: tuple[Cue, ...] = (),
     ) -> None:
-        """The `subject` gets an actor even if it is a car of the traffic."""
+        """The `subject` gets an actor even if it is a car of the traffic.
+
+        With marks `waiting` for it, this is a rehearsal that meets no other rig.
+        """
+        self._waiting = waiting
         self.clock, self.starts = Clock.of(scene), starts
         self.steps = 0  # taken so far
         if still_world is None:
@@ -85,21 +92,54 @@ class SceneSimulation:
         hitch_all(self.actors, self.physics)
         for actor in self.actors:
             with blaming(actor.rig.start):
+                self._resolve_cues(scene, view_layer, actor)
                 actor.take_up_path(self.physics)
             if actor.course and actor.follower:
-                actor.follower.carriage = read_carriage(scene, actor.rig.start, actor.course)
+                actor.follower.carriage = read_carriage(
+                    scene, actor.rig.start, actor.course, actor.controls.delay
+                )
+        self._delays: dict[Actor, Delay] = {}
+        for actor in self.actors:
+            if actor.controls.delay and not towing.is_trailer(actor.rig.start):
+                with blaming(actor.rig.start):
+                    delay = self._delays[actor] = Delay(actor, self.physics, self.clock)
+                if delay.lead_in and delay.lead_in.guide and actor.course:
+                    delay.lead_in.guide.carriage = read_carriage(scene, actor.rig.start, actor.course)
         for playback in self.playbacks:
             self.physics.add(playback.body)
         self.impacts = ImpactRecorder(actor.body for actor in self.actors)
         if self.traffic:
             self.traffic.enter(self.physics, self.impacts)
 
+    def _resolve_cues(self, scene: Scene, view_layer: ViewLayer, actor: Actor) -> None:
+        """Gives a time to each mark that counts from another. That holds whatever the rig's own offset is."""
+
+        def rehearse(cue: Cue, waiting: tuple[Cue, ...]) -> float | None:
+            try:
+                starts = towing.combination(cue.start)
+                run = SceneSimulation(scene, view_layer, starts, self.physics.world, waiting=waiting)
+                other = next((each for each in run.actors if each.rig.start == cue.start), None)
+                if not (other and other.course and other.course.marks and (follower := other.follower)):
+                    return None
+                number = follower.itinerary.marks.index(other.course.marks[cue.number])
+                while len(follower.passages) <= number and run.frame < frame_range(scene)[1]:
+                    run.step()
+            except RigError as error:  # It is the waiting rig that cannot be baked.
+                raise SceneError(str(error)) from error
+            met = follower.passages[number : number + 1]
+            return other.clock.frame_at(met[0].time / STEP) if met else None
+
+        for cue in relative_marks(actor.rig.start) if actor.course and actor.course.marks else ():
+            assert actor.course
+            time = actor.clock.steps_at(frame_of(scene, cue, rehearse, self._waiting)) * STEP
+            actor.course.marks[cue.number] = actor.course.marks[cue.number]._replace(time=time)
+
     def _read_rigs(
         self, scene: Scene, depsgraph: Depsgraph, subject: Object | None, may_change_frame: bool
     ) -> None:
         """Sorts the rigs into actors, traffic and those that play back."""
         own, cars = _split(self.starts)
-        others, baked_cars = _split(played_back_rigs(scene, self.starts))
+        others, baked_cars = _split(() if self._waiting else played_back_rigs(scene, self.starts))
         self.actors: list[Actor] = []
         paths = list(dict.fromkeys(filter(None, (unless_deleted(start.wheelcaster.path) for start in own))))
         lines = {}
@@ -151,8 +191,10 @@ class SceneSimulation:
     @property
     def is_self_contained(self) -> bool:
         """Whether the physics, the impacts and the actors' states hold all that a step changes."""
-        if (self._strays and self._strays.found) or any(
-            each.follower and each.follower.carriage for each in self.actors
+        if (
+            self._delays
+            or (self._strays and self._strays.found)
+            or any(each.follower and each.follower.carriage for each in self.actors)
         ):
             return False
         return not (self._moves_scenery or self._baked_traffic or (self.traffic and self.traffic.actors))
@@ -195,7 +237,8 @@ class SceneSimulation:
         try:
             for actor, own in zip(self.actors, inputs, strict=True):
                 culprits = [actor]
-                if wanted := actor.before_step(own):
+                delay = self._delays.get(actor)
+                if wanted := (delay if delay and self.steps <= delay.steps else actor).before_step(own):
                     controls[actor.body] = wanted
             culprits = self.actors
             self.physics.step(STEP, controls)
@@ -208,6 +251,9 @@ class SceneSimulation:
         for actor in self.actors:
             actor.state.impact_total = self.impacts.totals.get(actor.body, 0.0)
             actor.after_step()
+        for delay in self._delays.values():
+            if delay.steps == self.steps:
+                delay.end()
 
 
 def _actor(scene: Scene, rig: Rig, depsgraph: Depsgraph, is_at_first_frame: bool) -> Actor:

@@ -16,6 +16,7 @@ from bpy.types import ID, Object, Scene, ViewLayer
 from ..blender import rna
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import unless_deleted
+from ..rig.cues import awaited_rigs
 from ..rig.riding import rider_of
 from ..rig.rigs import find_start
 from ..scenery.changes import changing_data
@@ -49,7 +50,8 @@ class Sources:
             settings = start.wheelcaster
             self._known[start] = {
                 "path": self._sums.of([unless_deleted(settings.path)]),
-                "marks": self._sums.of_settings(start, settings.follow.marks),
+                "marks": self._sums.of_settings(start, settings.follow.marks)
+                + sum(self._sums.of(self.parts.get(each, ())) for each in awaited_rigs(self.scene, start)),
                 **self._shared,
                 "settings": self._sums.of(self.parts[start] + self.parts.get(rider_of(start), [])),
             }

@@ -6,10 +6,11 @@ from statistics import fmean
 
 import numpy as np
 
-from ...vectors import Vec3, add, length, rotate, within
+from ...vectors import Vec3, add, length, rotate, scale, within
 from ...vehicle import Controls, Vehicle
 from ...vehicle.controller import Turn
 from ..follower import Arrival, Follower
+from ..log import Cause
 from ..road_profile import trace_road
 from ..route import Line, Route
 from ..timing.attitude import Attitude
@@ -21,6 +22,7 @@ from ..timing.speed_planner import SpeedPlanner
 from .diagnosis import DrivingDiagnosis
 from .guidance import Guidance
 from .guide import Guide
+from .landing import ON_SPOT, LandingWatch, aim_jumps
 from .speed_controller import SpeedController
 from .speed_profile import SpeedProfile
 from .steering_controller import SteeringController, slip_angle
@@ -31,6 +33,7 @@ FORECAST_TIME = 0.1  # s between looks at whether it will arrive on time
 SURE_GAIN = 0.7  # of its present power and traction, which it counts on in that forecast
 ACCELERATION, BRAKING = 3.0, 4.0  # m/s² where its marks leave that open
 JERK = 12.0  # m/s³ with which it presses and lets off the pedals
+CANNON = 0.6  # of the way from the middle of the body to its side, where a kick acts
 CATCH_UP = 1.5  # 1/s for a car; the speed that it adds for each metre that it is behind its marks
 
 
@@ -77,6 +80,14 @@ class PathDriver(Follower):
         )
         limits = MotionLimits(size, ACCELERATION, BRAKING, model.creep, CATCH_UP / model.froude_scale, JERK)
         attitude = Attitude(self.itinerary, self._arm, size)
+        aim_jumps(
+            self.itinerary,
+            vehicle,
+            self._anchor,
+            size,
+            lambda car, line, own: PathDriver(car, [line], car.speed, cornering, None, own, anchor, guided),
+        )
+        self._landing, self._landings = LandingWatch(), 0
         self.planner = SpeedPlanner(self.itinerary, limits, vehicle.speed * self.leg.direction, attitude)
         self.guidance = self._make_guidance(guided)
         self.diagnosis, self.guided = DrivingDiagnosis(self, vehicle, model), guided
@@ -125,6 +136,10 @@ class PathDriver(Follower):
         self._state = state
         self.diagnosis.watch_ground()
         route, setpoint = self.route, self._take_setpoint(dt, self._progress(state, target_speed, guided))
+        self._watch_landing(dt)
+        if setpoint.kick:
+            self._kick(setpoint.kick)
+            guided = False
         if (controller := self._vehicle.chassis.controller).leans:
             controller.plan = self._turn_ahead(state, controller.lag) if guided or self.has_joined else None
         if guided:
@@ -136,6 +151,25 @@ class PathDriver(Follower):
         elif self.route is not route:
             self._take_up_route(self._steering.angle)
         return self._drive(setpoint, state, target_speed, keyed, dt)
+
+    def _watch_landing(self, dt: float) -> None:
+        for jump in self.itinerary.jumps[self._landings : self._landings + 1]:
+            if (miss := self._landing.miss(jump, self._vehicle, self.leg, self.distance, dt)) is not None:
+                self._landings += 1
+                if abs(miss) > ON_SPOT:
+                    self.diagnosis.note(
+                        Cause.LANDS_LONG if miss > 0 else Cause.LANDS_SHORT, abs(miss), jump.mark
+                    )
+
+    def _kick(self, speed: float) -> None:
+        """Throws the vehicle up at this speed from under one side, and lets go of it."""
+        car = self._vehicle
+        _, back, up = car.chassis.body.axes
+        arm = CANNON * max(abs(corner[0] - self._anchor[0]) for corner in car.spec.hull)
+        car.velocity = add(car.velocity, scale(up, abs(speed)))
+        spin = speed * arm * car.spec.mass / car.inertia[1]
+        car.angular_velocity = add(car.angular_velocity, scale(back, -spin))
+        self.reaction.begin(self.time)
 
     def _turn_ahead(self, state: VehicleState, seconds: float) -> Turn:
         """The turn that the route asks of the body now, and about so many seconds from now."""

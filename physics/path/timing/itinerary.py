@@ -12,7 +12,8 @@ from ...vectors import Vec3
 from ..joining import Start
 from ..route import Line, Route, resampled
 from ..tolerances import MAX_MARK_SIZES, MIN_MARK_REACH, SAME_PLACE, TINY
-from .marks import Mark, MarkError
+from .marks import Jump, Mark, MarkError
+from .offsets import beside
 
 CUSP_COSINE = 0.1  # a line doubles back where its directions before and after agree by less than this
 
@@ -80,7 +81,11 @@ class Itinerary:
         self._line, self._lead_gap = start.line, lead_gap
         self.legs: list[Leg] = []
         self.distances: list[float] = []
+        self.jumps: list[Jump] = []
         self._lay_out(start, on_line)
+        self.drawn_legs, self.drawn_distances = self.legs, dict(zip(marks, self.distances, strict=True))
+        if any(mark.offset for mark in marks):
+            self._move_aside()
 
     def leg_at(self, distance: float) -> Leg:
         return self.legs[max(bisect_right(self.legs, distance, key=lambda leg: leg.distance) - 1, 0)]
@@ -138,6 +143,22 @@ class Itinerary:
                 line = line.reversed()
             x, y, _ = route.at(leg.arc_length_at(distance))
             point, direction, waiting = (x, y, 0.0), -direction, waiting[count:]
+
+    def _move_aside(self) -> None:
+        """Leads the legs through the offsets of their marks. The `drawn_legs` stay where the line is."""
+        waiting, offset = list(zip(self.marks, self.distances, strict=True)), 0.0
+        if waiting[0][1] < SAME_PLACE * self._size:
+            offset = waiting[0][0].offset
+        self.legs, self.distances = [], []
+        for leg in self.drawn_legs:
+            count = next((index + 1 for index, (mark, _) in enumerate(waiting) if mark.reverse), len(waiting))
+            own, waiting = waiting[:count], waiting[count:]
+            places = [leg.start, *(leg.arc_length_at(distance) for _, distance in own)]
+            offsets = [offset, *(mark.offset for mark, _ in own)]
+            route, places = beside(leg.route, places, offsets, leg.direction, self._size)
+            self.legs.append(Leg(route, places[0], leg.direction, self.distances[-1] if self.legs else 0.0))
+            self.distances += map(self.legs[-1].distance_at, places[1:])
+            offset = offsets[-1]
 
     def _turn(self, line: Line, at: float, marks: Sequence[Mark]) -> tuple[float, bool]:
         """How far along the line the last of the marks lies, and whether the line doubles back there."""

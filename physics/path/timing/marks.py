@@ -15,6 +15,9 @@ class Mark(NamedTuple):
     reverse: bool = False
     drift: float = 0.0  # rad by which the nose is turned to the left of rolling along the path
     after: float | None = None  # m along the line from the mark before, if it was read off a target's track
+    offset: float = 0.0  # m to the left of the line
+    land: bool = False  # whether the jump before it is to come down here
+    kick: float = 0.0  # m/s upward under the left side, or below 0 the right
 
     @property
     def stops(self) -> bool:
@@ -27,6 +30,14 @@ class Mark(NamedTuple):
     @property
     def sets_pace(self) -> bool:
         return self.time is not None or self.set_speed is not None
+
+
+class Jump(NamedTuple):
+    """The flight that is to end on a mark."""
+
+    mark: Mark
+    lip: float  # m of travel
+    spot: float
 
 
 class MarkError(ValueError):
@@ -44,6 +55,10 @@ def check_settings(marks: Sequence[Mark]) -> None:
         if mark.speed and mark.stops:
             stop = "Reverse" if mark.reverse else "a Hold"
             raise MarkError(mark, f"has both a Speed and {stop}, which stops there. Turn one of them off")
+        if mark.land and mark.set_speed is not None:
+            raise MarkError(
+                mark, "has Land on, which chooses its speed. Turn off its Speed, Hold and Reverse"
+            )
         if mark.time is not None:
             if before and mark.time <= earliest:
                 raise MarkError(

@@ -44,3 +44,4 @@ class Setpoint(NamedTuple):
     wanted: float | None  # m/s that brings a follower to this setpoint; None without marks
     room: float  # m to a stop that is nearer than the follower's size, and otherwise infinite
     due: Due | None
+    kick: float = 0.0  # m/s, of a mark that it has just met

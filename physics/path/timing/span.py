@@ -45,7 +45,7 @@ class Pace(NamedTuple):
     acceleration: float = 0.0
 
 
-class Piece(NamedTuple):
+class JerkPiece(NamedTuple):
     """The motion at a time since the span began. The jerk holds until the next piece."""
 
     time: float
@@ -75,7 +75,7 @@ class Stretch(NamedTuple):
 class Span(NamedTuple):
     time: float  # s at which it begins
     distance: float  # m at which it begins
-    pieces: tuple[Piece, ...]  # the last one is its end
+    pieces: tuple[JerkPiece, ...]  # the last one is its end
     top_speed: float
 
     @classmethod
@@ -92,7 +92,7 @@ class Span(NamedTuple):
             # It jolts in any case, and quicker pedals may keep it within its grip.
             quicker = (_best_way(stretch, limits._replace(jerk=limits.jerk * each), False) for each in HASTES)
             pieces = next((each for each in quicker if _effort(each, limits) < SKIDDING), pieces)
-        end = Piece(stretch.duration, stretch.length, stretch.last.speed, 0.0, 0.0)
+        end = JerkPiece(stretch.duration, stretch.length, stretch.last.speed, 0.0, 0.0)
         return cls(time, distance, (*pieces[:-1], end), max(_turning_speeds(pieces or [end])))
 
     @property
@@ -110,9 +110,9 @@ class Span(NamedTuple):
 
 
 @lru_cache(256)  # While a mark is dragged, the stretches of all the others stay as they are.
-def _best_way(stretch: Stretch, limits: MotionLimits, tracked: bool) -> Sequence[Piece]:
+def _best_way(stretch: Stretch, limits: MotionLimits, tracked: bool) -> Sequence[JerkPiece]:
     """It weighs dips and surges against hard pedals and jolts, and never goes backward."""
-    best, least = list[Piece](), inf
+    best, least = list[JerkPiece](), inf
     for pieces, enough in _ways(stretch, limits) if stretch.duration > TINY else ():
         speeds = _turning_speeds(pieces)
         if min(speeds) < -TINY:
@@ -152,7 +152,7 @@ def _as_cubic(stretch: Stretch) -> Stretch:
     )
 
 
-def _ways(stretch: Stretch, limits: MotionLimits) -> Iterator[tuple[list[Piece], bool]]:
+def _ways(stretch: Stretch, limits: MotionLimits) -> Iterator[tuple[list[JerkPiece], bool]]:
     """Ways to drive it, the gentlest first, and for each whether a harder one could be no better."""
     duration, length, first, last = stretch
     yield _evenly(stretch, limits.jerk), False
@@ -168,7 +168,7 @@ def _ways(stretch: Stretch, limits: MotionLimits) -> Iterator[tuple[list[Piece],
         yield _two_changes(stretch, limits, effort), effort > FIRM
 
 
-def _evenly(stretch: Stretch, jerk: float) -> list[Piece]:
+def _evenly(stretch: Stretch, jerk: float) -> list[JerkPiece]:
     """Between two ramps the acceleration changes evenly, which makes its mean square the least."""
     duration, _, first, last = stretch
     found = []
@@ -185,7 +185,7 @@ def _evenly(stretch: Stretch, jerk: float) -> list[Piece]:
     return min(found, key=_peak_jerk)
 
 
-def _one_change(stretch: Stretch, taken: float, early: bool, jerk: float) -> list[Piece]:
+def _one_change(stretch: Stretch, taken: float, early: bool, jerk: float) -> list[JerkPiece]:
     duration, _, first, last = stretch
     # A change of v in the time T, between two ramps of r each, has v = jerk × r × (T - r).
     ramp = (taken - sqrt(max(taken**2 - 4.4 * abs(last.speed - first.speed) / jerk, 0.0))) / 2
@@ -197,7 +197,7 @@ def _one_change(stretch: Stretch, taken: float, early: bool, jerk: float) -> lis
     return _solved(stretch, times if early else [duration - time for time in times[::-1]], "ppqq")
 
 
-def _two_changes(stretch: Stretch, limits: MotionLimits, effort: float) -> list[Piece]:
+def _two_changes(stretch: Stretch, limits: MotionLimits, effort: float) -> list[JerkPiece]:
     """It changes to the cruising speed that covers the length, and from that to the last."""
     duration, length, first, last = stretch
     cruise, jerk = length / duration, limits.jerk * max(effort / FIRM, 1.0) ** 2
@@ -230,12 +230,12 @@ def _ramps(one: float, other: float, time: float, jerk: float, share: float = 0.
     return one * scale, other * scale
 
 
-def _solved(stretch: Stretch, times: Sequence[float], levels: str) -> list[Piece]:
+def _solved(stretch: Stretch, times: Sequence[float], levels: str) -> list[JerkPiece]:
     """At each of the times the acceleration is p, q or 0. The last speed and the length give p and q."""
     duration, length, first, last = stretch
     times = (0.0, *times, duration)
 
-    def pieces(speed: float, p: float, q: float, ends: float) -> list[Piece]:
+    def pieces(speed: float, p: float, q: float, ends: float) -> list[JerkPiece]:
         inner = (p if level == "p" else q if level == "q" else 0.0 for level in levels)
         return _pieces(speed, times, (first.acceleration * ends, *inner, last.acceleration * ends))
 
@@ -250,16 +250,16 @@ def _solved(stretch: Stretch, times: Sequence[float], levels: str) -> list[Piece
     )
 
 
-def _pieces(speed: float, times: Sequence[float], accelerations: Sequence[float]) -> list[Piece]:
+def _pieces(speed: float, times: Sequence[float], accelerations: Sequence[float]) -> list[JerkPiece]:
     pieces, distance = [], 0.0
     for (time, end), (one, other) in zip(pairwise(times), pairwise(accelerations), strict=True):
         t = end - time
-        pieces.append(Piece(time, distance, speed, one, (other - one) / t if t > TINY else 0.0))
+        pieces.append(JerkPiece(time, distance, speed, one, (other - one) / t if t > TINY else 0.0))
         distance, speed = distance + (speed + (2 * one + other) * t / 6) * t, speed + (one + other) * t / 2
-    return [*pieces, Piece(times[-1], distance, speed, accelerations[-1], 0.0)]
+    return [*pieces, JerkPiece(times[-1], distance, speed, accelerations[-1], 0.0)]
 
 
-def _turning_speeds(pieces: Sequence[Piece]) -> list[float]:
+def _turning_speeds(pieces: Sequence[JerkPiece]) -> list[float]:
     """Speeds in the order of time, between which it only rises or only falls."""
     speeds = []
     for piece, after in pairwise(pieces):
@@ -269,9 +269,9 @@ def _turning_speeds(pieces: Sequence[Piece]) -> list[float]:
     return [*speeds, pieces[-1].speed]
 
 
-def _effort(pieces: Sequence[Piece], limits: MotionLimits) -> float:
+def _effort(pieces: Sequence[JerkPiece], limits: MotionLimits) -> float:
     return max((abs(each.acceleration) / limits.easy(each.acceleration) for each in pieces), default=0.0)
 
 
-def _peak_jerk(pieces: Sequence[Piece]) -> float:
+def _peak_jerk(pieces: Sequence[JerkPiece]) -> float:
     return max(abs(piece.jerk) for piece in pieces)

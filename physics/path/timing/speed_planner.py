@@ -66,6 +66,7 @@ class SpeedPlanner(Stateful):
 
     def advance(self, dt: float, seen: Progress) -> Setpoint:
         """The setpoint for the end of a step, given how things stand at its start."""
+        met = len(self.scorer.passages)
         self.scorer.watch(self._time, dt, seen)
         if seen.held and self._held is False:
             self._catch(seen)
@@ -75,6 +76,8 @@ class SpeedPlanner(Stateful):
         self._time += dt
         self._move(dt, seen)
         setpoint = self._setpoint(self._speed, inf, None, held=True) if seen.held else self._chase(dt, seen)
+        for mark in self.itinerary.marks[met : len(self.scorer.passages)]:
+            setpoint = setpoint._replace(kick=setpoint.kick + mark.kick)
         self.scorer.weigh(self._time, setpoint, self.itinerary.legs[self._leg], seen)
         if self.setpoint_log:
             self.setpoint_log.steps.append((seen, setpoint))

@@ -98,11 +98,13 @@ def _check_places(itinerary: Itinerary, size: float) -> None:
             raise MarkError(mark, "has a Frame that is not after the start of the shot. Choose a later frame")
     for (before, first), (mark, last) in pairwise(placed):
         moving = (before.speed or mark.speed) and before.sets_pace and mark.sets_pace
-        if last - first < SAME_PLACE * size and (moving or before.drift != mark.drift):
+        if last - first < SAME_PLACE * size and (
+            moving or (before.drift, before.offset) != (mark.drift, mark.offset)
+        ):
             raise MarkError(
                 mark,
-                f'is at the same place as "{before.name}", which leaves no room to change speed or drift. '
-                "Move it along the path",
+                f'is at the same place as "{before.name}", which leaves no room to change speed, drift or '
+                "offset. Move it along the path",
             )
 
 

@@ -1,6 +1,7 @@
 """What the rigs of vehicles and of characters share while they are simulated."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from math import tau
 from typing import Any
 
@@ -67,11 +68,16 @@ class Actor(ABC):
         return self.state.inputs
 
     @property
+    def clock(self) -> Clock:
+        """It counts from the frame at which its follower sets off."""
+        return replace(self._clock, first_frame=self._clock.first_frame + self.controls.delay)
+
+    @property
     def notes(self) -> list[Note]:
         """For the user, once the run is over."""
         notes = self.rig.left_behind() + self.warnings
         if self.course and self.follower:
-            notes += reasons.notes(self.rig.start, self.course.name, self.follower, self._clock)
+            notes += reasons.notes(self.rig.start, self.course.name, self.follower, self.clock)
         return notes
 
     def fit_to_model(self, depsgraph: Depsgraph) -> None:  # noqa: B027

@@ -1,0 +1,124 @@
+"""A mark's offset, landing and kick."""
+
+from math import tau
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from support.directing import direct, mark_at, track
+from support.geometry import floor, quad, world_of
+from support.paths import DT, circle, distances, straight
+from support.vehicles import SEDAN, plain
+from wheelcaster.physics import Character, CharacterSpec, Simulation, Vehicle
+from wheelcaster.physics.path import Mark, MarkError
+from wheelcaster.physics.path.joining import join
+from wheelcaster.physics.path.timing.itinerary import Itinerary
+
+ROAD = straight(200)
+
+
+def laid_out(drawn, marks):
+    return Itinerary(join([drawn], (0, 0, 0), -tau / 4, 1, 2.7), marks, 2.7, 5)
+
+
+def jump_world():
+    return world_of(floor(500), quad((-5, -40, 0), (-5, -48, 1.4), (5, -48, 1.4), (5, -40, 0)))
+
+
+def test_an_offset_moves_the_line_at_its_mark_and_leaves_frames_and_other_marks():
+    bend = track(10, (40, 25), 30)
+    marks = [mark_at(bend, metres, time=metres / 14) for metres in (7, 28, 49)]
+    marks[1] = marks[1]._replace(offset=1.0)
+    take = direct(bend, marks, 3.5, speed=14)
+    centre, point = np.array((25, -10)), np.array(marks[1].point[:2])
+    assert take.at(2) == approx(point + (centre - point) / 25, abs=0.01)
+    for mark in marks[::2]:
+        assert take.at(mark.time) == approx(mark.point[:2], abs=0.01)
+    assert distances(bend, take.anchors[:60]).max() < 0.01
+
+
+def test_the_steering_has_no_step_at_a_mark_with_an_offset():
+    marks = [mark_at(ROAD, 20), mark_at(ROAD, 45, offset=2), mark_at(ROAD, 70)]
+    bends = laid_out(ROAD, marks).legs[0].route.curvatures
+    assert np.abs(np.diff(bends)).max() < 0.15 * bends.max()
+
+
+def test_each_lap_has_its_own_offsets():
+    marks = [Mark("Inside", (40, 0, 0), offset=2), Mark("Outside", (40, 0, 0), offset=-1)]
+    itinerary = laid_out(circle(20), marks)
+    found = [itinerary.point(distance) for distance in (0, *itinerary.distances)]
+    assert np.array(found) == approx(np.array([(0, 0), (38, 0), (41, 0)]), abs=0.03)
+
+
+def test_a_rig_backs_away_from_where_an_offset_put_it():
+    itinerary = laid_out(ROAD, [mark_at(ROAD, 60, offset=2, reverse=True), mark_at(ROAD, 20)])
+    turn, back = itinerary.distances
+    found = [itinerary.point(distance) for distance in (turn - 0.01, turn + 0.01, back)]
+    assert np.array(found) == approx(np.array([(2, -59.99), (2, -59.99), (0, -20)]), abs=0.01)
+
+
+def tyres_down(car):
+    """The Y of a tyre that bears a load, if any does, and the speed over the ground."""
+    return next((wheel.hit.point[1] for wheel in car.wheels if wheel.hit and wheel.load), np.nan), np.hypot(
+        *car.velocity[:2]
+    )
+
+
+@pytest.mark.parametrize(
+    ("guided", "spot", "time"), [(True, 66, None), (False, 62, None), (False, 70, None), (True, 72, 4.5)]
+)
+@pytest.mark.slow
+def test_a_jump_lands_on_its_mark(guided, spot, time):
+    marks = [mark_at(ROAD, spot, land=True, time=time)]
+    take = direct(ROAD, marks, 5, guided, 15, 15, jump_world(), watch=tyres_down)
+    flight = np.flatnonzero(np.isnan(take.extras[:, 0]))
+    flight = max(np.split(flight, np.flatnonzero(np.diff(flight) > 1) + 1), key=len)
+    assert take.extras[flight[-1] + 1, 0] == approx(-spot, abs=0.3)
+    speeds = take.speeds[flight] if guided else take.extras[flight, 1]  # of the anchor, or the centre of mass
+    assert speeds.max() < speeds[0] + 0.01
+    assert time is None or take.at(time) == approx((0, -spot), abs=0.01)
+    assert not take.causes & {"LANDS_SHORT", "LANDS_LONG"}
+
+
+@pytest.mark.slow
+def test_a_driver_tells_how_near_it_got_to_a_landing_that_is_too_far():
+    take = direct(ROAD, [mark_at(ROAD, 95, land=True)], 7, False, 0, 30, jump_world(), watch=tyres_down)
+    (error,) = (each for each in take.driver.errors if each.cause.name == "LANDS_SHORT")
+    assert error.worst == approx(95 + take.extras[round(error.first / DT) - 1, 0], abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("mark", "words"),
+    [
+        (mark_at(ROAD, 30, land=True), '"30 m" has Land on, but no jump'),
+        (mark_at(ROAD, 0, land=True), '"0 m" has Land on, but no jump'),
+        (mark_at(ROAD, 70, land=True, speed=9), '"70 m" has Land on, which chooses its speed'),
+    ],
+)
+def test_a_landing_that_cannot_be_is_refused_by_name(mark, words):
+    with pytest.raises(MarkError, match=words):
+        direct(ROAD, [mark], 0, world=jump_world())
+
+
+@pytest.mark.parametrize(("kick", "guided"), [(5, True), (-5, False)])
+@pytest.mark.slow
+def test_a_kick_at_speed_releases_the_car_into_a_full_roll(kick, guided):
+    sim = Simulation(plain())
+    car = sim.add(Vehicle(sim.world, SEDAN, (0, 0, 0), speed=25))
+    sim.follow(car, ROAD, 25, [mark_at(ROAD, 8, kick=kick)], guided)
+    roll = 0.0
+    for _ in range(round(2.5 / DT)):
+        sim.step(DT)
+        roll -= car.chassis.body.wy * DT
+        assert abs(roll) < 0.01 or car.position[1] < -6
+    assert roll * np.sign(kick) > tau - 0.1  # It may end on its wheels again.
+    assert not car.chassis.body.is_guided
+
+
+def test_a_character_takes_no_kick():
+    sim = Simulation(plain())
+    with pytest.raises(ValueError, match="only for a vehicle"):
+        sim.follow(
+            sim.add(Character(sim.world, CharacterSpec(), (0, 0, 0))), ROAD, 1, [mark_at(ROAD, 2, kick=3)]
+        )
