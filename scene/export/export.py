@@ -11,12 +11,14 @@ from bpy.types import Object, Scene
 
 from ..blender import animation
 from ..blender.clock import frame_range
+from ..blender.evaluation import layer_of
 from ..blender.files import staged
 from ..blender.interrupts import see_through
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.rigs import Rig
 from ..rig.towing import combination
+from ..scenery.libraries import blocked_drivers
 from .clip import Curve, ExportClip, sample_clip
 from .formats import Format, format_of
 from .skeleton import ARMATURE, CENTIMETRES, skeleton_of
@@ -53,6 +55,9 @@ def export_rig(
             raise SceneError(f'"{each.start.name}" has no motion to export. Bake it first.')
     with staged(path) as target, ExitStack() as undo:
         clip = sample_clip(scene, rigs, squashed=kind.is_sampled and meshes and not skeleton)
+        layer_of(scene).update()  # Only this marks the drivers that Blender will not run.
+        if blocked := blocked_drivers(scene, (node.obj for node in clip.nodes)):
+            raise SceneError(blocked[0])
         stage = Stage(clip, path.stem if skeleton else name, kind.fps(clip), undo)
         if skeleton:
             _stage_skeleton(stage, kind, meshes, unreal, undo)

@@ -14,7 +14,7 @@ from ..baking.extras.tyres.squash import KIND as SQUASH
 from ..blender import animation
 from ..blender.bulk import read
 from ..blender.evaluation import layer_of, unless_deleted
-from ..blender.mesh import SURFACE_TYPES
+from ..blender.mesh import SURFACE_TYPES, positions
 from ..blender.movement import playing_curves
 from ..blender.scratch import ScratchScene
 from ..rig import ownership
@@ -98,7 +98,8 @@ def shapes_of(
             for modifier in skinning(part, parts):
                 copy.modifiers[modifier.name].show_viewport = False
         try:
-            for copy, shape in _shapes(scratch.evaluate(frame)):
+            for copy, shape in list(_shapes(scratch.evaluate(frame))):
+                _keep_shape_keys(scratch, frame, copy, shape.mesh)
                 shapes[scratch.originals[copy]].append(shape)
         finally:
             undo.callback(bpy.data.batch_remove, set(bpy.data.meshes) - before)
@@ -122,6 +123,30 @@ def transform(mesh: Mesh, matrix: Floats) -> None:
         normals = read(mesh.attributes["wheelcaster_normal"].data, "vector", np.float32, 3)
         mesh.attributes.remove(mesh.attributes["wheelcaster_normal"])
         mesh.normals_split_custom_set(normals.tolist())
+
+
+def _keep_shape_keys(scratch: ScratchScene, frame: int, copy: Object, mesh: Mesh) -> None:
+    """Applying modifiers drops the shape keys, so each goes through them alone. Its vertices must match."""
+    keys = copy.data.shape_keys if copy.type == "MESH" and not mesh.shape_keys else None
+    if not (keys and keys.animation_data and keys.use_relative):
+        return
+    copy.show_only_shape_key, shapes = True, []
+    for index in range(len(keys.key_blocks)):
+        copy.active_shape_key_index = index
+        shapes.append(positions(copy.evaluated_get(scratch.evaluate(frame)).data))
+    if all(len(each) == len(mesh.vertices) for each in shapes):
+        mesh.vertices.foreach_set("co", shapes[0].ravel())
+        holder = scratch.adopt(bpy.data.objects.new("Shapes", mesh), copy)
+        for old, places in zip(keys.key_blocks, shapes, strict=True):
+            new = holder.shape_key_add(name=old.name, from_mix=False)
+            new.slider_min, new.slider_max, new.value, new.mute = (
+                old.slider_min,
+                old.slider_max,
+                old.value,
+                old.mute,
+            )
+            shift = places - shapes[keys.key_blocks.find(old.relative_key.name)]
+            new.data.foreach_set("co", (shapes[0] + shift).ravel())
 
 
 def _reveal(scratch: ScratchScene, copy: Object) -> None:

@@ -1,5 +1,7 @@
 """Finds what a scene uses and Blender has left out: linked data that is missing, and Python drivers."""
 
+from collections.abc import Iterable
+
 import bpy
 from bpy.types import ID, Object, Scene
 
@@ -12,11 +14,14 @@ from .changes import shaping_data
 
 def check_whole(scene: Scene) -> None:
     """Refuses a scene in which a bake would meet other scenery than the render does. Evaluate it first."""
-    if faults := [*map(str, missing_links(scene)), *_blocked_drivers(scene)]:
+    if faults := [
+        *map(str, missing_links(scene)),
+        *blocked_drivers(scene, filter(_shapes_a_bake, scene.objects)),
+    ]:
         raise SceneError(" ".join(faults))
 
 
-def _blocked_drivers(scene: Scene) -> list[str]:
+def blocked_drivers(scene: Scene, needed: Iterable[Object]) -> list[str]:
     """A driver that Blender was not allowed to run leaves its object standing still."""
     blocked = [
         block
@@ -28,7 +33,7 @@ def _blocked_drivers(scene: Scene) -> list[str]:
     ]
     users = bpy.data.user_map() if blocked else {}
     users.pop(scene, None)
-    felt = set(filter(_shapes_a_bake, scene.objects)) if blocked else set()
+    felt = set(needed) if blocked else set()
     return [
         f'"{block.name}" has a Python driver that was not run. If you trust the file, open it with Trusted '
         "Source on, or pass --run-scripts."

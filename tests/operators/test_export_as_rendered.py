@@ -165,6 +165,19 @@ def test_a_skin_keeps_more_than_four_weights(scene, tmp_path):
     validate_gltf(path)
 
 
+@pytest.mark.parametrize(("suffix", "skeleton"), [(".glb", False), (".glb", True), (".fbx", False)])
+def test_shape_keys_play_through_other_modifiers(scene, tmp_path, suffix, skeleton):
+    part = plate(rig := baked_car(scene, frames=4))
+    part.modifiers.new("Smooth", "SUBSURF").render_levels = 1
+    _, dent = (part.shape_key_add(name=name) for name in ("Basis", "Dent"))
+    dent.data[0].co.z -= 1
+    for frame, dent.value in ((1, 0.2), (4, 1)):
+        dent.keyframe_insert("value", frame=frame)
+    shown = shown_points(rig.start, [1, 4])
+    load(export(tmp_path / f"car{suffix}", skeleton=skeleton))
+    assert apart(points_at(0), shown[0]) < MM and apart(points_at(3), shown[1]) < MM
+
+
 def test_blender_plays_the_usd_of_a_fast_car_at_its_speed(scene, tmp_path):
     rig = baked_car(scene, speed=40, steer=0, frames=5)
     shown = shown_points(rig.start, [5])[0]

@@ -309,3 +309,12 @@ def test_a_bake_is_saved_through_a_link(shot, tmp_path):
     (link := tmp_path / "latest.blend").symlink_to(target)
     assert command_line.run(["bake", str(tmp_path / SOURCE), "-o", str(link)]) == 0
     assert link.is_symlink() and target.stat().st_size > 1000
+
+
+def test_a_part_whose_python_driver_was_not_run_is_not_exported_standing_still(shot, wheelcaster, tmp_path):
+    bpy.ops.wheelcaster.bake()
+    bpy.data.objects["Sedan Shell"].driver_add("location", 2).driver.expression = "len(str(frame))"
+    bpy.ops.wm.save_mainfile()
+    done = wheelcaster("export", SOURCE, "-o", "car.glb")
+    assert done.returncode == 1 and '"Sedan Shell" has a Python driver' in done.stderr
+    assert "car.glb" not in names(tmp_path)
