@@ -24,7 +24,7 @@ from .build.mounting import Mounts, mount_model
 from .build.pieces import as_rendered
 from .build.plan import make_plan, to_split
 from .detect import rounds
-from .detect.carriers import legs_of
+from .detect.carriers import GROUND, legs_of
 from .detect.detection import Detection, detect
 from .detect.islands import Array
 from .detect.kinds import TRAILER_KINDS, family_of, kinds_of, life_scale
@@ -77,6 +77,7 @@ def rig_vehicle(
         with as_rendered(to_split(model, found), scene.render) as is_finer:
             if is_finer:
                 model, found = read()
+            model.name_after(found.carriers != GROUND)
             kinds = _choose_presets(model, found, preset)
             plan = make_plan(model, found, view_layer, keep_animation)
 

@@ -1,7 +1,7 @@
 """Reads the user's objects as they are drawn, into the arrays that detection works on."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -44,14 +44,23 @@ class SourceMesh:
 
 @dataclass
 class SourceModel:
-    name: str  # Messages name the model by this object.
-    title: str  # The model is called this, if anything in the file says so.
     objects: list[Object]  # parents come before their children
     vertices: Array  # in world space
     triangles: Array
     marked: Array  # for each triangle, whether the user has marked it as a wheel
-    surfaces: dict[Object, list[SourceMesh]] = field(default_factory=dict)
-    labels: list[PartLabel] = field(default_factory=list)
+    surfaces: dict[Object, list[SourceMesh]]
+    labels: list[PartLabel]
+    sizes: dict[Object, float]
+    name: str = ""  # Messages name the model by this object.
+    title: str = ""  # The model is called this, if anything in the file says so.
+
+    def name_after(self, triangles: Array) -> None:
+        """Takes both names from the objects that have any of the flagged triangles."""
+        own = [obj for obj, parts in self.surfaces.items() if any(triangles[each.span].any() for each in parts)]
+        # A floor is larger than the body, but has few faces.
+        largest = max(own, key=lambda obj: (len(self.surfaces[obj][0].faces) > 2, self.sizes[obj]))
+        line = [obj for obj in (largest, *ancestors(largest)) if obj in self.objects][::-1]
+        self.name, self.title = line[0].name, title_among(_own_names(line, own))
 
 
 def ancestors(obj: Object) -> Iterator[Object]:
@@ -152,14 +161,10 @@ def read_model(objects: list[Object], depsgraph: Depsgraph) -> SourceModel:
         raise SceneError(
             f'"{objects[0].name}" has no visible faces in or under it. Select the whole vehicle.'
         )
-    # A floor is larger than the body, but has few faces.
-    largest = max(sizes, key=lambda obj: (len(surfaces[obj][0].faces) > 2, sizes[obj]))
-    line = [obj for obj in (largest, *ancestors(largest)) if obj in wanted][::-1]
-    title = title_among(_own_names(line, list(surfaces)))
     arrays = (np.concatenate(each) for each in (vertices, triangles, marked))
-    return SourceModel(
-        line[0].name, title, objects, next(arrays), next(arrays), next(arrays), surfaces, labels
-    )
+    model = SourceModel(objects, next(arrays), next(arrays), next(arrays), surfaces, labels, sizes)
+    model.name_after(np.ones(count, bool))
+    return model
 
 
 def _own_names(line: list[Object], drawn: list[Object]) -> Iterator[str]:
