@@ -76,6 +76,8 @@ class WHEELCASTER_OT_route_to(_CharacterJob):
         length, speed = Line(router.route, False).length, start.wheelcaster.target_speed
         last = frame_range(context.scene)[0] + ceil(length / (speed or 1) * Clock.of(context.scene).fps)
         takes = f", which takes it to frame {last}" if speed > 0 else ""
+        if takes and start.wheelcaster.character.slow_on_stairs:
+            takes += ", or later by stairs"
         self.report({"INFO"}, f'"{start.name}" has a path of {metres_text(length)}{takes}')
         self._has_routed = True
 
