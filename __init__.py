@@ -15,10 +15,15 @@ _LAYERS = ("scene.settings", "operators", "ui")
 
 
 class glTF2ImportUserExtension:
-    """Keeps a download's title, which the importer drops, so that a rig can be named after it.
+    """Keeps what the importer drops: a download's title to name a rig after, and the skeleton of a clip.
 
     Blender's glTF importer looks for a class of this name in each add-on.
     """
+
+    def gather_import_gltf_before_hook(self, gltf: Any) -> None:
+        from .scene.figure.gltf_clips import add_missing_skins
+
+        add_missing_skins(gltf.data)
 
     def gather_import_node_after_hook(self, vnode: Any, node: Any, obj: bpy.types.Object, gltf: Any) -> None:
         from .scene.autorig.detect.naming import download_title

@@ -19,3 +19,14 @@ def scene(addon):
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene
+
+
+@pytest.fixture
+def enabled(scene):
+    """The glTF importer calls only add-ons that the preferences list."""
+    import bpy
+
+    addons = bpy.context.preferences.addons
+    addons.new().module = "wheelcaster"
+    yield
+    addons.remove(addons["wheelcaster"])

@@ -229,7 +229,7 @@ def _take_up_clips(rig: Rig, library: ClipLibrary) -> list[Note]:
         notes.append(Note(text, Kind.HINT, rig.start))
         loose = (obj for obj in bpy.data.objects if obj.type == "EMPTY" and obj.animation_data)
         if hips := next((obj for obj in loose if re.search("hips|pelvis", obj.name, re.IGNORECASE)), None):
-            text = f'The clip on "{hips.name}" has no armature, so it is not used. Import it as FBX.'
+            text = f'The clip on "{hips.name}" has no armature. Import it again, with Wheelcaster enabled.'
             notes.append(Note(text, Kind.SETUP, hips))
     settings.target_speed = settings.character.walk_speed = round(clips.walk.speed, 2)
     settings.character.run_speed = round(clips.run.speed if clips.run else 2 * clips.walk.speed, 2)

@@ -1,5 +1,6 @@
 """Humanoids of any skeleton: their bones, borrowed clips, our own gaits, and control rigs."""
 
+import json
 from math import cos, degrees, pi, tau
 
 import bpy
@@ -119,6 +120,40 @@ def test_a_clip_imported_after_rigging_plays_and_outlasts_its_armature(scene, tm
     api.clear_bake()
     assert not walk(objects["Person Rig"])
     assert_walks_as_the_clip(objects["Person"], "vrm", [objects["Floor"]])
+
+
+def write_without_skins(path):
+    """Moves the scene's objects into a glTF file, as a library of clips has them."""
+    bpy.ops.export_scene.gltf(filepath=str(path), export_format="GLTF_SEPARATE")
+    document = json.loads(path.read_text("utf-8"))
+    document.pop("skins", None)
+    path.write_text(json.dumps(document))
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
+    return str(path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_rigged_first", [False, True])
+def test_a_gltf_clip_without_a_skin_is_borrowed(scene, enabled, tmp_path, is_rigged_first):
+    add_person("mixamo", skin=False, seed=2, clips=["Walk"], name="Armature")
+    path = write_without_skins(tmp_path / "clip.gltf")
+    ground, person = build(FLOOR), add_person("unreal", A_POSE, seed=1)
+    start = is_rigged_first and api.rig_character([person])
+    bpy.ops.import_scene.gltf(filepath=path)
+    assert not walk(start or api.rig_character([person]))
+    assert_walks_as_the_clip(person, "unreal", ground)
+
+
+@pytest.mark.parametrize(("count", "is_chain"), [(12, False), (5, True)])
+def test_animated_empties_that_are_no_skeleton_import_as_ever(scene, enabled, tmp_path, count, is_chain):
+    made = []
+    for index in range(count):
+        made.append(obj := bpy.data.objects.new(f"Marker {index}", None))
+        scene.collection.objects.link(obj)
+        obj.parent = made[index - 1 if is_chain else 0] if index else None
+        animation.write_curve(obj, "rotation_euler", 2, (1, 3), (0, 1))
+    bpy.ops.import_scene.gltf(filepath=write_without_skins(tmp_path / "markers.gltf"))
+    assert [obj.type for obj in scene.objects] == ["EMPTY"] * count
 
 
 def test_a_borrowed_clip_plays_in_centimetres_with_both_armatures_hidden_and_renamed(scene):

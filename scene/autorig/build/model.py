@@ -56,7 +56,7 @@ class SourceModel:
 
     def name_after(self, triangles: Array) -> None:
         """Takes both names from the objects that have any of the flagged triangles."""
-        own = [obj for obj, parts in self.surfaces.items() if any(triangles[each.span].any() for each in parts)]
+        own = [obj for obj, parts in self.surfaces.items() if any(triangles[p.span].any() for p in parts)]
         # A floor is larger than the body, but has few faces.
         largest = max(own, key=lambda obj: (len(self.surfaces[obj][0].faces) > 2, self.sizes[obj]))
         line = [obj for obj in (largest, *ancestors(largest)) if obj in self.objects][::-1]

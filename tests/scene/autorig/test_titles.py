@@ -9,15 +9,6 @@ from support import cars
 from support.models import add_object, rig
 
 
-@pytest.fixture
-def enabled():
-    """The glTF importer calls only add-ons that the preferences list."""
-    addons = bpy.context.preferences.addons
-    addons.new().module = "wheelcaster"
-    yield
-    addons.remove(addons["wheelcaster"])
-
-
 @pytest.mark.parametrize(
     ("root", "file", "extras", "name"),
     [
@@ -37,3 +28,10 @@ def test_a_rig_takes_the_title_of_its_download(scene, enabled, tmp_path, root, f
     bpy.data.batch_remove(bpy.data.objects)
     bpy.ops.import_scene.gltf(filepath=str(path))
     assert rig().start.name == name
+
+
+def test_a_rig_is_not_named_after_the_backdrop_that_stays_behind(scene):
+    add_object("Roadster", cars.car().mesh())
+    bpy.ops.mesh.primitive_grid_add(size=40)
+    bpy.context.object.name = "Studio"
+    assert rig().start.name == "Roadster Rig"
