@@ -14,6 +14,7 @@ from .. import baking, export
 from ..errors import ArgumentError
 from ..export.export import Exported
 from ..notes import Note, worst_first
+from ..rig.riding import mount_of
 from ..rig.rigs import Rig, roots_in
 from ..status import status_of
 from . import arguments
@@ -76,7 +77,8 @@ def is_stale(start: Object) -> bool:
     """Whether the rig has no bake, or something that its bake read has changed. A locked rig never is."""
     scene, layer = arguments.current(to_change=False)
     rig, status = Rig.of(arguments.start(start, scene)), status_of(layer)
-    return rig.start.name in status.stale or rig.start.name in status.unbaked
+    name = (mount_of(rig.start) or rig.start).name
+    return name in status.stale or name in status.unbaked
 
 
 def export_rig(

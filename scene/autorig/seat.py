@@ -18,7 +18,7 @@ from ..rig.rigs import Rig, descendants
 from .detect.islands import Islands
 
 _UP, _DOWN, _AHEAD, _BACK = (0, 0, 1), (0, 0, -1), (0, -1, 0), (0, 1, 0)
-_HEADROOM = 0.95  # from a seat to the roof
+_HEADROOM = 1.02  # from a seat to the roof
 
 
 class SeatPlaces(NamedTuple):
@@ -89,11 +89,14 @@ def find_places(scene: Scene, rig: Rig, life: float) -> SeatPlaces:
         rim = radii > 0.8 * np.percentile(radii, 99)
         places = _at_the_wheel(model, pivot + column * np.median(along[rim]), np.median(radii[rim]))
     else:  # The driver is taken to sit on the left, a little behind where the roof begins.
-        (_, front, _), (side, back, height) = model.points.min(axis=0), model.points.max(axis=0)
-        ahead = model.points[model.points[:, 1] < min(front + 3, back - 0.3 * (back - front))]
+        (_, front, _), (side, back, _) = model.points.min(axis=0), model.points.max(axis=0)
+        cab = (
+            1.5 if back - front > 6.5 else 0.6 * (back - front)
+        )  # A lorry's load may be higher than its cab.
+        ahead = model.points[model.points[:, 1] < front + cab]
         height = ahead[:, 2].max()
-        roof = ahead[ahead[:, 2] > height - 0.1, 1].min()
-        places = _at_the_wheel(model, np.array((0.36 * side, roof, max(height - 0.6, 0.6))), 0.17)
+        roof = max(ahead[ahead[:, 2] > height - 0.1, 1].min(), front + 0.8)
+        places = _at_the_wheel(model, np.array((0.36 * side, roof, np.clip(height - 0.65, 0.6, 1.9))), 0.17)
     return SeatPlaces(*(each / life + origin for each in places if each is not None))
 
 

@@ -16,6 +16,7 @@ from ..blender.files import staged
 from ..blender.interrupts import see_through
 from ..errors import SceneError
 from ..notes import Kind, Note
+from ..rig.riding import as_mounts
 from ..rig.rigs import Rig
 from ..rig.towing import combination
 from ..scenery.libraries import blocked_drivers
@@ -34,7 +35,7 @@ class Exported(NamedTuple):
 
 def leaders(starts: Iterable[Object]) -> list[Object]:
     """A combination exports as one, so this gives the first start object of each."""
-    return list(dict.fromkeys(combination(start)[0] for start in starts))
+    return list(dict.fromkeys(combination(start)[0] for start in as_mounts(starts)))
 
 
 def export_rig(
@@ -48,7 +49,7 @@ def export_rig(
     if unreal and path.suffix.lower() != ".fbx":
         raise SceneError(f'The Unreal preset writes FBX. End "{path.name}" in .fbx.')
     skeleton = skeleton or unreal
-    kind, rigs = format_of(path, skeleton), [Rig.of(start) for start in combination(rig.start)]
+    kind, rigs = format_of(path, skeleton), [Rig.of(start) for start in combination(*as_mounts([rig.start]))]
     rig, name = rigs[0], rigs[0].start.name
     for each in rigs:
         if not each.is_baked:

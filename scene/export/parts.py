@@ -18,6 +18,7 @@ from ..blender.mesh import SURFACE_TYPES, positions
 from ..blender.movement import playing_curves
 from ..blender.scratch import ScratchScene
 from ..rig import ownership
+from ..rig.riding import rider_of
 from ..rig.rigs import START_ROLES, Rig
 from ..rig.visibility import SWITCHES
 from ..scenery.render_copies import RenderCopies, differing_data
@@ -36,7 +37,8 @@ def parts_of(rig: Rig) -> list[Object]:
     left_out = {obj for obj in held if isinstance(obj, Object) and obj.type != "CAMERA"}
     children: dict[Object, list[Object]] = {}
     for obj in sorted(rig.start.children_recursive, key=asset_name):
-        if obj not in left_out and obj.wheelcaster.role not in START_ROLES and unless_deleted(obj):
+        is_own = obj.wheelcaster.role not in START_ROLES or obj == rider_of(rig.start)
+        if obj not in left_out and is_own and unless_deleted(obj):
             children.setdefault(obj.parent, []).append(obj)
     parts = [rig.start]
     for part in parts:

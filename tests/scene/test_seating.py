@@ -148,7 +148,7 @@ def test_a_rider_stays_seated_through_baking_clearing_copying_and_reopening(tmp_
     for name, counts in clips.items():
         assert [len(each.keyframe_points) for each in animation.all_curves(bpy.data.actions[name])] == counts
     bike.wheelcaster.riding.seat.location.z += 0.6
-    assert api.is_stale(bike)
+    assert api.is_stale(bike) and api.is_stale(rider_of(bike))
     assert any("do not reach" in note.text for note in api.bake([bike]).warnings)
 
 
@@ -207,6 +207,29 @@ def test_the_cranks_of_a_model_in_one_piece_turn_and_are_joined_again():
     notes = ops.remove_rig()
     assert notes == {"FINISHED"} and len(model.data.polygons) == faces
     assert not [obj for obj in bpy.data.objects if obj.name.startswith(model.name) and obj != model]
+
+
+def test_a_driver_fits_inside_a_car_that_has_no_cabin():
+    car, notes = scene_with("sedan", 2), []
+    shell = next(obj for obj in car.children_recursive if obj.name.endswith("Shell"))
+    skin = armature_on(api.seat_figure(car, notes=notes)).children[0]
+    assert [note.kind for note in notes] == [api.Kind.GUESS]
+    mesh = skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    points = np.array([seen_from(shell, skin.matrix_world @ each.co) for each in mesh.vertices])
+    assert points[:, 2].min() > 0.1
+    assert all(shell.ray_cast(point, (0, 0, 1))[0] for point in points)
+
+
+@pytest.mark.parametrize("skeleton", [False, True])
+def test_an_exported_bicycle_has_its_rider(tmp_path, skeleton):
+    bike = scene_with("bicycle", 4)
+    api.seat_figure(bike)
+    bike.wheelcaster.start_speed = 3
+    api.bake()
+    api.export_rig(bike, tmp_path / "bike.glb", skeleton)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "bike.glb"))
+    assert any("Forearm" in bone.name for each in bpy.data.armatures for bone in each.bones)
 
 
 @pytest.mark.slow

@@ -148,6 +148,13 @@ def two_wheeler(shot):
 
 
 @ingredient(RIGS)
+def ridden(shot):
+    start = vehicle(shot, ["motorcycle", "bicycle", "kart", "sedan"])
+    api.seat_figure(start, notes=[])
+    return start
+
+
+@ingredient(RIGS)
 def combination(shot):
     tractor = vehicle(shot, ["offroad", "van"])
     bpy.context.view_layer.objects.active = tractor
