@@ -48,6 +48,21 @@ def bake_times(guided):
     return least_in_turn(lambda: timed(resuming.forget), lambda: timed(edit), repeats=4)
 
 
+def performed_times():
+    """Of a whole guided bake with all that can be directed about its performance on, and with none."""
+    car, _ = edited_shot(True)
+    settings = car.start.wheelcaster
+
+    def timed(is_on):
+        performance, settings.follow.release_on_hit = settings.performance, is_on
+        performance.roll = performance.pitch = performance.bounce = 1 + is_on
+        performance.life, settings.follow.smoothing = is_on, 0.1 * is_on
+        resuming.forget()
+        return cpu_seconds(bpy.ops.wheelcaster.bake, repeats=1)
+
+    return least_in_turn(lambda: timed(True), lambda: timed(False), repeats=4)
+
+
 def preview_times():
     car, edit = edited_shot(True)
     world, runs = world_from_scene(), []
@@ -71,6 +86,8 @@ def measure():
             *(lambda each=each, world=world: step_time(world, each) for each in (True, False)), repeats=5
         )
         yield Row(f"A guided step {name}", guided, "µs", driven, "driven", 1.2)
+    performed, bare = performed_times()
+    yield Row("A guided bake with its performance directed", performed, "s", bare, "without", 1.1)
     for name, (whole, resumed) in (
         ("Bake, guided", bake_times(True)),
         ("Bake, driven", bake_times(False)),

@@ -47,6 +47,14 @@ def references():
         row(name, f"{ours:.{digits}f}", f"{theirs:.{digits}f}", f"{ours / theirs - 1:+.1%}")
 
 
+def manoeuvres():
+    table("Manoeuvre", "Peak yaw rate, rad/s", "The BMW's", "Largest difference, of that peak")
+    for name, angle_at in trials.MANOEUVRES.items():
+        ours, theirs = trials.yaw_rates_beside_commonroad(angle_at)
+        peak = np.abs(theirs).max()
+        row(name, f"{np.abs(ours).max():.4f}", f"{peak:.4f}", f"{np.abs(ours - theirs).max() / peak:.1%}")
+
+
 def trailers():
     table("Trial", "Wheelcaster", "Reference", "Largest difference")
     ours, reference = slow_circle()
@@ -120,6 +128,7 @@ def plot(tracks):
 
 if __name__ == "__main__":
     references()
+    manoeuvres()
     trailers()
     two_wheelers()
     presets()

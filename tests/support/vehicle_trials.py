@@ -4,6 +4,10 @@ from dataclasses import replace
 from math import asin, atan, degrees, dist, pi, sin, sqrt
 
 import numpy as np
+from scipy.integrate import odeint
+from vehiclemodels.init_mb import init_mb
+from vehiclemodels.parameters_vehicle2 import parameters_vehicle2
+from vehiclemodels.vehicle_dynamics_mb import vehicle_dynamics_mb
 
 from support.geometry import box, floor, strip, world_of
 from support.paths import circle, follow
@@ -57,16 +61,59 @@ def yaw_rate_of_the_bicycle_model():
 
 def yaw_rate_of_commonroad():
     """Its BMW 320i, in its multi-body model."""
-    from scipy.integrate import odeint
-    from vehiclemodels.init_mb import init_mb
-    from vehiclemodels.parameters_vehicle2 import parameters_vehicle2
-    from vehiclemodels.vehicle_dynamics_mb import vehicle_dynamics_mb
-
     bmw = parameters_vehicle2()
     start = init_mb([0, 0, STEER, CRUISE, 0, 0, 0], bmw)
     states = odeint(lambda state, _: vehicle_dynamics_mb(state, [0, 0], bmw), start, np.linspace(0, 3, 31))
     stiffness = abs(bmw.tire.p_ky1)
     return yaw_rate(two_axle_car(bmw.m, bmw.a, bmw.b, stiffness, stiffness)), states[-1][5]
+
+
+MANOEUVRES = {  # the wheels' angle to the left, at a time
+    "Step steer to 0.02 rad": lambda time: min(0.4 * time, 0.02),
+    "Step steer to 0.04 rad": lambda time: min(0.4 * time, 0.04),
+    "Lane change": lambda time: 0.03 * sin(pi * min(time, 2.0)),
+}
+
+
+def commonroad_bmw(bmw):
+    """Our car with that one's figures. None is fitted to a result."""
+    tyre, wheels = bmw.tire, []
+    spec = two_axle_car(bmw.m, bmw.a, bmw.b, abs(tyre.p_ky1), abs(tyre.p_ky1))
+    axles = [(bmw.T_f, bmw.K_sf, bmw.K_sdf, bmw.K_tsf, bmw.b), (bmw.T_r, bmw.K_sr, bmw.K_sdr, bmw.K_tsr, bmw.a)]
+    for index, wheel in enumerate(spec.wheels):
+        track, spring, damper, bar, arm = axles[index // 2]
+        mass = bmw.m * arm / (bmw.a + bmw.b) / 2
+        damping = damper / (2 * sqrt(spring * mass))
+        wheels.append(
+            replace(
+                wheel,
+                center=(np.sign(wheel.center[0]) * track / 2, *wheel.center[1:]),
+                frequency=sqrt(spring / mass) / (2 * pi),
+                bump_damping=damping,
+                rebound_damping=damping,
+                anti_roll=2 * abs(bar) / (spring * track**2),
+                grip=tyre.p_dy1,
+                slide_grip=sin(tyre.p_cy1 * pi / 2),
+            )
+        )
+    # Its roll and pitch are those of the sprung mass, and it has no differential to resist a turn.
+    radii = sqrt(bmw.I_y_s / bmw.m), sqrt((bmw.I_Phi_s + bmw.I_uf + bmw.I_ur) / bmw.m), sqrt(bmw.I_z / bmw.m)
+    return replace(spec, wheels=wheels, gyration=radii, center_of_mass=(0, 0, bmw.h_cg), differential_lock=0)
+
+
+def yaw_rates_beside_commonroad(angle_at):
+    """Ours and its BMW's, at each step of 3 s."""
+    bmw, times = parameters_vehicle2(), np.arange(1, 361) / 120
+
+    def rates(state, time):
+        return vehicle_dynamics_mb(state, [(angle_at(time + 1e-6) - angle_at(time)) / 1e-6, 0], bmw)
+
+    states = odeint(rates, init_mb([0, 0, 0, CRUISE, 0, 0, 0], bmw), [0, *times], hmax=0.02)
+    car, ours = on_plain(commonroad_bmw(bmw), CRUISE), []
+    for time in times:
+        drive(car, 1 / 120, steer=-angle_at(time - 1 / 240) / car.spec.max_steer)
+        ours.append(car.angular_velocity[2])
+    return np.array(ours), states[1:, 5]
 
 
 def bounce_frequency(spec, rate=120):
