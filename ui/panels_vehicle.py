@@ -9,6 +9,7 @@ from bpy.types import Context, Object, UILayout
 
 from ..scene.blender.units import number_text
 from ..scene.rig.rigs import descendants, find_role, find_start
+from ..scene.rig.traffic import is_traffic
 from ..scene.settings.vehicle import PRESET_FOLDER
 from . import RigPanel, SidebarPanel, draw_group, split_layout
 
@@ -47,6 +48,19 @@ class WHEELCASTER_PT_vehicle(RigPanel):
                 text=f"Resized ×{number_text(size)}: weighs {number_text(settings.mass * size**3)} kg",
                 icon="INFO",
             )
+
+
+class WHEELCASTER_PT_performance(RigPanel):
+    bl_label = "Performance"
+    bl_parent_id = "WHEELCASTER_PT_move"
+    bl_options = {"DEFAULT_CLOSED"}
+    roles = ("VEHICLE",)
+
+    def draw_rig(self, _context: Context, start: Object) -> None:
+        self.layout.use_property_decorate = True
+        draw_group(self.layout, start.wheelcaster.performance, "roll", "pitch", "bounce")
+        if not is_traffic(start):
+            draw_group(self.layout, start.wheelcaster.performance, "life", "seed")
 
 
 class TuningPanel(RigPanel):
@@ -183,4 +197,5 @@ CLASSES = (
     WHEELCASTER_PT_two_wheeler,
     WHEELCASTER_PT_body,
     WHEELCASTER_PT_aids,
+    WHEELCASTER_PT_performance,
 )

@@ -30,6 +30,7 @@ from .audit import Audit, one_for_each_event
 from .extras import choose_camera, collider
 from .keys import clear_keys, write_motions
 from .motion import KeyTimes, Motion, actor_motion, traffic_motions
+from .performance import perform
 from .resuming import KeySample, sample_resumed
 from .signal_heads import heads_of, write_signals
 from .start_tracks import carriers_above, start_track
@@ -125,13 +126,13 @@ class Bake:
     def _motions(
         self, simulation: RecordedSimulation, times: KeyTimes, samples: list[KeySample]
     ) -> list[Motion]:
-        motions = dict[Object, Motion]()
-        for index, actor in sorted(
-            enumerate(simulation.actors), key=lambda each: carriers_above(each[1].rig.start)
-        ):
+        motions, simulated = dict[Object, Motion](), dict[Object, Motion]()
+        for index, actor in sorted(enumerate(simulation.actors), key=lambda each: _order(each[1].rig.start)):
             poses, start = [sample.poses[index] for sample in samples], actor.rig.start
             track = start_track(self._scene, start, times.frames.tolist(), motions)
-            motions[start] = actor_motion(actor, times, poses, track)
+            simulated[start], tractor = actor_motion(actor, times, poses, track), towing.tractor_of(start)
+            ahead = (simulated[tractor], motions[tractor]) if tractor in motions else None
+            motions[start] = perform(simulated[start], ahead)
         for start in filter(towing.tractor_of, list(motions)):
             motions[start] = replace(motions[start], leader=motions[towing.combination(start)[0]])
         if not simulation.traffic:
@@ -185,6 +186,12 @@ def clear_bake(starts: Sequence[Object]) -> list[Note]:
     notes += [_skipped(list(error.starts), error) for error in errors]
     with all_or_nothing(bpy.context.scene, _members(rigs)):
         return notes + clear_keys(rigs)
+
+
+def _order(start: Object) -> tuple[int, int]:
+    """A rig comes after any that carries or tows it."""
+    tractor = towing.tractor_of(start)
+    return carriers_above(start), _order(tractor)[1] + 1 if tractor else 0
 
 
 def _members(rigs: Iterable[Rig]) -> list[Object]:

@@ -57,8 +57,9 @@ _GUIDED = Channel("guided", "follow.guided")
 # These belong to the path, and a take leaves them alone.
 _OF_PATH = (Channel("target_speed", "target_speed"), _GUIDED, Channel("in_traffic", "traffic.enabled"))
 _FACE_LOOK = Channel("face_look", "face_look")  # A take leaves this alone too.
-# The switches of lamps and of stop lines, and the times of signals, which are no input to a rig's physics.
+# The performance, the switches of lamps and stop lines, and the times of signals. No physics reads them.
 _SWITCHES = (
+    *(Channel(f"performance_{name}", f"performance.{name}") for name in ("roll", "pitch", "bounce", "life")),
     Channel("indicator", "indicator"),
     Channel("headlights", "headlights"),
     Channel("stop", "traffic.stop"),

@@ -25,6 +25,7 @@ from .fields import control, extra, format_field, number, record, switch
 from .hitch import HitchSettings
 from .overrides import root_pointer
 from .paths import FollowSettings
+from .performance import PerformanceSettings
 from .probe import ProbeSettings
 from .records import RestRecord, Take
 from .rigging import RidingSettings, RiggingSettings
@@ -261,6 +262,9 @@ class ObjectSettings(bpy.types.PropertyGroup):
     probe: PointerProperty(name="Probe", description="What a probe casts", type=ProbeSettings)
     rigging: PointerProperty(name="Rigging", description="What rigging remembers", type=RiggingSettings)
     riding: extra(PointerProperty(name="Riding", description="Who sits where", type=RidingSettings))
+    performance: extra(
+        PointerProperty(name="Performance", description="How it looks as it moves", type=PerformanceSettings)
+    )
     delivery: extra(
         PointerProperty(name="Delivery", description="The extras of a bake", type=DeliverySettings)
     )

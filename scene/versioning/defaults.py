@@ -11,6 +11,7 @@ RIG_DEFAULTS: dict[str, object] = {
     "vehicle.burnout": False,
     "delivery.lights": False,
     "character.walkthrough": False,
+    "performance.life": 0.0,
     "follow.smoothing": 0.0,
     "follow.after_hit": "CARRY_ON",
 }

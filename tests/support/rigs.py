@@ -13,7 +13,9 @@ def add_floor(size=2000.0, location=(0, 0, 0)):
 
 
 def add_vehicle(preset="sedan", **placement):
+    """It has no life, so that its keys are the simulation's own poses."""
     bpy.ops.wheelcaster.add_vehicle(preset=preset, **placement)
+    bpy.context.object.wheelcaster.performance.life = 0.0
     return Rig.of(bpy.context.object)
 
 

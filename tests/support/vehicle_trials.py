@@ -76,29 +76,9 @@ MANOEUVRES = {  # the wheels' angle to the left, at a time
 
 
 def commonroad_bmw(bmw):
-    """Our car with that one's figures. None is fitted to a result."""
-    tyre, wheels = bmw.tire, []
-    spec = two_axle_car(bmw.m, bmw.a, bmw.b, abs(tyre.p_ky1), abs(tyre.p_ky1))
-    axles = [(bmw.T_f, bmw.K_sf, bmw.K_sdf, bmw.K_tsf, bmw.b), (bmw.T_r, bmw.K_sr, bmw.K_sdr, bmw.K_tsr, bmw.a)]
-    for index, wheel in enumerate(spec.wheels):
-        track, spring, damper, bar, arm = axles[index // 2]
-        mass = bmw.m * arm / (bmw.a + bmw.b) / 2
-        damping = damper / (2 * sqrt(spring * mass))
-        wheels.append(
-            replace(
-                wheel,
-                center=(np.sign(wheel.center[0]) * track / 2, *wheel.center[1:]),
-                frequency=sqrt(spring / mass) / (2 * pi),
-                bump_damping=damping,
-                rebound_damping=damping,
-                anti_roll=2 * abs(bar) / (spring * track**2),
-                grip=tyre.p_dy1,
-                slide_grip=sin(tyre.p_cy1 * pi / 2),
-            )
-        )
-    # Its roll and pitch are those of the sprung mass, and it has no differential to resist a turn.
-    radii = sqrt(bmw.I_y_s / bmw.m), sqrt((bmw.I_Phi_s + bmw.I_uf + bmw.I_ur) / bmw.m), sqrt(bmw.I_z / bmw.m)
-    return replace(spec, wheels=wheels, gyration=radii, center_of_mass=(0, 0, bmw.h_cg), differential_lock=0)
+    """Our car with that one's mass, axles, cornering stiffness and inertia."""
+    spec = two_axle_car(bmw.m, bmw.a, bmw.b, abs(bmw.tire.p_ky1), abs(bmw.tire.p_ky1))
+    return replace(spec, gyration=[sqrt(each / bmw.m) for each in (bmw.I_y_s, bmw.I_Phi_s, bmw.I_z)])
 
 
 def yaw_rates_beside_commonroad(angle_at):

@@ -31,6 +31,7 @@ def is_directed(start: Object) -> bool:
         may_move(start)
         or any(not curve.data_path.startswith("hide_") for curve in playing_curves(start))
         or any(getattr(settings, name) for name in _PEDALS)
+        or any(getattr(settings.performance, name) != 1 for name in ("roll", "pitch", "bounce"))
         or any(getattr(delivery, name) or getattr(delivery.made, name) for name in extras)
     )
 

@@ -48,6 +48,12 @@ def test_yaw_rate_matches_commonroad():
     assert ours == approx(theirs, rel=0.03)
 
 
+@pytest.mark.parametrize(("name", "share"), list(zip(trials.MANOEUVRES, (0.035, 0.035, 0.03), strict=True)))
+def test_yaw_rate_follows_commonroad_through_a_manoeuvre(name, share):
+    ours, theirs = trials.yaw_rates_beside_commonroad(trials.MANOEUVRES[name])
+    assert ours == approx(theirs, abs=share * abs(theirs).max())
+
+
 def test_yaw_rate_matches_the_bicycle_model():
     ours, theirs = trials.yaw_rate_of_the_bicycle_model()
     assert ours == approx(theirs, rel=0.03)
