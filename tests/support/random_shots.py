@@ -234,6 +234,13 @@ def released(shot, start):
     key(start, "follow.guided", {shot.frame(0): True, shot.frame(0.6): False})
 
 
+@ingredient(VEHICLE_WAYS)
+def released_by_a_hit(shot, start):
+    guided(shot, start)
+    start.wheelcaster.follow.release_on_hit = True
+    start.wheelcaster.follow.after_hit = shot.random.choice(["BRAKE", "COAST", "CARRY_ON"])
+
+
 @ingredient(WALKER_WAYS)
 def walking_a_path(shot, start):
     lead(shot, start, shot.random.uniform(1, 5))
@@ -255,6 +262,12 @@ def delivered(shot, start):
     for name in shot.random.sample(sorted(type(delivery.made).__annotations__), 2):
         shot.recipe.append(name)
         setattr(delivery, name, True)
+
+
+@ingredient(EXTRAS)
+def performed(shot, start):
+    for name, most in (("roll", 3), ("pitch", 3), ("bounce", 3), ("life", 1)):
+        key(start, f"performance.{name}", {shot.frame(t): shot.random.uniform(0, most) for t in (0, 1)})
 
 
 @ingredient(EXTRAS)
