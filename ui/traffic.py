@@ -26,7 +26,7 @@ def draw_road(layout: UILayout, context: Context, obj: Object) -> None:
         for name in ("green", "amber", "all_red", "offset"):
             keyable.prop(signals, name)
     elif is_road(obj):
-        draw_group(layout, settings.road, "enabled", *road_fields())
+        draw_group(layout, settings.road, "enabled", *road_fields(), "ends")
         layout.row().prop(context.scene.wheelcaster, "driving_side", expand=True)
     else:
         layout.operator("wheelcaster.make_roads", icon="GRID")

@@ -83,6 +83,10 @@ class Lanes:
             LaneError(owner, fault) if owner < len(self.lines) else RoadError(owner - len(self.lines), fault)
         )
 
+    def is_entry(self, edge: int) -> bool:
+        """Whether cars may appear at its start."""
+        return not (self.predecessors[edge] or self.edges[edge].leaves_dead_end)
+
     @cached_property
     def conflicts(self) -> Conflicts:
         return Conflicts(self.edges, self.stations, self.gauge, self.span)

@@ -96,7 +96,7 @@ def spread_cars(lanes: Lanes, cars: Sequence[Car]) -> list[Car]:
     That happens when a lane has been shortened, or a road moved. A car that finds none waits to enter.
     """
     spread = _spread(lanes, cars, _is_free(lanes, range(len(lanes.edges)), [], for_wall=0.0))
-    entries = {lanes.parts[edge]: edge for edge, before in enumerate(lanes.predecessors) if not before}
+    entries = {lanes.parts[edge]: edge for edge in range(len(lanes.edges)) if lanes.is_entry(edge)}
     for index in [index for index, car in enumerate(spread) if car is None]:
         edge = lanes.place_of(cars[index])[0]
         if (part := lanes.parts[edge]) not in entries:
@@ -146,7 +146,8 @@ def _spread(lanes: Lanes, cars: Sequence[Car], open_road: Flags) -> list[Car | N
     displaced = []
     for index in sorted(range(len(cars)), key=lambda index: -places[index][1]):
         edge, front = places[index][0], min(places[index][1], float(lanes.lengths[places[index][0]]))
-        if front < 0.0 and not lanes.predecessors[edge]:
+        front = max(front, 0.0) if lanes.edges[edge].leaves_dead_end else front
+        if front < 0.0 and lanes.is_entry(edge):
             spread[index] = cars[index]
         elif fits(cars[index], edge, front):
             take(index, edge, front)

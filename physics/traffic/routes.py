@@ -45,7 +45,7 @@ class Choices:
             shut = _shut(lanes, size, [roads[kerb] for kerb in kerbs])
             for road in roads.values():
                 choices._share_out(lanes, size, road, kerbs, shut)
-                for index in road if not any(lanes.predecessors[each] for each in road) else ():
+                for index in road if all(map(lanes.is_entry, road)) else ():
                     choices.entries[size].setdefault(int(lanes.parts[index]), []).append(index)
             for entries in choices.entries[size].values():
                 entries[:] = [each for each in entries if each not in shut] or entries

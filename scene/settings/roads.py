@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
 from ...physics.traffic.network.links import MAX_LANES_EACH_WAY
 from .fields import control, number, record, switch
@@ -37,6 +37,16 @@ def road_fields() -> dict[str, Any]:
 
 class RoadSettings(bpy.types.PropertyGroup):
     __annotations__ = {"enabled": switch("Road", "This is the centre line of a road", False), **road_fields()}
+    ends: EnumProperty(
+        name="Free Ends",
+        description="Whether cars appear and vanish where this road ends without meeting another",
+        items=(
+            ("AUTO", "Automatic", "Ends at the edge of the network are open, and those within it are closed"),
+            ("OPEN", "Open", "Cars appear and vanish there, as at a tunnel or a garage"),
+            ("CLOSED", "Closed", "It is a cul-de-sac, which cars drive out of and never into"),
+        ),
+        options=set(),
+    )
 
 
 class SignalSettings(bpy.types.PropertyGroup):

@@ -56,7 +56,7 @@ def make_roads(
         roads.lay(Scenery(scene, depsgraph, follow=False).world, gauge)
     except SceneError as error:
         return [Note(f"{error} Mend that before you add traffic.", Kind.SETUP, curves[0])]
-    return []
+    return [note for note in roads.dead_ends() if note.subject in curves]
 
 
 def add_signals(

@@ -351,3 +351,34 @@ def test_an_imported_map_of_welded_edges_has_the_junctions_of_its_lines_and_take
     assert len(network().junctions) == len(Network(lines, left_hand).junctions)
     api.add_traffic(roads_in(town), 5)
     assert not api.bake().warnings
+
+
+def test_a_cul_de_sac_is_told_of_and_opening_it_makes_the_bake_stale(town):
+    roads, close, notes = crossroads(reach=110), line((30, 0), (30, 25), name="Close"), []
+    api.make_roads([close], notes=notes)
+    car = car_on(roads[0], -40, -HALF_LANE, np.pi / 2)
+    bpy.context.scene.frame_end = 2
+    for (note,) in (notes, api.bake().notes):
+        assert (note.kind, note.subject) == ("HINT", close) and "dead end at X 30 m, Y 25 m" in note.text
+    close.wheelcaster.road.ends = "OPEN"
+    assert api.is_stale(car) and not api.bake().notes
+
+
+def test_the_cars_of_a_road_that_is_removed_from_the_file_go_on_the_others(town):
+    high, side = crossroads()
+    cars = api.add_traffic([high], count=4)
+    assert any(car.wheelcaster.path == side for car in cars)
+    bpy.data.objects.remove(side)
+    bpy.context.scene.frame_end = 2
+    result = api.bake()
+    assert set(result.starts) == set(cars) and not result.warnings
+
+
+def test_roads_are_planned_again_only_once_they_have_changed(town):
+    high, _ = crossroads()
+    first = network()
+    api.add_signals((0, 0, 0))
+    assert network() is first
+    high.location.y = 10
+    bpy.context.view_layer.update()
+    assert network().junctions[0].center == approx((0, 10, 0))

@@ -37,6 +37,7 @@ class Edge(NamedTuple):
     inner: int = -1  # and toward the middle of the road
     ring: int = -1  # which roundabout or closed lane it is a part of
     merges: bool = False  # whether it takes a lane that ends into one that goes on
+    leaves_dead_end: bool = False  # If so, no car comes into the network by it.
 
 
 def arc_lengths_of(points: Floats) -> Floats:

@@ -30,6 +30,7 @@ class Road(NamedTuple):
     lane_width: float = 3.5  # m
     speed: float = 13.9  # m/s; the limit
     priority: int = 0  # Where roads meet, the lower gives way.
+    ends: str = "AUTO"  # Cars come and go by its free ends if OPEN, never if CLOSED, and else at the edge.
 
     @property
     def half_width(self) -> float:
@@ -59,7 +60,7 @@ class RoadLink(NamedTuple):
 
 def check_roads(roads: Sequence[Road]) -> None:
     total = 0.0
-    for index, (line, forward, backward, width, speed, _) in enumerate(roads):
+    for index, (line, forward, backward, width, speed, _, ends) in enumerate(roads):
         if not (len(line.points) and np.isfinite(line.points).all()):
             raise RoadError(index, "has no points, or one that is not a finite number")
         total += line.length * (forward + backward)
@@ -67,6 +68,7 @@ def check_roads(roads: Sequence[Road]) -> None:
             "has no lanes": forward + backward < 1 or min(forward, backward) < 0,
             f"has more than {MAX_LANES_EACH_WAY} lanes one way": max(forward, backward) > MAX_LANES_EACH_WAY,
             "has no lane width or no speed": not (isfinite(width) and width > 0.0 and speed > 0.0),
+            "has ends that are not AUTO, OPEN or CLOSED": ends not in ("AUTO", "OPEN", "CLOSED"),
             "has no length, seen from above,": line.length < TINY,
             f"is past the limit of {MAX_ROADS:,} roads": index >= MAX_ROADS,
             f"is past the limit of {MAX_ROAD_LENGTH / 1000:.0f} km of lanes": total > MAX_ROAD_LENGTH,

@@ -6,6 +6,7 @@ Everything is worked out for driving on the right; for the left, the roads and t
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from math import cos, inf, radians
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from ...path.route import Line
 from ...path.tolerances import SAMPLES_PER_SIZE
 from ...vectors import Vec3
 from .carriageways import SHARPEST, Arm, arms_of
+from .dead_ends import DeadEnd, find_dead_ends
 from .edges import RING_RANK, Edge, groups_of, near_pairs, place_text, shortest_ways
 from .links import Road, RoadError, check_roads, links_of
 from .signals import Approach, Junction, StopLine, phases_of
@@ -53,6 +55,11 @@ class Movement(NamedTuple):
         )
 
 
+def car_length(roads: Sequence[Road]) -> float:
+    """That of the cars which the roads are laid out for, and the least wheelbase that their turns suit."""
+    return USUAL_LENGTH * min(max((road.lane_width for road in roads), default=inf) / NARROWEST_LANE, 1.0)
+
+
 class Network:
     """Its turns suit vehicles of up to that `wheelbase`, in metres, and never less than a lorry's."""
 
@@ -63,6 +70,7 @@ class Network:
         self.roads, self.left_hand = tuple(roads), left_hand
         self.edges: list[Edge] = []
         self.junctions: list[Junction] = []
+        self.dead_ends: list[DeadEnd] = []
         self.kerbs: list[tuple[tuple[int, ...], Floats]] = []  # the roads, and the line as its traffic runs
         if roads:
             flip = MIRROR if left_hand else np.ones(3)
@@ -86,14 +94,17 @@ class Network:
         )
 
     def nearest_junction(self, point: Vec3) -> int | None:
-        distances = [np.linalg.norm(np.subtract(each.center, point)) for each in self.junctions]
-        return int(np.argmin(distances)) if distances else None
+        return int(np.linalg.norm(self._centers - point, axis=1).argmin()) if self.junctions else None
+
+    @cached_property
+    def _centers(self) -> Floats:
+        return np.array([each.center for each in self.junctions])
 
 
 class _Builder:
     def __init__(self, network: Network, roads: Sequence[Road], wheelbase: float, flip: Floats) -> None:
         self._network, self._edges, self._flip = network, network.edges, flip
-        self._size = USUAL_LENGTH * min(max(road.lane_width for road in roads) / NARROWEST_LANE, 1.0)
+        self._size = car_length(roads)
         self._wheelbase, self._spacing = max(wheelbase, self._size), self._size / SAMPLES_PER_SIZE
         radius = TURNING_RADIUS * self._wheelbase
         self._arms, self._at_nodes = arms_of(links_of(roads, self._size, radius), self._size, radius)
@@ -113,10 +124,12 @@ class _Builder:
         if not self._ways:
             link = self._arms[0].link
             raise self._error(self._arms[0], "is too short to drive on", link.road.line.points[0])
-        into = defaultdict(list)
+        self._network.kerbs += ((a.link.owners, a.lane(-0.5, *a.span) * self._flip) for a in self._ways)
+        movements, into = self._without_dead_ends(movements), defaultdict(list)
         for movement in (m for own in movements.values() for m in own):
             into[movement.arms[-1]].append(movement)
-        for movement in tight:  # It is given up, unless a lane depends on it.
+        # A turn that is too tight is given up, unless a lane depends on it.
+        for movement in (m for m in tight if m.arms[-1] in movements):
             if len(movements[movement.arms[0]]) > 1 and len(into[movement.arms[-1]]) > 1:
                 movements[movement.arms[0]].remove(movement)
                 into[movement.arms[-1]].remove(movement)
@@ -127,6 +140,29 @@ class _Builder:
             edge._replace(points=edge.points * self._flip, side=edge.side * int(self._flip[1]))
             for edge in self._edges
         ]
+
+    def _without_dead_ends(self, movements: dict[Arm, list[Movement]]) -> dict[Arm, list[Movement]]:
+        ends = [arm for arm, own in movements.items() if not own and arm.node >= 0]
+        stuck = [arm for arm in ends if not self._is_cut_off(arm)]
+        onward = {arm: [m.arms[-1] for m in own] for arm, own in movements.items()}
+        dead, self._unfed = find_dead_ends(onward, stuck, self._size)
+        ends, self._ways = (
+            [arm for arm in ends if arm in dead],
+            [arm for arm in self._ways if arm not in dead],
+        )
+        if not self._ways:
+            raise self._error(ends[0], "is a dead end with no way out", ends[0].route.points[-1])
+        self._network.dead_ends += (
+            DeadEnd(arm.link.owners[-1], arm.route.drawn[-1] * self._flip, arm not in stuck)
+            for arm in dict.fromkeys(ends + [arm.opposite for arm in self._ways if arm in self._unfed])
+        )
+        return {arm: [m for m in movements[arm] if m.arms[-1] not in dead] for arm in self._ways}
+
+    def _is_cut_off(self, arm: Arm) -> bool:
+        """Whether it ends freely. One-way roads that run together and then stop do so too, as a map's do."""
+        meeting = self._at_nodes[arm.opposite.node]
+        together = all(cos(other.heading - arm.opposite.heading) > cos(STRAIGHT) for other in meeting)
+        return len(meeting) < 2 or (together and not arm.opposite.lanes)
 
     def _error(self, arm: Arm, fault: str, point: Floats) -> RoadError:
         return RoadError(arm.link.owners[-1], f"{fault} at {place_text(point * self._flip[: len(point)])}")
@@ -142,13 +178,7 @@ class _Builder:
             return []
         found = list(self._search(arm, SHARPEST, LONGEST_WAY * self._size))
         legal = [m for m in found if abs(m.turn) < U_TURN or any(each.ring >= 0 for each in m.arms)]
-        # One-way roads that run together and then stop are where a map was cut off.
-        if (ways := legal or found or list(self._search(arm, inf, inf))[:1]) or (
-            not arm.opposite.lanes
-            and all(cos(other.heading - arm.opposite.heading) > cos(STRAIGHT) for other in meeting)
-        ):
-            return ways
-        raise self._error(arm, "is a dead end with no way out", arm.route.points[-1])
+        return legal or found or list(self._search(arm, inf, inf))[:1]
 
     def _search(self, first: Arm, sharpest: float, reach: float) -> Iterator[Movement]:
         def successors(index: int) -> Iterator[int]:
@@ -194,7 +224,6 @@ class _Builder:
         self._firsts: dict[Arm, int] = {}  # the edge of each carriageway's lane by the kerb
         for arm in self._ways:
             first = self._firsts[arm] = len(self._edges)
-            self._network.kerbs.append((arm.link.owners, arm.lane(-0.5, *arm.span) * self._flip))
             for edge in range(first, first + arm.lanes):
                 self._edges.append(
                     Edge(
@@ -205,6 +234,7 @@ class _Builder:
                         outer=edge - 1 if edge > first else -1,
                         inner=edge + 1 if edge + 1 < first + arm.lanes else -1,
                         ring=self._ring(arm, edge - first),
+                        leaves_dead_end=arm in self._unfed,
                     )
                 )
 

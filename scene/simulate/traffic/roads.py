@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -10,8 +11,10 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Vector
 
 from ....physics import World
+from ....physics.path import Line
 from ....physics.traffic import Gauge, LaneError, Lanes, Network, Road, RoadError, StopLine
 from ....physics.traffic.network.edges import place_text
+from ....physics.traffic.network.network import car_length
 from ....physics.vectors import Vec3
 from ...blender.evaluation import unless_deleted
 from ...blender.hierarchy import indexed
@@ -37,6 +40,15 @@ def lane_curves(cars: Sequence[Object]) -> list[Object]:
         return [*filter(None, paths), *(curve for group in groups for curve in lanes_of(group))]
 
 
+@lru_cache(maxsize=2)
+def _planned(rows: tuple[tuple[Any, ...], ...], left_hand: bool, wheelbase: float) -> Network:
+    """A town takes seconds to plan, and each signal, stop and bake asks for the same plan again."""
+    roads = [
+        Road(Line(np.frombuffer(points).reshape(-1, 3), closed), *rest) for points, closed, *rest in rows
+    ]
+    return Network(roads, left_hand, wheelbase)
+
+
 class Roads:
     """Each spline of a curve is a lane, unless the curve is the centre line of a road."""
 
@@ -50,11 +62,9 @@ class Roads:
         """One road among the curves brings all. The `proposed` count as roads with those settings."""
         self._left_hand, settings = scene.wheelcaster.driving_side == "LEFT", {}
         if proposed or any(map(is_road, curves)):
-            names = Road._fields[1:]
-            settings = {
-                obj: {name: getattr(obj.wheelcaster.road, name) for name in names} for obj in roads_in(scene)
-            }
-            settings |= {obj: dict(own) for obj, own in (proposed or {}).items()}
+            for obj in (*roads_in(scene), *(proposed or ())):
+                settings[obj] = {name: getattr(obj.wheelcaster.road, name) for name in Road._fields[1:]}
+            settings |= {obj: {**settings[obj], **own} for obj, own in (proposed or {}).items()}
         lanes = (curve for curve in curves if not is_road(curve))
         curves = sorted({*lanes, *settings}, key=lambda curve: (curve in settings, curve.name))
         found = read_all_lines(curves, depsgraph, scene.unit_settings.scale_length)
@@ -78,8 +88,9 @@ class Roads:
 
     def plan(self, wheelbase: float = 0.0) -> Network:
         """The lanes and turns of the roads, as drawn and not yet on the ground."""
+        rows = tuple((line.points.astype(float).tobytes(), line.closed, *rest) for line, *rest in self.roads)
         with self.naming():
-            return Network(self.roads, self._left_hand, wheelbase)
+            return _planned(rows, self._left_hand, max(wheelbase, car_length(self.roads)))
 
     def lay(self, world: World, gauge: Gauge) -> Lanes:
         """It sets `network`, whose turns suit the gauge."""
@@ -124,6 +135,24 @@ class Roads:
             )
             for (one, other), length in longest.items()
         ]
+
+    def dead_ends(self) -> list[Note]:
+        """Notes for the user on the lanes that drivers keep out of, once the lanes are laid."""
+        places: dict[tuple[Object, bool], list[str]] = {}
+        for road, point, is_closed in self.network.dead_ends:
+            places.setdefault((self.curves[len(self.lines) + road], is_closed), []).append(place_text(point))
+        notes = []
+        for (curve, is_closed), (first, *more) in places.items():
+            where = first + f", and {len(more):,} more" * bool(more)
+            text = (
+                f"a dead end at {where}, which traffic keeps out of. For a way in or out, open its Free Ends"
+                if is_closed
+                else f"no way on at {where}, so the lanes that lead there stay empty. All roads there lead in"
+            )
+            notes.append(
+                Note(f'The road "{curve.name}" has {text}.', Kind.HINT if is_closed else Kind.SETUP, curve)
+            )
+        return notes
 
     def blockages(self, lanes: Lanes) -> list[Note]:
         """Notes for the user on the scenery that stands in a lane as the shot begins."""

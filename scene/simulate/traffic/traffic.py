@@ -20,7 +20,7 @@ from ...rig import towing
 from ...rig.inputs import InputReader
 from ...rig.reading import reading_parts
 from ...rig.rigs import starts_in
-from ...rig.traffic import furniture_in, is_road, listed, roads_in
+from ...rig.traffic import furniture_in, group_of, is_road, lanes_of, listed, roads_in
 from ..impacts import ImpactRecorder
 from .actor import TrafficActor, is_directed
 from .fleet import TrafficCar, read_fleet
@@ -131,6 +131,7 @@ class TrafficRun:
                     marked[0],
                 )
             )
+        notes += self._roads.dead_ends()
         return notes + self._roads.narrows(self._lanes) + self._roads.blockages(self._lanes)
 
     def signal_plans(self, seconds: Sequence[float]) -> list[SignalPlan]:
@@ -172,8 +173,10 @@ def _check(scene: Scene, starts: Sequence[Object]) -> None:
         raise RigError(f"The traffic has {len(starts):,} cars, and the limit is {MAX_CARS:,}.", starts)
     with indexed():
         astray = [start for start in starts if not unless_deleted(start.wheelcaster.path)]
-    if astray and roads_in(scene):
-        astray = [start for start in astray if not is_road(start.wheelcaster.path)]
+        if astray and roads_in(scene):
+            # A road that was removed from the file leaves no trace on its cars, so their group has to tell.
+            paths = ([path] if (path := s.wheelcaster.path) else lanes_of(group_of(s)) for s in astray)
+            astray = [start for start, own in zip(astray, paths, strict=True) if not any(map(is_road, own))]
     if astray:
         raise RigError(
             f"There is no lane for {listed(astray)}. Give each a Path, or turn In Traffic off.", astray

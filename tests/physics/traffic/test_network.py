@@ -133,6 +133,34 @@ def test_one_way_roads_that_meet_head_on_are_a_dead_end():
         Network([centre_line((x, 20), (50, 20), backward_lanes=0) for x in (0, 100)])
 
 
+def test_a_lane_that_meets_only_roads_that_lead_in_is_left_out_with_all_that_leads_only_there():
+    feeders = [centre_line((90, y), (0, 0), backward_lanes=0) for y in (-90, 90)]
+    network = Network(
+        [centre_line((-90, 0), (-50, 0), lane_width=3), centre_line((-50, 0), (0, 0)), *feeders]
+    )
+    assert ways_through(network) == {(90, -90, -90, 0), (90, 90, -90, 0)}
+    ((road, point, is_closed),) = network.dead_ends
+    assert (road, *point, is_closed) == approx((1, 0, 0, 0, False))
+
+
+@pytest.mark.parametrize(
+    ("tip", "ends", "is_open"),
+    [(40, "AUTO", False), (140, "AUTO", True), (40, "OPEN", True), (140, "CLOSED", False)],
+)
+def test_a_free_end_is_a_way_out_only_at_the_edge_unless_the_road_says_otherwise(tip, ends, is_open):
+    network = Network([*crossroads(200), centre_line((60, 0), (60, tip), ends=ends)], left_hand=True)
+    assert any(way[2:] == (60, tip) for way in ways_through(network)) == is_open
+    assert [tuple(each.point.round()) for each in network.dead_ends] == [(60, tip, 0)] * (not is_open)
+    assert len(network.junctions) == 2 and len(network.kerbs) == 12
+
+
+@pytest.mark.parametrize("backward_lanes", [0, 1])
+def test_a_lone_road_that_curls_inward_keeps_both_its_ends(backward_lanes):
+    hook = [(-200, -200), (200, -200), (200, 200), (-200, 200), (-200, 0), (0, 0)]
+    network = Network([centre_line(*hook, backward_lanes=backward_lanes)])
+    assert len(ways_through(network)) == 1 + backward_lanes and not network.dead_ends
+
+
 def test_signals_give_each_phase_its_green_and_amber_with_all_red_between():
     cycle = SignalCycle(2)
     shown = [tuple(cycle.advance(float(second > 0), 10, 3, 2)) for second in range(31)]

@@ -274,6 +274,14 @@ def test_drivers_keep_out_of_a_street_that_is_barred():
     assert tracks(run, 50)[..., 1].max() < 5 and len(run.vanished) > 8
 
 
+def test_cars_drive_out_of_a_cul_de_sac_and_neither_appear_nor_vanish_in_it():
+    lanes = roads_of([*crossroads(110), centre_line((30, 0), (30, 25))])
+    cars = [car_at(lanes, 28, 18), *(car_at(lanes, x, y, seed=x) for x in (50, 70, 90) for y in (-2, 2))]
+    run = Run(lanes, cars, tick=COARSE).go(60)
+    ends = np.array([*run.appeared, *run.vanished])
+    assert len(ends) > 20 and np.abs(ends).max(axis=1).min() > 100 and run.driven[0] > 100
+
+
 def test_a_shot_opens_with_queues_at_the_red_lights():
     network = Network(crossroads())
     lanes, lines = lanes_of(network=network), [each.line for each in network.junctions[0].approaches]
