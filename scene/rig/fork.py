@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import atan2, cos, degrees, radians, sin, tan
+from math import atan2, cos, radians, sin, tan
 
 from bpy.types import Collection, Object
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...physics.vectors import Vec3
 from ...physics.vehicle.base_spec import WHEEL_RANGES
+from ..blender.units import angle_text
 from ..errors import SceneError
 from .assemble import attach
 from .rigs import Rig, rest_basis
@@ -48,7 +49,7 @@ class Fork:
         if abs(x) > sin(MOST_ASKEW) or not least <= rake <= most:
             raise SceneError(
                 f'"{rig.fork.name}", the fork of "{rig.start.name}", has its Z axis off the steering axis. '
-                f"Point Z up, in line with the wheels, and lean it back by {degrees(most):.0f}° at most."
+                f"Point Z up, in line with the wheels, and lean it back by {angle_text(most)} at most."
             )
         caster, *others = sorted(rig.wheels, key=lambda wheel: rig.in_body(wheel).translation.y)
         wheel, point = rig.in_body(caster), matrix.translation
