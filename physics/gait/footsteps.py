@@ -72,12 +72,19 @@ def _turned(turns: Floats, points: Floats) -> Floats:
 
 
 def roll(sole: Floats, leg_length: float) -> Floats:
-    """Gives the ankle's way as a sole rolls from heel to toe on Z = 0, with its lowest point at rest."""
+    """Gives the ankle's way as a sole rolls from heel to toe on Z = 0.
+
+    A skinned sole stretches, so its points cannot all rest. As under dry friction, the one that sticks is
+    that which leaves the least sliding to those that bear the weight.
+    """
     lowest = sole[..., 2].min(axis=1)
-    heights = sole[1:, :, 2] + sole[:-1, :, 2]
-    weights = np.exp((heights.min(axis=1, keepdims=True) - heights) / (2 * PRESSED * leg_length))
-    slips = np.einsum("tn,tnk->tk", weights, np.diff(sole[..., :2], axis=0)) / weights.sum(axis=1)[:, None]
-    return np.column_stack([np.vstack([(0, 0), -slips.cumsum(axis=0)]), -lowest])
+    moves = np.diff(sole[..., 0] + 1j * sole[..., 1], axis=0)  # Each level move is a complex number.
+    above = sole[..., 2] - lowest[:, None]
+    heights = np.maximum(above[1:], above[:-1])
+    weights = np.exp((heights.min(axis=1, keepdims=True) - heights) / (PRESSED * leg_length))
+    sliding = [(weights * np.abs(moves - own[:, None])).sum(axis=1) for own in moves.T]
+    slips = moves[np.arange(len(moves)), np.argmin(sliding, axis=0)].cumsum()
+    return -np.column_stack([np.append(0, slips.real), np.append(0, slips.imag), lowest])
 
 
 def _place(

@@ -18,6 +18,7 @@ from wheelcaster.physics.gait import (
     measure_clip,
     measure_jump,
 )
+from wheelcaster.physics.gait.footsteps import roll
 from wheelcaster.physics.gait.skeleton import PosedSkeleton
 from wheelcaster.physics.gait.track import GroundSamples
 
@@ -187,3 +188,11 @@ def test_without_a_clip_for_it_a_crouch_bends_the_knees():
     walk = Walk(np.zeros(30), crouch=0.3)
     assert walk.is_planted.all() and walk.hips[:, 2] == approx(HIPS - 0.3)
     assert walk.knees[:, 1] == approx(-sqrt(BONE**2 - ((HIPS - 0.3 - ANKLE) / 2) ** 2))
+
+
+def test_a_sole_that_stretches_rests_on_its_greater_part_and_only_the_rest_slides():
+    """A heel that is partly skinned to the shin moves against the other points."""
+    sole = np.tile([(-0.04, -0.15, -ANKLE), (0.04, -0.15, -ANKLE), (0, 0.05, -ANKLE)], (5, 1, 1))
+    sole[:, 2, 1] += np.linspace(0, 0.03, 5)
+    toes = (sole + roll(sole, 2 * BONE)[:, None])[:, :2]
+    assert np.ptp(toes, axis=0).max() < 1e-9
