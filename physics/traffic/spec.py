@@ -42,6 +42,10 @@ class Model:
         behind = [wheels[index] for axle in axles(wheels)[1:] for index in axle]
         # The body turns about the middle of the wheels that do not steer.
         self.wheelbase = fmean(w.center[1] for w in [w for w in behind if not w.steer] or behind) - self.front
+        if any(wheel.steer for wheel in behind) and not any(wheels[i].steer for i in axles(wheels)[0]):
+            # One that steers only at the rear turns about its front axle, so a point before that leads it.
+            self.wheelbase = min(self.wheelbase, self.front - float(points[:, 1].min()))
+            self.front -= self.wheelbase
         self.overhang = self.front - float(points[:, 1].min())  # from the front axle to the nose
         self.length = float(np.ptp(points[:, 1]))
         self.width, self.height = 2 * float(np.abs(points[:, 0]).max()), float(points[:, 2].max())

@@ -79,6 +79,16 @@ def test_in_a_bend_it_steers_about_one_centre_and_leans_out():
     assert radians(0.3) < -state.angles[0, 1] < radians(3)
 
 
+def test_a_forklift_steers_its_rear_wheels_so_that_none_slides_sideways():
+    forklift = Model(VehicleSpec.preset("forklift"))
+    *_, state = states(*simulation_of(world_of(floor(400)), [ring(8)], [Car(forklift, 0, 0)]), 4)
+    turns, outward = forklift.steer_angles(state.lags)[0], hubs(state, 0, forklift)[:, :2]
+    x, y = (outward / np.linalg.norm(outward, axis=1, keepdims=True)).T
+    axles = state.angles[0, 2] + turns  # Each points at the middle of the ring.
+    assert x * np.sin(axles) - y * np.cos(axles) == approx(0, abs=0.01)
+    assert not turns[:2].any() and (turns[2:] < -radians(8)).all()
+
+
 def test_a_two_wheeler_leans_into_a_bend_as_far_as_balances_it():
     bike = Model(VehicleSpec.preset("motorcycle"))
     *_, state = states(*simulation_of(world_of(floor(400)), [ring(20)], [Car(bike, 0, 0)]), 4)
