@@ -114,6 +114,7 @@ def _astride(model: _Surface, grip: Floats, base: float, radius: float, is_pedal
     along = grip[1] + np.arange(0.35, 0.95, 0.02)
     tops = np.array([min(model.top(x, y) for x in (-0.035, 0.035)) for y in along])
     if is_pedalled:
+        tops[along < -0.41 * base] = 0  # A saddle is behind the cranks, unlike a battery or a bag.
         y, z = along[tops > tops.max() - 0.03].mean(), tops.max()
     else:  # It is the lowest stretch that is long enough to sit on, at about an arm's length.
         spans = np.lib.stride_tricks.sliding_window_view(tops, 7)

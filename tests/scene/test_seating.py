@@ -10,6 +10,7 @@ from support.humanoids import add_person, add_quadruped, add_rigify, bone_name
 from support.rigs import add_floor, key, keys_of
 from wheelcaster import scene as api
 from wheelcaster.physics.gait.seated import hands_on_wheel
+from wheelcaster.scene.autorig.seat import find_places
 from wheelcaster.scene.blender import animation
 from wheelcaster.scene.rig.riding import rider_of
 from wheelcaster.scene.rig.rigs import Rig
@@ -243,3 +244,13 @@ def test_a_rigify_figure_rides_through_its_controls():
         assert (
             head(person, bone) - getattr(bike.wheelcaster.riding, marker).matrix_world.translation
         ).length < gap
+
+
+def test_a_cyclist_sits_on_the_saddle_and_not_on_a_bag_on_the_top_tube():
+    rig = Rig.of(scene_with("bicycle"))
+    bare = find_places(bpy.context.scene, rig, 1.0).seat
+    rig.start.wheelcaster.fork.location.y -= 0.2  # a long frame
+    bpy.ops.mesh.primitive_cube_add(size=0.16, location=bare + np.array((0, -0.38, -0.02)))
+    bpy.context.object.parent = rig.body
+    bpy.context.view_layer.update()
+    assert find_places(bpy.context.scene, rig, 1.0).seat == approx(bare, abs=0.02)
