@@ -12,6 +12,7 @@ from .layout import WheelLayout
 
 SLICES = 40  # The outline has this many along the length.
 _STRIPS = 9  # It has this many across the width.
+_LOPSIDED = 1.25  # One side of a closed body is less than this many times as wide as the other.
 
 
 def bins(values: Array, count: int) -> Array:
@@ -40,7 +41,10 @@ class BodySamples:
 
     @cached_property
     def width(self) -> float:
-        return 2 * float(np.percentile(self.half_widths, 75))
+        """If one side is much the wider, an awning, a hatch or a door stands open there."""
+        sides = (greatest(self.slices, np.maximum(way * self.points[:, 0], 0), SLICES) for way in (1, -1))
+        narrow, wide = min(np.percentile(side, 75) for side in sides), np.percentile(self.half_widths, 75)
+        return 2 * float(wide if wide < _LOPSIDED * narrow else max(narrow, wide / 3))
 
     @cached_property
     def tops(self) -> Array:

@@ -195,3 +195,13 @@ def test_a_long_bonnet_that_passes_for_a_load_bed_leaves_the_front_a_guess():
     model = Car().add(shell(profile)).axle(-1.4, 0.32).axle(1.5, 0.3)
     found = detect(*model.mesh())
     assert found.layout.axes[1][1] > 0 or not found.sure_of_front
+
+
+def test_an_awning_on_one_side_changes_neither_the_kind_nor_the_life_size():
+    car = cars.car().mesh()
+    bare, shaded = (
+        detect(*map(np.asarray, mesh)).units[0].shape
+        for mesh in (car, joined(car, box((0.6, -0.7, 1.08), (2.0, 1.5, 1.12))))
+    )
+    assert kinds_of(shaded)[0] == kinds_of(bare)[0]
+    assert life_scale(shaded, "sedan") == approx(life_scale(bare, "sedan"), rel=0.02)
