@@ -99,6 +99,7 @@ def _armature(start: Object) -> Object | None:
 
 
 def _draw_picks(layout: UILayout, holder: Object, armature: Object) -> None:
+    layout.label(text="Empty ones are found for you")
     for first in range(0, len(PICKS), 3):
         column = layout.column(align=True)
         for name in PICKS[first : first + 3]:
