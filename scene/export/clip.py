@@ -22,6 +22,7 @@ from ..baking.extras.tyres.squash import hub_drops
 from ..blender import animation
 from ..blender.bulk import read
 from ..blender.clock import Clock, shown_range
+from ..blender.hierarchy import holder_of
 from ..blender.movement import TRANSFORM, may_move, playing_curves, rides_on_data
 from ..blender.scratch import ScratchScene
 from ..errors import SceneError
@@ -219,12 +220,12 @@ class _Sampler:
 
 
 def _parent_bone(obj: Object) -> str:
-    pose = obj.parent.pose if obj.parent_type == "BONE" else None
+    pose = obj.parent.pose if obj.parent and obj.parent_type == "BONE" else None
     return obj.parent_bone if pose and obj.parent_bone in pose.bones else ""
 
 
 def _parent_world(obj: Object) -> Floats:
-    matrix = np.array(obj.parent.matrix_world, np.float64)
+    matrix = np.array(holder_of(obj).matrix_world, np.float64)
     bone = _parent_bone(obj)
     return matrix @ np.array(obj.parent.pose.bones[bone].matrix, np.float64) if bone else matrix
 
@@ -243,7 +244,7 @@ def _animated_settings(obj: Object) -> Iterator[Curve]:
 def _nodes(samplers: dict[Object, _Sampler], unit: float) -> list[Node]:
     nodes: dict[tuple[Object, str], Node] = {}
     for obj, sampler in samplers.items():
-        parent = None if sampler.is_start else nodes[obj.parent, _parent_bone(obj)]
+        parent = None if sampler.is_start else nodes[holder_of(obj), _parent_bone(obj)]
         local = sampler.local() if parent else scaling(unit) @ sampler.local()
         rest = _rest(obj) if sampler.moves and not sampler.by_world else None
         nodes[obj, ""] = Node(

@@ -14,12 +14,13 @@ from ..baking.extras.tyres.squash import KIND as SQUASH
 from ..blender import animation
 from ..blender.bulk import read
 from ..blender.evaluation import layer_of, unless_deleted
+from ..blender.hierarchy import holder_of
 from ..blender.mesh import SURFACE_TYPES, positions
 from ..blender.movement import playing_curves
 from ..blender.scratch import ScratchScene
 from ..rig import ownership
 from ..rig.riding import rider_of
-from ..rig.rigs import START_ROLES, Rig
+from ..rig.rigs import START_ROLES, Rig, attached_to
 from ..rig.visibility import SWITCHES
 from ..scenery.render_copies import RenderCopies, differing_data
 from .matrices import distortion, inverse
@@ -36,10 +37,10 @@ def parts_of(rig: Rig) -> list[Object]:
     held = (getattr(extras, field.identifier) for field in extras.bl_rna.properties)
     left_out = {obj for obj in held if isinstance(obj, Object) and obj.type != "CAMERA"}
     children: dict[Object, list[Object]] = {}
-    for obj in sorted(rig.start.children_recursive, key=asset_name):
+    for obj in sorted((*rig.start.children_recursive, *attached_to(rig.start)), key=asset_name):
         is_own = obj.wheelcaster.role not in START_ROLES or obj == rider_of(rig.start)
         if obj not in left_out and is_own and unless_deleted(obj):
-            children.setdefault(obj.parent, []).append(obj)
+            children.setdefault(holder_of(obj), []).append(obj)
     parts = [rig.start]
     for part in parts:
         parts += children.get(part, ())

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ...physics.collision.shapes.decomposition import PartPoints, convex_parts
 from ...physics.vehicle import VehicleSpec, hull_points
 from ..blender.mesh import evaluated_mesh, placed_positions, triangle_vertices
-from .rigs import Rig, descendants
+from .rigs import Rig, attached_to, descendants, holders
 
 # The parts of the latest models, by their content, since the preview asks again after every edit.
 _parts: dict[bytes, tuple[PartPoints, ...]] = {}
@@ -67,7 +67,8 @@ def with_parts(rig: Rig, spec: VehicleSpec, size: float, ground: float, depsgrap
 
 def _body_surfaces(rig: Rig, depsgraph: Depsgraph) -> Iterator[_Surface]:
     unsprung = {part for top in (*rig.wheels, *rig.followers) for part in (top, *top.children_recursive)}
-    for part in (rig.body, *descendants(rig.body)):
+    attached = (part for part in attached_to(rig.body) if unsprung.isdisjoint(holders(part)))
+    for part in (rig.body, *descendants(rig.body), *attached):
         if part not in unsprung and part.wheelcaster.role in ("NONE", "BODY"):
             yield from _surfaces(part, rig.in_body(part), depsgraph)
 

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Depsgraph, Object, PropertyGroup, ViewLayer
 
 from ..blender.evaluation import evaluated
-from .rigs import find_start, starts_in
+from .rigs import model_start, starts_in
 from .traffic import cars_among, furniture_in
 
 
@@ -28,7 +28,7 @@ def reading_parts(layer: ViewLayer, starts: Iterable[Object]) -> AbstractContext
 
 
 def _members(starts: set[Object]) -> set[Object]:
-    objects = {obj for obj in bpy.data.objects if find_start(obj) in starts} if starts else set()
+    objects = {obj for obj in bpy.data.objects if model_start(obj) in starts} if starts else set()
     for obj in list(objects):
         objects.update(_instanced_by(obj, set()))
         if obj in starts:

@@ -7,7 +7,7 @@ from bpy.types import Object, PoseBone, Scene
 from mathutils import Matrix, Quaternion
 
 from ..blender.evaluation import unless_deleted
-from ..blender.hierarchy import all_below, children_of, collections_of
+from ..blender.hierarchy import all_attached, all_below, attachment, children_of, collections_of, holder_of
 from ..errors import SceneError
 from ..notes import Kind, Note
 
@@ -128,7 +128,10 @@ class Rig:
             return Matrix()
         keyed = part in self.moving
         if not keyed and (part.parent_type != "OBJECT" or part.constraints):
-            return self.in_body(part.parent) @ part.parent.matrix_world.inverted_safe() @ part.matrix_world
+            holder, child_of = holder_of(part), attachment(part)
+            if child_of and not child_of.subtarget and len(part.constraints) == 1:
+                return self.in_body(holder) @ child_of.inverse_matrix @ part.matrix_basis
+            return self.in_body(holder) @ holder.matrix_world.inverted_safe() @ part.matrix_world
         return self.parent_in_body(part) @ (rest_basis(part) if keyed else part.matrix_basis)
 
 
@@ -142,6 +145,27 @@ def find_role(obj: Object | None, *roles: str) -> Object | None:
 def find_start(obj: Object | None) -> Object | None:
     """The start object of the rig that an object belongs to."""
     return find_role(obj, *START_ROLES)
+
+
+def holders(obj: Object | None) -> list[Object]:
+    """An object and all that it hangs from, by parents or by Child Of, up to the first start object."""
+    chain: list[Object] = []
+    while obj is not None and obj not in chain:
+        chain.append(obj)
+        obj = None if obj.wheelcaster.role in START_ROLES else holder_of(obj)
+    return chain
+
+
+def model_start(obj: Object) -> Object | None:
+    """As `find_start`, but a part that is fixed to a rig by Child Of belongs to it too."""
+    top = holders(obj)[-1]
+    return top if top.wheelcaster.role in START_ROLES else None
+
+
+def attached_to(holder: Object) -> list[Object]:
+    """What hangs from a part of a rig by way of a Child Of constraint, and is in no rig itself."""
+    loose = (obj for obj in all_attached() if not find_start(obj) and unless_deleted(obj))
+    return [obj for obj in loose if holder in holders(obj)]
 
 
 def starts_in(scene: Scene) -> list[Object]:
