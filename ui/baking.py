@@ -37,14 +37,14 @@ class WHEELCASTER_PT_bake(SidebarPanel):
     def draw(self, context: Context) -> None:
         start, status = find_start(context.object), monitor.status(context.view_layer)
         name = start.name if start else ""
-        _draw_state(self.layout, status, name)
+        _draw_state(self.layout, status, name, monitor.is_checking(context.view_layer))
         # Warnings come before information, and among each those of the active rig come first.
         notes = sorted(status.notes, key=lambda note: Kind(note.kind).rank)
         notes.sort(key=lambda note: (not Kind(note.kind).is_warning, note.subject != name))
         _draw_notes(context, self.layout, notes)
 
 
-def _draw_state(layout: UILayout, status: Status, active: str) -> None:
+def _draw_state(layout: UILayout, status: Status, active: str, is_checking: bool) -> None:
     due = list(status.stale or status.unbaked)
     name = active if active in due else next(iter(due), "")
     column = layout.column(align=True)
@@ -57,6 +57,8 @@ def _draw_state(layout: UILayout, status: Status, active: str) -> None:
         state.label(text=f"Stale: {status.stale[name]}", icon="FILE_REFRESH")
     elif due:
         state.label(text="Not baked", icon="KEYFRAME")
+    elif is_checking:
+        state.label(text="Checking…", icon="TIME")
     else:
         state.label(text="Up to date", icon="CHECKMARK")
     if due and due != [active]:

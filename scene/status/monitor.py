@@ -25,6 +25,7 @@ class _Look:
     def __init__(self, layer: ViewLayer, earlier: "_Look | None", steps: Iterator[Status | None]) -> None:
         self.status: Status = earlier.status if earlier else Status({}, [], [])
         self.is_heavy: bool = bool(earlier and earlier.is_heavy)
+        self.has_verdict: bool = bool(earlier and earlier.has_verdict)
         self.scene_sum = scene_sum(layer.id_data)  # Blender sends no update for some of this.
         self.is_current, self.is_done = True, False
         self._steps, self._cost = steps, 0.0
@@ -33,7 +34,7 @@ class _Look:
         began = perf_counter()
         for status in self._steps:
             if status:
-                self.status, self.is_done = status, True
+                self.status, self.is_done, self.has_verdict = status, True, True
             if perf_counter() > began + QUICK:
                 break
         self._cost += perf_counter() - began
@@ -67,6 +68,11 @@ class Monitor:
         if not look.is_done:
             self._timer.start()
         return look.status
+
+    def is_checking(self, layer: ViewLayer) -> bool:
+        """Whether the last `status` is not to be trusted yet. A quick look is over too soon to show."""
+        look = self._looks[key_of(layer)]
+        return not look.is_done and (look.is_heavy or not look.has_verdict)
 
     def _steps(self, layer: ViewLayer) -> Iterator[Status | None]:
         self._prepare()

@@ -248,3 +248,18 @@ def test_a_road_and_each_piece_of_its_furniture_show_their_settings(scene):
     assert in_view(signals.children[0])[1].fields["Green (s)"][0].id_data == signals
     bpy.ops.wheelcaster.add_bus_stop(location=(30, 0, 0))
     assert ("BusStopSettings", "dwell") in in_view(bpy.context.object)[1].shown
+
+
+def test_the_bake_panel_says_that_it_is_checking_until_it_knows(scene, monkeypatch):
+    scene.frame_end = 3
+    start = add_vehicle().start
+    bpy.ops.wheelcaster.bake()
+    start.wheelcaster.vehicle.mass *= 2
+    with monkeypatch.context() as in_window:  # There a timer does the work, after the panel is drawn.
+        in_window.setattr(
+            "wheelcaster.scene.status.monitor.bpy", SimpleNamespace(app=SimpleNamespace(background=False))
+        )
+        labels = in_view(start)[1].labels
+    assert "Checking…" in labels and "Up to date" not in labels
+    start.wheelcaster.vehicle.mass *= 2
+    assert "Stale: settings" in in_view(start)[1].labels
