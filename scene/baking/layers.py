@@ -10,16 +10,22 @@ from ..blender import animation
 from ..notes import Kind, Note
 from ..rig import ownership
 from ..rig.ownership import BAKED, IN_STRIP
+from ..rig.rigs import find_start
 
 
 @contextmanager
 def under_layers(objects: Iterable[Object], notes: list[Note]) -> Iterator[None]:
     """Within the block, a bake that is in a strip is its object's active action again."""
+    kept: dict[Object | None, list[tuple[Object, str, str]]] = {}  # by start: the object, strip and action
     with ExitStack() as lifted:
         for obj in objects:
             if old := _bake_in_strip(obj):
-                lifted.enter_context(_lifted(obj, old, notes))
+                lifted.enter_context(_lifted(obj, old, kept.setdefault(find_start(obj), [])))
         yield
+    for *others, (obj, strip, action) in filter(None, kept.values()):
+        more = f", as are {len(others)} more of the rig's" * bool(others)
+        text = f'The strip "{strip}" plays the new bake. The earlier one is kept as "{action}"{more}.'
+        notes.append(Note(text, Kind.KEPT, obj))
 
 
 def _bake_in_strip(obj: Object) -> Action | None:
@@ -40,7 +46,7 @@ def _bake_in_strip(obj: Object) -> Action | None:
 
 
 @contextmanager
-def _lifted(obj: Object, old: Action, notes: list[Note]) -> Iterator[None]:
+def _lifted(obj: Object, old: Action, kept: list[tuple[Object, str, str]]) -> Iterator[None]:
     data = obj.animation_data
     layer, slot = data.action, animation.slot_of(obj)
     blend_type, influence = data.action_blend_type, data.action_influence
@@ -62,13 +68,7 @@ def _lifted(obj: Object, old: Action, notes: list[Note]) -> Iterator[None]:
         bpy.data.actions.remove(old)
     elif not old.users:
         old.use_fake_user = True
-        notes.append(
-            Note(
-                f'The strip "{strips[0].name}" plays the new bake. The earlier one is kept as "{old.name}".',
-                Kind.KEPT,
-                obj,
-            )
-        )
+        kept.append((obj, strips[0].name, old.name))
 
 
 def _play(strip: NlaStrip, new: Action) -> None:

@@ -57,6 +57,10 @@ def one_for_each_event(
             parties(note) <= parties(by) or (by.kind == Kind.FALL and note.kind == Kind.HIT and seconds >= 0)
         )
 
+    # A path knows only that its rig falls from the start, where the audit has looked for the cause.
+    first = min((motion.times.frames[0] for motion in motions), default=None)
+    fallen = {note.subject for note in audited if note.kind == Kind.FALL and note.frame == first}
+    told = [note for note in told if note.kind != Kind.FALL or note.other or note.subject not in fallen]
     stuck = [note for note in audited if note.kind == Kind.BLOCKED]
     notes = [_as_staged(note, motions, touches) if note.kind == Kind.HIT else note for note in told]
     notes += [_with_obstacle(note, told, fps) if note in stuck else note for note in audited]
