@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Scene
 
 from ...physics import World
-from ..blender import animation
+from ..blender import animation, rigid_bodies
 from ..blender.clock import Clock
 from ..blender.hierarchy import indexed
 from ..figure.library import ClipLibrary
@@ -16,6 +16,7 @@ from ..rig.rest_state import hand_back, seal, take_over
 from ..rig.riding import with_rider
 from ..rig.rigs import Rig, descendants
 from . import extras
+from .extras import collider
 from .figure import key_figure
 from .layers import under_layers
 from .motion import Motion
@@ -68,9 +69,12 @@ def write_keys(motion: Motion, transforms: Sequence[TransformTrack]) -> list[Not
 
 def clear_keys(rigs: Sequence[Rig]) -> list[Note]:
     """Undoes `write_motions`. A rider stays seated."""
+    scene, had_collider = bpy.context.scene, any(rig.start.wheelcaster.delivery.made.collider for rig in rigs)
     notes = extras.withdraw(rigs)
     with indexed():
         parts = [part for rig in rigs for part in (rig.body, *descendants(rig.body))]
     notes += [note for part in parts for note in hand_back(part)]
-    library = ClipLibrary(Clock.of(bpy.context.scene).fps)
+    if had_collider and rigid_bodies.release_props(scene):
+        notes += collider.settle(scene, always=True)
+    library = ClipLibrary(Clock.of(scene).fps)
     return notes + [note for rig in rigs for note in pose_rider(rig, library)]

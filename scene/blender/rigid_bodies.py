@@ -43,8 +43,11 @@ def cover_shot(scene: Scene) -> None:
 def bake_cache(scene: Scene) -> None:
     """Simulates the world afresh and keeps the result, so that any frame can be shown alone."""
     free_cache(scene)
+    # Blender would add the subframe to each frame, and steps the world only on whole ones.
+    subframe, scene.frame_subframe = scene.frame_subframe, 0.0
     with bpy.context.temp_override(scene=scene, point_cache=scene.rigidbody_world.point_cache):
         bpy.ops.ptcache.bake(bake=True)
+    scene.frame_subframe = subframe
 
 
 def free_cache(scene: Scene) -> None:
@@ -52,3 +55,11 @@ def free_cache(scene: Scene) -> None:
     with bpy.context.temp_override(scene=scene, point_cache=world.point_cache):
         bpy.ops.ptcache.free_bake()
     world.time_scale = world.time_scale  # Setting anything makes Blender drop the frames that it has kept.
+
+
+def release_props(scene: Scene) -> bool:
+    """Frees a baked cache that holds only props, so that no earlier bake knocks them over. Says if it did."""
+    world = scene.rigidbody_world
+    if is_held := bool(world and world.point_cache.is_baked and has_only_props(scene)):
+        free_cache(scene)
+    return is_held

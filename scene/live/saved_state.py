@@ -2,6 +2,7 @@
 
 from bpy.types import Object, PoseBone, Scene, ViewLayer
 
+from ..blender import rigid_bodies
 from ..rig import visibility
 from ..rig.rest_state import TRANSFORM_PATHS
 from ..rig.rigs import Rig, descendants
@@ -21,6 +22,7 @@ class SavedSceneState:
         self._hidden: list[Object] = []
         self._stale: list[Object] = []
         self._scales: dict[Object, tuple[float, ...]] = {}  # of the bodies that are shrunk out of sight
+        self._released_props = rigid_bodies.release_props(scene)
 
     def borrow(self, rig: Rig) -> None:
         """Call it for each rig that the drive moves, before it does."""
@@ -49,6 +51,8 @@ class SavedSceneState:
 
     def give_back(self) -> None:
         self._hide_only([])
+        if self._released_props:
+            rigid_bodies.bake_cache(self._scene)
         self._scene.frame_set(self._frame[0], subframe=self._frame[1])
         for obj, bone, mode, values in self._transforms:
             if _exists(obj) and (owner := obj.pose.bones.get(bone) if bone else obj):

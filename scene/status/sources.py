@@ -16,9 +16,10 @@ from bpy.types import ID, Object, Scene, ViewLayer
 from ..blender import rna
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import unless_deleted
+from ..blender.rigid_bodies import active_bodies
 from ..rig.cues import awaited_rigs
 from ..rig.riding import rider_of
-from ..rig.rigs import find_start
+from ..rig.rigs import find_start, model_start
 from ..scenery.changes import changing_data
 from ..scenery.gravity import gravity_of
 from ..scenery.parts import SceneryPart
@@ -53,6 +54,7 @@ class Sources:
                 "marks": self._sums.of_settings(start, settings.follow.marks)
                 + sum(self._sums.of(self.parts.get(each, ())) for each in awaited_rigs(self.scene, start)),
                 **self._shared,
+                "props": self._props if settings.delivery.made.collider else 0,
                 "settings": self._sums.of(self.parts[start] + self.parts.get(rider_of(start), [])),
             }
         return self._known[start]
@@ -82,7 +84,7 @@ class Sources:
         """Those of each rig that its bake depends on. Cameras and other extras are not among them."""
         parts = defaultdict(list)
         for obj in self.scene.objects:
-            start = find_start(obj)
+            start = model_start(obj)
             if start and ((obj.wheelcaster.collide and may_have_faces(obj)) or self._has_settings(obj)):
                 parts[start].append(obj)
         return dict(parts)
@@ -103,6 +105,11 @@ class Sources:
             + sum(self._sums.of_settings(group, [group.wheelcaster]) for group in groups),
             "scene": scene_sum(self.scene) + self._sums.of([self.scene]),
         }
+
+    @cached_property
+    def _props(self) -> int:
+        """A bake stores how they fall, in the cache of the rigid-body world."""
+        return self._sums.of(active_bodies(self.scene))
 
     @cached_property
     def _blocks(self) -> dict[int, ID]:

@@ -12,7 +12,11 @@ from support.rigs import add_character, add_floor, add_vehicle, key
 from support.streets import add_lane, add_traffic
 from wheelcaster import scene as api
 from wheelcaster.scene import baking
+from wheelcaster.scene.blender import rigid_bodies
 from wheelcaster.scene.cli.headless import bake_to
+from wheelcaster.scene.live.session import Session
+from wheelcaster.scene.rig.rigs import starts_in
+from wheelcaster.scene.status import status_of
 
 
 def add(kind, location, **size):
@@ -250,3 +254,53 @@ def test_nodes_that_only_shade_leave_a_prop_free_to_topple_whatever_their_name(s
     tree.links.new(node.outputs[0], result)
     make_props(marker)
     assert marker.location.z == approx(height, abs=1e-3)
+
+
+@pytest.fixture
+def knocked(scene):
+    """A cone that a baked car has hit."""
+    scene.frame_end = 16
+    add_floor(60)
+    add_vehicle().start.wheelcaster.start_speed = 10
+    make_props(prop := cone(0.3, -4))
+    api.bake()
+    return prop
+
+
+def test_the_last_frame_shows_a_knocked_prop_with_no_playing_before_it(knocked, tmp_path):
+    name = knocked.name
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.context.scene.frame_set(16)
+    assert bpy.data.objects[name].matrix_world.translation.y < -6
+
+
+def test_a_cleared_bake_knocks_nothing_over(scene, knocked):
+    rigid_bodies.bake_cache(scene)
+    api.clear_bake()
+    assert moved(knocked, scene) < 1e-3
+
+
+@pytest.mark.parametrize("edit", ["place", "mass"])
+def test_a_change_to_a_prop_makes_the_bake_stale_and_playing_does_not(scene, knocked, edit):
+    play(scene)
+    assert status_of(bpy.context.view_layer).stale == {}
+    if edit == "place":
+        knocked.location.x += 5
+    else:
+        knocked.rigid_body.mass *= 2
+    assert list(status_of(bpy.context.view_layer).stale.values()) == ["props"]
+    api.bake()
+    assert status_of(bpy.context.view_layer).stale == {}
+
+
+def test_a_live_drive_does_not_replay_the_baked_knock_and_cancelling_brings_it_back(scene, knocked):
+    (start,) = starts_in(scene)
+    start.wheelcaster.start_speed = 0
+    session = Session(scene, bpy.context.view_layer, start)
+    for _ in range(15):
+        session.advance(1 / 24)
+    assert scene.frame_current > 12 and knocked.matrix_world.translation.y == approx(-4, abs=1e-3)
+    session.close()
+    scene.frame_set(16)
+    assert knocked.matrix_world.translation.y < -6

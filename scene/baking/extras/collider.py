@@ -100,7 +100,8 @@ def clear(obj: Object) -> None:
 def settle(scene: Scene, always: bool = False) -> list[Note]:
     """Brings the rigid-body world into line with the colliders, once a bake is written.
 
-    Its cache is baked if it was before, or if playing the scene would begin too late to fill it.
+    Its cache is baked, so that any frame renders alone. That of a simulation of the user's own stays live,
+    unless it was baked before, or playing the scene would begin too late to fill it.
     """
     world = scene.rigidbody_world
     made = (obj.wheelcaster.delivery.made for obj in scene.objects if obj.wheelcaster.role != "NONE")
@@ -110,7 +111,8 @@ def settle(scene: Scene, always: bool = False) -> list[Note]:
     rigid_bodies.free_cache(scene)
     rigid_bodies.cover_shot(scene)
     notes = match_gravity(scene)
-    is_early = frame_range(scene)[0] < scene.frame_start and rigid_bodies.has_only_props(scene)
-    if rigid_bodies.active_bodies(scene) and (always or was_baked or is_early):
+    bodies, is_early = rigid_bodies.active_bodies(scene), frame_range(scene)[0] < scene.frame_start
+    is_ours = all(obj.get(rigid_bodies.PROP) for obj in bodies)
+    if bodies and (always or was_baked or is_ours or (is_early and rigid_bodies.has_only_props(scene))):
         rigid_bodies.bake_cache(scene)
     return notes
