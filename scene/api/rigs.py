@@ -37,9 +37,9 @@ def add_vehicle(
     location: Numbers = (0, 0, 0),
     heading: float = 0.0,
     *,
-    rider: bool = False,
     tilt: Numbers = (0, 0),
     collection: Collection | None = None,
+    rider: bool = False,
 ) -> Object:
     """A generated vehicle on the ground below `location`. `tilt` is its rotation about X and Y."""
     scene, layer = arguments.current()
