@@ -46,8 +46,8 @@ def unless_deleted(obj: Object | None) -> Object | None:
 
 def take_in_edits(layer: ViewLayer) -> None:
     """Copies what has been done in Edit Mode to the objects' data, which lacks it until that mode is left."""
-    for obj in layer.objects:
-        if obj.mode == "EDIT":
+    for obj in layer.objects:  # In Blender 4.2 a deleted object is None here until the next update.
+        if obj and obj.mode == "EDIT":
             obj.update_from_editmode()
 
 
