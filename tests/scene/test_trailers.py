@@ -191,7 +191,7 @@ def _move_away(_tractor, trailer):
         (_loop, '"Semi T.*" and "Semi T.*" tow each other in a loop'),
         (_delete, '"Semi Trailer" is towed by "Semi Truck", which has been deleted'),
         (_delete_in_viewport, '"Semi Trailer" is towed by "Semi Truck", which has been deleted'),
-        (_move_away, r'"Semi Trailer" is towed by "Semi Truck", but its hitch is 4.8 m from "Semi Truck"'),
+        (_move_away, r'"Semi Trailer" is towed by "Semi Truck", but its hitch is 4.76 m from "Semi Truck"'),
     ],
 )
 def test_a_bad_hitch_is_refused_by_name_and_the_last_bake_stays(scene, spoil, message):

@@ -62,7 +62,7 @@ def test_controls_are_checked_by_name(control):
 
 def test_arguments_are_checked_by_name():
     for name, call in {
-        "preset": lambda: VehicleSpec.preset("bus"),
+        "preset": lambda: VehicleSpec.preset("hovercraft"),
         "position": lambda: Vehicle(plain(), SEDAN, (0, nan, 0)),
         "rotation": lambda: Vehicle(plain(), SEDAN, (0, 0, 0), (0, 0, 0, 0)),
         "speed": lambda: on_plain(speed=1e9),
