@@ -9,6 +9,7 @@ import numpy as np
 from ...arrays import Flags, Floats, Integers, ranges
 from ...tolerances import FLOAT32_ERROR
 from ..broad_phase.tile import CORNERS, NO_ROWS, NORMAL, SERIAL, Tile, within
+from ..collider import Collider
 from ..world import World
 from .tracks import BodyTrack
 
@@ -62,11 +63,13 @@ class MoverLog:
     def __init__(self) -> None:
         self.names: dict[int, str] = {}  # of all animated colliders, by serial number
         self.near: dict[str, list[tuple[int, Floats]]] = defaultdict(list)  # keys and rows, by body
+        self._poses: dict[tuple[int, int], Floats] = {}  # matrices, by serial number and key
 
     def record(self, world: World, key: int, lead: float, names: list[str], balls: Floats) -> None:
         """The world is `lead` seconds past the key. Each named body is within its (x, y, z, radius) ball."""
         movers = list(world.registry.animated)
         self.names.update((each.proxy.serial, each.name) for each in movers)
+        self._keep_poses(movers, key, lead)
         bounds = np.reshape([each.proxy.bounds for each in movers], (-1, 6))
         boxes = np.hstack([balls[:, :3] - balls[:, 3:], balls[:, :3] + balls[:, 3:]])
         meet = (boxes[:, None, :3] <= bounds[:, 3:]) & (boxes[:, None, 3:] >= bounds[:, :3])
@@ -79,6 +82,20 @@ class MoverLog:
                     velocities = np.cross(mover.angular_velocity, arms) + mover.velocity
                     rows[:, CORNERS] -= lead * velocities.reshape(-1, 9)
                 self.near[names[body]].append((key, rows))
+
+    def carried(self, serial: int, key: int, point: Floats) -> Floats:
+        """Where a point of the key before would be at this key, had it moved with the collider."""
+        before, now = self._poses.get((serial, key - 1)), self._poses.get((serial, key))
+        if before is None or now is None:
+            return point
+        return np.asarray(now[:, :3] @ np.linalg.pinv(before[:, :3]) @ (point - before[:, 3]) + now[:, 3])
+
+    def _keep_poses(self, movers: list[Collider], key: int, lead: float) -> None:
+        poses = np.reshape([each.matrix[:3] for each in movers], (-1, 3, 4))
+        spins = np.reshape([each.angular_velocity for each in movers], (-1, 3, 1))
+        poses[:, :, :3] -= lead * np.cross(spins, poses[:, :, :3], axis=1)
+        poses[:, :, 3] -= lead * np.reshape([each.velocity for each in movers], (-1, 3))
+        self._poses.update(zip([(each.proxy.serial, key) for each in movers], poses, strict=True))
 
 
 def scenery_overlaps(
@@ -117,7 +134,9 @@ def _overlaps(
             keys[block]
         ]
         met = core.is_entered(np.stack([own, np.roll(own, 1, axis=1)], axis=2)).any(axis=1)
-        met |= _crosses(core.spokes[None], own) | _crosses(lines[keys[block]], own)
+        met |= _crosses(core.spokes[None], own) | _crosses(lines[keys[block], 1:], own)
+        for index in np.flatnonzero(~met & _crosses(lines[keys[block], :1], own)).tolist():
+            met[index] = _has_changed_sides(movers, track, int(keys[block[index]]), rows[block[index]])
         for index in block[met].tolist():
             row, serial = rows[index], int(rows[index, SERIAL])
             name = movers.names.get(serial) or world.registry.colliders[serial].name
@@ -126,8 +145,15 @@ def _overlaps(
     return list(found.values())
 
 
+def _has_changed_sides(movers: MoverLog, track: BodyTrack, key: int, row: Floats) -> bool:
+    """For a triangle that lies across a body's way. One that pushes the body has only followed it there."""
+    a, b, c = row[CORNERS].reshape(3, 3)
+    ends = np.array([movers.carried(int(row[SERIAL]), key, track.centers[key - 1]), track.centers[key]])
+    return bool(((ends - a) @ np.cross(b - a, c - a)).prod() < 0)
+
+
 def _lines(track: BodyTrack) -> Floats:
-    """(keys, N, 2 ends, 3) in the body's frame: those in its wheels, and its way from the key before."""
+    """(keys, N, 2 ends, 3) in the body's frame: its way from the key before, and then those in its wheels."""
     way = np.tile(track.core.center, (len(track.positions), 1, 2, 1))
     back = (track.centers[:-1] - track.centers[1:]) * ~track.jumps[:-1, None]
     way[1:, 0, 1] += np.einsum("ki,kij->kj", back, track.axes[1:])
