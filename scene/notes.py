@@ -21,6 +21,7 @@ class Kind(StrEnum):
     MISSED = "MISSED"  # A rig misses the place, frame, speed or drift of a mark, or the end of its path.
     SCENERY = "SCENERY"  # Something is missing from what the rigs collide with.
     SETUP = "SETUP"  # A setting or an object does not do what it was most likely meant to.
+    SET_ASIDE = "SET_ASIDE"  # The user's keys no longer play, and the text says where they are kept.
     EXPORT = "EXPORT"  # The file lacks something that the scene has.
     GUESS = "GUESS"  # Rigging was unsure of something.
     SPEED = "SPEED"  # A rig cannot hold its speed, or is guided beyond its grip.

@@ -145,7 +145,7 @@ def _set_aside(obj: Object) -> list[Note]:
             animation.remove_curve(obj, curve)
     note = Note(
         f'"{obj.name}" had the action "{action.name}". It is kept, and returns with Clear Bake.',
-        Kind.KEPT,
+        Kind.SET_ASIDE,
         obj,
     )
     return [note] if moves else []
@@ -163,7 +163,7 @@ def _own_action(obj: Object) -> list[Note]:
         notes.append(
             Note(
                 f'You had changed the bake of "{obj.name}". It is kept as the action "{action.name}".',
-                Kind.KEPT,
+                Kind.SET_ASIDE,
                 obj,
             )
         )
@@ -213,7 +213,7 @@ def _restore_action(obj: Object) -> list[Note]:
         notes.append(
             Note(
                 f'"{obj.name}" has its own action again. What you added is kept in "{baked.name}".',
-                Kind.KEPT,
+                Kind.SET_ASIDE,
                 obj,
             )
         )
