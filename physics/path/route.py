@@ -17,6 +17,7 @@ from .tolerances import MAX_SAMPLES, SAMPLES_PER_SIZE, TINY
 
 SMOOTHING = 3.0  # samples; the deviation of the Gaussian that takes out a freehand line's jitter
 SMOOTHING_REACH = 4  # deviations that it spans on either side
+STRAIGHT = 1e-4  # rad; a line that turns by less than this within the follower's size is straight
 EVENING_ROUNDS = 5  # at most, for a bend that stays too tight
 MAX_LAG = radians(80)  # of a trailing body, in a bend that is too tight for it
 
@@ -95,6 +96,8 @@ class Route:
         self.lay(rounded, drawn, ease(np.interp(even, arc_lengths[1:], looping * 1.0), SMOOTHING) > TINY)
         for _ in range(EVENING_ROUNDS if smoothing else 0):
             free = smoothing / (1 + 2 * LEEWAY) * ~self.looping
+            if not turning_radius:  # What turns on the spot has no need to swing out before a corner.
+                free *= ease(np.abs(self.curvatures), SMOOTHING) * size > STRAIGHT
             room = np.minimum(-free - self._cuts, 0.0), np.maximum(free - self._cuts, 0.0)
             tightest = np.abs(self.curvatures).max()
             moves = evening(self.curvatures, room, self.spacing, self.closed, size, turning_radius)
