@@ -32,8 +32,8 @@ _NAMES = {
 _TWO_WHEELERS = (2.05, 1.75)  # A motorcycle and a bicycle are this many metres long.
 _HANDLEBAR = 1.05  # Both are this many metres high.
 _KINGPIN = 1.15  # A fifth wheel is this many metres above the road.
-# Metres, centimetres, millimetres and inches, and metres that an importer took for centimetres.
-_UNITS = (1.0, 0.01, 0.001, 0.0254, 100.0)
+_UNITS = (1.0, 0.01, 0.001)
+_RARE_UNITS = (0.0254, 100.0)  # inches, and metres that an importer took for centimetres
 # Real vehicles of a kind are within this factor of its stock size.
 _SPREADS = dict.fromkeys(_CARS, 1.15) | {"forklift": 1.4, "tractor": 1.4}
 _SPREAD = 1.25
@@ -138,7 +138,10 @@ def _kind(shape: Proportions, named: str) -> str:
 def life_scale(shape: Proportions, preset: str, unit: float = 1.0) -> float:
     """The metres in a unit of the model. The scene's `unit` or a common one wins, if its size is likely."""
     guess, spread = _stock_scale(shape, preset), _SPREADS.get(preset, _SPREAD)
-    tried = [(unit, max(spread, _SPREAD)), *((each, spread) for each in _UNITS)]
+    # A rare unit fits by chance as often as a common one, so it must give a likely width as well.
+    by_width = np.ptp(VehicleSpec.preset(preset).hull, axis=0)[0] / shape.width
+    rare = [each for each in _RARE_UNITS if preset not in _CARS or 1 / spread < each / by_width < spread]
+    tried = [(unit, max(spread, _SPREAD)), *((each, spread) for each in (*_UNITS, *rare))]
     return next((each for each, within in tried if 1 / within < each / guess < within), guess)
 
 
