@@ -129,7 +129,9 @@ def _old_scenery(layer: ViewLayer) -> list[Object]:
     """In format 2 it was what the viewport showed."""
     settings = layer.id_data.wheelcaster
     with bpy.context.temp_override(area=None):  # Local View hid nothing from a bake.
-        shown = [obj for obj in layer.objects if may_appear(obj) or obj.visible_get(view_layer=layer)]
+        shown = [
+            obj for obj in filter(None, layer.objects) if may_appear(obj) or obj.visible_get(view_layer=layer)
+        ]
     left_out = set(settings.exclude_collection.all_objects if settings.exclude_collection else ())
     return [
         obj
