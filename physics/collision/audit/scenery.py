@@ -90,6 +90,16 @@ class MoverLog:
             return point
         return np.asarray(now[:, :3] @ np.linalg.pinv(before[:, :3]) @ (point - before[:, 3]) + now[:, 3])
 
+    def pushes(self, track: BodyTrack, key: int) -> bool:
+        """Whether a collider beside the body has come about as far its way since the key before."""
+        before, now = track.centers[key - 1 : key + 1]
+        near = {
+            int(each) for at, rows in self.near.get(track.name, ()) if at == key for each in rows[:, SERIAL]
+        }
+        way = now - before
+        shortfalls = ((now - self.carried(serial, key, before)) @ way for serial in near)
+        return any(each < track.radius * np.linalg.norm(way) for each in shortfalls)
+
     def _keep_poses(self, movers: list[Collider], key: int, lead: float) -> None:
         poses = np.reshape([each.matrix[:3] for each in movers], (-1, 3, 4))
         spins = np.reshape([each.angular_velocity for each in movers], (-1, 3, 1))

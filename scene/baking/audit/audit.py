@@ -84,7 +84,7 @@ class Audit:
         world = self._simulation.scenery.world
         overlaps = scenery_overlaps(world, self._movers, tracks)
         for motion, track, met in zip(motions, tracks, overlaps, strict=True):
-            faults = list(movement_faults(motion, track, world))
+            faults = list(movement_faults(motion, track, world, self._movers))
             for key, name, point, normal in met:
                 above = (track.centers - point) @ normal * np.sign(normal[2])
                 if (

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....physics import VehicleSpec, World
 from ....physics.arrays import Flags
-from ....physics.collision.audit import BodyTrack
+from ....physics.collision.audit import BodyTrack, MoverLog
 from ....physics.vectors import DOWN, UP
 from ...blender.units import angle_text, metres_text, speed_text
 from ...notes import Kind
@@ -35,10 +35,10 @@ class Finding(NamedTuple):
     topic: str = ""  # Findings are alike if they share this, or else their text.
 
 
-def movement_faults(motion: Motion, track: BodyTrack, world: World) -> Iterator[Finding]:
+def movement_faults(motion: Motion, track: BodyTrack, world: World, movers: MoverLog) -> Iterator[Finding]:
     yield from _fall(motion, track, world)
     yield from _stuck(motion, track)
-    yield from _jump(motion, track)
+    yield from _jump(motion, track, movers)
     if isinstance(motion.actor, VehicleActor):
         yield from _past_lock(motion, motion.actor.build.spec)
 
@@ -91,7 +91,7 @@ def _stuck(motion: Motion, track: BodyTrack) -> Iterator[Finding]:
         yield Finding(Kind.BLOCKED, max(key, 1), "gets stuck for good", "Clear its way, or key Reset.")
 
 
-def _jump(motion: Motion, track: BodyTrack) -> Iterator[Finding]:
+def _jump(motion: Motion, track: BodyTrack, movers: MoverLog) -> Iterator[Finding]:
     """A character changes its speed at once and steps up, so only a long jump in place counts for it."""
     spans = np.diff(motion.times.seconds)
     keys = np.flatnonzero(spans > 0)
@@ -101,6 +101,8 @@ def _jump(motion: Motion, track: BodyTrack) -> Iterator[Finding]:
     around = np.pad(np.where(is_cut, np.inf, speeds), 1, constant_values=np.inf)
     excess = (speeds - np.maximum(around[:-2], around[2:]) - HARDEST * spans) * spans
     leaps = (excess > track.radius * (LEAP if motion.drive else 1.0)) & ~is_cut
+    if motion.walk:
+        leaps[leaps] = [not movers.pushes(track, key + 1) for key in keys[leaps].tolist()]
     if leaps.any():
         key = int(keys[leaps.argmax()])
         text = f"jumps by {metres_text(track.travels[key])}"
