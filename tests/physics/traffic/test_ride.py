@@ -119,7 +119,7 @@ def test_it_stops_for_a_body_in_its_lane_but_not_for_one_beside_it(kind):
     assert 60 - half - state.positions[0, 0] - SEDAN.length / 2 == approx(2, abs=0.5)
 
 
-def test_a_hero_that_hits_a_car_is_stopped_by_it_and_a_snapshot_repeats_that():
+def test_a_hero_that_hits_a_car_knocks_it_on_and_a_snapshot_repeats_that():
     world = world_of(floor(900))
     hero = Vehicle(world, SEDAN.spec, (20, 0, 0), ALONG_X, speed=12)
     simulation, traffic = simulation_of(world, [lane((0, 0), (300, 0))], [Car(SEDAN, 0, 32, Driver(3))], hero)
@@ -129,12 +129,13 @@ def test_a_hero_that_hits_a_car_is_stopped_by_it_and_a_snapshot_repeats_that():
         for _ in range(steps):
             simulation.step(1 / 120, {hero: Controls()})
             met |= {impact.other for impact in simulation.impacts}
+        met = [wreck.vehicle in met for wreck in traffic.wrecks.values()]
         return met, hero.position, hero.speed, traffic.state_at(simulation.time).positions.tolist()
 
     go(33)
     saved, first = simulation.snapshot(), go(150)
     met, position, speed, (place,) = first
-    assert traffic.bodies[0] in met and speed < 3.5 and place[0] - position[0] > SEDAN.length - 0.1
-    assert traffic.flow.speeds[0] == approx(3)
+    assert met == [True] and 3.5 < speed < (12 + 3) / 2 and place[0] - position[0] > SEDAN.length - 0.1
+    assert traffic.flow.released[0]
     simulation.restore(saved)
     assert go(150) == first
