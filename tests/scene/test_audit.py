@@ -78,6 +78,16 @@ def test_a_wall_that_is_passed_between_two_keys_is_found(spoil):
     assert [(note.other, note.frame) for note in bake(6)] == [(wall, 3)]
 
 
+@pytest.mark.parametrize("travel", [0.2, -0.2])
+def test_a_moving_wall_that_is_passed_between_two_keys_is_found(spoil, travel):
+    add_floor()
+    api.add_character()
+    wall = add_object("Wall", box((-9, -1.51, 0), (9, -1.5, 3)))
+    scenes.key(wall, "location", 1, {1: 0, 6: travel})
+    spoil(shifted(lambda seconds: (0, -24 * seconds, 0), 0))
+    assert [(note.other, note.frame) for note in bake(6)] == [(wall, 3)]
+
+
 def test_wheels_that_sink_into_the_ground_are_found(spoil):
     floor = add_floor()
     api.add_vehicle()

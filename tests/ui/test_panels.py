@@ -87,6 +87,8 @@ def test_every_panel_draws_for_every_kind_of_object_and_no_tuning_is_out_of_reac
     car.start.wheelcaster.path = path
     car.start.wheelcaster.follow.marks.add()
     bike = add_vehicle("motorcycle", location=(5, 0, 0))
+    chaser = add_vehicle(location=(10, 0, 0))
+    chaser.start.wheelcaster.follow.target = floor
     layout = CheckingLayout()
     for active in (
         None,
@@ -97,6 +99,7 @@ def test_every_panel_draws_for_every_kind_of_object_and_no_tuning_is_out_of_reac
         car.wheels[0],
         walker.start,
         bike.start,
+        chaser.start,
     ):
         bpy.context.view_layer.objects.active = active
         for panel in our("PT"):
