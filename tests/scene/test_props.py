@@ -304,3 +304,11 @@ def test_a_live_drive_does_not_replay_the_baked_knock_and_cancelling_brings_it_b
     session.close()
     scene.frame_set(16)
     assert knocked.matrix_world.translation.y < -6
+
+
+def test_a_bake_names_a_prop_whose_transforms_were_applied_until_it_is_made_again(knocked):
+    select(knocked)
+    bpy.ops.object.transform_apply()
+    assert [note.subject for note in api.bake().warnings] == [knocked]
+    make_props(knocked)
+    assert not api.bake().warnings

@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from ....physics.arrays import Floats
 from ...blender import animation, rigid_bodies
 from ...blender.clock import frame_range, set_frame
-from ...notes import Note
+from ...notes import Kind, Note
 from ...rig.ownership import BAKED
 from ...scenery.gravity import match_gravity
 from ...simulate.simulation import keeping_frame
@@ -115,4 +115,14 @@ def settle(scene: Scene, always: bool = False) -> list[Note]:
     is_ours = all(obj.get(rigid_bodies.PROP) for obj in bodies)
     if bodies and (always or was_baked or is_ours or (is_early and rigid_bodies.has_only_props(scene))):
         rigid_bodies.bake_cache(scene)
+    if astray := [obj for obj in bodies if obj.get(rigid_bodies.PROP) and _is_off_its_origin(obj)]:
+        more = f" and {len(astray) - 1:,} more" * (len(astray) > 1)
+        text = f'The origin lies outside "{astray[0].name}"{more}, so it falls wrongly. Use Make Props again.'
+        notes.append(Note(text, Kind.SETUP, astray[0]))
     return notes
+
+
+def _is_off_its_origin(obj: Object) -> bool:
+    """Blender takes the origin for the centre of mass, and applying the location moves it far away."""
+    corners = np.array(obj.bound_box)
+    return bool((np.abs(corners.mean(axis=0)) > np.ptp(corners, axis=0)).any())
