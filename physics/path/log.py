@@ -38,6 +38,7 @@ class Cause(Enum):
     # It is guided, and does what no driver could:
     BEYOND_GRIP = auto()  # in g
     PAST_LOCK = auto()  # by degrees of steering
+    SPEED_IN_AIR = auto()  # by the metres a second that it gains or loses there
 
 
 @dataclass

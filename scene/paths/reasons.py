@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Object
 
 from ...physics.path import Cause, Follower, PathWalker, TrackingError
+from ...physics.path.log import JOINED
 from ..blender.clock import Clock
 from ..blender.units import angle_text, metres_text, number_text, speed_text
 from ..notes import Kind, Note
@@ -92,6 +93,11 @@ _WORDS = {
         "scrubs round a bend that needs {angle} more steering than it has",
         "Widen the bend, or raise Smoothing.",
     ),
+    Cause.SPEED_IN_AIR: Wording(
+        Kind.SPEED,
+        "changes its speed by {speed} in the air",
+        "Keep its speed even over the jump. On a path, a mark with Land on does that.",
+    ),
     Cause.BEYOND_GRIP: Wording(
         Kind.SPEED,
         "pulls {number} g on the way to {subject}, which is more than its tyres could give",
@@ -103,7 +109,8 @@ _WORDS = {
 
 def _happened(error: TrackingError) -> str:
     words, name = _WORDS[error.cause], getattr(error.subject, "name", "")
-    return words.happened.format(
+    is_target = getattr(error.subject, "after", None) is not None
+    return words.happened.replace(" on the way to {subject}" * is_target, "").format(
         subject=f'"{name}"' if name else words.unnamed,
         metres=metres_text(error.worst),
         speed=speed_text(error.worst),
@@ -133,7 +140,9 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
         return error.cause.value, getattr(error.subject, "name", "")
 
     def is_news(error: TrackingError) -> bool:
-        """The speed that it loses against what then stops it is no second event."""
+        """The speed that it loses against what then stops it is no second event, nor is a bend's next mark."""
+        if error.cause is Cause.BEYOND_GRIP:
+            return error is max(next(run for run in strains if error in run), key=lambda each: each.worst)
         if error.cause is Cause.HELD_BACK:
             return not any(
                 stop.subject is error.subject and stop.first <= error.first <= stop.last for stop in stops
@@ -141,6 +150,11 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
         return error.cause is not Cause.KEYED and not _is_moot(error)
 
     stops = [error for error in follower.errors if error.cause is Cause.BLOCKED]
+    strains: list[list[TrackingError]] = []
+    for error in (each for each in follower.errors if each.cause is Cause.BEYOND_GRIP):
+        if not strains or error.first - strains[-1][-1].last > JOINED:
+            strains.append([])
+        strains[-1].append(error)
     errors = sorted(filter(is_news, follower.errors), key=topic)
     found, rig, last = [], start.name, _frame(clock, follower.time)
     if not follower.has_joined:

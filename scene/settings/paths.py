@@ -11,9 +11,10 @@ from .fields import control, number, record, switch
 
 
 def _cue_chosen(mark: Any, _context: Context) -> None:
-    """A mark that had no frame is met just as the other one is."""
-    if mark.relative_to and not mark.use_frame:
-        mark.use_frame, mark.frame = True, mark.frame * mark.is_property_set("frame")
+    """A frame of the shot means nothing as a delay, nor a delay as a frame, so neither carries over."""
+    if mark.is_relative != bool(mark.relative_to):
+        mark.use_frame = mark.is_relative = bool(mark.relative_to)
+        mark.frame = 0
 
 
 class MarkSettings(bpy.types.PropertyGroup):
@@ -25,6 +26,9 @@ class MarkSettings(bpy.types.PropertyGroup):
     use_frame: switch("Use Frame", "Reach the mark at a set frame", False)
     frame: IntProperty(
         name="Frame", description="The frame at which to reach the mark", default=120, options=set()
+    )
+    is_relative: BoolProperty(
+        name="Is Relative", description="Whether Frame is a delay after another mark", options={"HIDDEN"}
     )
     relative_to: PointerProperty(
         name="Relative To",

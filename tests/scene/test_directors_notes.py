@@ -175,3 +175,17 @@ def test_marks_that_cannot_be_met_are_refused_by_name_and_the_last_bake_stays(sc
     with pytest.raises(SceneError, match=f'"Pass".*{words}'):
         api.bake([hero.start])
     assert keys_of(hero.body) == keys != [{}]
+
+
+def test_a_mark_that_had_a_frame_is_met_just_as_the_one_that_it_is_made_relative_to(scene):
+    hero, other = car_on_bend(frames=34), add_vehicle(location=(-6, 0, 0))
+    first, second = (api.add_mark(hero.start, (0, y, 0)) for y in (-6, -9))
+    api.add_path(other.start, [(-6, 0, 0), (-6, -60, 0)])
+    api.add_mark(other.start, (-6, -3, 0), frame=30)
+    mark = other.start.wheelcaster.follow.marks[0]
+    mark.relative_to = first
+    assert (mark.use_frame, mark.frame) == (True, 0)
+    mark.frame, mark.relative_to = 5, second
+    assert mark.frame == 5
+    mark.relative_to = None
+    assert not mark.use_frame

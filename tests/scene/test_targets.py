@@ -142,3 +142,21 @@ def test_a_note_says_where_a_bend_is_too_tight_to_smooth(scene):
     rig.start.wheelcaster.follow.guided, rig.start.wheelcaster.start_speed = True, 8
     (note,) = (note for note in api.bake().warnings if "more steering" in note.text)
     assert 8 < note.frame < 35
+
+
+def test_a_warning_names_the_target_once():
+    cube = keyed_cube({1: (0, 0), 24: (0, -8)})
+    api.follow(add_vehicle().start, cube)
+    (note,) = (each for each in api.bake().warnings if " g" in each.text)
+    assert note.text.count(f'"{cube.name}"') == 1
+
+
+def test_a_bend_that_is_beyond_the_grip_is_one_warning_across_its_marks(scene):
+    scene.frame_end, start = 30, add_vehicle().start
+    start.wheelcaster.follow.guided = True
+    start.wheelcaster.start_speed = start.wheelcaster.target_speed = 20
+    arc = [(15 - 15 * np.cos(angle), -15 * np.sin(angle), 0) for angle in np.linspace(0, 6, 25)]
+    api.add_path(start, arc)
+    for point in arc[2:7:2]:
+        api.add_mark(start, point, speed=20)
+    assert sum("tyres could give" in note.text for note in api.bake().warnings) == 1

@@ -18,6 +18,7 @@ NEAR_LOCK = 0.75  # of its tightest curvature; leaving the line in a bend this t
 SCRUB = radians(1)  # by which a guided vehicle may need more than its lock, unnoticed
 SHAKEN = 1.5  # s for a car; leaving the line this soon after a hit is the fault of the hit
 DEEP_FALL = 3.0  # wheelbases; a shorter drop is a jump
+AIR_SPEED, AIR_SHARE = 1.0, 0.1  # m/s, and a share of its speed; a flight that changes it by both looks wrong
 
 
 class DrivingDiagnosis(Diagnosis):
@@ -26,16 +27,22 @@ class DrivingDiagnosis(Diagnosis):
         self._vehicle, self._model = vehicle, model
         self._knocker: object = None  # the other body that it last touched
         self._knocked_at = -inf
+        self._take_off_speed = inf  # m/s when a guided vehicle last had a tyre on the ground
 
     def watch_ground(self) -> None:
         hits = (wheel.hit.collider for wheel in self._vehicle.wheels if wheel.hit)
         self.watch_fall(next(hits, None), DEEP_FALL * self._follower.size)
 
-    def watch_guided(self, past_lock: float) -> None:
+    def watch_guided(self, past_lock: float, speed: float, airborne: bool) -> None:
         """A guided vehicle is on its route, which leaves the drawn line only to round a corner."""
         self.watch_line(lambda: Cause.TIGHT_BEND)
         if past_lock > SCRUB:
             self.note(Cause.PAST_LOCK, degrees(past_lock))
+        if not airborne:
+            self._take_off_speed = abs(speed)
+        change = abs(abs(speed) - self._take_off_speed)
+        if change > max(AIR_SPEED, AIR_SHARE * self._take_off_speed):
+            self.note(Cause.SPEED_IN_AIR, change)
 
     def watch_steering(self, state: VehicleState, alone: bool, at_grip: bool) -> None:
         """`alone` says that the user does not steer too, and `at_grip` that the front tyres give no more."""

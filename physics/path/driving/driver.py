@@ -228,7 +228,7 @@ class PathDriver(Follower):
         leg, model = self._guided_leg(setpoint), self._model
         steer = within(self._steer_for(self.guidance.follow(leg, setpoint, dt)), 1.0)
         if not self.guidance.is_easing:
-            self.diagnosis.watch_guided(self.guidance.past_lock)
+            self.diagnosis.watch_guided(self.guidance.past_lock, setpoint.speed, state.airborne)
         if abs(setpoint.speed) < model.creep and setpoint.acceleration <= 0:
             return Controls(brake=1.0, steer=steer, direct_steer=True)
         if state.airborne:

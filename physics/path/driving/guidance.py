@@ -19,6 +19,8 @@ DRIFT_LOCK = radians(60)  # how far the wheels may turn to stay along their trav
 CATCH_ACCELERATION = 6.0  # m/s² with which it is eased back onto the line
 CATCH_TIMES = (1.0, 3.0)  # s for a car; the shortest and the longest that this takes
 STEERS_IN_FROM = 4.0  # m/s for a car; slower than this, it slides back onto the line without turning
+# After a change of direction, the wheels turn over in this many s for a car, or within this many wheelbases.
+SWING_TIME, SWING_RUN = 0.9, 0.2
 # The peak acceleration of the quintic for an offset of 1 m, and for a speed of 1 m/s, that lasts 1 s.
 OFFSET_PEAK, SPEED_PEAK = 5.77, 3.94
 
@@ -50,6 +52,12 @@ class Guidance(Stateful):
         self._catch: Catch | None = None
         self._since = 0.0  # s since the catch
         self._placed = False
+        self._leg, self._swing = (
+            0,
+            1.0,
+        )  # the number of its leg, and the share of the turning over that is done
+        self._axle = 0.0  # rad of the front axle in the last step
+        self._swung_from = (0.0,) * (len(vehicle.wheels) + 1)  # rad of each wheel and then of the axle
         self.past_lock = 0.0  # rad that the front axle would have to turn beyond its lock
 
     @property
@@ -128,6 +136,12 @@ class Guidance(Stateful):
         model = self._model
         lock, drifting = max(model.lock, DRIFT_LOCK), min(abs(sin(setpoint.drift) / sin(FULL_DRIFT)), 1.0)
         reach = lock * dt / (TURN_TIME * model.froude_scale)
+        if setpoint.leg != self._leg:
+            self._leg, self._swing = setpoint.leg, 0.0
+            self._swung_from = (*(wheel.steer_angle for wheel in self._vehicle.wheels), self._axle)
+        pace = 1 / (SWING_TIME * model.froude_scale) + abs(setpoint.speed) / (SWING_RUN * model.wheelbase)
+        self._swing = min(self._swing + pace * dt, 1.0)
+        kept = fade_out(1.0, 0.0, 0.0, self._swing)[0]
 
         def along_travel(x: float, y: float) -> float:
             left = sin(course) - setpoint.turn * (y - self._anchor[1])
@@ -139,12 +153,13 @@ class Guidance(Stateful):
         self.past_lock = 0.0 if drifting or self._catch else max(abs(axle) - most, 0.0)
         # No wheel turns past the lock of the inner one.
         lock = self._inner_lock + (lock - self._inner_lock) * drifting
-        for wheel in self._vehicle.wheels:
+        for wheel, before in zip(self._vehicle.wheels, self._swung_from, strict=False):
             if wheel.spec.steer:
-                wanted = within(along_travel(*wheel.spec.center[:2]), lock)
+                wanted = within(along_travel(*wheel.spec.center[:2]), lock) * (1 - kept) + before * kept
                 wheel.guided_steer = wheel.steer_angle + within(wanted - wheel.steer_angle, reach)
                 wheel.mount.aim(wheel.guided_steer)
-        return within(axle, most)
+        self._axle = within(axle, most) * (1 - kept) + self._swung_from[-1] * kept
+        return self._axle
 
     def _on_line(self, leg: Leg, setpoint: Setpoint) -> tuple[Pose2D, float, Setpoint]:
         """The pose that a setpoint asks for, the direction of travel there, and the anchor's own setpoint."""

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from math import cos, exp, pi, radians, remainder, tau
 from typing import NamedTuple
 
+from ...filters import fade_out
 from ..tolerances import TINY
 from .itinerary import Itinerary, Leg
 
@@ -33,7 +34,8 @@ class Attitude:
         self._legs, self._arm, self._wheelbase = itinerary.legs, arm, wheelbase
         placed = zip(itinerary.distances, itinerary.marks, strict=True)
         keys = [DriftKey.of(distance, mark.drift) for distance, mark in placed] or [DriftKey.of(0.0, 0.0)]
-        if any(mark.drift and mark.after is not None for mark in itinerary.marks):
+        self._is_tracked = any(mark.drift and mark.after is not None for mark in itinerary.marks)
+        if self._is_tracked:
             keys = _tracked(keys)
         first, last = keys[0], keys[-1]
         rolling = round(last.angle / pi) * pi
@@ -71,10 +73,9 @@ class Attitude:
         if angle == next_angle:
             return angle, trails
         gone = min(max((distance - first) / (last - first + TINY), 0.0), 1.0)
-        share, swing = (
-            _eased(gone),
-            (last - first) * gone * (1 - gone) * (slope * (1 - gone) - next_slope * gone),
-        )
+        # Between marks it is a quintic, since a cubic would begin and end with a step in the acceleration.
+        share = _eased(gone) if self._is_tracked else 1 - fade_out(1.0, 0.0, 0.0, gone)[0]
+        swing = (last - first) * gone * (1 - gone) * (slope * (1 - gone) - next_slope * gone)
         return angle + (next_angle - angle) * share + swing, trails + (next_trails - trails) * share
 
     def _ideal(self, leg: Leg, distance: float) -> tuple[float, float]:

@@ -16,6 +16,7 @@ from .marks import Jump, Mark, MarkError
 from .offsets import beside
 
 CUSP_COSINE = 0.1  # a line doubles back where its directions before and after agree by less than this
+BODY = 1.5  # sizes of the follower behind its anchor; a first mark that lies there is where it starts
 
 
 class Leg(NamedTuple):
@@ -189,7 +190,8 @@ class Itinerary:
         route, distance, size = leg.route, leg.distance, self._size
         samples = np.linspace(0.0, route.length, len(route.drawn))
         for mark in marks:
-            first = max(distance - size / 2, leg.ends[0])
+            behind = 0.0 if self.distances else BODY * size
+            first = max(distance - behind - size / 2, leg.ends[0])
             last = min(end, leg.ends[1])
             if mark.after is not None:  # A target may pass the same place again, and more nearly.
                 last = min(last, distance + mark.after + size)
@@ -202,7 +204,7 @@ class Itinerary:
             arc_lengths = leg.start + (places - leg.distance) * leg.direction
             arc_lengths = arc_lengths % route.length if route.closed else arc_lengths
             found, apart = _nearest(resampled(route.drawn, samples, arc_lengths), places, mark.point, size)
-            if apart > self._reach or found < distance - SAME_PLACE * size:
+            if apart > self._reach or found < distance - behind - SAME_PLACE * size:
                 raise self._misplaced(mark)
             # Sampling from another first place must not move the mark, or no edit would be local.
             distance = max(self._refined(leg, found, mark.point), distance)

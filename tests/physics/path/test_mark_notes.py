@@ -8,7 +8,7 @@ from pytest import approx
 
 from support.directing import direct, mark_at, track
 from support.geometry import floor, quad, world_of
-from support.paths import DT, circle, distances, straight
+from support.paths import DT, circle, distances, line, straight
 from support.vehicles import SEDAN, plain
 from wheelcaster.physics import Character, CharacterSpec, Simulation, Vehicle
 from wheelcaster.physics.path import Mark, MarkError
@@ -122,3 +122,43 @@ def test_a_character_takes_no_kick():
         sim.follow(
             sim.add(Character(sim.world, CharacterSpec(), (0, 0, 0))), ROAD, 1, [mark_at(ROAD, 2, kick=3)]
         )
+
+
+@pytest.mark.parametrize("guided", [True, False])
+@pytest.mark.parametrize("behind", [1.4, 3.5])
+def test_a_car_waits_for_a_mark_that_is_under_its_middle_or_its_tail(guided, behind):
+    road = line([0, 0], [10, -60])
+    take = direct(road, [Mark("Go", (0, behind, 0), time=0.5)], 1.5, guided)
+    assert take.at(0.5) == approx((0, 0), abs=0.01)
+    assert take.at(1.5)[1] < -0.5
+
+
+def test_a_mark_that_is_well_behind_the_car_is_refused():
+    with pytest.raises(MarkError, match="lies behind"):
+        laid_out(line([0, 0], [10, -60]), [Mark("Go", (0, 6, 0))])
+
+
+def test_the_turning_gathers_from_nothing_where_a_drift_begins_and_ends():
+    marks = [mark_at(ROAD, 5), mark_at(ROAD, 25, drift=0.5), mark_at(ROAD, 45)]
+    gains = np.diff(direct(ROAD, marks, 2.5, speed=20, target=20).headings[::5], 2)
+    assert np.abs(np.diff(gains)).max() < 0.45 * np.abs(gains).max()
+
+
+def test_the_wheels_turn_over_gently_while_it_waits_to_reverse():
+    marks = [Mark("Line", (0, -3, 0), time=1.5, hold=1, reverse=True)]
+    take = direct(
+        line([0, 0, 3], [0, -3, 7]),
+        marks,
+        2.5,
+        speed=3,
+        watch=lambda car: (car.wheels[0].steer_angle, car.chassis.controls.steer),
+    )
+    for angles in take.extras[round(1.4 / DT) :: 5].T:
+        assert np.ptp(angles) > 0.2
+        assert np.abs(np.diff(angles)).max() < 0.12 * np.ptp(angles)
+
+
+@pytest.mark.parametrize(("last", "causes"), [(20, set()), (14, {"SPEED_IN_AIR"})])
+def test_it_tells_of_marks_that_change_its_speed_in_the_air(last, causes):
+    marks = [mark_at(ROAD, 30, speed=20), mark_at(ROAD, 80, speed=last)]
+    assert direct(ROAD, marks, 4, speed=20, target=20, world=jump_world()).causes == causes
