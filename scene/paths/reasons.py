@@ -140,7 +140,7 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
         return error.cause.value, getattr(error.subject, "name", "")
 
     def is_news(error: TrackingError) -> bool:
-        """The speed that it loses against what then stops it is no second event, nor is a bend's next mark."""
+        """Speed lost against what then stops it is no second event, nor is a skid's passing a mark."""
         if error.cause is Cause.BEYOND_GRIP:
             return error is max(next(run for run in strains if error in run), key=lambda each: each.worst)
         if error.cause is Cause.HELD_BACK:
