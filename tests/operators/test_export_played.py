@@ -226,6 +226,7 @@ def test_alembic_stores_each_key_of_a_channel(scene, tmp_path):
 def add_lorry():
     start = add_vehicle("semi_truck").start
     bpy.ops.wheelcaster.add_trailer(preset="semi_trailer")
+    combination(start)[-1].wheelcaster.performance.life = 0  # Life goes by place, and the shot is elsewhere.
     start.wheelcaster.start_speed, start.wheelcaster.steer = 6, 1
     return start, {"trailer_1_body", "trailer_1_wheel_1_L", "wheel_1_R"}
 

@@ -249,6 +249,7 @@ def test_removing_a_generated_rig_leaves_its_meshes_at_rest_and_keeps_its_take(s
 def test_a_duplicate_shares_nothing_and_moves_alike(scene, add):
     add_floor()
     first = add()
+    first.start.wheelcaster.performance.life = 0  # Life goes by place, and the copy stands elsewhere.
     end = drive(first, frames=12, move=(0, -2))
     keys = keys_of(first.start, *first.moving)
     ops.duplicate_rig()
