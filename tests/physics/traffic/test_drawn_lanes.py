@@ -29,11 +29,12 @@ def places(points):
 @pytest.mark.parametrize("radius", [10, 20, 35])
 def test_a_lane_that_ends_on_a_closed_one_gives_way_and_never_fills_it(radius):
     lanes = lanes_of(ring(radius), lane((radius + 30, -90), (radius, 0)))
-    cars = [Car(SEDAN, 0, 20 * i) for i in range(3)] + [Car(SEDAN, 1, 6 + 8 * i) for i in range(9)]
+    first = round(0.3 * radius)
+    cars = [Car(SEDAN, 0, 20 * i) for i in range(first)] + [Car(SEDAN, 1, 6 + 7 * i) for i in range(11)]
     run = Run(lanes, cars, tick=COARSE).go(60)
     on_ring = np.hypot(*run.fronts().T) < radius + 0.1
     assert (
-        3 < on_ring.sum() < 0.6 * 2 * pi * radius / SEDAN.length
+        first < on_ring.sum() < 0.6 * 2 * pi * radius / (SEDAN.length + lanes.gauge.gap)
         and run.flow.speeds[on_ring].min() > 1
         and run.hardest < 4
     )
@@ -88,7 +89,7 @@ def test_a_slip_road_gives_way_to_a_motorway_with_1200_cars_an_hour():
             run.flow.speeds[:20][run.flow.shown[:20] & (run.fronts()[:20, 1] > -0.1)].min()
         ),
     )
-    assert min(slowest) > 21 and (run.fronts()[20:, 0] > 20).any()
+    assert min(slowest) > 0.8 * 28 and (run.fronts()[20:, 0] > 20).any()
 
 
 def test_two_lorries_and_vans_take_every_way_of_a_fork_untouched():

@@ -92,6 +92,15 @@ def test_a_junction_passes_within_a_quarter_of_what_sumo_does(trial, cars_an_hou
     assert passed == approx(cars_an_hour, rel=0.25) and run.longest_stand.max() < 80
 
 
+def test_a_driver_waits_before_a_junction_until_there_is_room_beyond_it():
+    lanes = roads_of([centre_line((-100, 0), (100, 0), backward_lanes=0), centre_line((0, -100), (0, 100))])
+    first = turning(lanes, -30, 0, side=0)
+    queue = [car_at(lanes, x, 0, speed=0) for x in (15, 22)]
+    run = Run(lanes, [first, turning(lanes, 2, -90, side=0), *queue], tick=COARSE)
+    waiting, crossing = run.go(9).fronts()[:2]
+    assert waiting[0] + SEDAN.overhang < -3.5 and crossing[1] > 0
+
+
 def test_a_queue_leaves_a_green_light_at_1500_to_2000_cars_an_hour():
     network = Network([centre_line((-200, 0), (300, 0), backward_lanes=0), centre_line((0, -50), (0, 50))])
     lanes = lanes_of(network=network)
@@ -170,6 +179,7 @@ def test_cars_leave_a_lane_before_it_ends():
     run = Run(lanes, [car_at(lanes, 10 + 45 * i, -2 - 3 * (i % 2)) for i in range(5)], tick=COARSE)
     x, y, speeds, _ = tracks(run, 30).T
     assert (x[:, -1] > 320).all() and y[:, -1] == approx(-1.75) and speeds.min() > 6
+    assert y[(x > 270) & (x < 280)] == approx(-5.25, abs=0.1)  # The lane by the kerb is the one that goes on.
 
 
 def test_drivers_change_to_the_lane_for_their_turn():
