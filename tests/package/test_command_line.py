@@ -284,8 +284,12 @@ def test_a_write_that_fails_is_one_line_and_leaves_nothing(shot, wheelcaster, tm
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("is_saving", [False, True])
 def test_a_signal_stops_a_bake_before_it_writes_or_not_at_all(
-    shot, tmp_path, monkeypatch, capfd, number, is_saving
+    shot, tmp_path, monkeypatch, capfd, request, number, is_saving
 ):
+    # A shell starts a background job with SIGINT ignored, and the command respects that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def signalled(*arguments):
         result = step(*arguments)
         signal.raise_signal(number)
