@@ -35,9 +35,8 @@ def test_every_setting_has_the_value_that_it_had(record, capfd):
     now = stored.settings()
     assert "Traceback" not in capfd.readouterr().err  # Blender only prints an error in a property's getter
     kept = {path: value for path, value in record["settings"].items() if not path.endswith(REWRITTEN)}
-    for (
-        obj
-    ) in bpy.data.objects:  # A rig's settings mean nothing on other objects, which take the new defaults.
+    # A rig's settings mean nothing on other objects, which take the new defaults.
+    for obj in bpy.data.objects:
         for name in () if obj.wheelcaster.role in START_ROLES else RIG_DEFAULTS:
             kept.pop(f"{obj!r}.{name}", None)
     assert {path: now[path] for path in kept} == approx(kept)
@@ -74,8 +73,8 @@ def test_every_take_plays_its_keys(record):
 def test_it_bakes_alike(record, cleared):
     rigs = [Rig.of(start) for start in starts_in(bpy.context.scene)]
     names = set(bpy.data.objects.keys())
-    # The speed between marks is smoother than it was, so those rigs keep only their line and their marks.
-    marked = [rig for rig in rigs if rig.start.wheelcaster.follow.marks]
+    # Since format 2 the speed between marks is smoother, so its rigs keep only their line and their marks.
+    marked = [rig for rig in rigs if rig.start.wheelcaster.follow.marks and format_of(record) < 3]
 
     def tracks():
         return [np.array([position_at(rig.body, frame) for frame in range(1, 49)]) for rig in marked]
