@@ -90,5 +90,9 @@ class Diagnosis(Stateful):
         if stuck and time - self._touched_at < self._patience:
             self.log.note(Cause.BLOCKED, time, abs(short), self._follower.point, self._obstacle, self._met_at)
         elif not (excused or is_near) and (abs(short) > self._closing * HOPELESS or self._had_speed):
-            slow = Cause.HELD_BACK if self._obstacle else Cause.TOO_SLOW
-            self.note(slow if short > 0 else Cause.TOO_FAST, abs(short), self._obstacle)
+            if short > 0 and self._obstacle:
+                self.log.note(
+                    Cause.HELD_BACK, time, short, self._follower.point, self._obstacle, self._met_at
+                )
+            else:
+                self.note(Cause.TOO_SLOW if short > 0 else Cause.TOO_FAST, abs(short), self._obstacle)

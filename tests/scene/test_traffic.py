@@ -182,7 +182,7 @@ def test_they_queue_behind_a_baked_hero_that_cuts_in_and_brakes_and_then_go_on()
 
 @pytest.mark.slow
 @pytest.mark.parametrize("locked", [False, True])
-def test_a_hero_that_runs_into_a_car_is_held_back_by_it(locked):
+def test_a_hero_that_runs_into_a_car_knocks_it_on_unless_it_is_locked(locked):
     (car,) = sedans(add_lane((0, 0), (300, 0)), count=1, speed=3)
     car.start.location.x = 30
     baked(60)
@@ -191,7 +191,9 @@ def test_a_hero_that_runs_into_a_car_is_held_back_by_it(locked):
     hero.start.wheelcaster.start_speed = 14
     notes = baked(60).notes
     assert any(f'"{hero.start.name}" hits "{car.start.name}"' in each.text for each in notes)
-    assert position_at(car.body, 60) == approx(line) and line[0] - position_at(hero.body, 60)[0] > 4
+    end = position_at(car.body, 60)
+    assert end == approx(line) if locked else end[0] > line[0] + 2
+    assert end[0] - position_at(hero.body, 60)[0] > 4
 
 
 @pytest.mark.slow

@@ -9,6 +9,8 @@ import pytest
 from mathutils import Matrix, Vector
 from pytest import approx
 
+from support import models, scenes
+from support.geometry import box
 from support.models import select
 from support.rigs import add_floor, add_vehicle, key, keys_of, matrix_at
 from wheelcaster.physics import VehicleSpec
@@ -186,14 +188,24 @@ def test_unnamed_lamps_are_found_in_the_middle(scene):
 
 
 @pytest.mark.slow
-def test_a_bake_says_when_it_falls_and_a_keyed_reset_stands_it_up(scene):
+def test_a_staged_crash_knocks_it_over_and_a_keyed_reset_stands_it_up(scene):
     scene.frame_end = 60
     rig, car = add_vehicle("motorcycle"), add_vehicle(location=(-4, 0, 0), rotation=(0, 0, radians(90)))
     car.start.wheelcaster.start_speed, car.start.wheelcaster.brake = 8, 0.6
     key(rig.start, "reset", {1: False, 55: True})
     notes = bake(scene, bpy.context.view_layer, [rig.start, car.start]).notes
-    assert '"Motorcycle" falls over at frame 6. Key Reset to stand it up again.' in map(str, notes)
+    assert [(note.kind, note.frame) for note in notes] == [("CRASH", 6)]
     assert matrix_at(rig.body, 50).col[2].z < 0.4 and matrix_at(rig.body, 60).col[2].z == approx(1, abs=1e-4)
+
+
+@pytest.mark.slow
+def test_a_bake_says_when_scenery_knocks_it_over(scene):
+    scene.frame_end = 24
+    rig, ram = add_vehicle("motorcycle"), models.add_object("Ram", box((-2, -2, 0.3), (0, 2, 1.2)))
+    scenes.key(ram, "location", 0, {1: -2, 10: 1})
+    (fall,) = (note for note in bake(scene, bpy.context.view_layer, [rig.start]).notes if note.kind == "FALL")
+    assert fall.text == f'"Motorcycle" falls over at frame {fall.frame}. Key Reset to stand it up again.'
+    assert 5 <= fall.frame <= 8  # The ram reaches its side at frame 6.
 
 
 @pytest.mark.parametrize("preset", TWO_WHEELERS)

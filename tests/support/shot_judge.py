@@ -68,6 +68,8 @@ class Judge:
         scene, self.shot = bpy.context.scene, shot
         self.fps = scene.render.fps / scene.render.fps_base
         starts = [each for each in scene.objects if each.wheelcaster.role in ("VEHICLE", "CHARACTER")]
+        # A seated figure is part of its vehicle, and is not the standing person whose hull is judged here.
+        starts = [each for each in starts if not (each.parent and each.parent.wheelcaster.role == "BODY")]
         self.rigs, self.scenery = {start: PlayedRig(start, shot.unit) for start in starts}, {}
         for frame in range(scene.frame_start, scene.frame_end + 1):
             scene.frame_set(frame)
