@@ -11,34 +11,48 @@ from mathutils import Euler, Matrix, Quaternion
 
 from ..blender import animation
 from ..blender.clock import current_frame
+from . import flattened
 from .rigs import own_rotation
 
 _frames: dict[int, Matrix] = {}  # by `session_uid`: what took each child of a start to the world
 
 
 def remember_all() -> None:
+    flattened.forget()
+    flattened.remember(bpy.data.objects)
     _frames.clear()
     _frames.update({obj.session_uid: _frame(obj) for obj in bpy.data.objects if _hangs_from_start(obj)})
+
+
+def after_undo() -> None:
+    flattened.take_back_again(list(bpy.data.objects))
+    remember_all()
 
 
 def remember_moved(depsgraph: Depsgraph) -> None:
     """For a change of frame, which takes in a script's edits with no other update."""
     if not (bpy.context.screen and bpy.context.screen.is_animation_playing):
-        _frames.update({obj.session_uid: _frame(obj) for obj in _updated(depsgraph)})
+        updated = _updated(depsgraph)
+        flattened.remember(updated)
+        _frames.update({obj.session_uid: _frame(obj) for obj in updated if _hangs_from_start(obj)})
 
 
 def keep_in_place(depsgraph: Depsgraph) -> None:
-    for obj in _updated(depsgraph):
+    updated = _updated(depsgraph)
+    if restored := flattened.take_back(updated):  # Their world matrices hold again after the next update.
+        updated = [obj for obj in updated if obj not in restored]
+    for obj in filter(_hangs_from_start, updated):
         before, now = _frames.get(obj.session_uid), _frame(obj)
         if before and obj.wheelcaster.rest.held and _was_applied(obj, before, now, depsgraph):
             obj.matrix_parent_inverse = obj.matrix_parent_inverse @ before
             obj.matrix_basis = before.inverted_safe() @ obj.matrix_basis
         _frames[obj.session_uid] = _frame(obj)
+    flattened.remember(updated)
 
 
 def _updated(depsgraph: Depsgraph) -> list[Object]:
     blocks = (update.id.original for update in depsgraph.updates)
-    return [obj for obj in blocks if isinstance(obj, Object) and _hangs_from_start(obj)]
+    return [obj for obj in blocks if isinstance(obj, Object)]
 
 
 def _hangs_from_start(obj: Object) -> bool:

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 from pytest import approx
 
 import wheelcaster
@@ -14,6 +15,7 @@ from support.streets import add_lane, add_traffic, shell_of
 from wheelcaster import scene as api
 from wheelcaster.scene import versioning
 from wheelcaster.scene.autorig.removal import remove_rig
+from wheelcaster.scene.rig import applied
 from wheelcaster.scene.rig.rigs import FORMAT_VERSION, Rig, starts_in
 
 
@@ -39,6 +41,74 @@ def test_applying_the_transforms_of_a_baked_start_moves_nothing(scene, frame, pa
     assert np.array([matrix_at(obj, 6) for obj in shown]) == approx(before, abs=1e-3)
     api.bake()
     assert np.array([matrix_at(obj, 6).translation for obj in shown]) == approx(before[:, :3, 3], abs=1e-2)
+
+
+def points_at(start, frame):
+    """Every vertex of a rig as it is shown, in the world."""
+    bpy.context.scene.frame_set(frame)
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    shown = [obj.evaluated_get(depsgraph) for obj in start.children_recursive if obj.type == "MESH"]
+    return np.array([obj.matrix_world @ vertex.co for obj in shown for vertex in obj.data.vertices])
+
+
+def select_all(scene):
+    for obj in scene.objects:  # Blender applies nothing to a shared mesh.
+        if obj.data and obj.data.users > 1:
+            obj.data = obj.data.copy()
+    select(*scene.objects)
+
+
+@pytest.mark.parametrize("kind", [pytest.param("vehicle", marks=pytest.mark.slow), "character"])
+@pytest.mark.parametrize(
+    ("is_baked", "unit", "x"), [(True, 1, 9), (False, 1, 0), (True, 0.01, 9), (False, 0.01, 9)]
+)
+def test_applying_all_transforms_of_a_whole_rig_changes_nothing(scene, kind, is_baked, unit, x):
+    scene.frame_end, scene.unit_settings.scale_length = 6, unit
+    add_floor().scale /= unit
+    getattr(bpy.ops.wheelcaster, f"add_{kind}")()
+    (start,) = starts_in(scene)
+    start.location.x, start.rotation_euler.z, start.wheelcaster.start_speed = x / unit, x / 9, 1 / unit
+    api.bake()
+    before = points_at(start, 6)
+    if not is_baked:
+        api.clear_bake()
+    shown = points_at(start, 4)
+    select_all(scene)
+    assert bpy.ops.object.transform_apply() == {"FINISHED"}
+    assert points_at(start, 4) == approx(shown, abs=1e-4 / unit)
+    if is_baked:
+        assert points_at(start, 6) == approx(before, abs=1e-4 / unit)
+    api.bake()
+    assert points_at(start, 6) == approx(before, abs=1e-3 / unit)
+
+
+def test_undoing_back_to_the_step_that_applied_all_transforms_leaves_the_rig_whole(scene, monkeypatch):
+    name = baked_car(scene, location=(30, 20, 0)).start.name
+    api.bake()
+    before = points_at(scene.objects[name], 6)
+    scene.frame_set(2)
+    select_all(scene)
+    bpy.ops.ed.undo_push()
+    with monkeypatch.context() as patch:  # In a window, the step is stored before any handler is called.
+        patch.setattr(applied, "keep_in_place", lambda _: None)
+        bpy.ops.object.transform_apply()
+        bpy.ops.ed.undo_push()
+    for obj in scene.objects:
+        obj.update_tag(refresh={"OBJECT"})
+    bpy.context.view_layer.update()
+    scene.frame_set(5)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert points_at(bpy.data.objects[name], 6) == approx(before, abs=1e-4)
+
+
+def test_clearing_all_transforms_of_a_whole_rig_is_left_alone(scene):
+    car = add_vehicle(location=(30, 20, 0))
+    bpy.context.view_layer.update()
+    for obj in scene.objects:
+        obj.matrix_basis = Matrix()
+    bpy.context.view_layer.update()
+    assert car.start.matrix_world == car.wheels[0].matrix_world == Matrix()
 
 
 def test_clearing_the_location_of_a_baked_start_takes_the_rig_along(scene):
