@@ -17,6 +17,7 @@ RUN_IN = 10.0  # wheelbases of line before it sets off, after which its tail tra
 RUN_OUT = 10.0  # s of line after the start, so that nothing brakes for the line's end
 ALIGNED = 0.2  # rad from its path's heading, within which it comes along that path
 TURNING = 0.01  # rad/s; a vehicle that turns more slowly goes straight
+LEVEL = 0.002  # wheelbases; ground whose height varies less on the way in is level
 
 
 class LeadIn:
@@ -31,6 +32,7 @@ class LeadIn:
         self._physics, self._vehicle = physics, vehicle
         self._opening = vehicle.position, vehicle.rotation, vehicle.speed
         self.guide: Follower | None = None
+        self._is_level = True
         if abs(vehicle.speed) * seconds < ON_PATH / 10:
             return
         if vehicle.tows and vehicle.speed < 0:
@@ -57,6 +59,7 @@ class LeadIn:
             raise ValueError(
                 f"comes from {abs(speed) * seconds:,.0f} m further back, where there is no ground"
             )
+        self._is_level = bool(np.ptp([height for height, _ in ground.values()]) < LEVEL * size)
         u, v = (places[here - count + 1] - places[here - count]) * copysign(1.0, speed)
         rotation = from_rotation_vector((0.0, 0.0, atan2(v, u) + pi / 2))
         vehicle.place(sub((behind[-1][0], behind[-1][1], level), rotate(rotation, own)), rotation, speed)
@@ -76,9 +79,9 @@ class LeadIn:
                 body.place(add(body.center, scale(body.velocity, -overrun)), body.rotation)
                 for wheel in each.wheels:
                     wheel.spin_angle -= speed * overrun / wheel.spec.radius
-        # One that arrives in a bend keeps its lean, and one that was knocked away stays there.
+        # One that arrives in a bend or over hills keeps its lean, and one that was knocked away stays there.
         is_there = dist(vehicle.position, position) < ON_TIME * vehicle.chassis.hull.radius / 4
-        if is_there and abs(vehicle.angular_velocity[2]) < TURNING:
+        if is_there and self._is_level and abs(vehicle.angular_velocity[2]) < TURNING:
             vehicle.place(position, rotation, speed)
 
     def _members(self) -> list[Vehicle]:

@@ -32,13 +32,17 @@ class RigPanel(SidebarPanel):
     roles: tuple[str, ...] = START_ROLES
 
     @classmethod
+    def start_of(cls, context: Context) -> Object | None:
+        return find_start(context.object)
+
+    @classmethod
     def poll(cls, context: Context) -> bool:
-        start = find_start(context.object)
+        start = cls.start_of(context)
         return start is not None and start.wheelcaster.role in cls.roles
 
     def draw(self, context: Context) -> None:
         split_layout(self.layout)
-        self.draw_rig(context, find_start(context.object))
+        self.draw_rig(context, self.start_of(context))
 
     def draw_rig(self, context: Context, start: Object) -> None:
         raise NotImplementedError

@@ -8,6 +8,7 @@ from bl_ui.utils import PresetPanel
 from bpy.types import Context, Object, UILayout
 
 from ..scene.blender.units import number_text
+from ..scene.paths.owners import directed_rig
 from ..scene.rig.rigs import descendants, find_role, find_start
 from ..scene.rig.traffic import is_traffic
 from ..scene.settings.vehicle import PRESET_FOLDER
@@ -55,6 +56,10 @@ class WHEELCASTER_PT_performance(RigPanel):
     bl_parent_id = "WHEELCASTER_PT_move"
     bl_options = {"DEFAULT_CLOSED"}
     roles = ("VEHICLE",)
+
+    @classmethod
+    def start_of(cls, context: Context) -> Object | None:
+        return directed_rig(context.scene, context.object)
 
     def draw_rig(self, _context: Context, start: Object) -> None:
         self.layout.use_property_decorate = True

@@ -96,7 +96,7 @@ _WORDS = {
     Cause.SPEED_IN_AIR: Wording(
         Kind.SPEED,
         "changes its speed by {speed} in the air",
-        "Keep its speed even over the jump. On a path, a mark with Land on does that.",
+        "Move the next mark well beyond the landing, or keep its target's speed even over the jump.",
     ),
     Cause.BEYOND_GRIP: Wording(
         Kind.SPEED,

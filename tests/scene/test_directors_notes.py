@@ -103,6 +103,31 @@ def test_a_rig_that_opens_in_a_bend_comes_along_its_path(scene):
     assert front_axle(car, 1)[:2] == approx((40 - 40 * np.cos(5 / 40), 40 * np.sin(5 / 40)), abs=0.02)
 
 
+def test_a_rig_that_comes_over_a_hill_passes_its_start_without_a_jolt(scene):
+    car, hill = car_on_bend(speed=15, frames=14), bpy.data.meshes.new("Hill")
+    edge = [(x, y, 0.7 - y * y / 800) for y in np.linspace(-20, 20, 161) for x in (-9, 9)]
+    hill.from_pydata(edge, [], [(at, at + 1, at + 3, at + 2) for at in range(0, 320, 2)])
+    link("Hill", hill)
+    settings, car.start.location.z = car.start.wheelcaster, 0.7
+    settings.path = curve_through([(0, 0, 0.7), (0, -200, 0)], "POLY")
+    settings.time_offset, settings.performance.life = 10, 0
+    api.bake()
+    places = np.array([position_at(car.body, frame) for frame in range(8, 15)])
+    assert np.abs(np.diff(places, 3, axis=0)).max() * scene.render.fps**2 < 0.4  # m/s² in a frame
+
+
+def test_a_time_offset_takes_life_and_the_keys_of_the_performance_along(scene):
+    car, frames = on_marks(True), np.arange(8, 27, 3)
+    settings = car.start.wheelcaster
+    settings.performance.life = 1
+    for frame, settings.performance.roll in ((10, 1), (20, 3)):
+        car.start.keyframe_insert("wheelcaster.performance.roll", frame=frame)
+    api.bake()
+    before, settings.time_offset = poses(car, frames.tolist()), 10
+    api.bake()
+    assert poses(car, (frames + 10).tolist()) == approx(before, abs=1e-3)
+
+
 def test_a_rig_that_would_come_from_beyond_the_ground_is_refused(scene):
     car = car_on_bend(frames=3)
     car.start.wheelcaster.time_offset = 5000

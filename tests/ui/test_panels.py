@@ -11,7 +11,7 @@ from pytest import approx
 from support.assets import CHECKOUT
 from support.models import select
 from support.rigs import add_character, add_floor, add_vehicle
-from support.scenes import curve_through
+from support.scenes import curve_through, link
 from wheelcaster.scene.rig import specs
 from wheelcaster.scene.rig.traffic import cars_among
 from wheelcaster.scene.settings.objects import CLASSES as SETTINGS_GROUPS
@@ -185,6 +185,14 @@ def fields_of(active, *panels):
     for panel in panels:
         draw(getattr(bpy.types, f"WHEELCASTER_PT_{panel}"), layout)
     return layout.fields
+
+
+def test_a_vehicles_performance_shows_while_its_mark_is_active(scene):
+    car, mark = add_vehicle(), link("Mark")
+    car.start.wheelcaster.follow.marks.add().object = mark
+    bpy.context.view_layer.objects.active = mark
+    assert bpy.types.WHEELCASTER_PT_performance.poll(bpy.context)
+    assert fields_of(mark, "performance")["Roll"] == (car.start.wheelcaster.performance, "roll")
 
 
 def test_in_a_millimetre_scene_a_characters_height_is_shown_and_typed_in_millimetres(scene):

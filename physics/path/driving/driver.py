@@ -22,7 +22,7 @@ from ..timing.speed_planner import SpeedPlanner
 from .diagnosis import DrivingDiagnosis
 from .guidance import Guidance
 from .guide import Guide
-from .landing import ON_SPOT, LandingWatch, aim_jumps
+from .landing import FLIGHT_STEP, ON_SPOT, LandingWatch, aim_jumps, flight_time
 from .speed_controller import SpeedController
 from .speed_profile import SpeedProfile
 from .steering_controller import SteeringController, slip_angle
@@ -88,6 +88,7 @@ class PathDriver(Follower):
             lambda car, line, own: PathDriver(car, [line], car.speed, cornering, None, own, anchor, guided),
         )
         self._landing, self._landings = LandingWatch(), 0
+        self._comes_down: float | None = None  # s at which the present flight should end
         self.planner = SpeedPlanner(self.itinerary, limits, vehicle.speed * self.leg.direction, attitude)
         self.guidance = self._make_guidance(guided)
         self.diagnosis, self.guided = DrivingDiagnosis(self, vehicle, model), guided
@@ -222,7 +223,19 @@ class PathDriver(Follower):
             remainder(drift, tau),
             state.grip * self._model.grip,
             state.tilt,
+            self._flight(along, guided and state.airborne and not guide.frame),
         )
+
+    def _flight(self, speed: float, flies: bool) -> float:
+        """The seconds that are left of a flight."""
+        if not flies:
+            self._comes_down = None
+            return 0.0
+        if self._comes_down is None or self._comes_down < self.time:
+            self._comes_down = self.time + flight_time(
+                self._vehicle, self.leg, self.distance, speed, self.size
+            )
+        return max(self._comes_down - self.time, FLIGHT_STEP)
 
     def _guide(self, setpoint: Setpoint, state: VehicleState, dt: float) -> Controls:
         leg, model = self._guided_leg(setpoint), self._model

@@ -215,6 +215,8 @@ class Guide(Constraint):
             if wheel.load:
                 self._roll(wheel, used, dt)
             else:
+                if not load:  # The pedals are only for show, so in a flight they leave the wheels alone.
+                    tyre.drive = tyre.brake = 0.0
                 tyre.spin_freely(dt)
 
     def _roll(self, wheel: Wheel, used: float, dt: float) -> None:

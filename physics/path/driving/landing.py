@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...snapshot import Stateful
-from ...vectors import Vec3, from_rotation_vector, length, rotate, sub
+from ...vectors import DOWN, Vec3, from_rotation_vector, length, rotate, sub
 from ...vehicle import Vehicle
 from ...vehicle.vehicle import COASTING, advance_together
 from ..road_profile import trace_ground
@@ -29,6 +29,7 @@ FASTEST = 100.0  # m/s; a jump that needs more is none
 RUN_OUT = 10.0  # s of line after the mark, so that a rehearsal does not brake for its end
 RUN_UP = 1.0  # s before the lip from which the speed is held
 OVERHANG = 1.5  # wheelbases past the mark to which it is held, since a rear tyre may be the first down
+FLIGHT_STEP, LONGEST_FLIGHT = 0.05, 5.0  # s between the rays that look for the end of a flight, and in all
 
 DriverMaker = Callable[[Vehicle, Line, list[Mark]], Any]
 
@@ -48,6 +49,18 @@ class LandingWatch(Stateful):
             place = leg.route.locate(x, y, leg.arc_length_at(distance), inf)
             return leg.distance_at(place.arc_length) - jump.spot
         return jump.lip - jump.spot if down and distance > jump.spot else None
+
+
+def flight_time(vehicle: Vehicle, leg: Leg, distance: float, speed: float, size: float) -> float:
+    """The seconds until a vehicle in the air, which keeps this speed along its leg, meets the ground."""
+    time, height, rise = 0.0, vehicle.position[2], vehicle.velocity[2]
+    while time < LONGEST_FLIGHT:
+        time, top = time + FLIGHT_STEP, height + size / 2
+        height = vehicle.position[2] + (rise + vehicle.world.gravity[2] * time / 2) * time
+        x, y, _ = leg.point_at(distance + speed * time)
+        if top > height and vehicle.world.raycast((x, y, top), DOWN, top - height):
+            break
+    return time
 
 
 def aim_jumps(

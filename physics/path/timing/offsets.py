@@ -5,11 +5,14 @@ from copy import copy
 from math import ceil
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...arrays import Floats
 from ..route import Route
+from ..tolerances import TINY
 
 RETURN = 10.0  # sizes of the follower, at least, in which it goes back to the line after the last mark
+ROUNDING = 20 / 3  # the curvature with which a quintic that rises by 1 in 1 ends with no jerk
 
 
 def beside(
@@ -28,13 +31,34 @@ def beside(
         at, by = np.append(at, at[0] + route.length), np.append(by, by[0])
     samples = np.linspace(0.0, route.length, len(route.points))
     wrapped = (samples - at[0]) % route.length + at[0] if route.closed else samples
-    whole, share = np.divmod(np.interp(wrapped, at, np.arange(len(at))), 1.0)
-    # This quintic has no curvature at its ends, so the steering has no step at a mark.
-    eased = whole + share**3 * (10 - 15 * share + 6 * share**2)
-    shifted, moved = route.shifted(np.interp(eased, np.arange(len(at)), by))
+    shifted, moved = route.shifted(_eased(wrapped, at, by))
     laps, within = np.divmod(places, route.length) if route.closed else (0.0, np.array(places))
     found = within + np.interp(within, samples, moved - samples) + laps * shifted.length
     return shifted, found.tolist()
+
+
+def turning_bends(places: ArrayLike, values: ArrayLike) -> Floats:
+    """The second derivative at each key of a chain of quintics, which is 0 unless the value turns back there.
+
+    It then goes round in one curve and does not overshoot. To straighten at the key would show as a twitch.
+    """
+    rates = np.append(np.diff(values) / (np.diff(places) ** 2 + TINY), 0.0)
+    before = np.roll(rates, 1)
+    return np.asarray(ROUNDING * np.sign(rates) * np.minimum(abs(before), abs(rates)) * (before * rates < 0))
+
+
+def _eased(places: Floats, at: Floats, by: Floats) -> Floats:
+    """Quintics between the keys, whose curvatures agree at each, so that the steering has no step there."""
+    numbers, bends = np.arange(len(at)), turning_bends(at, by)
+    whole, t = np.divmod(np.interp(places, at, numbers), 1.0)
+    index, u = whole.astype(int), 1 - t
+    after = np.minimum(index + 1, len(at) - 1)
+    rise, (first, last) = by[after] - by[index], bends[[index, after],] * (at[after] - at[index]) ** 2
+    quintic = by[index] + rise * t**3 * (10 - 15 * t + 6 * t**2) + (first * u + last * t) * (t * u) ** 2 / 2
+    # A drifting body turns with the line, so where that turns back, its third derivative is taken out too.
+    leaving = (60 * rise - 9 * first + 3 * last) * (first != 0)
+    coming = (60 * rise + 9 * last - 3 * first) * (last != 0)
+    return np.asarray(quintic + (coming * t - leaving * u) * (t * u) ** 3 / 6)
 
 
 def _lapped(route: Route, laps: int) -> Route:

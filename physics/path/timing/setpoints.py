@@ -19,6 +19,7 @@ class Progress(NamedTuple):
     drift: float = 0.0  # rad from the route's heading to the body's
     grip: float = inf  # m/s² that its tyres can give
     tilt: float = 0.0  # m/s² of gravity to the left
+    flight: float = 0.0  # s until a guided vehicle that is in the air comes down
 
 
 class Due(NamedTuple):

@@ -99,6 +99,10 @@ class Span(NamedTuple):
     def end(self) -> float:
         return self.time + self.pieces[-1].time
 
+    def effort(self, limits: MotionLimits) -> float:
+        """Its hardest acceleration or braking, as a multiple of the easy one."""
+        return _effort(self.pieces, limits)
+
     def at(self, time: float) -> tuple[float, float, float]:
         """The distance, speed and acceleration. Before and after the span, the speed is constant."""
         time -= self.time

@@ -4,16 +4,19 @@ from math import copysign, cos, inf, remainder, sqrt, tau
 
 from ...snapshot import Stateful
 from ...vectors import within
-from ..tolerances import ARRIVED
+from ..tolerances import ARRIVED, TINY
 from .attitude import Attitude
 from .itinerary import Itinerary, Leg
 from .scorer import Scorer
 from .setpoints import Due, Progress, Setpoint
-from .span import FIRM, SHORTEST_RAMP, MotionLimits, Pace, Span, Stretch, unhurried
+from .span import FIRM, SHORTEST_RAMP, SKIDDING, MotionLimits, Pace, Span, Stretch, unhurried
 from .timetable import Waypoint, between, is_steady, plan
 
 MAX_KEYED = 12.0  # times its easy acceleration; a target speed that changes faster is eased to, not tracked
 PROBE = 0.02  # of the follower's size; the step over which the rate of turn is measured
+HOP = 0.2  # s; a shorter flight is a bump, which leaves the plan alone
+MAKING_UP = 2.0  # times as hard as tyres or its plan would, that it may change speed to make up for a flight
+STAMPING = 8.0  # times the easy jerk, for a pedal that must go down hard; the jolt of the landing hides it
 
 
 class SetpointLog:
@@ -56,7 +59,8 @@ class SpeedPlanner(Stateful):
         self._halt: tuple[Span, float] | None = None  # the stop at an end of the line, and 1 or -1 for which
         self._target: float | None = None
         self._held: bool | None = None
-        self._flipped = self._late = False
+        self._flipped = self._late = self._is_coasting = False
+        self._no_room: int | None = None  # the waypoint that is too near for it to coast through this flight
         self._pass(0.0, None)
 
     @property
@@ -74,7 +78,11 @@ class SpeedPlanner(Stateful):
             self._keep_up(seen)
         self._held = seen.held
         self._time += dt
-        self._move(dt, seen)
+        if self._coasts(dt, seen):
+            self._distance += self._speed * dt
+            self._acceleration, self._target, self._halt = 0.0, None, None
+        else:
+            self._move(dt, seen)
         setpoint = self._setpoint(self._speed, inf, None, held=True) if seen.held else self._chase(dt, seen)
         for mark in self.itinerary.marks[met : len(self.scorer.passages)]:
             setpoint = setpoint._replace(kick=setpoint.kick + mark.kick)
@@ -162,6 +170,44 @@ class SpeedPlanner(Stateful):
             break
         if self._span is None and self._time >= self._leaves:
             self._distance = seen.distance
+
+    def _coasts(self, dt: float, seen: Progress) -> bool:
+        """Whether it keeps its speed, being in the air. It plans the rest anew as it comes down."""
+        was, self._is_coasting = self._is_coasting, False
+        if not seen.flight:
+            self._no_room = None
+        elif was or (seen.flight > HOP and abs(self._acceleration) > TINY and self._no_room != self._next):
+            self._is_coasting = self._has_room(seen.flight)
+            self._no_room = None if self._is_coasting else self._next
+        if was and not self._is_coasting and (ahead := self._ahead):
+            self._span = self._span_from(self._time - dt, self._distance, ahead) if ahead.time else None
+        return self._is_coasting
+
+    def _has_room(self, flight: float) -> bool:
+        """Whether it can still meet the next waypoint, or stop on its line, after coasting for so long."""
+        limits, ahead, span = self._limits, self._ahead, self._span
+        time, distance = self._time + flight, self._distance + self._speed * flight
+        if ahead is None:
+            first, last = self.itinerary.legs[self._leg].ends
+            room = last - distance if self._speed > 0 else distance - first
+            return self._speed**2 < 2 * FIRM * limits.braking * room
+        is_past = distance >= ahead.distance or (span and ahead.time and time >= span.end)
+        if is_past or ahead.mark.after is not None:  # A target keeps its own timing.
+            return False
+        most = MAKING_UP * max(SKIDDING, span.effort(limits) if span else 0.0)
+        rest = self._span_from(time, distance, ahead)
+        return len(rest.pieces) > 1 and rest.effort(limits) < most
+
+    def _span_from(self, time: float, distance: float, ahead: Waypoint) -> Span:
+        """The way to the next waypoint from the end of a flight."""
+        limits = self._limits
+        stretch = unhurried(ahead.distance - distance, Pace(self._speed), ahead.pace, limits.jerk)
+        if self._span and ahead.time:
+            stretch = stretch._replace(duration=self._span.end - time)
+        span = Span.of(time, distance, stretch, limits)
+        if span.effort(limits) > FIRM:
+            return Span.of(time, distance, stretch, limits._replace(jerk=STAMPING * limits.jerk))
+        return span
 
     def _move(self, dt: float, seen: Progress) -> None:
         """Brings the distance, speed and acceleration to the present time."""

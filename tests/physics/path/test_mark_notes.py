@@ -158,7 +158,59 @@ def test_the_wheels_turn_over_gently_while_it_waits_to_reverse():
         assert np.abs(np.diff(angles)).max() < 0.12 * np.ptp(angles)
 
 
-@pytest.mark.parametrize(("last", "causes"), [(20, set()), (14, {"SPEED_IN_AIR"})])
-def test_it_tells_of_marks_that_change_its_speed_in_the_air(last, causes):
-    marks = [mark_at(ROAD, 30, speed=20), mark_at(ROAD, 80, speed=last)]
-    assert direct(ROAD, marks, 4, speed=20, target=20, world=jump_world()).causes == causes
+def longest_flight(take):
+    steps = np.flatnonzero(np.isnan(take.extras[:-1, 0]))
+    return max(np.split(steps, np.flatnonzero(np.diff(steps) > 1) + 1), key=len)
+
+
+@pytest.mark.parametrize(
+    ("marks", "target"),
+    [
+        ([mark_at(ROAD, 30, speed=20), mark_at(ROAD, 95, speed=12)], 20),
+        ([mark_at(ROAD, 100, time=7, hold=1)], 20),
+        ([mark_at(ROAD, 130, time=5.5)], 20),
+        ([], lambda time: 20 - 3 * max(time - 2, 0)),
+    ],
+    ids=["slowing", "stop", "frame", "keyed"],
+)
+@pytest.mark.slow
+def test_a_guided_car_keeps_its_speed_in_the_air_and_still_meets_its_marks(marks, target):
+    take = direct(ROAD, marks, 7, speed=20, target=target, world=jump_world(), watch=tyres_down)
+    flight = longest_flight(take)
+    assert len(flight) * DT > 0.7
+    assert np.ptp(take.speeds[flight]) < 0.15
+    assert np.abs(np.diff(take.speeds)).max() < 15 * DT
+    assert "SPEED_IN_AIR" not in take.causes
+    for mark in marks:
+        assert mark.time is None or take.at(mark.time) == approx(mark.point[:2], abs=0.01)
+        assert mark.speed is None or take.speeds[take.passing(mark.point)] == approx(mark.speed, abs=0.1)
+
+
+@pytest.mark.parametrize(("last", "causes"), [(20, set()), (15, {"SPEED_IN_AIR"})])
+def test_it_tells_of_a_mark_in_mid_flight_that_changes_its_speed(last, causes):
+    marks = [mark_at(ROAD, 40, speed=20), mark_at(ROAD, 62, speed=last)]
+    assert direct(ROAD, marks, 3.5, speed=20, target=20, world=jump_world()).causes == causes
+
+
+def test_a_guided_cars_wheels_keep_their_spin_in_the_air():
+    def watch(car):
+        return tyres_down(car)[0], *(wheel.tyre.roll for wheel in car.wheels)
+
+    take = direct(ROAD, [], 3.6, True, 20, 20, jump_world(), watch=watch)
+    rims = take.extras[longest_flight(take), 1:]
+    assert len(rims) * DT > 0.7
+    assert rims == approx(np.full(rims.shape, 20), rel=0.03)
+
+
+def test_an_offset_turns_back_in_one_curve():
+    itinerary = laid_out(ROAD, [mark_at(ROAD, 20), mark_at(ROAD, 45, offset=2), mark_at(ROAD, 70)])
+    offsets = [itinerary.point(itinerary.distances[1] + way)[0] for way in range(-25, 26)]
+    bends = np.diff(offsets, 2)
+    assert max(offsets) == approx(2, abs=0.002)
+    assert bends[24] < 0.9 * bends.min()
+
+
+def test_the_turning_of_a_drifting_car_gathers_evenly_through_a_mark_with_an_offset():
+    marks = [mark_at(ROAD, at, offset=by, drift=0.5) for at, by in ((10, 0), (35, 1), (80, 0))]
+    gains = np.diff(direct(ROAD, marks, 2.1, speed=20, target=20).headings[::5], 2) * 24**2
+    assert np.abs(np.diff(gains[38:44])).max() < 0.25  # rad/s² in a frame
