@@ -5,13 +5,14 @@ import json
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 from pytest import approx
 
 from support import cars, models, stored
 from support.assets import CHECKOUT
 from support.paths import distances, line
-from support.rigs import matrix_at, position_at
-from wheelcaster.scene import versioning
+from support.rigs import matrix_at
+from wheelcaster.scene import spec_of, versioning
 from wheelcaster.scene.blender import animation
 from wheelcaster.scene.blender.fingerprint import fingerprint
 from wheelcaster.scene.rig.rigs import START_ROLES, Rig, starts_in
@@ -73,11 +74,17 @@ def test_every_take_plays_its_keys(record):
 def test_it_bakes_alike(record, cleared):
     rigs = [Rig.of(start) for start in starts_in(bpy.context.scene)]
     names = set(bpy.data.objects.keys())
-    # Since format 2 the speed between marks is smoother, so its rigs keep only their line and their marks.
+    # Speed and drift between marks are smoother than in format 2, whose rigs keep only their line and marks.
     marked = [rig for rig in rigs if rig.start.wheelcaster.follow.marks and format_of(record) < 3]
 
     def tracks():
-        return [np.array([position_at(rig.body, frame) for frame in range(1, 49)]) for rig in marked]
+        """The anchor is what keeps to the line, and the body swings about it."""
+        assert all(rig.start.wheelcaster.follow.anchor == "NOSE" for rig in marked)
+        noses = [Vector((0, min(y for _, y, _ in spec_of(rig.start).hull), 0)) for rig in marked]
+        return [
+            np.array([matrix_at(rig.body, frame) @ nose for frame in range(1, 49)])
+            for rig, nose in zip(marked, noses, strict=True)
+        ]
 
     def poses():
         parts = [*(part for rig in rigs if rig not in marked for part in rig.moving), *cameras()]
