@@ -62,7 +62,7 @@ def test_a_mark_is_added_dragged_and_given_a_drift_by_its_handle(window):
         bpy.context.region_data.view_location, bpy.context.region_data.view_distance = (0, -13, 0), 15
     """)
     window.tap("g", "y", "minus", "1", "Return")
-    window.wait_for("preview.is_done and [v for v in preview.marks_of('Sedan') if v.point[1] < -12]")
+    window.wait_for("preview.is_done and any(v.point[1] < -12 for v in preview.marks_of('Sedan'))")
     x, y = window.run("nose(0)")
     window.point_at(x + 2, y)
     window.point_at(x + 1, y)
