@@ -6,6 +6,7 @@ from bpy.types import Object, Scene
 from .clock import frame_range
 
 PROP = "wheelcaster_prop"  # a custom property on what Make Props has set up
+RIDES = "wheelcaster_rides"  # one on a prop that stands on moving ground
 MOST_WEIGHT = 200  # Blender's limit on the weight of gravity in a rigid-body world
 
 
@@ -37,7 +38,8 @@ def cover_shot(scene: Scene) -> None:
     (first, last), cache = frame_range(scene), scene.rigidbody_world.point_cache
     cache.frame_end = max(cache.frame_end, last)
     if has_only_props(scene):
-        cache.frame_start = first
+        # Blender may build the world with moving ground already at its second frame, inside the props on it.
+        cache.frame_start = first - any(obj.get(RIDES) for obj in active_bodies(scene))
 
 
 def bake_cache(scene: Scene) -> None:

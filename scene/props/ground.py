@@ -43,8 +43,7 @@ def make_ground(scene: Scene, world: World, places: Floats) -> None:
             copied += [collider] * bool(gap < COPIED_REACH)
         elif not obj.rigid_body:
             add_body(obj, scene, "PASSIVE", "MESH")
-            # Bullet's shape for meshes that never deform can throw a prop off when it starts to move.
-            obj.rigid_body.kinematic = obj.rigid_body.use_deform = may_move(obj)
+            obj.rigid_body.kinematic = may_move(obj)
     ownership.discard(obj for obj in scene.objects if obj.get(_GROUND))
     if copied:
         _copy_ground(scene, copied)

@@ -118,7 +118,7 @@ def _make_prop(obj: Object, hull: Hull, scene: Scene, rides: bool) -> None:
     body.kinematic, body.mass = False, AREAL_DENSITY * hull.area
     # Ground that moves would rise into a sleeping prop, and then throw it off.
     body.use_deactivation = body.use_start_deactivated = not rides
-    obj[rigid_bodies.PROP] = True
+    obj[rigid_bodies.PROP], obj[rigid_bodies.RIDES] = True, rides
     body.deactivate_linear_velocity = 0.1 / scene.unit_settings.scale_length
     body.angular_damping = 0.3  # Without it, a barrel rolls for ever.
     for part in obj.children_recursive:  # They ride along, so a rig must not take them for still scenery.
