@@ -61,6 +61,8 @@ class SavedStruct:
             for name, value in self.values.items():
                 if _plain(getattr(struct, name)) != value and not struct.is_property_readonly(name):
                     setattr(struct, name, _live(value, blocks))
+        if self.values.get("wheelcaster_stamps") == "":
+            struct.property_unset("wheelcaster_stamps")
         if self._slot and struct.action:
             struct.action_slot = struct.action.slots[self._slot]
         for identifier, value in self._inputs.items():
