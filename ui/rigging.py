@@ -1,11 +1,14 @@
 """The sidebar's parts for rigging a model, and for changing what rigging chose."""
 
-from bpy.types import Context, Object, UILayout
+from bpy.types import Context, Menu, Object, UILayout
 
 from ..scene.autorig import find_rig, life_share
 from ..scene.autorig.detect.kinds import family_of
 from ..scene.autorig.report import facing, off_life_size
+from ..scene.rig.rigs import find_start
 from ..scene.settings.vehicle import PRESET_ITEMS
+
+PRESET_LABELS = {preset: label for preset, label, *_ in PRESET_ITEMS}
 
 
 def draw_model(layout: UILayout, context: Context) -> None:
@@ -36,15 +39,22 @@ def draw_choices(layout: UILayout, context: Context, start: Object) -> None:
 
 
 def _draw_preset(layout: UILayout, start: Object) -> None:
-    rigging, labels = start.wheelcaster.rigging, {preset: label for preset, label, *_ in PRESET_ITEMS}
-    if rigging.other_preset in labels:
-        layout.label(text=f"Could be: {labels[rigging.other_preset]}", icon="QUESTION")
-    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
-    for preset in family_of(rigging.preset):
-        button = grid.operator(
-            "wheelcaster.apply_preset", text=labels[preset], depress=preset == rigging.preset
-        )
-        button.preset = preset
+    """One row, so that Bake stays in view in a small window."""
+    rigging, row = start.wheelcaster.rigging, layout.row(align=True)
+    row.menu(WHEELCASTER_MT_fit_preset.__name__, text=PRESET_LABELS.get(rigging.preset, "Preset"))
+    if other := PRESET_LABELS.get(rigging.other_preset):
+        row.operator("wheelcaster.apply_preset", text=f"Could be: {other}").preset = rigging.other_preset
+
+
+class WHEELCASTER_MT_fit_preset(Menu):
+    """Fit another stock preset to this vehicle"""
+
+    bl_label = "Preset"
+
+    def draw(self, context: Context) -> None:
+        if start := find_start(context.object):
+            for preset in family_of(start.wheelcaster.rigging.preset):
+                self.layout.operator("wheelcaster.apply_preset", text=PRESET_LABELS[preset]).preset = preset
 
 
 def _draw_front(layout: UILayout, start: Object) -> None:
@@ -55,3 +65,6 @@ def _draw_front(layout: UILayout, start: Object) -> None:
         sign = rigging.front_signs.partition(",")[0]
         layout.label(text=f"Front: {facing(start)}{sign and ', by '}{sign}")
     layout.operator("wheelcaster.flip_front")
+
+
+CLASSES = (WHEELCASTER_MT_fit_preset,)
