@@ -117,7 +117,8 @@ class Stabiliser(Stateful):
         body, world, size = self._body, self._vehicle.world, self._model.wheelbase
         speed = hypot(velocity[0], velocity[1])
         for ahead in (size / 2 / (speed + TINY), 0.0):
-            point = add_scaled(body.center, (velocity[0], velocity[1], 0.0), ahead)
+            # A body that is already rising over the edge ahead needs no lift.
+            point = add_scaled(body.center, (velocity[0], velocity[1], max(velocity[2], 0.0)), ahead)
             if not world.raycast(point, DOWN, inf) and world.raycast(point, UP, BURIED * size):
                 body.shift(body.to_local((0.0, 0.0, CLIMB * max(speed, size) * dt)), ZERO)
                 body.accelerate(body.to_local((0.0, 0.0, max(-velocity[2], 0.0))))
