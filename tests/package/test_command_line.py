@@ -110,7 +110,10 @@ def test_bake_runs_scripts_when_asked(shot, wheelcaster, tmp_path):
     ("arguments", "cause"),
     [
         (["old.blend", "-o", "out.blend"], 'Cannot open "old.blend"'),
-        ([SOURCE, "-o", "old.blend", "--telemetry", "missing/out.csv"], 'Cannot write "missing/out.csv"'),
+        (
+            [SOURCE, "-o", "old.blend", "--telemetry", "missing/out.csv"],
+            f'Cannot write "missing{os.sep}out.csv"',
+        ),
         ([SOURCE, "-o", "old.blend", "--rig", "Bus"], 'no rig "Bus". It has: Sedan'),
         ([SOURCE, "-o", "out.blend", "--telemetry", "old.blend"], 'would overwrite "old.blend"'),
         ([SOURCE, "-o", "out.blend", "--report", SOURCE], 'report would overwrite "in.blend"'),
