@@ -168,7 +168,10 @@ def test_the_eye_changes_nothing_of_what_renders(scene, eye):
     def read():
         scenery = Scenery(scene, bpy.context.evaluated_depsgraph_get(), frame=1)
         scenery.advance(2.5)
-        return [(c.name, c.mesh, c.matrix.tolist()) for c in scenery.world.colliders]
+        return [
+            (c.name, c.mesh.vertices.tolist(), c.mesh.triangles.tolist(), c.matrix.tolist())
+            for c in scenery.world.colliders
+        ]
 
     before = read()
     branch(town).hide_viewport = eye == "collection"
