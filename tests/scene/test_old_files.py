@@ -35,6 +35,9 @@ def record(request, scene):
 def test_every_setting_has_the_value_that_it_had(record, capfd):
     now = stored.settings()
     assert "Traceback" not in capfd.readouterr().err  # Blender only prints an error in a property's getter
+    for path in [path for path in now if path.endswith(".bake_record") and now[path]]:
+        # Saving came after the record was made, and added the list of bakes that were up to date.
+        now[path] = json.dumps({key: part for key, part in json.loads(now[path]).items() if key != "saved"})
     kept = {path: value for path, value in record["settings"].items() if not path.endswith(REWRITTEN)}
     # A rig's settings mean nothing on other objects, which take the new defaults.
     for obj in bpy.data.objects:

@@ -115,7 +115,8 @@ def _merged_with_start(start: Waypoint, first: Waypoint) -> list[Waypoint]:
             first.mark, "has a Speed and a later Frame, but is where the rig starts. Move it along the path"
         )
     if first.time:
-        return [start._replace(mark=start.mark._replace(speed=0.0), speed=0.0), first]
+        # The mark is a stop, since a driver who is there already would otherwise pass it at once.
+        return [each._replace(mark=each.mark._replace(speed=0.0), speed=0.0) for each in (start, first)]
     if first.mark.set_speed is None:
         first = first._replace(mark=first.mark._replace(speed=start.mark.speed), speed=start.speed)
     return [first._replace(distance=0.0, time=0.0)]

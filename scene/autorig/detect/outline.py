@@ -111,11 +111,11 @@ class BodySamples:
         for way in (1, -1):
             shares = depths[::way] / z.max()
             count = int((shares > tol.TINES).argmax())
-            tips = np.abs(x[way * y < (way * y).min() + self.length * count / SLICES / 2]) / self.width
+            tips = np.abs(x[way * y < (way * y).min() + self.length * count / SLICES / 2])
             # A drawbar is as thin, and runs along the middle.
             if (
                 count > SLICES / 8
-                and tips.min() > tol.SLICE
+                and tips.min() > tol.SLICE * self.width
                 and shares[count:][: SLICES // 5].max() > tol.MAST
             ):
                 return way
