@@ -229,6 +229,12 @@ def guided_to_a_mark(shot, start):
 
 
 @ingredient(VEHICLE_WAYS)
+def moved_aside_or_kicked(shot, start):
+    name, most = shot.random.choice([("offset", 1.0), ("kick", 6.0)])
+    api.add_mark(start, guided(shot, start)[1], **{name: shot.random.uniform(-most, most)})
+
+
+@ingredient(VEHICLE_WAYS)
 def released(shot, start):
     guided(shot, start)
     key(start, "follow.guided", {shot.frame(0): True, shot.frame(0.6): False})
@@ -268,6 +274,11 @@ def delivered(shot, start):
 def performed(shot, start):
     for name, most in (("roll", 3), ("pitch", 3), ("bounce", 3), ("life", 1)):
         key(start, f"performance.{name}", {shot.frame(t): shot.random.uniform(0, most) for t in (0, 1)})
+
+
+@ingredient(EXTRAS)
+def delayed(shot, start):
+    start.wheelcaster.time_offset = shot.random.choice([-3, 4, 10])
 
 
 @ingredient(EXTRAS)
