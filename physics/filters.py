@@ -58,6 +58,25 @@ def smooth_below(values: Floats, sigma: float) -> Floats:
     return np.convolve(np.lib.stride_tricks.sliding_window_view(padded, len(bell)).min(axis=1), bell, "valid")
 
 
+def resampled(
+    values: NDArray[Any], times: Floats, wanted: Floats, jumps: Flags | None = None
+) -> NDArray[Any]:
+    """Takes rows at rising `times` to the `wanted` times, along straight lines.
+
+    Flags and integers are held until the next row, and so is a row that `jumps` marks.
+    """
+    if times is wanted:
+        return values
+    rows = np.clip(np.searchsorted(times, wanted + 1e-9) - 1, 0, len(times) - 1)
+    if values.dtype.kind != "f":
+        return values[rows]
+    following = np.minimum(rows + 1, len(times) - 1)
+    if jumps is not None:
+        following = np.where(jumps[rows], rows, following)
+    shares = np.clip((wanted - times[rows]) / np.maximum(times[following] - times[rows], 1e-12), 0, 1)
+    return np.asarray(values[rows] + ((values[following] - values[rows]).T * shares).T)
+
+
 def third_differences(values: Floats) -> Floats:
     """Each lies between its own sample and the next. The values are taken to go round in a circle."""
     return np.roll(values, -2) - 3 * np.roll(values, -1) + 3 * values - np.roll(values, 1)

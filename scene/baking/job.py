@@ -4,15 +4,15 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 
 import bpy
-import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import World
 from ..blender import animation
-from ..blender.clock import Clock, frame_range
+from ..blender.clock import Clock
 from ..blender.evaluation import take_in_edits
 from ..blender.hierarchy import indexed
 from ..blender.rollback import all_or_nothing
+from ..blender.time_map import TimeMap
 from ..errors import RigError, SceneError, blaming
 from ..notes import Kind, Note
 from ..rig import linking, towing
@@ -59,8 +59,9 @@ class Bake:
         self._passengers = list(filter(is_passenger, self._starts))
         self._starts = [start for start in self._starts if start not in self._passengers]
         self.notes += map(_carried, self._passengers)
-        self._first, self._last = frame_range(scene)
-        seconds = (self._last - self._first) / Clock.of(scene).fps
+        self._time_map = TimeMap.read(scene)
+        self._first, self._last, clock = self._time_map.first, self._time_map.last, Clock.of(scene)
+        seconds = (self._time_map.action(self._last) - clock.first_frame) / clock.fps
         if seconds > LONGEST_BAKE:
             raise SceneError(
                 f'The frame range of "{scene.name}" lasts {seconds / 3600:.1f} hours, and a bake can be '
@@ -103,15 +104,14 @@ class Bake:
 
     def _simulate(self) -> Generator[float, None, None]:
         scene, per_frame = self._scene, self._keys_per_frame
-        frames = np.arange(self._first * per_frame, self._last * per_frame + 1) / per_frame
-        times, samples = KeyTimes(frames, (frames - self._first) / Clock.of(scene).fps), []
+        times, samples = KeyTimes.of(self._time_map, Clock.of(scene), per_frame), []
         with reading_rigs(self._view_layer), keeping_frame(scene):
             simulation = RecordedSimulation(scene, self._view_layer, self._starts)
             audit = Audit(simulation)
             for sample in sample_resumed(simulation, times.seconds.tolist()):
                 samples.append(sample)
                 audit.watch(sample)
-                yield len(samples) / len(frames)
+                yield len(samples) / len(times.frames)
             self.motions = self._motions(simulation, times, samples)
             self.touches, self._world = list(simulation.impacts.touches), simulation.scenery.world
             self._signals = (

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from ...physics.arrays import Flags, Floats, Integers
 from ...physics.character.platforms import Anchor
 from ...physics.rotations import to_matrices
 from ...physics.traffic import State
+from ..blender.clock import STEP, Clock
+from ..blender.time_map import TimeMap
 from ..rig.inputs import InputReader
 from ..rig.poses import Pose, TransformTrack, WheelMotion
 from ..rig.rigs import Rig
@@ -28,8 +31,24 @@ from ..simulate.traffic.fleet import TrafficCar
 class KeyTimes(NamedTuple):
     """A simulation is sampled by the seconds alone, and keys are placed by the frames alone."""
 
-    frames: Floats  # on the F-curves
-    seconds: Floats  # of action since the first key
+    frames: Floats  # of the timeline, evenly spaced
+    seconds: Floats  # of action since the first key; a keyed Time Scale spaces them unevenly
+    actions: Floats  # the frames of the action, at which controls are read
+
+    @classmethod
+    def of(cls, time_map: TimeMap, clock: Clock, per_frame: int) -> "KeyTimes":
+        frames = np.arange(time_map.first * per_frame, time_map.last * per_frame + 1) / per_frame
+        actions = time_map.action(frames)
+        return cls(frames, (actions - clock.first_frame) / clock.fps, actions)
+
+    @property
+    def even(self) -> Floats:
+        """Evenly spaced seconds for filters to work on: the keys' own if they are, or else as close as the
+        closest keys, down to one step of the simulation. `filters.resampled` takes values there and back."""
+        spans = np.diff(self.seconds)
+        if not len(spans) or np.ptp(spans) < 1e-9:
+            return self.seconds
+        return np.linspace(0, self.seconds[-1], ceil(self.seconds[-1] / max(spans.min(), STEP)) + 1)
 
 
 class DriveMotion(NamedTuple):

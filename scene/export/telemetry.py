@@ -45,5 +45,5 @@ def _numbers(motion: Motion) -> Floats:
     dials = (motion.drive.rpm, motion.drive.gear) if motion.drive else np.zeros((2, len(motion.speeds)))
     tyres = wheels.touching, wheels.load, wheels.slip_ratio, wheels.slip_angle, wheels.sliding
     by_wheel = np.dstack([*tyres, wheels.angles[..., 2], wheels.angles[..., 0], wheels.centers[..., 2]])
-    body = *motion.times, motion.positions, motion.rotations, motion.speeds, motion.grounded, *dials
+    body = *motion.times[:2], motion.positions, motion.rotations, motion.speeds, motion.grounded, *dials
     return np.column_stack([*body, by_wheel.reshape(len(by_wheel), -1)]).T

@@ -5,11 +5,13 @@ from bpy.props import (
     BoolProperty,
     CollectionProperty,
     EnumProperty,
+    FloatProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
 )
 
+from ..blender.time_map import FASTEST, SLOWEST
 from .character import VisitorSettings
 from .delivery import lamp_choice, loose_switch
 from .fields import format_field, number, record, switch
@@ -34,6 +36,11 @@ class MaterialSettings(bpy.types.PropertyGroup):
 class KeptScenery(bpy.types.PropertyGroup):
     object: PointerProperty(type=bpy.types.Object, name="Object", description="An object that was hidden")
     collide: switch("Collide", "It collides while it is hidden", False)
+
+
+def _keep_time_running(settings: "SceneSettings", _context: bpy.types.Context) -> None:
+    if round(settings.time_scale, 7) < SLOWEST:
+        settings.time_scale = SLOWEST
 
 
 class SceneSettings(bpy.types.PropertyGroup):
@@ -65,6 +72,15 @@ class SceneSettings(bpy.types.PropertyGroup):
         min=1,
         max=10,
         options=set(),
+    )
+    time_scale: FloatProperty(
+        name="Time Scale",
+        description="The seconds of action that one second of the timeline shows. Key it for a speed ramp",
+        default=1,
+        min=0,  # Blender holds a driver to this limit, and a bake must see one that stops time.
+        soft_min=SLOWEST,
+        max=FASTEST,
+        update=_keep_time_running,
     )
     pre_roll: IntProperty(
         name="Pre-Roll",
