@@ -54,7 +54,9 @@ class Encounters(Stateful):
             given, velocity = controls.get(character, STANDING), character.velocity
             character.step(dt, moves[character][:2], given.jump, given.crouch)
             for hit in character.rig_pushes:
-                speed = max(dot(sub(hit.collider.velocity_at(hit.point), velocity), hit.normal), 0.0)
+                speed = max(
+                    dot(sub(hit.collider.velocity_at(hit.point, hit.triangle), velocity), hit.normal), 0.0
+                )
                 log.add(Impact(character, hit.collider.data.owner, hit.point, hit.normal, 0.0, speed))
         self._crowd.separate()
 

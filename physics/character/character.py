@@ -9,7 +9,7 @@ from ..collision import Collider, Hit, World
 from ..collision.cache.body_cache import BodyCache
 from ..collision.limits import MAX_COORDINATE
 from ..snapshot import Stateful
-from ..vectors import UP, ZERO, Vec3, add, from_rotation_vector, length, rotate, scale, sub, unit
+from ..vectors import UP, ZERO, Vec3, add, add_scaled, from_rotation_vector, length, rotate, scale, sub, unit
 from . import movement, platforms, resolution
 from .ground import Ground, Support, find_support, probe
 from .obstacles import Obstacle, find_obstacle
@@ -241,6 +241,7 @@ class Character(Stateful):
         start, ground = self._feet, self._ground
         if ground and ground.has_moved:
             goal, turn = ground.follow(self.spec.radius)
+            goal = add_scaled(goal, ground.collider.deformation_at(start, ground.triangle), dt)
             self._feet, _ = platforms.move_against_still(
                 self._shape, start, sub(goal, start), ground.collider
             )
@@ -278,8 +279,8 @@ class Character(Stateful):
         self._ground = None
         if support:
             rise = _climb_rate(support, moved)
-            collider = support.contact.hit.collider
-            self._ground = Anchor(collider, collider.matrix, self._feet)
+            hit = support.contact.hit
+            self._ground = Anchor(hit.collider, hit.collider.matrix, self._feet, hit.triangle)
             if support.contact.is_floor and support.contact.on_face:
                 self._safe_pose = (self._ground, self._shape)
         else:
@@ -310,4 +311,4 @@ def _climb_rate(support: Support, velocity: Vec3) -> float:
 
 
 def _surface_velocity(contact: ContactPlane) -> Vec3:
-    return contact.hit.collider.velocity_at(contact.hit.point)
+    return contact.hit.collider.velocity_at(contact.hit.point, contact.hit.triangle)

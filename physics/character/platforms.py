@@ -21,11 +21,13 @@ class Anchor(NamedTuple):
     collider: Collider
     matrix: Floats  # The collider had this matrix when the feet were placed.
     feet: Vec3
+    triangle: int = 0  # It is under the feet.
 
     @property
     def has_moved(self) -> bool:
         matrix = self.collider.matrix
-        return matrix is not self.matrix and not np.array_equal(matrix, self.matrix)
+        deforms = self.collider.vertex_velocities is not None
+        return deforms or (matrix is not self.matrix and not np.array_equal(matrix, self.matrix))
 
     def follow(self, radius: float) -> tuple[Vec3, float]:
         """Gives where the feet are now, and how far the collider has turned about Z since."""

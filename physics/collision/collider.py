@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import arrays, checks
@@ -39,6 +40,7 @@ class Collider:
         "previous_matrix",
         "proxy",
         "velocity",
+        "vertex_velocities",
     )
 
     def __init__(
@@ -48,6 +50,7 @@ class Collider:
         self.data: Any = None  # The caller may keep anything here.
         self.velocity = ZERO  # m/s, of the matrix's origin
         self.angular_velocity = ZERO  # rad/s, in world space
+        self.vertex_velocities: Floats | None = None  # in the mesh's space, while that deforms
         self.previous_matrix = proxy.matrix  # what `matrix` was before the latest `set_pose`
         self.proxy = proxy
         self._registry, self._friction, self._solid = registry, friction, solid
@@ -89,11 +92,24 @@ class Collider:
             self._registry.solids += bool(solid) - self._solid
         self._solid = bool(solid)
 
-    def velocity_at(self, point: Vec3) -> Vec3:
-        """The velocity of its surface at a point in world space."""
-        if self.angular_velocity == ZERO:
-            return self.velocity
-        return add(self.velocity, cross(self.angular_velocity, sub(point, self.matrix[:3, 3].tolist())))
+    def velocity_at(self, point: Vec3, triangle: int | None = None) -> Vec3:
+        """The velocity of its surface at a point in world space. Given a triangle, deforming counts too."""
+        velocity = self.velocity
+        if self.angular_velocity != ZERO:
+            velocity = add(velocity, cross(self.angular_velocity, sub(point, self.matrix[:3, 3].tolist())))
+        if self.vertex_velocities is None or triangle is None:
+            return velocity
+        return add(velocity, self.deformation_at(point, triangle))
+
+    def deformation_at(self, point: Vec3, triangle: int) -> Vec3:
+        """The velocity that its vertices give to the part of a triangle that lies under a point."""
+        if self.vertex_velocities is None:
+            return ZERO
+        corners, linear = self.mesh.triangles[triangle], self.matrix[:3, :3]
+        first, *others = self.mesh.vertices[corners] @ linear.T + self.matrix[:3, 3]
+        shares = np.linalg.lstsq(np.transpose(others - first), point - first, rcond=None)[0]
+        weights = np.maximum(np.append(1 - shares.sum(), shares), 0.0)
+        return tuple((linear @ (weights @ self.vertex_velocities[corners]) / weights.sum()).tolist())
 
     def set_pose(self, matrix: ArrayLike, velocity: Numbers = ZERO, angular_velocity: Numbers = ZERO) -> None:
         """Moves it at once. The velocities move nothing: they are what a body standing on it feels."""

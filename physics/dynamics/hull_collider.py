@@ -263,7 +263,7 @@ class HullCollider(Stateful):
     ) -> ContactConstraint:
         body, (collider, triangle) = self._body, self._near.owner(key)
         arm, direction = tuple(point.tolist()), tuple(normal.tolist())
-        surface = body.surface_velocity(collider, arm, dt)
+        surface = body.surface_velocity(collider, triangle, arm, dt)
         gap = final_gap - dot(sub(body.velocity_at(arm), surface), direction) * dt
         contact = ContactConstraint(
             body, arm, direction, gap, self._friction * collider.friction_at(triangle), surface

@@ -107,14 +107,15 @@ class RigidBody(Stateful):
         wx, wy, wz = self.wx, self.wy, self.wz
         return (self.vx + wy * z - wz * y, self.vy + wz * x - wx * z, self.vz + wx * y - wy * x)
 
-    def surface_velocity(self, collider: Collider, arm: Vec3, dt: float) -> Vec3:
+    def surface_velocity(self, collider: Collider, triangle: int, arm: Vec3, dt: float) -> Vec3:
         """How scenery moves at `arm` during a step, in the body's frame."""
         spin = collider.angular_velocity
-        if spin == ZERO:
+        if spin == ZERO and collider.vertex_velocities is None:
             return ZERO if collider.velocity == ZERO else self.to_local(collider.velocity)
         # The body moves in a straight line each step. The chord keeps it on a turntable's circle.
         swing = sub(collider.velocity_at(self.center), collider.velocity)
-        return self.to_local(add_scaled(collider.velocity_at(self.point(arm)), cross(spin, swing), dt / 2))
+        velocity = collider.velocity_at(self.point(arm), triangle)
+        return self.to_local(add_scaled(velocity, cross(spin, swing), dt / 2))
 
     def row(self, arm: Vec3, direction: Vec3) -> JacobianRow:
         px, py, pz = arm

@@ -126,7 +126,7 @@ class Chassis(Stateful):
         body = self.body
         for wheel in self.wheels:
             if (hit := wheel.contact.hit) is not None:
-                return dot(hit.collider.velocity_at(body.center), body.axes[1]) - body.vy
+                return dot(hit.collider.velocity_at(body.center, hit.triangle), body.axes[1]) - body.vy
         return -body.vy
 
     def restart(self, speed: float) -> bool:
@@ -148,7 +148,7 @@ class Chassis(Stateful):
             normal = unit(reduce(add, (hit.normal for hit in hits)))
             if all(hit.normal == hit.face_normal for hit in hits):
                 forward = unit(add_scaled(forward, normal, -dot(forward, normal)))
-            body.velocity = hits[0].collider.velocity_at(body.center)
+            body.velocity = hits[0].collider.velocity_at(body.center, hits[0].triangle)
             body.angular_velocity = hits[0].collider.angular_velocity
         body.velocity = add_scaled(body.velocity, forward, speed)
         return pushed

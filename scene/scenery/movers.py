@@ -55,6 +55,10 @@ class Mover:
                 blend = now.surface.mesh.vertices, then.surface.mesh.vertices - now.surface.mesh.vertices
         deformed = self._blend or (self._part and now and self._part.surface.digest != now.surface.digest)
         self._part, self._glides, self._blend, self._extent = now, glides, blend, None
+        if blend or deformed:
+            rates = blend[1] / duration if blend else None
+            for collider in self._colliders.values():
+                collider.vertex_velocities = rates
         if now:
             self._settle(now, moving, bool(deformed and not blend), near)
 

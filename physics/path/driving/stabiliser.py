@@ -84,7 +84,7 @@ class Stabiliser(Stateful):
         for wheel in self._vehicle.wheels:
             if (hit := wheel.contact.hit) and not body.passes_through(body.to_local(hit.normal)):
                 if total is ZERO:
-                    self._carried = hit.collider.velocity_at(body.center)
+                    self._carried = hit.collider.velocity_at(body.center, hit.triangle)
                 total = add(total, hit.normal)
         return None if total is ZERO else unit(total)
 

@@ -42,7 +42,8 @@ def read_state(car: Vehicle, axle_in_body: Vec3, frame: RoadFrame | None = None)
     hits = [hit for wheel in car.wheels if (hit := wheel.hit)]
     friction, ground, normal = 1.0, ZERO, up
     if hits:
-        friction, ground = sum(hit.friction for hit in hits) / len(hits), hits[0].collider.velocity_at(axle)
+        friction = sum(hit.friction for hit in hits) / len(hits)
+        ground = hits[0].collider.velocity_at(axle, hits[0].triangle)
         normal = ZERO
         for hit in hits:
             normal = add(normal, hit.normal)

@@ -161,7 +161,7 @@ class Wheel(Stateful):
             return
 
         touch, hit = self.contact.road[0]
-        surface = body.surface_velocity(hit.collider, hub, dt)
+        surface = body.surface_velocity(hit.collider, hit.triangle, hub, dt)
         if surface is not ZERO:
             self._motion = motion = sub(motion, surface)
         normal, leeway = body.to_local(hit.normal), 0.0
@@ -175,7 +175,7 @@ class Wheel(Stateful):
         if bodies is not body:
             surface = ZERO  # The rows of a pair measure the ground's motion themselves.
         elif surface is not ZERO:
-            surface = body.surface_velocity(hit.collider, arm, dt)
+            surface = body.surface_velocity(hit.collider, hit.triangle, arm, dt)
             surface = (dot(surface, normal), dot(surface, forward), dot(surface, left))
 
         self._surface = surface

@@ -92,7 +92,7 @@ class WheelContact(Stateful):
         body, spec, tester, expected = self._body, self._spec, self._tester, self._expected
         up, rotation = body.axes[2], multiply(body.rotation, self._mount.turn)
         hub = ahead = body.point(self._mount.hub(expected))
-        carried = ZERO if self.hit is None else self.hit.collider.velocity_at(hub)
+        carried = ZERO if self.hit is None else self.hit.collider.velocity_at(hub, self.hit.triangle)
         lead = 0.0  # s by which the scenery under it is posed ahead of now. Other bodies are posed for now.
         if self.hit is not None and carried != ZERO and not _is_body(self.hit.collider):
             lead, ahead = time_left, add_scaled(hub, carried, time_left)
@@ -141,7 +141,7 @@ class WheelContact(Stateful):
         corrected = []
         for gap, hit in walls:
             if not _is_body(hit.collider):
-                velocity = hit.collider.velocity_at(hit.point)
+                velocity = hit.collider.velocity_at(hit.point, hit.triangle)
                 gap += dot(sub(scale(velocity, time_left), offset), hit.normal)
                 closing = dot(sub(velocity, self._body.velocity), hit.normal)
                 if dot(velocity, hit.normal) < 0 and gap < -max(closing, 0.0) * dt - self._spec.radius / 4:
@@ -195,15 +195,15 @@ class WheelContact(Stateful):
 
     def _against_wall(self, gap: float, hit: Hit, dt: float) -> ContactConstraint:
         arm, normal = self._arm(hit, self._suspension.travel), self._body.to_local(hit.normal)
-        contact = self._constraint(hit.collider, arm, normal, gap, self._wall_friction * hit.friction, dt)
+        contact = self._constraint(hit, arm, normal, gap, self._wall_friction * hit.friction, dt)
         contact.collider = hit.collider
         return contact
 
     def _constraint(
-        self, collider: Collider, arm: Vec3, normal: Vec3, gap: float, friction: float, dt: float
+        self, hit: Hit, arm: Vec3, normal: Vec3, gap: float, friction: float, dt: float
     ) -> ContactConstraint:
-        body, bodies = self._body, self.against(collider)
-        surface = body.surface_velocity(collider, arm, dt) if bodies is body else ZERO
+        body, bodies = self._body, self.against(hit.collider)
+        surface = body.surface_velocity(hit.collider, hit.triangle, arm, dt) if bodies is body else ZERO
         return ContactConstraint(bodies, arm, normal, gap, friction, surface)
 
     def _arm(self, hit: Hit, travel: float) -> Vec3:
@@ -229,7 +229,7 @@ class WheelContact(Stateful):
         size, hub = length(push), self._mount.hub(first)
         if size < TINY:
             return None
-        wedge = self._constraint(other.collider, hub, scale(push, 1 / size), (first - second) / size, 0.0, dt)
+        wedge = self._constraint(other, hub, scale(push, 1 / size), (first - second) / size, 0.0, dt)
         wedge.max_load = max(self._suspension.spring_force(), 0.0) * size
         return wedge
 

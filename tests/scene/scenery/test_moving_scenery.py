@@ -289,3 +289,21 @@ def test_a_thin_wall_that_stops_dead_throws_a_car_clear(scene, fps):
     half_width = bpy.data.objects["Sedan Shell"].dimensions.x / 2
     thrown = 40 * (scene.frame_end - stop) / fps
     assert position_at(rig.body, scene.frame_end)[0] == approx(half_width + thrown, rel=0.1)
+
+
+@pytest.mark.parametrize("add", [add_vehicle, add_character])
+def test_a_deck_that_slides_within_its_mesh_carries_what_stands_on_it(scene, add):
+    """The quay is in the same mesh and stays, so the vertices do not move as one."""
+    deck = [(-6, -6, 0), (6, -6, 0), (6, 6, 0), (-6, 6, 0)]
+    mesh = bpy.data.meshes.new("Ferry")
+    mesh.from_pydata([*deck, *((x + 40, y, z) for x, y, z in deck)], [], [(0, 1, 2, 3), (4, 5, 6, 7)])
+    ferry = link("Ferry", mesh)
+    ferry.rotation_euler.z = pi / 2
+    ferry.shape_key_add()
+    for point in ferry.shape_key_add(name="Away").data[:4]:
+        point.co.x += 3
+    key(mesh.shape_keys, 'key_blocks["Away"].value', 0, {1: 0, 25: 1})
+    rig, scene.frame_end = add(), 24
+    rig.start.wheelcaster.brake = 1
+    bpy.ops.wheelcaster.bake()
+    assert np.subtract(position_at(rig.body, 24), position_at(rig.body, 16)) == approx((0, 1, 0), abs=0.03)
