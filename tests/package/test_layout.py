@@ -21,6 +21,7 @@ PHYSICS_BASE = ("vectors", "checks", "tolerances", "filters", "arrays", "rotatio
 SCENE_BASE = ("errors", "notes", "blender")
 FOLDERS = {
     "physics.collision": PHYSICS_BASE,
+    "physics.clearance": (*PHYSICS_BASE, "collision"),
     "physics.dynamics": (*PHYSICS_BASE, "collision"),
     "physics.vehicle": (*PHYSICS_BASE, "collision", "dynamics"),
     "physics.character": (*PHYSICS_BASE, "collision"),
