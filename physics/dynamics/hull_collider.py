@@ -12,6 +12,8 @@ from ..collision.broad_phase.tile import keys_of, without
 from ..collision.cache.triangle_cache import TriangleCache
 from ..collision.narrow_phase.sat import clearances, contact_normals, contact_points, spread
 from ..collision.shapes.convex_hull import ConvexHull
+from ..collision.shapes.decomposition import PartPoints
+from ..collision.shapes.surface import BodySurface, piece_hulls
 from ..snapshot import Stateful
 from ..tolerances import TINY
 from ..vectors import ZERO, Quat, Vec3, add, add_scaled, axes, dot, from_rotation_vector, length, scale, sub
@@ -35,6 +37,13 @@ class Nearby(NamedTuple):
     motion: Floats | None  # (N, 3, 3) of the corners during the step, if any move
 
 
+class Touches(NamedTuple):
+    triangles: Integers  # of those that are `Nearby`
+    points: Floats  # on the body
+    normals: Floats
+    gaps: Floats  # at the end of the step
+
+
 class Corridor(NamedTuple):
     """A straight path along which the hull stays `clearance` away from everything."""
 
@@ -47,11 +56,20 @@ class Corridor(NamedTuple):
 
 class HullCollider(Stateful):
     def __init__(
-        self, world: World, body: RigidBody, points: Floats, friction: float, wheel_radius: float
+        self,
+        world: World,
+        body: RigidBody,
+        points: PartPoints,
+        origin: Vec3,
+        friction: float,
+        wheel_radius: float,
+        surface: BodySurface | None,
     ) -> None:
+        """`origin` is the centre of mass, in the frame of the `points` and of the model's `surface`."""
         self._world, self._body, self._near = world, body, TriangleCache(world)
         self._friction = friction
-        self._hull = ConvexHull(points)
+        self._hull = ConvexHull(np.subtract(points, origin))
+        self._surface, self._origin = surface, origin
         self.radius = float(np.linalg.norm(self._hull.corners, axis=1).max())
         self.thickness = float(np.ptp(self._hull.corners, axis=0).min())
         self.reach, self._horizon = REACH * wheel_radius, HORIZON * wheel_radius
@@ -75,11 +93,20 @@ class HullCollider(Stateful):
         """Ignores the triangles that are deep in the hull until it leaves them, so it does not jump out."""
         self._ignored = self._embedded()
 
+    def _pieces(self) -> list[ConvexHull]:
+        pieces = piece_hulls(self._surface, self._origin) if self._surface else []
+        return pieces if len(pieces) > 1 else []
+
     def _embedded(self) -> Integers:
-        hull = self._hull
-        near, gaps = self._gather(hull.corners, 0.0, 0.0, 0.0)
+        near, _ = self._gather(self._hull.corners, 0.0, 0.0, 0.0)
+        keys = self._embedded_in(self._hull, near)
+        if len(keys) and (pieces := self._pieces()):
+            return np.unique(np.concatenate([self._embedded_in(piece, near) for piece in pieces]))
+        return keys
+
+    def _embedded_in(self, hull: ConvexHull, near: Nearby) -> Integers:
         keys: list[Integers] = [np.empty(0, np.intp)]
-        deep = (gaps < -self._horizon / 2).nonzero()[0]
+        deep = (clearances(hull, hull.corners, near.corners, near.normals) < -self._horizon / 2).nonzero()[0]
         for start in range(0, len(deep), MAX_TRIANGLES):
             part = deep[start : start + MAX_TRIANGLES]
             corners = near.corners[part]
@@ -234,11 +261,41 @@ class HullCollider(Stateful):
         body, hull, reach = self._body, self._hull, self.reach
         travel = np.array((body.vx, body.vy, body.vz)) * dt
         turn = np.array(axes(from_rotation_vector((body.wx * dt, body.wy * dt, body.wz * dt))))
-        moved = hull.corners @ turn + travel
-        near, gaps = self._gather(moved, reach, dt, time_left)
-        chosen = (gaps < reach).nonzero()[0]
-        if not len(chosen):
+        near, gaps = self._gather(hull.corners @ turn + travel, reach, dt, time_left)
+        found = self._touches(hull, near, gaps, turn, travel)
+        if found and self._may_be_hollow(found, travel) and (pieces := self._pieces()):
+            reached = near.corners
+            if near.motion is not None:
+                reached = np.concatenate([reached, reached + near.motion], axis=1)
+            each = []
+            for piece in pieces:
+                swept = np.concatenate([piece.corners, piece.corners @ turn + travel])
+                gaps = clearances(piece, swept, reached, near.normals)
+                each += filter(None, [self._touches(piece, near, gaps, turn, travel)])
+            found = Touches(*map(np.concatenate, zip(*each, strict=True))) if each else None
+        if not found:
             return []
+        triangles, points, normals, gaps = found
+        return [
+            self._contact(int(near.keys[triangles[i]]), points[i], normals[i], float(gaps[i]), dt)
+            for i in spread(
+                np.concatenate([points, normals * self.radius], axis=1), gaps, MAX_CONTACTS, reach
+            )
+        ]
+
+    def _may_be_hollow(self, found: Touches, travel: Floats) -> bool:
+        """The hull's corners are the model's own, so the hull alone settles what has only reached those."""
+        if not self._surface:
+            return False
+        apart = np.abs(found.points[:, None] - self._hull.corners).max(axis=2).min(axis=1)
+        return bool(apart.max() > self.reach or (found.gaps - found.normals @ travel).min() < -self.reach)
+
+    def _touches(
+        self, hull: ConvexHull, near: Nearby, gaps: Floats, turn: Floats, travel: Floats
+    ) -> Touches | None:
+        chosen, reach = (gaps < self.reach).nonzero()[0], self.reach
+        if not len(chosen):
+            return None
         if len(chosen) > MAX_TRIANGLES:
             places = np.concatenate(
                 [near.corners[chosen].mean(axis=1), near.normals[chosen] * self.radius], axis=1
@@ -246,17 +303,11 @@ class HullCollider(Stateful):
             chosen = chosen[spread(places, gaps[chosen], MAX_TRIANGLES, 0.0)]
         before = near.corners[chosen]
         after = before if near.motion is None else before + near.motion[chosen]
-        normals = contact_normals(hull, moved, before, after, near.normals[chosen], reach)
+        normals = contact_normals(
+            hull, hull.corners @ turn + travel, before, after, near.normals[chosen], reach
+        )
         owners, points, gaps = contact_points(hull, (after - travel) @ turn.T, normals @ turn.T, reach)
-        if not len(owners):
-            return []
-        places = np.concatenate([points, normals[owners] * self.radius], axis=1)
-        return [
-            self._contact(
-                int(near.keys[chosen[owners[i]]]), points[i], normals[owners[i]], float(gaps[i]), dt
-            )
-            for i in spread(places, gaps, MAX_CONTACTS, reach)
-        ]
+        return Touches(chosen[owners], points, normals[owners], gaps) if len(owners) else None
 
     def _contact(
         self, key: int, point: Floats, normal: Floats, final_gap: float, dt: float

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import checks
 from ..collision.shapes.convex_hull import hull_points
+from ..collision.shapes.surface import BodySurface
 from ..vectors import Vec3, scale
 from .layout import axles, in_line, load_shares
 
@@ -147,6 +148,7 @@ class BaseVehicleSpec:
     max_lean: float = radians(45)  # rad; the most that the rider of a two-wheeler leans it
     hitch: Vec3 | None = None  # m; a trailer's coupling, on which it hangs. It can have just 2 wheels
     hitch_kind: str = "BALL"  # or FIFTH_WHEEL; unhitched, it stands on a jockey wheel or on two legs
+    surface: BodySurface | None = None  # the model within `hull`; with it, scenery can enter its hollows
 
     def __post_init__(self) -> None:
         _check_numbers(self, ("mass", "top_speed", "idle_rpm", "max_rpm"), VEHICLE_RANGES)
@@ -235,6 +237,7 @@ class BaseVehicleSpec:
             center_of_mass=scale(self.center_of_mass, factor),
             hull=tuple(scale(point, factor) for point in self.hull),
             parts=tuple(tuple(scale(point, factor) for point in part) for part in self.parts),
+            surface=self.surface and BodySurface.of(self.surface.vertices * factor, self.surface.triangles),
             hitch=self.hitch and scale(self.hitch, factor),
             gyration=self.gyration and scale(self.gyration, factor),
             drag_area=self.drag_area * factor**2,

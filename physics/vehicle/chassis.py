@@ -54,7 +54,7 @@ class Chassis(Stateful):
         self.body = body = RigidBody(spec.mass, spec.gyration or _gyration(spec))
         radius = min(wheel.radius for wheel in spec.wheels)
         self.hull = HullCollider(
-            world, body, np.array(spec.hull) - spec.center_of_mass, spec.body_friction, radius
+            world, body, spec.hull, spec.center_of_mass, spec.body_friction, radius, spec.surface
         )
 
         shares = zip(supports, load_shares(supports, spec.center_of_mass), strict=True)

@@ -1,4 +1,4 @@
-"""The collision shapes of a vehicle's model: one hull for the scenery, and convex parts for other rigs."""
+"""The collision shapes of a vehicle's model: a hull and a surface for scenery, and parts for other rigs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,9 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ...physics.collision.shapes.decomposition import PartPoints, convex_parts
+from ...physics.collision.shapes.surface import BodySurface
 from ...physics.vehicle import VehicleSpec, hull_points
+from ...physics.vehicle.presets.fitting import cut_off
 from ..blender.mesh import evaluated_mesh, placed_positions, triangle_vertices
 from .rigs import Rig, attached_to, descendants, holders
 
@@ -46,8 +48,10 @@ def flat_tread(rig: Rig, caster: Object, depsgraph: Depsgraph) -> float:
     return float(np.clip((reach - crown) / (1 - crown), 0.0, 1.0))
 
 
-def with_parts(rig: Rig, spec: VehicleSpec, size: float, ground: float, depsgraph: Depsgraph) -> VehicleSpec:
-    """The spec with the convex parts of its model, which other rigs meet.
+def body_mesh(
+    rig: Rig, size: float, ground: float, depsgraph: Depsgraph
+) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """The vertices and triangles of the model without its wheels, in the spec's frame.
 
     A unit of the body is `size` metres, and the spec's origin lies at `ground` on the body's Z axis.
     """
@@ -56,7 +60,23 @@ def with_parts(rig: Rig, spec: VehicleSpec, size: float, ground: float, depsgrap
         clouds.append((points - (0, 0, ground)) * size)
         faces.append(triangle_vertices(mesh) + count)
         count += len(points)
-    vertices, triangles = np.concatenate(clouds), np.concatenate(faces)
+    return np.concatenate(clouds), np.concatenate(faces)
+
+
+def with_surface(
+    rig: Rig, spec: VehicleSpec, size: float, ground: float, depsgraph: Depsgraph
+) -> VehicleSpec:
+    """The spec with its model, cut off below as its hull is. A model with no volume leaves it as it is."""
+    vertices, triangles = body_mesh(rig, size, ground, depsgraph)
+    vertices = cut_off(vertices, spec.wheels, min(z for _, _, z in spec.hull))
+    if not (len(triangles) and np.ptp(vertices, axis=0).all()):
+        return spec
+    return replace(spec, surface=BodySurface.of(vertices, triangles))
+
+
+def with_parts(rig: Rig, spec: VehicleSpec, size: float, ground: float, depsgraph: Depsgraph) -> VehicleSpec:
+    """The spec with the convex parts of its model, which other rigs meet."""
+    vertices, triangles = body_mesh(rig, size, ground, depsgraph)
     vertices[:, 2] = np.maximum(vertices[:, 2], min(z for _, _, z in spec.hull))
     key = blake2b(vertices.tobytes() + triangles.tobytes()).digest()
     _parts[key] = parts = _parts.pop(key, None) or convex_parts(vertices, triangles)

@@ -33,9 +33,20 @@ def strays_in(world: World, actors: Sequence[Actor]) -> Iterator[tuple[Collider,
         for hit in world.overlap(Box(tuple((high - low).tolist())), center, rotation):
             corner, opposite = hit.collider.proxy.bounds[:3], hit.collider.proxy.bounds[3:]
             offset = vectors.sub(vectors.lerp(corner, opposite, 0.5), center)
-            is_inside = (np.abs(vectors.rotate(vectors.inverse(rotation), offset)) < half).all()
-            if is_inside and dist(corner, opposite) < LARGEST * dist(low, high):
+            local = np.array(vectors.rotate(vectors.inverse(rotation), offset))
+            is_inside = (np.abs(local) < half).all() and dist(corner, opposite) < LARGEST * dist(low, high)
+            if is_inside and not _is_beside(actor, local + low + half):
                 yield hit.collider, actor
+
+
+def _is_beside(actor: Actor, place: Floats) -> bool:
+    """Whether a place in a vehicle's box is clear of its side all the same, as one behind a mirror is."""
+    if not isinstance(actor, VehicleActor) or not (surface := actor.build.spec.surface):
+        return False
+    spans = [np.array(piece) for piece in surface.pieces]
+    across = [x for each in spans if each[:, 1].min() <= place[1] <= each[:, 1].max() for x in each[:, 0]]
+    across += [each.center[0] + side * each.width / 2 for each in actor.build.spec.wheels for side in (-1, 1)]
+    return not min(across) <= place[0] <= max(across)
 
 
 def _box_of(actor: Actor) -> Floats:

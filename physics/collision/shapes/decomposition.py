@@ -46,7 +46,7 @@ def convex_parts(vertices: Floats, triangles: Integers) -> tuple[PartPoints, ...
         for left, right in _spans(
             tops[:, front:back].max(axis=1), CROSSWISE_HOLLOW * size, MAX_CROSSWISE_CUTS
         ):
-            parts.append(_solid(own[(own_columns >= left) & (own_columns < right)], THINNEST * cell))
+            parts.append(solid(own[(own_columns >= left) & (own_columns < right)], THINNEST * cell))
     return tuple(filter(None, parts))
 
 
@@ -70,7 +70,7 @@ def _spans(heights: Floats, tolerance: float, most: int) -> list[tuple[int, int]
     """Runs of cells under each of which the heights are nearly convex. The deepest hollow is cut first."""
     bounds = [0, len(heights)]
     for _ in range(most):
-        depths = np.concatenate([_hollows(heights[start:end]) for start, end in pairwise(bounds)])
+        depths = np.concatenate([hollows(heights[start:end]) for start, end in pairwise(bounds)])
         deepest = int(depths.argmax())
         if depths[deepest] < tolerance:
             break
@@ -80,7 +80,7 @@ def _spans(heights: Floats, tolerance: float, most: int) -> list[tuple[int, int]
     return list(pairwise(bounds))
 
 
-def _hollows(heights: Floats) -> Floats:
+def hollows(heights: Floats) -> Floats:
     """How far each height lies below their upper convex hull. Empty cells have 0."""
     places = np.isfinite(heights).nonzero()[0]
     depths = np.zeros(len(heights))
@@ -97,7 +97,7 @@ def _hollows(heights: Floats) -> Floats:
     return depths
 
 
-def _solid(points: Floats, thickness: float) -> PartPoints:
+def solid(points: Floats, thickness: float) -> PartPoints:
     if len(points) and np.ptp(points[:, 2]) < thickness:
         points = np.concatenate([points, points - (0, 0, thickness)])
     if len(points) and not (part := hull_points(points)):

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ....physics import CharacterSpec
-from ....physics.collision.audit import BodyTrack, MoverLog, body_overlaps, scenery_overlaps
+from ....physics.collision.audit import BodyTrack, MoverLog, SceneryOverlap, body_overlaps, scenery_overlaps
 from ....physics.collision.shapes.decomposition import PartPoints
 from ....physics.rotations import to_matrices
 from ...blender.clock import STEP, STEPS_PER_SECOND
@@ -78,6 +78,20 @@ class Audit:
                 notes[MAX_LISTED:] = [replace(rest[0], text=text) if rest[1:] else rest[0]]
         return [note for notes in by_kind.values() for note in notes]
 
+    def _in_model(self, motion: Motion, track: BodyTrack, met: list[SceneryOverlap]) -> list[SceneryOverlap]:
+        """Of what is in the hull, that which is not merely in a hollow, such as a low wall under a mirror."""
+        surface = met and isinstance(motion.actor, VehicleActor) and motion.actor.build.spec.surface
+        if not surface or len(surface.pieces) < 2:
+            return met
+        pieces = [replace(track, hull=piece) for piece in surface.pieces]
+        found = [
+            each
+            for own in scenery_overlaps(self._simulation.scenery.world, self._movers, pieces)
+            for each in own
+        ]
+        first = {each.name: each for each in sorted(found, key=lambda each: -each.key)}
+        return [first[each.name] for each in met if each.name in first]
+
     def _findings(
         self, motions: Sequence[Motion], tracks: list[BodyTrack]
     ) -> Iterator[tuple[Motion, Finding]]:
@@ -85,7 +99,7 @@ class Audit:
         overlaps = scenery_overlaps(world, self._movers, tracks)
         for motion, track, met in zip(motions, tracks, overlaps, strict=True):
             faults = list(movement_faults(motion, track, world, self._movers))
-            for key, name, point, normal in met:
+            for key, name, point, normal in self._in_model(motion, track, met):
                 above = (track.centers - point) @ normal * np.sign(normal[2])
                 if (
                     abs(normal[2]) > LEVEL

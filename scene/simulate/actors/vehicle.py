@@ -16,7 +16,7 @@ from ...blender.units import metres_text
 from ...errors import RigError
 from ...notes import Kind, Note
 from ...rig import specs, towing
-from ...rig.body_shape import with_parts
+from ...rig.body_shape import with_parts, with_surface
 from ...rig.inputs import Inputs
 from ...rig.poses import Pose, PoseBinding, WheelPose
 from ...rig.rigs import Rig
@@ -30,7 +30,8 @@ class VehicleActor(Actor):
 
     def __init__(self, scene: Scene, rig: Rig, depsgraph: Depsgraph) -> None:
         super().__init__(scene, rig, depsgraph)
-        self.build = specs.read_vehicle(scene, rig, depsgraph)
+        build = specs.read_vehicle(scene, rig, depsgraph)
+        self.build = replace(build, spec=with_surface(rig, build.spec, self.size, build.ground, depsgraph))
         self.binding = PoseBinding(rig, self.unit, self.size, self.build.mounts, self.build.ground)
         self._start_speed = rig.start.wheelcaster.start_speed
 
