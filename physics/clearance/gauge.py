@@ -82,7 +82,7 @@ class Gauge:
                 wrong = high[pairs, 2] < near[:, 2] if self.kind == "head" else low[pairs, 2] > far[:, 2]
                 floors[wrong] = np.inf
             kept = worthwhile(pairs, floors)
-            pairs, boxes, floors, near, far = (each[kept] for each in (pairs, boxes, floors, near, far))
+            pairs, boxes, floors, near, far = pairs[kept], boxes[kept], floors[kept], near[kept], far[kept]
             own = normals[pairs]
             if level == len(tree.levels) - 1:
                 heights = own @ (tree.corners[boxes] * self._scale).transpose(0, 2, 1)

@@ -267,7 +267,7 @@ class HullCollider(Stateful):
             reached = near.corners
             if near.motion is not None:
                 reached = np.concatenate([reached, reached + near.motion], axis=1)
-            each = []
+            each: list[Touches] = []
             for piece in pieces:
                 swept = np.concatenate([piece.corners, piece.corners @ turn + travel])
                 gaps = clearances(piece, swept, reached, near.normals)
