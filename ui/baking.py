@@ -5,15 +5,10 @@ from bpy.types import Context, Panel, UILayout
 from ..scene.notes import Kind
 from ..scene.rig.rigs import find_start, starts_in
 from ..scene.status import Status, StoredNote
-from ..scene.status.monitor import Monitor
-from ..scene.versioning import migrate
-from . import SidebarPanel, draw_group, split_layout, wrapped
-from .overlay import redraw
-from .overlay.queries import watch
+from . import SidebarPanel, draw_group, draw_note, split_layout, wrapped
+from .overlay.baking import auto_bake, monitor
 
 LINES_IN_VIEW = 4  # Further warnings fold away, so that the next panel stays in view.
-
-monitor = Monitor(on_change=redraw, watch=watch, prepare=migrate)
 
 
 class WHEELCASTER_PT_bake(SidebarPanel):
@@ -37,14 +32,16 @@ class WHEELCASTER_PT_bake(SidebarPanel):
     def draw(self, context: Context) -> None:
         start, status = find_start(context.object), monitor.status(context.view_layer)
         name = start.name if start else ""
-        _draw_state(self.layout, status, name, monitor.is_checking(context.view_layer))
+        _draw_state(context, self.layout, status, name)
+        if message := auto_bake.message(context.scene):
+            draw_note(context, self.layout, message, "TIME")
         # Warnings come before information, and among each those of the active rig come first.
         notes = sorted(status.notes, key=lambda note: Kind(note.kind).rank)
         notes.sort(key=lambda note: (not Kind(note.kind).is_warning, note.subject != name))
         _draw_notes(context, self.layout, notes)
 
 
-def _draw_state(layout: UILayout, status: Status, active: str, is_checking: bool) -> None:
+def _draw_state(context: Context, layout: UILayout, status: Status, active: str) -> None:
     due = list(status.stale or status.unbaked)
     name = active if active in due else next(iter(due), "")
     column = layout.column(align=True)
@@ -52,12 +49,14 @@ def _draw_state(layout: UILayout, status: Status, active: str, is_checking: bool
     row.scale_y = 1.3
     row.operator("wheelcaster.bake", text="Bake All", icon="KEYINGSET")
     state = row.row()
-    if status.stale:
+    if (share := auto_bake.share(context.scene)) is not None:
+        state.progress(factor=share, text="Baking")
+    elif status.stale:
         state.alert = True
         state.label(text=f"Stale: {status.stale[name]}", icon="FILE_REFRESH")
     elif due:
         state.label(text="Not baked", icon="KEYFRAME")
-    elif is_checking:
+    elif monitor.is_checking(context.view_layer):
         state.label(text="Checking…", icon="TIME")
     else:
         state.label(text="Up to date", icon="CHECKMARK")
@@ -102,8 +101,7 @@ class WHEELCASTER_PT_bake_options(Panel):
 
     def draw(self, context: Context) -> None:
         layout = split_layout(self.layout)
-        draw_group(layout, context.scene.wheelcaster, "keys_per_frame", "pre_roll")
+        draw_group(layout, context.scene.wheelcaster, "auto_bake", "keys_per_frame", "pre_roll")
 
 
 CLASSES = (WHEELCASTER_PT_bake, WHEELCASTER_PT_bake_options)
-register, unregister = monitor.listener.start, monitor.listener.stop

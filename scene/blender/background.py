@@ -29,6 +29,13 @@ def is_rendering() -> bool:
     return any(bpy.app.is_job_running(kind) for kind in ("RENDER", "OBJECT_BAKE"))
 
 
+def is_dragging() -> bool:
+    """Whether a tool of Blender's or of ours is under way. Those of other add-ons may never end."""
+    windows = bpy.context.window_manager.windows
+    names = (type(operator).__name__ for window in windows for operator in window.modal_operators)
+    return any(name in ("Operator", "Macro") or name.startswith("WHEELCASTER_OT_") for name in names)
+
+
 def check_idle() -> None:
     """Refuses a change to the file while a render or a job of ours is reading it."""
     if is_rendering():

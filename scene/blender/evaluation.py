@@ -19,6 +19,7 @@ from .visibility import Visibility
 
 # Blender's work on an object's drivers grows with the square of their number.
 _OBJECTS_PER_READER = 32
+_READER = ".Wheelcaster Reader"
 _is_updating = ContextVar("is_updating", default=False)
 
 
@@ -52,7 +53,7 @@ def take_in_edits(layer: ViewLayer) -> None:
 
 
 def is_own_update() -> bool:
-    """Whether the update being handled comes from `evaluated`, and so stands for no edit."""
+    """Whether the update being handled comes from our own reading, and so stands for no edit."""
     return _is_updating.get()
 
 
@@ -93,7 +94,7 @@ def _depending_on(layer: ViewLayer, objects: list[Object]) -> Iterator[None]:
     try:
         for first in range(0, len(missing), _OBJECTS_PER_READER):
             batch = missing[first : first + _OBJECTS_PER_READER]
-            empty = bpy.data.objects.new(".Wheelcaster Reader", None)
+            empty = bpy.data.objects.new(_READER, None)
             used.append(_Reader(empty.session_uid, frozenset(obj.session_uid for obj in batch), blocks=1))
             _readers.append(used[-1])
             _add_drivers(empty, batch)
@@ -122,10 +123,25 @@ def _add_drivers(empty: Object, objects: list[Object]) -> None:
             target.id, target.data_path = obj, data_path
 
 
-def update_quietly(layer: ViewLayer) -> None:
-    """Evaluates what our own temporary data has left to do, without that counting as an edit."""
+def drop_stray_readers() -> None:
+    """An undo step or an automatic save that is made during background work holds that work's empties."""
+    used = {reader.uid for reader in _readers}
+    found = (obj for obj in bpy.data.objects if obj.name.startswith(_READER) and not obj.library)
+    if strays := [obj for obj in found if obj.session_uid not in used]:
+        bpy.data.batch_remove(strays)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """The updates within the block count as no edit."""
     token = _is_updating.set(True)
     try:
-        layer.update()
+        yield
     finally:
         _is_updating.reset(token)
+
+
+def update_quietly(layer: ViewLayer) -> None:
+    """Evaluates what our own temporary data has left to do."""
+    with quietly():
+        layer.update()

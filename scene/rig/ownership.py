@@ -84,6 +84,12 @@ def additions(thing: bpy_struct) -> set[str]:
     return _fingerprint(thing).keys() - record["print"].keys() if record else set()
 
 
+def removals(thing: bpy_struct) -> set[str]:
+    """The settings that only its stamp knows, such as those of a deleted curve."""
+    record = _stamp_of(thing)
+    return record["print"].keys() - _fingerprint(thing).keys() if record else set()
+
+
 def is_untouched(thing: bpy_struct) -> bool:
     """Whether it is as it was stamped, with all the data, materials and node groups that were made for it."""
     return _is_as_stamped(thing) and all(map(is_untouched, _belongings(thing)))

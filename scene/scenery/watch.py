@@ -146,8 +146,9 @@ class Watch:
             self._doubtful, self._probes = set(self._fresh), None
 
     def _frame_changed(self, scene: Scene, *_: object) -> None:
-        """A scratch scene's frame is no concern of ours."""
-        if any(each.animated and key[0] == scene.session_uid for key, each in self._readings.items()):
+        """A scratch scene's frame is no concern of ours, nor one that background work visits and leaves."""
+        moves = any(each.animated and key[0] == scene.session_uid for key, each in self._readings.items())
+        if moves and not is_own_update():
             self._invalidate()
 
     def _invalidate(self, *_: object) -> None:

@@ -91,6 +91,9 @@ class SceneSettings(bpy.types.PropertyGroup):
         max=100_000,
         options=set(),
     )
+    auto_bake: record(
+        switch("Auto Bake", "Bake in the background after an edit, unless the shot takes too long", True)
+    )
     bake_record: record(
         StringProperty(
             name="Bake Record", description="The last bake's warnings about the scene", options={"HIDDEN"}

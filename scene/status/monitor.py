@@ -11,7 +11,7 @@ import bpy
 from bpy.app import handlers
 from bpy.types import ViewLayer
 
-from ..blender.background import Listener, Timer
+from ..blender.background import Listener, Timer, is_rendering
 from ..blender.evaluation import is_own_update
 from ..scenery.watch import PATIENCE, QUICK, LayerKey, Watch, key_of
 from .handover import hand_over
@@ -47,7 +47,7 @@ class Monitor:
         self._on_change, self._watch, self._prepare = on_change, watch, prepare
         self._is_looking = False
         self._looks: dict[LayerKey, _Look] = {}
-        self._changed_at = 0.0
+        self.changed_at, self.edits = 0.0, 0  # the time of the last update that was not ours, and their count
         self._timer = Timer(self._work)
         self.listener = Listener(
             (handlers.depsgraph_update_post, self._changed),
@@ -69,16 +69,25 @@ class Monitor:
             self._timer.start()
         return look.status
 
+    def verdict(self, layer: ViewLayer) -> Status | None:
+        """The status, once that is known of the scene as it is now."""
+        status = self.status(layer)
+        return status if self._looks[key_of(layer)].is_done else None
+
     def is_checking(self, layer: ViewLayer) -> bool:
         """Whether the last `status` is not to be trusted yet. A quick look is over too soon to show."""
         look = self._looks[key_of(layer)]
-        return not look.is_done and (look.is_heavy or not look.has_verdict)
+        return not look.is_done and (look.is_heavy or not look.has_verdict or is_rendering())
 
     def _steps(self, layer: ViewLayer) -> Iterator[Status | None]:
         self._prepare()
         sources = Sources(layer, self._watch)
         yield from sources.read_ahead()
-        yield status_of(layer, sources)
+        status, inputs = status_of(layer, sources), 0
+        for start in sources.bodies if layer.id_data.wheelcaster.auto_bake else ():
+            yield None
+            inputs += sum(sources.of(start).values())
+        yield status._replace(inputs=inputs)
 
     def _advance(self, look: _Look) -> None:
         """The updates that reading the scenery causes stand for no edit."""
@@ -89,14 +98,17 @@ class Monitor:
             self._is_looking = False
 
     def _work(self) -> float | None:
-        wait = self._changed_at + PATIENCE - perf_counter()
+        wait = self.changed_at + PATIENCE - perf_counter()
         if wait > 0 and any(look.is_heavy for look in self._looks.values()):
             return wait
         for window in bpy.context.window_manager.windows:
             look = self._looks.get(key_of(window.view_layer))
             if look and look.is_current and not look.is_done:
+                was_heavy = look.is_heavy
                 self._advance(look)
                 if not look.is_done:
+                    if not was_heavy:  # The sidebar still shows the verdict before.
+                        self._on_change()
                     return 0.0
         self._on_change()
         return None
@@ -108,6 +120,6 @@ class Monitor:
 
     def _changed(self, *_: object) -> None:
         if not (self._is_looking or is_own_update()):
-            self._changed_at = perf_counter()
+            self.changed_at, self.edits = perf_counter(), self.edits + 1
             for look in self._looks.values():
                 look.is_current = False

@@ -37,6 +37,7 @@ class Status(NamedTuple):
     stale: dict[str, str]  # what has changed since each was baked
     unbaked: list[str]
     notes: list[StoredNote]
+    inputs: int = 0  # the sum of all that the rigs' bakes are made from, if Auto Bake needs it
 
 
 def record_bake(

@@ -15,7 +15,9 @@ RIG_DEFAULTS: dict[str, object] = {
     "follow.smoothing": 0.0,
     "follow.after_hit": "CARRY_ON",
 }
-SCENE_DEFAULTS: dict[str, object] = {}
+SCENE_DEFAULTS: dict[str, object] = {
+    "auto_bake": False,
+}
 
 
 def keep_for_rig(start: Object) -> None:

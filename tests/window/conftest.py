@@ -21,6 +21,7 @@ def blender(resources):
 def window(blender):
     """The window on an empty scene, with the pointer over the viewport. A printed error fails the test."""
     blender.run("bpy.ops.wm.read_homefile(use_empty=True)", in_viewport=False)
+    blender.run("bpy.context.scene.wheelcaster.auto_bake = False")  # A test that needs it turns it on.
     blender.point_at_viewport()
     yield blender
     blender.settle()
