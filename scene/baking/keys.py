@@ -49,20 +49,22 @@ def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list
 def transforms_of(motion: Motion) -> list[TransformTrack]:
     """Those of the body, and then of all that moves on it."""
     binding, path = motion.actor.binding, (motion.positions, motion.rotations)
-    body = binding.body_transforms(motion.rig.body, *path, motion.start_matrices)
+    body = binding.body_transforms([motion.rig.body], *path, motion.start_matrices)
     if motion.background:
         return [body, *motion.background.transforms, *crank_transforms(motion)]
     return [body, *binding.part_transforms(*path, extras.lowered(motion)), *crank_transforms(motion)]
 
 
 def write_keys(motion: Motion, transforms: Sequence[TransformTrack]) -> list[Note]:
-    """A rig of the background gets no keys where a value stays the same, which keeps its file small."""
-    frames, sparse, notes = motion.times.frames, bool(motion.background), []
+    """A rig of the background gets no keys where a value stays the same, and its wheels not even a curve."""
+    frames, notes = motion.times.frames, []
     for each in transforms:
+        sparse = animation.write_changes if each.obj == motion.rig.body else animation.write_unless_constant
+        write = sparse if motion.background else animation.write_curve
         notes += take_over(each.obj)
         each.apply()
         for data_path, rows in (("location", each.locations), (each.rotation_path, each.rotations)):
-            animation.write_rows(each.obj, data_path, frames, rows, motion.jumps, sparse)
+            animation.write_rows(each.obj, data_path, frames, rows, motion.jumps, write)
         seal(each.obj)
     return notes
 

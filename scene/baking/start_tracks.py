@@ -32,7 +32,7 @@ def start_track(
     if not (body and carrier):
         return matrices
     parents = carrier.start_matrices
-    own = carrier.actor.binding.body_transforms(body, carrier.positions, carrier.rotations, parents)
+    own = carrier.actor.binding.body_transforms([body], carrier.positions, carrier.rotations, parents)
     return [
         parents[key % len(parents)]
         @ body.matrix_parent_inverse

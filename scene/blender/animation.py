@@ -1,6 +1,6 @@
 """Actions and F-curves. The differences between Blender 4.2 and the slotted actions of 4.4 on stay here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
@@ -13,6 +13,7 @@ from .clock import shutter_closed
 
 _SLOTTED = bpy.app.version >= (4, 4)
 _CONSTANT, _LINEAR = 0, 1  # the values of `Keyframe.interpolation`
+_STILL = 1e-7  # A value that varies by less than this only shows rounding.
 
 
 def action_of(owner: ID) -> Action | None:
@@ -143,17 +144,40 @@ def write_changes(
     write_curve(owner, data_path, index, times[kept], levels[kept], holds[kept] if holds.ndim else holds)
 
 
+def write_unless_constant(
+    owner: ID, data_path: str, index: int, frames: ArrayLike, values: ArrayLike, held: ArrayLike = False
+) -> None:
+    """`write_changes`, but a value that stays the same is only set, so that playing it costs nothing.
+
+    It is still keyed where the value alone would not last: under NLA strips, in an override, or on a curve.
+    """
+    levels, own = np.asarray(values, np.float32), _curve_collection(owner)
+    is_layered = owner.animation_data and owner.animation_data.nla_tracks
+    if (
+        np.ptp(levels) > _STILL
+        or is_layered
+        or owner.override_library
+        or (own and own.find(data_path, index=index))
+    ):
+        write_changes(owner, data_path, index, frames, levels, held)
+    elif data_path.startswith('["'):
+        owner[data_path[2:-2]] = float(levels[0])
+        owner.update_tag()  # Drivers would go on reading the old value.
+    else:
+        owner.path_resolve(data_path)[index] = levels[0]
+
+
 def write_rows(
     owner: ID,
     data_path: str,
     frames: ArrayLike,
     rows: ArrayLike,
     held: ArrayLike = False,
-    sparse: bool = False,
+    write: Callable[..., object] = write_curve,
 ) -> None:
-    """`write_curve` for each component of a property, from a row of values for each frame.
+    """Calls `write` for each component of a property, from a row of values for each frame.
 
-    If they are `sparse`, it is `write_changes`. A key that is `held` comes before a jump.
+    A key that is `held` comes before a jump.
     """
     values = np.array(rows)
     if np.ndim(held) and np.any(held):
@@ -164,7 +188,7 @@ def write_rows(
         agrees = np.einsum("ij,ij->i", values[1:], values[:-1]) >= 0
         values[1:] *= np.cumprod(np.where(agrees, 1.0, -1.0))[:, None]
     for index, column in enumerate(values.T):
-        (write_changes if sparse else write_curve)(owner, data_path, index, frames, column, held)
+        write(owner, data_path, index, frames, column, held)
 
 
 def _cut_in_the_dark(frames: NDArray[np.float64], jumps: NDArray[np.bool_]) -> tuple[NDArray[Any], ...]:

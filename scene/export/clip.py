@@ -17,7 +17,7 @@ from bpy.types import ID, Depsgraph, Object, Scene
 from numpy.typing import NDArray
 
 from ...physics.arrays import Floats
-from ..baking.extras.channels import PREFIX
+from ..baking.extras.channels import BODY, PREFIX, WHEEL, data_path
 from ..baking.extras.tyres.squash import hub_drops
 from ..blender import animation
 from ..blender.bulk import read
@@ -231,8 +231,11 @@ def _parent_world(obj: Object) -> Floats:
 
 
 def _animated_settings(obj: Object) -> Iterator[Curve]:
+    # In traffic, a channel that stays the same has no keys.
+    channels = [(data_path(name), 0) for name in (*BODY, *WHEEL) if obj.wheelcaster.rest.held]
     for owner in filter(None, (obj, obj.data)):
-        for path, component in dict.fromkeys((c.data_path, c.array_index) for c in playing_curves(owner)):
+        keyed = [(curve.data_path, curve.array_index) for curve in playing_curves(owner)]
+        for path, component in dict.fromkeys(keyed + channels * (owner == obj)):
             with suppress(ValueError):  # The curve's property is gone.
                 if not path.startswith(_NOT_EXPORTED) and not isinstance(owner.path_resolve(path), str | set):
                     yield Curve(owner, path, component, [])

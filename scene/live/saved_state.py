@@ -1,15 +1,17 @@
 """Borrows a rig's objects and the current frame to show a live drive, and gives them back as they were."""
 
-from bpy.types import Object, PoseBone, Scene, ViewLayer
+from collections.abc import Sequence
 
-from ..blender import rigid_bodies
+from bpy.types import Action, Object, PoseBone, Scene, ViewLayer
+
+from ..blender import animation, rigid_bodies
 from ..rig import visibility
 from ..rig.rest_state import TRANSFORM_PATHS
 from ..rig.rigs import Rig, descendants
 
 
 class SavedSceneState:
-    """An earlier bake's keys stay in place: the drive sets its own transforms after each change of frame."""
+    """The drive sets its own transforms after each change of frame, but where it lifts the keys."""
 
     def __init__(self, scene: Scene, view_layer: ViewLayer, rig: Rig) -> None:
         self._scene, self._view_layer = scene, view_layer
@@ -22,6 +24,7 @@ class SavedSceneState:
         self._hidden: list[Object] = []
         self._stale: list[Object] = []
         self._scales: dict[Object, tuple[float, ...]] = {}  # of the bodies that are shrunk out of sight
+        self._lifted: list[tuple[Object, Action, str]] = []
         self._released_props = rigid_bodies.release_props(scene)
 
     def borrow(self, rig: Rig) -> None:
@@ -30,6 +33,17 @@ class SavedSceneState:
         marks = rig.start.wheelcaster.delivery.made.skid_marks  # They belong to the earlier bake.
         if marks and marks.visible_get(view_layer=self._view_layer):
             self._stale.append(marks)
+
+    def lift_keys(self, rigs: Sequence[Rig]) -> bool:
+        """Takes away the actions that would undo a pose at a change of frame, unless something else would."""
+        animated = [obj for rig in rigs for obj in rig.moving if obj.animation_data]
+        for data in (obj.animation_data for obj in animated):
+            if data.nla_tracks or any(each.data_path in TRANSFORM_PATHS for each in data.drivers):
+                return False
+        for obj in filter(animation.action_of, animated):
+            self._lifted.append((obj, obj.animation_data.action, animation.slot_of(obj)))
+            animation.assign(obj, None)
+        return True
 
     def borrow_pose(self, armature: Object) -> None:
         self._transforms.append((armature, "", armature.rotation_mode, _transform(armature)))
@@ -51,6 +65,9 @@ class SavedSceneState:
 
     def give_back(self) -> None:
         self._hide_only([])
+        for obj, action, slot in self._lifted:
+            if _exists(obj):
+                animation.assign(obj, action, slot)
         if self._released_props:
             rigid_bodies.bake_cache(self._scene)
         self._scene.frame_set(self._frame[0], subframe=self._frame[1])

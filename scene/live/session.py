@@ -26,7 +26,7 @@ from ..rig.traffic import is_traffic
 from ..simulate.actors import Actor, CharacterActor
 from ..simulate.interaction import interacting_rigs
 from ..simulate.simulation import SceneSimulation, go_to_frame
-from ..simulate.traffic.traffic import TrafficRun
+from ..simulate.traffic.fleet import show_cars
 from .figure import LiveFigure
 from .keys import Keys
 from .pilots import pilot_for
@@ -137,6 +137,8 @@ class Session:
             keyed = _as_stored(self.simulation.keyed_inputs(self.actor))
             self.simulation.step({self.actor: keyed})
             self.steps.append(self.pilot.replayed(keyed))
+        cars = self.simulation.traffic.plain.values() if self.simulation.traffic else ()
+        self._is_traffic_free = self._saved.lift_keys([car.rig for car in cars])
         self._figures = self._read_figures()
         self._before = self._after = self._poses()
         self.pose = self._after[self.actor]
@@ -168,6 +170,8 @@ class Session:
         scene, share = self._scene, min(max(self._owed / STEP, 0.0), 1.0)
         self._scenery_frame = scene.frame_current, scene.frame_subframe
         frame = max(self.simulation.clock.frame_at(len(self.steps) - 1 + share), self._opening_frame)
+        if self._is_traffic_free:  # The change of frame then evaluates the cars, once and not twice.
+            self._show_traffic(share)
         set_frame(scene, frame)
         poses = {actor: between(self._before[actor], after, share) for actor, after in self._after.items()}
         for actor, pose in poses.items():
@@ -175,20 +179,21 @@ class Session:
             self._saved.show_body(actor.rig.body, not pose.hidden)
             if figure := self._figures.get(actor):
                 figure.show(pose, seconds)
-        if self.simulation.traffic:
-            self._show_traffic(self.simulation.traffic, max(self.simulation.steps - 1 + share, 0.0) * STEP)
+        if not self._is_traffic_free:
+            self._show_traffic(share)
         resets, self.pose = self.pose.resets, poses[self.actor]
         if self.pose.resets != resets:
             self.pilot.cut()
         self.view = self.pilot.view(self.pose, seconds)
         self._saved.hide(figure=self.pilot.hides_body(self.view))
 
-    def _show_traffic(self, run: TrafficRun, seconds: float) -> None:
+    def _show_traffic(self, share: float) -> None:
         assert self._saved
-        state = run.traffic.state_at(seconds, exact=False)
-        for row, car in run.plain.items():
-            self._saved.show_body(car.rig.body, state.shown[row])
-            car.show(state.take(np.array([row])))
+        if run := self.simulation.traffic:
+            state = run.traffic.state_at(max(self.simulation.steps - 1 + share, 0.0) * STEP, exact=False)
+            for row, car in run.plain.items():
+                self._saved.show_body(car.rig.body, state.shown[row])
+            show_cars(run.plain, state, self._after[self.actor].position)
 
 
 def _check(scene: Scene, rig: Rig, last_frame: int) -> None:

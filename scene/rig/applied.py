@@ -12,16 +12,18 @@ from mathutils import Euler, Matrix, Quaternion
 from ..blender import animation
 from ..blender.clock import current_frame
 from . import flattened
-from .rigs import own_rotation
+from .rigs import START_ROLES, own_rotation
+
+MANY = 200  # updates; after a change of frame with more, objects are remembered only once they are selected
 
 _frames: dict[int, Matrix] = {}  # by `session_uid`: what took each child of a start to the world
+_current: set[int] = set()  # the objects that have been remembered since such a change of frame
 
 
 def remember_all() -> None:
     flattened.forget()
-    flattened.remember(bpy.data.objects)
     _frames.clear()
-    _frames.update({obj.session_uid: _frame(obj) for obj in bpy.data.objects if _hangs_from_start(obj)})
+    _remember(list(bpy.data.objects))
 
 
 def after_undo() -> None:
@@ -31,23 +33,41 @@ def after_undo() -> None:
 
 def remember_moved(depsgraph: Depsgraph) -> None:
     """For a change of frame, which takes in a script's edits with no other update."""
-    if not (bpy.context.screen and bpy.context.screen.is_animation_playing):
-        updated = _updated(depsgraph)
-        flattened.remember(updated)
-        _frames.update({obj.session_uid: _frame(obj) for obj in updated if _hangs_from_start(obj)})
+    if bpy.context.screen and bpy.context.screen.is_animation_playing:
+        return
+    if len(depsgraph.updates) > MANY:
+        _current.clear()
+        _remember_selected(depsgraph)
+    else:
+        _remember(_updated(depsgraph))
 
 
 def keep_in_place(depsgraph: Depsgraph) -> None:
     updated = _updated(depsgraph)
     if restored := flattened.take_back(updated):  # Their world matrices hold again after the next update.
         updated = [obj for obj in updated if obj not in restored]
+        _current.update(obj.session_uid for obj in restored)
     for obj in filter(_hangs_from_start, updated):
         before, now = _frames.get(obj.session_uid), _frame(obj)
         if before and obj.wheelcaster.rest.held and _was_applied(obj, before, now, depsgraph):
             obj.matrix_parent_inverse = obj.matrix_parent_inverse @ before
             obj.matrix_basis = before.inverted_safe() @ obj.matrix_basis
-        _frames[obj.session_uid] = _frame(obj)
-    flattened.remember(updated)
+    _remember(updated)
+    _remember_selected(depsgraph)
+
+
+def _remember(objects: list[Object]) -> None:
+    flattened.remember(objects)
+    _frames.update({obj.session_uid: _frame(obj) for obj in objects if _hangs_from_start(obj)})
+    _current.update(obj.session_uid for obj in objects)
+
+
+def _remember_selected(depsgraph: Depsgraph) -> None:
+    """Apply changes only what is selected and its children, and selecting comes with an update of its own."""
+    selected = [obj for obj in depsgraph.view_layer.objects.selected if obj.session_uid not in _current]
+    if starts := {obj for obj in selected if obj.wheelcaster.role in START_ROLES}:
+        selected += (obj for obj in bpy.data.objects if obj.parent in starts)
+    _remember(selected)
 
 
 def _updated(depsgraph: Depsgraph) -> list[Object]:

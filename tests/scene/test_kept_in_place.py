@@ -43,6 +43,21 @@ def test_applying_the_transforms_of_a_baked_start_moves_nothing(scene, frame, pa
     assert np.array([matrix_at(obj, 6).translation for obj in shown]) == approx(before[:, :3, 3], abs=1e-2)
 
 
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_rig_that_is_selected_after_a_busy_change_of_frame_keeps_its_place(scene, monkeypatch, whole):
+    monkeypatch.setattr(applied, "MANY", 0)
+    car = baked_car(scene, location=(30, 20, 0), rotation=(0, 0, 1))
+    api.bake()
+    select_all(scene)
+    select()
+    before = points_at(car.start, 6)
+    applied.remember_all()
+    scene.frame_set(3)
+    select(*(scene.objects if whole else [car.start]))
+    bpy.ops.object.transform_apply()
+    assert points_at(car.start, 6) == approx(before, abs=1e-3)
+
+
 def points_at(start, frame):
     """Every vertex of a rig as it is shown, in the world."""
     bpy.context.scene.frame_set(frame)

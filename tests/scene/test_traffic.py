@@ -13,6 +13,8 @@ from support.scenes import link, new_collection
 from support.shots import put_mark
 from support.streets import add_lane, add_ring, add_traffic, played, select, shell_of
 from wheelcaster.scene.baking import bake
+from wheelcaster.scene.blender import animation
+from wheelcaster.scene.export.clip import sample_clip
 from wheelcaster.scene.live.session import Session
 from wheelcaster.scene.rig.rigs import Rig, starts_in
 from wheelcaster.scene.rig.traffic import cars_among
@@ -292,6 +294,40 @@ def test_a_live_drive_shows_the_traffic_as_its_bake_has_it():
     session.keep()
     start, end = played(rigs, [1, 13])[0]
     assert live == approx(end, abs=1e-3) and np.linalg.norm(end - start, axis=1).min() > 3
+
+
+def test_what_stays_the_same_has_no_curve_and_still_reaches_lamps_and_exports():
+    (rig,) = sedans(add_ring(40), count=1)
+    for is_on in (False, True):
+        rig.start.wheelcaster.headlights = is_on
+        baked(3)
+        lamps = rig.start.wheelcaster.delivery.made.lights
+        assert lamps["wheelcaster_head_lamp"] == is_on
+    keyed = {(curve.data_path, curve.array_index) for curve in animation.curves(rig.wheels[0])}
+    assert ("rotation_euler", 0) in keyed and not keyed & {("location", 1), ('["wheelcaster_sliding"]', 0)}
+    exported = sample_clip(bpy.context.scene, [rig]).node(rig.body).curves
+    assert {curve.channel: curve.values[-1] for curve in exported}["wheelcaster_headlights"] == 1
+
+
+@pytest.mark.parametrize("is_layered", [False, True])
+def test_a_live_drive_shows_baked_traffic_as_it_now_goes_and_gives_its_keys_back(is_layered):
+    rigs = sedans(add_ring(40), count=2)
+    hero, scene = add_vehicle(), bpy.context.scene
+    baked(2)
+    if is_layered:
+        data = rigs[0].body.animation_data
+        data.nla_tracks.new().strips.new("Bake", 1, data.action)
+        data.action = None
+    before = played(rigs, [1, 2])[0]
+    session = Session(scene, bpy.context.view_layer, hero.start)
+    session.advance(0.5)
+    bpy.context.view_layer.update()
+    live = np.array([rig.body.matrix_world.translation for rig in rigs])
+    flowed = session.simulation.traffic.state_now().positions
+    session.close()
+    assert np.sort(live, axis=0) == approx(np.sort(flowed, axis=0), abs=0.2)
+    assert np.linalg.norm(live - before[1], axis=1).min() > 2
+    assert played(rigs, [1, 2])[0] == approx(before)
 
 
 @pytest.mark.slow

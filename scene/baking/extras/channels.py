@@ -109,7 +109,7 @@ def provide(obj: Object, fields: Iterable[str] = BODY) -> None:
 def _key(motion: Motion, obj: Object, field: str, values: Floats) -> None:
     provide(obj, [field])
     obj.id_properties_ui(PREFIX + field).update(description=BODY.get(field) or WHEEL[field])
-    write = animation.write_changes if motion.background else animation.write_curve
+    write = animation.write_unless_constant if motion.background else animation.write_curve
     write(obj, data_path(field), 0, motion.times.frames, values, field in _STEPPED)
 
 

@@ -37,9 +37,18 @@ class TransformTrack(NamedTuple):
 
     def apply(self) -> None:
         """Puts the object as the first row has it."""
-        self.obj.rotation_mode = "XYZ" if self.is_euler else "QUATERNION"
-        self.obj.location = self.locations[0].tolist()
-        setattr(self.obj, self.rotation_path, self.rotations[0].tolist())
+        self.apply_to([self.obj])
+
+    def apply_to(self, objects: Sequence[Object]) -> None:
+        """Puts each of these objects as its own row has it."""
+        mode, path, rows = "XYZ" if self.is_euler else "QUATERNION", self.rotation_path, slice(len(objects))
+        for obj, location, rotation in zip(
+            objects, self.locations[rows].tolist(), self.rotations[rows].tolist(), strict=True
+        ):
+            if obj.rotation_mode != mode:
+                obj.rotation_mode = mode
+            obj.location = location
+            setattr(obj, path, rotation)
 
 
 @dataclass(frozen=True)
@@ -85,21 +94,22 @@ class PoseBinding:
     def show(self, pose: Pose, start_matrix: Matrix) -> None:
         """Puts the rig's objects into a pose, given the start object's world matrix at that moment."""
         positions, rotations = np.array([pose.position]), np.array([pose.rotation])
-        self.body_transforms(self._body, positions, rotations, [start_matrix]).apply()
+        self.body_transforms([self._body], positions, rotations, [start_matrix]).apply()
         for part in self.part_transforms(positions, rotations, WheelMotion.of([pose.wheels])):
             part.apply()
 
     def body_transforms(
-        self, body: Object, positions: Floats, rotations: Floats, start_matrices: Sequence[Matrix]
+        self, bodies: Sequence[Object], positions: Floats, rotations: Floats, start_matrices: Sequence[Matrix]
     ) -> TransformTrack:
-        """For the body of any rig that is built like this one. A still start object needs only one matrix."""
+        """For rigs built like this one. `bodies` and `start_matrices` each have one item, or one a row."""
         origins = (positions - to_matrices(rotations)[:, :, 2] * (self._ground * self._size)) / self._unit
         # In float64: far from the world's origin, the body's small offset from the start would be lost.
-        parents = np.array(start_matrices, np.float64) @ np.array(body.matrix_parent_inverse, np.float64)
+        inverses = np.array([body.matrix_parent_inverse for body in bodies], np.float64)
+        parents = np.array(start_matrices, np.float64) @ inverses
         linear, offsets = parents[:, :3, :3], origins - parents[:, :3, 3]
         locations = np.linalg.solve(linear, offsets[..., None])[..., 0]
         turns = np.array([Matrix(each).to_quaternion() for each in linear.tolist()], np.float64)
-        return TransformTrack(body, locations, relative_to(rotations, turns))
+        return TransformTrack(bodies[0], locations, relative_to(rotations, turns))
 
     def part_transforms(
         self, positions: Floats, rotations: Floats, wheels: WheelMotion

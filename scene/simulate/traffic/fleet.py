@@ -1,6 +1,6 @@
 """Reads many cars at the cost of a few: those that are built alike share one prototype."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from ...rig.poses import PoseTable
 from ...rig.reading import reading_parts
 from ...rig.rigs import Rig, descendants
 from ..actors import VehicleActor
+
+MOST_ROLLING = 16  # cars whose wheels move during a live drive
 
 
 class Prototype:
@@ -58,12 +60,21 @@ class TrafficCar(NamedTuple):
         x, y, z, _ = (home @ axle * actor.unit).tolist()
         return (x, y, z)
 
-    def show(self, state: State) -> None:
-        """Puts its objects as the one row of the state has them."""
-        binding, body = self.prototype.actor.binding, self.rig.body
-        binding.body_transforms(body, state.positions, state.rotations, [self.start_matrix]).apply()
-        for part in self.prototype.table.rows(state)[2]:
-            part._replace(obj=self.counterparts[part.obj]).apply()
+
+def show_cars(cars: Mapping[int, TrafficCar], state: State, seen_from: Vec3) -> None:
+    """Puts cars as their rows of the state have them, all that are built alike at once.
+
+    Only the nearest turn their wheels, since Blender takes as long to move a wheel as to move a car.
+    """
+    is_near = np.linalg.norm(state.positions - seen_from, axis=1).argsort().argsort() < MOST_ROLLING
+    for prototype in {car.prototype for car in cars.values()}:
+        alike = {row: car for row, car in cars.items() if car.prototype is prototype}
+        own, bodies = state.take(np.array(list(alike))), [car.rig.body for car in alike.values()]
+        starts = [car.start_matrix for car in alike.values()]
+        prototype.actor.binding.body_transforms(bodies, own.positions, own.rotations, starts).apply_to(bodies)
+        if near := [row for row in alike if is_near[row]]:
+            for part in prototype.table.rows(state.take(np.array(near)))[2]:
+                part.apply_to([cars[row].counterparts[part.obj] for row in near])
 
 
 def read_fleet(scene: Scene, starts: Sequence[Object], depsgraph: Depsgraph, meets: bool) -> list[TrafficCar]:
