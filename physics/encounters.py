@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from .character import Character, CharacterControls
-from .character.crowd import Crowd
+from .crowd.characters import CharacterSpacing
 from .dynamics.body_shape import BodyShape
 from .dynamics.impact import Impact, ImpactLog
 from .snapshot import Stateful
@@ -17,13 +17,13 @@ class Encounters(Stateful):
     """A character ignores a body that it starts inside, since the hull would trap it."""
 
     def __init__(self) -> None:
-        self._crowd = Crowd()
+        self._spacing = CharacterSpacing()
         self._ignored: list[tuple[Character, BodyShape]] = []
         self._met: dict[Character, list[BodyShape]] = {}
 
     @property
     def passing_through(self) -> list[tuple[object, object]]:
-        return [*((each, shape.body.owner) for each, shape in self._ignored), *self._crowd.passing_through]
+        return [*((each, shape.body.owner) for each, shape in self._ignored), *self._spacing.passing_through]
 
     def step(
         self,
@@ -49,7 +49,7 @@ class Encounters(Stateful):
                 shape.pose_collider()
             for character, own in near.items():
                 character.meet([shape.cache for shape in own])
-            moves |= self._crowd.steer(meeting, moves, dt)
+            moves |= self._spacing.steer(meeting, moves, dt)
         for character in characters:
             given, velocity = controls.get(character, STANDING), character.velocity
             character.step(dt, moves[character][:2], given.jump, given.crouch)
@@ -58,7 +58,7 @@ class Encounters(Stateful):
                     dot(sub(hit.collider.velocity_at(hit.point, hit.triangle), velocity), hit.normal), 0.0
                 )
                 log.add(Impact(character, hit.collider.data.owner, hit.point, hit.normal, 0.0, speed))
-        self._crowd.separate()
+        self._spacing.separate()
 
     def _among(self, near: Mapping[Character, list[BodyShape]]) -> dict[Character, list[BodyShape]]:
         """The `near` rigs, less any that a character was inside when it came near, until the two part."""

@@ -7,6 +7,7 @@ from . import checks
 from .character import Character, CharacterControls
 from .checks import Numbers
 from .collision import World
+from .crowd import Crowd
 from .dynamics.body_shape import BodyShape
 from .dynamics.constraint import Constraint
 from .dynamics.impact import Impact, ImpactLog
@@ -42,6 +43,7 @@ class Simulation(Stateful):
         # Of the last step: each guided vehicle that is inside a body which gives way no more than it does.
         self.guided_through: list[tuple[Vehicle, Body]] = []
         self.traffic: Traffic | None = None
+        self.crowd: Crowd | None = None
         self._vehicles: list[Vehicle] = []
         self._characters: list[Character] = []
         self._kinematic: list[KinematicBody] = []
@@ -87,7 +89,21 @@ class Simulation(Stateful):
             raise ValueError("traffic is in the simulation already. One Traffic holds all cars")
         self.traffic = traffic
         traffic.start(self._obstacles(), self.time)
+        if self.crowd:
+            self.crowd.turns.join(traffic.flow)
         return traffic
+
+    def add_crowd(self, crowd: Crowd) -> Crowd:
+        """Sets background people going, and gives them back. The traffic stops at their crossings."""
+        if not isinstance(crowd, Crowd) or crowd.pavements.world is not self.world:
+            raise ValueError(f"crowd must be a Crowd in the simulation's own world, not {crowd!r}")
+        if self.crowd:
+            raise ValueError("crowd is in the simulation already. One Crowd holds all people")
+        self.crowd = crowd
+        crowd.start(self.time)
+        if self.traffic:
+            crowd.turns.join(self.traffic.flow)
+        return crowd
 
     def follow(
         self,
@@ -189,6 +205,8 @@ class Simulation(Stateful):
         if self._characters:
             shapes = [shape for shape in self._shapes() if shape.body.owner in self._colliding]
             self._encounters.step(dt, self._characters, self._colliding, shapes, walking, log)
+        if self.crowd:
+            self.crowd.step(dt, self._obstacles)
         for wreck in wrecks:
             wreck.end_step(dt)
         self.impacts = log.summed()
@@ -303,7 +321,7 @@ class Simulation(Stateful):
                 self.add(body)
 
     def _obstacles(self) -> list[ObstacleBox]:
-        """What traffic brakes for."""
+        """What traffic brakes for, and a crowd makes way for."""
         meeting = self._colliding.difference(self.traffic.near_bodies if self.traffic else ())
         return [
             *(ObstacleBox.of_shape(shape) for shape in self._shapes() if shape.body.owner in meeting),

@@ -15,6 +15,7 @@ from ..path.route import Line
 from ..snapshot import Stateful
 from .bounds import BoundTable
 from .bus_stops import BusStops
+from .crossing_stops import CrossingStops
 from .following import FIRM, Following
 from .lane_changes import LaneChanges
 from .lanes import Lanes
@@ -69,6 +70,7 @@ class Flow(Stateful):
         self.speeds, self.accelerations = np.zeros(count), np.zeros(count)
         self.wanted_speeds = np.array([car.driver.speed for car in cars], np.float64)
         self.stops: Flags = np.zeros(len(stop_lines), bool)  # which lines hold the traffic now
+        self.crossing_stops: CrossingStops | None = None
         self.indicators = np.zeros(count)  # -1 is left, and 1 is right
         self.released = np.zeros(count, bool)  # These have left the traffic for good.
         self.shown = self.routes.starts[:, 0] <= -table.overhangs
@@ -86,6 +88,11 @@ class Flow(Stateful):
             safe = self._safe_speeds()[0] * self.shown
             self.speeds = safe if left > 3 else np.minimum(safe, self.speeds)
         self._undecided_for = DECISION * self._lanes.gauge.time_scale
+
+    def add_crossings(self, lines: Sequence[StopLine], widths: Sequence[float]) -> None:
+        """Takes the middle line of each pedestrian crossing."""
+        self.crossing_stops = CrossingStops(self._lanes, lines, widths, self._lines, self._line_owners)
+        self.may_queue = True
 
     def release(self, car: int) -> None:
         self.released = self.released | (np.arange(len(self.released)) == car)
@@ -199,6 +206,8 @@ class Flow(Stateful):
         in_zones, passing = way.bound(view)
         leaders, holds = join([view.leaders(), in_zones]), list(self._changes.courtesies)
         lines = least(count, *view.marks(self._lines[self.stops[self._line_owners]], passing))
+        if self.crossing_stops:
+            lines = self.crossing_stops.hold(view, passing, lines)
         rooms = noses + np.where(self.wanted_speeds > 0.0, HORIZON * gauge.size, view.braking)
         rooms = np.minimum(rooms, sure_rooms(count, leaders, self._reaches, gauge.gap))
         if len(things.addresses):

@@ -30,6 +30,7 @@ FOLDERS = {
     "physics.cameras": (*PHYSICS_BASE, "collision", "path"),
     "physics.gait": (*PHYSICS_BASE, "collision"),
     "physics.traffic": (*PHYSICS_BASE, "collision", "dynamics", "vehicle", "path"),
+    "physics.crowd": (*PHYSICS_BASE, "collision", "character", "traffic"),
     "scene.blender": SCENE_BASE,
     "scene.rig": SCENE_BASE,
     "scene.settings": (*SCENE_BASE, "rig"),

@@ -1,0 +1,84 @@
+"""How people make way for the bodies of a simulation, which never make way for them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..traffic import ObstacleBox
+from .avoidance import RADIUS, veer
+from .grid import NOWHERE, STEP, FloorGrid
+from .people import FASTEST
+from .plane import Plan, directions, limited, plan_of
+from .walls import HEADROOM
+
+FORESIGHT = 3.0  # s for which people keep a rig's way clear
+MOVING = 0.3  # m/s; a slower rig is walked round
+BERTH, BERTH_TIME = 0.25, 0.04  # m that people leave it, and as much more as it covers in these seconds
+NOTICE = 1.5  # m from a rig, at which they begin to go round it
+REACTION = 0.3  # s in which they mean to be clear
+
+
+class RigBoxes:
+    """Each person is paired with the rigs that are near or coming."""
+
+    def __init__(self, boxes: Sequence[ObstacleBox], places: Plan, heights: Floats) -> None:
+        centers, across, sizes, velocities = (np.array(each) for each in zip(*boxes, strict=True))
+        offsets, velocities = places[:, None] - plan_of(centers), plan_of(velocities)
+        reaches = np.abs(plan_of(sizes)) + NOTICE
+        self.rows, own = (np.abs(offsets) < reaches + FORESIGHT * np.abs(velocities)).nonzero()
+        offsets = offsets[self.rows, own]
+        rises, slack = centers[own, 2] - heights[self.rows], sizes[own, 2] + np.abs(offsets) / 6  # for a hill
+        is_level = (rises + slack > STEP) & (rises - slack < HEADROOM)
+        self.rows, own, self._offsets = self.rows[is_level], own[is_level], offsets[is_level]
+        self._axes, self._sizes, self._velocities = plan_of(across)[own], plan_of(sizes)[own], velocities[own]
+        self._places, self._heights = places[self.rows], heights[self.rows]
+        local, half = self._offsets * self._axes.conj(), self._sizes
+        x, y = np.abs(local.real) - half.real, np.abs(local.imag) - half.imag
+        outward = np.where(
+            np.maximum(x, y) > 0, np.maximum(x, 0) + 1j * np.maximum(y, 0), np.where(x > y, 1, 1j)
+        )
+        outward = np.copysign(outward.real, local.real) + 1j * np.copysign(outward.imag, local.imag)
+        self._normals = directions(outward) * self._axes
+        self.gaps = np.where(np.maximum(x, y) > 0, np.abs(outward), np.maximum(x, y)) - RADIUS
+
+    def steer(self, velocities: Plan, grid: FloorGrid) -> tuple[Plan, Flags]:
+        """Velocities that go round the rigs and out of their way, and who has to hurry for that."""
+        rows, speeds, velocities = self.rows, np.abs(self._velocities), velocities.copy()
+        ahead = np.where(speeds > MOVING, directions(self._velocities), -directions(velocities[rows]))
+        turn, own = self._axes * ahead.conj(), self._offsets * ahead.conj()
+        long, wide = (
+            np.abs(t.real) * self._sizes.real + np.abs(t.imag) * self._sizes.imag for t in (turn, turn * 1j)
+        )
+        wide = wide + RADIUS + BERTH + BERTH_TIME * speeds
+        # Each takes the nearer side, unless only the other has ground to stand on.
+        sides = np.where(own.imag < 0.0, -1.0, 1.0)
+        near, far = (
+            grid.find(self._places + 1j * ahead * (side * (wide - BERTH) - own.imag), self._heights, 1.0)
+            != NOWHERE
+            for side in (sides, -sides)
+        )
+        sides = np.where(far & ~near & (np.abs(own.imag) < wide - BERTH), -sides, sides)
+        sines = wide / (wide + np.maximum(self.gaps - BERTH, 0.0))
+        nearness = (
+            (1.0 - self.gaps / NOTICE) * (speeds <= MOVING) * (own.real > -long) * (np.abs(own.imag) < wide)
+        )
+        np.add.at(velocities, rows, veer(self._normals, sines, velocities[rows], nearness, sides))
+        is_ahead = (speeds > MOVING) & (own.real > -long) & (own.real < long + FORESIGHT * speeds)
+        least = np.where(
+            is_ahead,
+            np.minimum((wide - sides * own.imag) / REACTION, np.minimum(1.0 + speeds / 2, FASTEST)),
+            -np.inf,
+        )
+        most = least.argsort(kind="stable")  # Of several rigs, the most pressing is written last.
+        velocities[rows[most]] = limited(velocities[rows], 1j * ahead * sides, least)[most]
+        return velocities, np.bincount(rows, (least > 0.0) | (self.gaps < 0.0), len(velocities)) > 0
+
+    def keep_off(self, velocities: Plan) -> Plan:
+        """The nearest velocities that do not run into a rig."""
+        least = np.minimum(
+            (self._velocities * self._normals.conj()).real - (self.gaps - 0.05) / REACTION, 1.0
+        )
+        most, velocities = least.argsort(kind="stable"), velocities.copy()
+        velocities[self.rows[most]] = limited(velocities[self.rows], self._normals, least)[most]
+        return velocities

@@ -1,0 +1,59 @@
+"""Holds cars before the pedestrian crossings that people have claimed."""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..snapshot import Stateful
+from .lanes import Lanes
+from .network import StopLine
+from .outlook import Outlook, least, matches
+
+LIGHTS = 12.0  # m; a crossing goes by a stop line that is this near and runs the same way
+MARGIN = 0.3  # m that cars leave on both sides of it
+COMING = 40.0  # m from it, within which a car wants its turn
+
+
+class CrossingStops(Stateful):
+    def __init__(
+        self,
+        lanes: Lanes,
+        lines: Sequence[StopLine],
+        widths: Sequence[float],
+        stops: Floats,
+        owners: Integers,
+    ) -> None:
+        """`stops` are the addresses at which the stop lines that `owners` counts hold cars."""
+        found = [lanes.crossings(line) for line in lines]
+        self._owners = np.arange(len(lines)).repeat([len(each) for each in found])
+        edges, self._middles = np.divmod(np.concatenate(found), lanes.span)
+        self._edges, self._halves = edges.astype(int), np.array(widths)[self._owners] / 2 + MARGIN
+        self._gap = lanes.gauge.gap
+        (left, right), (x, y, headings) = np.array(lines).transpose(1, 0, 2), lanes.track(stops)
+        along = right - left
+        apart = np.linalg.norm(
+            np.column_stack([x, y, lanes.height(stops)]) - (left + right)[:, None] / 2, axis=2
+        )
+        is_across = np.abs(np.cos(np.arctan2(along[:, 1:2], along[:, :1]) - headings)) < 0.6
+        apart = np.column_stack([np.where(is_across, apart, inf), np.full(len(lines), LIGHTS)])
+        self.lights = np.append(owners, -1)[apart.argmin(axis=1)]  # each one's stop line, or -1
+        self.claimed = np.zeros(len(lines), bool)  # The crowd replaces this.
+        self.is_clear = self.is_awaited = self.claimed  # whether it is safe, and whether a car wants it
+
+    def hold(self, view: Outlook, passing: Floats, lines: Floats) -> Floats:
+        """The reading at which each car must stop, given that of its stop line and how far it runs any."""
+        legs, count = view.route_legs, len(self.claimed)
+        rows, found = matches(legs.edges, self._edges)
+        cars, owners, middles = legs.cars[rows], self._owners[found], legs.starts[rows] + self._middles[found]
+        near, far = middles - self._halves[found], middles + self._halves[found]
+        can_stop = passing[cars] <= near
+        is_on = ~can_stop & (view.tails[cars] < far) & view.shown[cars]
+        self.is_clear = self.claimed & (np.bincount(owners, is_on, count) == 0)
+        self.is_awaited = np.bincount(owners, can_stop & (near - view.noses[cars] < COMING), count) > 0
+        # A car that a red light would leave standing on the crossing waits before it.
+        is_held = can_stop & (
+            self.claimed[owners] | (lines[cars] < far + view.table.lengths[cars] + self._gap)
+        )
+        return np.minimum(lines, least(len(lines), cars[is_held], near[is_held]))
