@@ -11,7 +11,7 @@ from contextvars import ContextVar
 import bpy
 from bpy.types import ID, Action, Mesh, Object, Scene
 
-from . import animation
+from . import animation, rigid_bodies
 from .fingerprint import differences, fingerprint
 from .saved_struct import SavedStruct
 
@@ -27,6 +27,7 @@ class _Transaction:
         self._states = {block.session_uid: SavedStruct(block) for block in blocks}
         self._copies = {block.session_uid: _spare(block) for block in blocks if _may_be_rewritten(block)}
         self._had_bodies = scene.rigidbody_world is not None
+        self._had_cache = self._had_bodies and scene.rigidbody_world.point_cache.is_baked
         self._unlinked: list[tuple[bpy.types.Collection, Object]] = []
         self.deletions: list[Callable[[], None]] = []
 
@@ -69,6 +70,8 @@ class _Transaction:
         for uid, state in self._states.items():
             state.restore(blocks[uid], blocks)
         bpy.data.batch_remove(doomed)
+        if self._had_cache:  # Blender cannot copy it, but it follows from what has just been put back.
+            rigid_bodies.bake_cache(self._scene)
         self._scene.frame_set(self._scene.frame_current, subframe=self._scene.frame_subframe)
 
 

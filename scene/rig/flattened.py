@@ -1,6 +1,6 @@
-"""Takes back Apply All Transforms on a whole rig.
+"""Takes back Apply Location or Rotation on the parts of a rig that a bake moves.
 
-That puts every origin at the world's, where no wheel can turn and no key fits. Nothing in the file tells
+That leaves their origins where no wheel can turn and no key fits. Nothing in the file tells
 what was applied, so the last transform of each object of a rig is remembered here.
 """
 
@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Matrix, Vector
+from mathutils import Matrix, Quaternion, Vector
 
-from .rigs import find_start
+from .rigs import find_start, own_rotation
 
 _OWN = ("matrix_parent_inverse", "location", "rotation_euler", "rotation_quaternion", "scale")
 _DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
@@ -44,13 +44,9 @@ def remember(objects: Iterable[Object]) -> None:
 def take_back(updated: list[Object]) -> set[Object]:
     """Restores each rig that was flattened in this update, and returns the objects of those."""
     restored: set[Object] = set()
-    for part in filter(_has_absorbed_transform, updated):
-        start = find_start(part)
-        if start is None or part in restored or not _is_reset(start):
-            continue
-        bodies = [child for child in start.children if child.wheelcaster.role == "BODY" and _is_reset(child)]
-        is_keyed = part.wheelcaster.role == "WHEEL" or part.wheelcaster.rest.held
-        if bodies and (is_keyed or _has_moved(bodies[0])):
+    for part in updated:
+        is_keyed = part.wheelcaster.role in ("BODY", "WHEEL") or part.wheelcaster.rest.held
+        if is_keyed and part not in restored and _was_applied(part) and (start := find_start(part)):
             members = {obj for obj in (start, *start.children_recursive) if obj.session_uid in _placements}
             for obj in members - restored:
                 _restore(obj)
@@ -67,7 +63,7 @@ def take_back_again(objects: list[Object]) -> None:
 def _restore(obj: Object) -> None:
     old = _restored[obj.session_uid] = _placements[obj.session_uid]
     is_changed = old.point is None or _point(obj) != old.point or _is_same(old.world @ old.point, old.point)
-    if is_changed and _is_reset(obj) and _has_moved(obj) and hasattr(obj.data, "transform"):
+    if is_changed and _has_lost_transform(obj) and hasattr(obj.data, "transform"):
         options = {"shape_keys": True} if obj.type in ("MESH", "CURVE", "SURFACE", "LATTICE") else {}
         obj.data.transform(old.world.inverted_safe() @ obj.matrix_world, **options)
         obj.data.update_tag()
@@ -75,27 +71,35 @@ def _restore(obj: Object) -> None:
         setattr(obj, name, value)
 
 
-def _has_absorbed_transform(obj: Object) -> bool:
-    """Whether its transform is gone, while its geometry has changed so as to stay where it was."""
-    old = _placements.get(obj.session_uid)
-    if old is None or old.point is None or (point := _point(obj)) is None or point == old.point:
+def _was_applied(obj: Object) -> bool:
+    """Clearing a transform would have taken the object's geometry and children along."""
+    return _has_lost_transform(obj) and _shows_in_place(obj)
+
+
+def _has_lost_transform(obj: Object) -> bool:
+    """Whether it has moved and now has no location, or turned and now has no rotation."""
+    if (old := _placements.get(obj.session_uid)) is None:
         return False
-    return _is_reset(obj) and _has_moved(obj) and _is_same(obj.matrix_world @ point, old.world @ old.point)
+    before, now = old.world, obj.matrix_world
+    if not obj.location.length and not _is_same(before.translation, now.translation):
+        return True
+    turns = before.to_3x3().normalized(), now.to_3x3().normalized()
+    return own_rotation(obj) == Quaternion() and not _is_same(*turns)
+
+
+def _shows_in_place(obj: Object) -> bool:
+    """Whether its geometry, or else that of a child, is where it was in the world."""
+    if (old := _placements.get(obj.session_uid)) is None:
+        return False
+    if old.point is None or (point := _point(obj)) is None:
+        return any(map(_shows_in_place, obj.children))
+    return _is_same(obj.matrix_world @ point, old.world @ old.point)
 
 
 def _point(obj: Object) -> Vector | None:
     if obj.type == "MESH" and obj.data.vertices:
         return obj.data.vertices[0].co.copy()
     return obj.data.bones[0].tail_local.copy() if obj.type == "ARMATURE" and obj.data.bones else None
-
-
-def _is_reset(obj: Object) -> bool:
-    return bool(obj.matrix_basis == Matrix())
-
-
-def _has_moved(obj: Object) -> bool:
-    old = _placements.get(obj.session_uid)
-    return old is not None and not _is_same(old.world, obj.matrix_world)
 
 
 def _is_same(a: Matrix | Vector, b: Matrix | Vector) -> bool:

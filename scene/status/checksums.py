@@ -5,6 +5,7 @@ A sum is the same at every frame, and after saving, undoing, renaming, selecting
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 from zlib import crc32
 
@@ -83,10 +84,15 @@ class Checksums:
             _add_curves(own, animation.all_curves(block))
             own.add(block.frame_range[:])
         elif isinstance(block, bpy.types.Image):
-            own.add(block.source, block.is_dirty, block.packed_file and block.packed_file.size)
+            pixels = np.empty(len(block.pixels) if block.source in ("FILE", "GENERATED") else 0, np.float32)
+            if len(pixels):
+                block.pixels.foreach_get(pixels)
+            own.add(block.source, pixels)
             own.add(bpy.path.basename(block.filepath), block.colorspace_settings.name)
         elif not isinstance(block, _SHAPELESS):
             own.add_struct(block, ("filepath", "interface", "edit_bones"))  # Save As rewrites paths.
+        if isinstance(block, bpy.types.CacheFile):
+            own.add(_file_sum(block.filepath, block))
         if isinstance(block, bpy.types.Armature):
             own.add(
                 read(block.bones, "matrix_local", np.float32, 16), read(block.bones, "length", np.float32)
@@ -122,6 +128,8 @@ class Checksums:
             own.add_struct(each, ("properties", "bakes", "node_warnings"))
             if each.type == "NODES":
                 _add_node_inputs(own, each)
+            elif each.type == "MESH_CACHE":
+                own.add(_file_sum(each.filepath, obj))
         if any(each not in ours for each in obj.modifiers):
             self._add_what_modifiers_read(own, obj)
 
@@ -154,6 +162,16 @@ def of_playback(body: Object) -> int:
     for name in ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion"):
         own.add(name in own.animated_paths or getattr(body, name)[:])
     return own.value
+
+
+def _file_sum(filepath: str, owner: ID) -> tuple[int, int]:
+    """A cache may hold gigabytes, so its size and its last megabyte stand for it."""
+    path = Path(bpy.path.abspath(filepath, library=owner.library))
+    if not path.is_file():
+        return 0, 0
+    with path.open("rb") as file:
+        file.seek(max((size := path.stat().st_size) - 2**20, 0))
+        return size, crc32(file.read())
 
 
 def _keys_of(block: Any, paths: tuple[str, ...]) -> list[FCurve]:

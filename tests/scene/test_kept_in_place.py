@@ -97,6 +97,30 @@ def test_applying_all_transforms_of_a_whole_rig_changes_nothing(scene, kind, is_
     assert points_at(start, 6) == approx(before, abs=1e-3 / unit)
 
 
+@pytest.mark.parametrize("parts", ["body", "wheels", "all but the start"])
+@pytest.mark.parametrize("location", [True, False])
+def test_applying_transforms_to_some_parts_of_a_baked_rig_changes_nothing(scene, parts, location):
+    car = baked_car(scene, location=(30, 20, 0))
+    car.start.wheelcaster.steer = 1
+    api.bake()
+    before = points_at(car.start, 6)
+    scene.frame_set(4)
+    select_all(scene)
+    select(*{"body": [car.body], "wheels": car.wheels}.get(parts, car.start.children_recursive))
+    assert bpy.ops.object.transform_apply(location=location) == {"FINISHED"}
+    assert points_at(car.start, 6) == approx(before, abs=1e-4)
+
+
+def test_a_caster_can_be_moved_without_its_tyre(scene):
+    wheel = add_vehicle().wheels[0]
+    bpy.context.view_layer.update()
+    tyre, (x, y, z) = wheel.children[0], wheel.location
+    wheel.location.y += 0.1
+    tyre.location.y -= 0.1
+    bpy.context.view_layer.update()
+    assert wheel.location[:] == approx((x, y + 0.1, z))
+
+
 def test_undoing_back_to_the_step_that_applied_all_transforms_leaves_the_rig_whole(scene, monkeypatch):
     name = baked_car(scene, location=(30, 20, 0)).start.name
     api.bake()

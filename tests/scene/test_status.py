@@ -137,6 +137,25 @@ def test_scenery_that_turns_to_face_a_rig_is_the_same_at_every_frame(shot, scene
     assert not status().stale
 
 
+def test_new_contents_under_the_same_name_count_for_scenery_that_moves(shot, tmp_path):
+    image, cache = bpy.data.images.new("Heights", 2, 2), tmp_path / "lift.mdd"
+    image.filepath_raw = str(tmp_path / "heights.png")
+    image.save()
+    cache.write_bytes(bytes(8))
+    texture = objects("Lift").modifiers.new("Bumps", "DISPLACE").texture = bpy.data.textures.new("", "IMAGE")
+    texture.image = image
+    objects("Lift").modifiers.new("Cache", "MESH_CACHE").filepath = str(cache)
+    bpy.ops.wheelcaster.bake()
+    cache.write_bytes(bytes(8))
+    assert not status().stale
+    cache.write_bytes(bytes(12))
+    assert status().stale == {"Car": "scenery"}
+    bpy.ops.wheelcaster.bake()
+    image.pixels[0] = 1
+    image.save()
+    assert status().stale == {"Car": "scenery"}
+
+
 def test_what_drives_a_control_counts_wherever_it_is_stored(shot, scene):
     scene["pace"], scene["other"] = 1.0, 1.0
     driver = objects("Car").driver_add("wheelcaster.brake").driver

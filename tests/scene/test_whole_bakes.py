@@ -116,6 +116,22 @@ def test_a_failure_in_clearing_leaves_the_bake(scene, monkeypatch):
     assert_unchanged(before)
 
 
+def test_a_failure_leaves_the_props_knocked_over_as_they_were(scene, monkeypatch):
+    scene.frame_end = 8
+    add_floor()
+    add_vehicle().start.wheelcaster.start_speed = 10
+    bpy.ops.mesh.primitive_cube_add(size=0.5, location=(0, -3.5, 0.25))
+    crate = bpy.context.object
+    bpy.ops.wheelcaster.make_props()
+    api.bake()
+    thrown = position_at(crate, 8)
+    fail_after(monkeypatch, job, "clear_keys")
+    with pytest.raises(MemoryError):
+        api.clear_bake()
+    assert thrown[1] < -4 and position_at(crate, 8) == approx(thrown, abs=1e-3)
+    assert scene.rigidbody_world.point_cache.is_baked
+
+
 def test_tyres_are_squashed_while_one_of_a_shared_mesh_is_in_edit_mode(scene):
     scene.frame_end = 2
     add_floor()
