@@ -8,7 +8,8 @@ from mathutils import Euler, Vector
 
 from ..physics.vectors import scale
 from ..scene.blender import background
-from ..scene.blender.clock import frame_range, set_frame
+from ..scene.blender.clock import set_frame
+from ..scene.blender.time_map import TimeMap
 from ..scene.edit.placing import Placer
 from ..scene.errors import SceneError
 from ..scene.paths import drawing
@@ -94,7 +95,7 @@ class WHEELCASTER_OT_place_rig(GroundTool):
 
     def begin(self, context: Context) -> None:
         if Rig.of(start := find_start(context.object)).is_baked:  # Only then is it seen at its start.
-            set_frame(context.scene, frame_range(context.scene)[0])
+            set_frame(context.scene, TimeMap.of(context.scene).first)
         self._placer = Placer(context.scene, context.evaluated_depsgraph_get(), start)
         self.subject = context.object.name
         self._pressed: tuple[Vector, tuple[int, int]] | None = None

@@ -11,6 +11,7 @@ from ..physics.vectors import Vec3, scale
 from ..scene.blender import background
 from ..scene.blender.background import Work
 from ..scene.blender.clock import Clock, frame_range
+from ..scene.blender.time_map import TimeMap
 from ..scene.blender.units import metres_text
 from ..scene.errors import SceneError
 from ..scene.paths.reach import Site, map_reach
@@ -75,6 +76,7 @@ class WHEELCASTER_OT_route_to(_CharacterJob):
         self.warn(router.write(start, collection))
         length, speed = Line(router.route, False).length, start.wheelcaster.target_speed
         last = frame_range(context.scene)[0] + ceil(length / (speed or 1) * Clock.of(context.scene).fps)
+        last = round(TimeMap.of(context.scene).shown(last))
         takes = f", which takes it to frame {last}" if speed > 0 else ""
         if takes and start.wheelcaster.character.slow_on_stairs:
             takes += ", or later by stairs"

@@ -77,6 +77,15 @@ def resampled(
     return np.asarray(values[rows] + ((values[following] - values[rows]).T * shares).T)
 
 
+def resampled_rotations(quaternions: Floats, times: Floats, wanted: Floats, jumps: Flags) -> Floats:
+    if times is wanted:
+        return quaternions
+    flips = np.cumprod(np.where((quaternions[1:] * quaternions[:-1]).sum(axis=-1) < 0, -1, 1), axis=0)
+    alike = np.concatenate([quaternions[:1], quaternions[1:] * flips[..., None]])
+    blended = resampled(alike, times, wanted, jumps)
+    return np.asarray(blended / np.linalg.norm(blended, axis=-1, keepdims=True))
+
+
 def third_differences(values: Floats) -> Floats:
     """Each lies between its own sample and the next. The values are taken to go round in a circle."""
     return np.roll(values, -2) - 3 * np.roll(values, -1) + 3 * values - np.roll(values, 1)

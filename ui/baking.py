@@ -2,6 +2,8 @@
 
 from bpy.types import Context, Panel, UILayout
 
+from ..scene.blender.clock import current_frame
+from ..scene.blender.time_map import TimeMap
 from ..scene.notes import Kind
 from ..scene.rig.rigs import find_start, starts_in
 from ..scene.status import Status, StoredNote
@@ -102,6 +104,11 @@ class WHEELCASTER_PT_bake_options(Panel):
     def draw(self, context: Context) -> None:
         layout = split_layout(self.layout)
         draw_group(layout, context.scene.wheelcaster, "auto_bake", "keys_per_frame", "pre_roll")
+        layout.use_property_decorate = True
+        layout.prop(context.scene.wheelcaster, "time_scale")
+        if not (time_map := TimeMap.of(context.scene)).is_plain:
+            frame = time_map.action(current_frame(context.scene))
+            layout.label(text=f"This is frame {frame:.1f} of the action", icon="TIME")
 
 
 CLASSES = (WHEELCASTER_PT_bake, WHEELCASTER_PT_bake_options)

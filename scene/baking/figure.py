@@ -37,10 +37,11 @@ def key_figure(shot: Shot, library: ClipLibrary) -> tuple[Shot, list[Note]]:
     length = (
         float(np.ptp([standing.heads(leg.foot)[0, 1] for leg in figure.legs])) if figure.legs[2:] else 0.0
     )
-    tracks = (_track(shot, actor, stint, figure.leg_length + length) for stint in shot.motion.stints)
+    even = shot.evened
+    tracks = (_track(even, actor, stint, figure.leg_length + length) for stint in even.motion.stints)
     parts = [animate(figure, clips, track, start.wheelcaster.clips.plant_feet) for track in tracks]
     notes += take_over(armature.obj, bones=True)
-    poses = JointPoses(*map(np.concatenate, zip(*parts, strict=True)))
+    poses = shot.motion.at_keys(JointPoses(*map(np.concatenate, zip(*parts, strict=True))))
     armature.key(poses, shot.frames, shot.motion.jumps, [leg.foot for leg in figure.legs])
     seal(armature.obj)
     miss, bone = armature.controls.missed if armature.controls else (0.0, "")

@@ -37,6 +37,7 @@ from .start_tracks import carriers_above, start_track
 
 LONGEST_BAKE = 4 * 3600  # s of simulated time
 MOST_TRAFFIC_POSES = 1_000_000  # cars times keys; Blender needs about 7 kB for each
+MOST_POSES = 2_000_000  # rigs of any kind times keys
 
 
 class Bake:
@@ -61,7 +62,7 @@ class Bake:
         self.notes += map(_carried, self._passengers)
         self._time_map = TimeMap.read(scene)
         self._first, self._last, clock = self._time_map.first, self._time_map.last, Clock.of(scene)
-        seconds = (self._time_map.action(self._last) - clock.first_frame) / clock.fps
+        seconds = (self._time_map.last_action - clock.first_frame) / clock.fps
         if seconds > LONGEST_BAKE:
             raise SceneError(
                 f'The frame range of "{scene.name}" lasts {seconds / 3600:.1f} hours, and a bake can be '
@@ -73,6 +74,12 @@ class Bake:
                 f"A bake of traffic can hold {MOST_TRAFFIC_POSES:,} poses, which for {cars:,} cars is "
                 f"{MOST_TRAFFIC_POSES // (cars * self._keys_per_frame):,} frames. Shorten the frame range of "
                 f'"{scene.name}", or use fewer cars.'
+            )
+        if (rigs := len(self._starts)) * (self._last - self._first) * self._keys_per_frame > MOST_POSES:
+            raise SceneError(
+                f'A bake can hold {MOST_POSES:,} poses, and "{scene.name}" needs '
+                f"{rigs * (self._last - self._first) * self._keys_per_frame:,}. Shorten the frame range or "
+                "the Pre-Roll, or lower Keys per Frame."
             )
         self.motions: list[Motion] = []  # of every rig, once `simulate()` has ended
         self.touches: list[Touch] = []
@@ -121,7 +128,7 @@ class Bake:
             told += [note for each in self.motions if not each.background for note in each.actor.notes]
             told += simulation.traffic.notes() if simulation.traffic else []
             audited = audit.notes(self.motions)
-            self.notes += one_for_each_event(told, audited, self.motions, self.touches, simulation.clock.fps)
+            self.notes += one_for_each_event(told, audited, self.motions, self.touches, scene)
 
     def _motions(
         self, simulation: RecordedSimulation, times: KeyTimes, samples: list[KeySample]

@@ -4,12 +4,12 @@ Keys, extras and telemetry are made from it, whatever moved the rig. Making it c
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from math import ceil
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -17,6 +17,8 @@ from mathutils import Matrix
 
 from ...physics.arrays import Flags, Floats, Integers
 from ...physics.character.platforms import Anchor
+from ...physics.filters import resampled, resampled_rotations
+from ...physics.gait import JointPoses
 from ...physics.rotations import to_matrices
 from ...physics.traffic import State
 from ..blender.clock import STEP, Clock
@@ -46,9 +48,19 @@ class KeyTimes(NamedTuple):
         """Evenly spaced seconds for filters to work on: the keys' own if they are, or else as close as the
         closest keys, down to one step of the simulation. `filters.resampled` takes values there and back."""
         spans = np.diff(self.seconds)
-        if not len(spans) or np.ptp(spans) < 1e-9:
+        if not len(spans):
             return self.seconds
-        return np.linspace(0, self.seconds[-1], ceil(self.seconds[-1] / max(spans.min(), STEP)) + 1)
+        a_frame = spans[0] / (self.actions[1] - self.actions[0])  # Fast motion must not blur a stride.
+        if np.ptp(spans) < 1e-9 and spans[0] < a_frame + 1e-9:
+            return self.seconds
+        interval = max(min(spans.min(), a_frame), STEP)
+        return np.linspace(0, self.seconds[-1], ceil(round(self.seconds[-1] / interval, 6)) + 1)
+
+    @property
+    def at_full_speed(self) -> Integers:
+        """The keys that are left when slow motion is thinned out to as many as the action would have."""
+        step = self.frames[1] - self.frames[0] if len(self.frames) > 1 else 1
+        return np.flatnonzero(np.diff(((self.actions - self.actions[0]) / step + 1e-6) // 1, prepend=-1))
 
 
 class DriveMotion(NamedTuple):
@@ -78,6 +90,9 @@ class BackgroundParts(NamedTuple):
 
     counterparts: Mapping[Object, Object]  # its own part for each part of that actor's rig
     transforms: Sequence[TransformTrack]  # of all that moves on its body
+
+
+_ROWS = ("positions", "speeds", "grounded", "hidden", "resets", "wheels", "drive", "walk")
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +135,31 @@ class Motion:
         """The runs of keys from one jump to the next."""
         ends = [0, *(np.flatnonzero(self.jumps) + 1).tolist(), len(self.jumps)]
         return [slice(first, end) for first, end in pairwise(ends)]
+
+    @cached_property
+    def evened(self) -> "Motion":
+        """The same with a row for each of `times.even`, which figures are posed on."""
+        seconds, even = self.times.seconds, self.times.even
+        if even is seconds:
+            return self
+
+        def at(values: Any) -> Any:
+            if isinstance(values, tuple):
+                return type(values)(*map(at, values)) if values else values
+            if isinstance(values, list):
+                return [values[row] for row in at(np.arange(len(seconds)))]
+            return None if values is None else resampled(values, seconds, even, self.jumps)
+
+        rows = {name: at(getattr(self, name)) for name in _ROWS}
+        times = KeyTimes(*(resampled(each, seconds, even) for each in self.times))._replace(seconds=even)
+        rotations = resampled_rotations(self.rotations, seconds, even, self.jumps)
+        return replace(self, times=times, rotations=rotations, leader=None, **rows)
+
+    def at_keys(self, poses: JointPoses) -> JointPoses:
+        """Takes poses that were made for `evened` to the keys."""
+        times = self.evened.times.seconds, self.times.seconds, self.evened.jumps
+        location, scale = resampled(poses.location, *times), resampled(poses.scale, *times)
+        return JointPoses(location, resampled_rotations(poses.rotation, *times), scale)
 
     def own(self, part: Object) -> Object:
         """The rig's counterpart of a part of the actor's rig."""

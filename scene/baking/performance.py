@@ -35,7 +35,7 @@ def perform(motion: Motion, tractor: tuple[Motion, Motion] | None = None) -> Mot
     """A trailer stays on the hitch of its `tractor`, which is given as simulated and as performed."""
     if not (isinstance(motion.actor, VehicleActor) and motion.drive):
         return motion
-    frames, car = motion.times.frames.tolist(), motion.actor.vehicle
+    frames, car = motion.times.actions.tolist(), motion.actor.vehicle
     *gains, life = (
         np.array(motion.controls.switch(f"performance_{name}", frames))
         for name in ("bounce", "pitch", "roll", "life")

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...physics.arrays import Floats
-from ...physics.filters import ease, smoothstep
+from ...physics.filters import ease, resampled, smoothstep
 from ...physics.gait import JointPoses
 from ...physics.gait.built_in import ADULT_LEG
 from ...physics.gait.seated import Hands, Riding, X, Y, Z, hands_on_bar, hands_on_wheel, pose_seated
@@ -40,12 +40,13 @@ def crank_transforms(motion: Motion) -> list[TransformTrack]:
     """The cranks freewheel without throttle. Their pedals turn back as far, and so stay level."""
     if not motion.rig.cranks:
         return []
+    seconds, motion = motion.times.seconds, motion.evened
     assert motion.drive and isinstance(motion.actor, VehicleActor)
     steps = np.diff(motion.times.seconds, prepend=0)
     rear = motion.actor.build.spec.wheels[motion.wheels.centers[0, :, 1].argmax()]
     rates = np.clip(motion.speeds / rear.radius / GEARING, 0, tau * CADENCE)
     pushing = ease(1.0 * (motion.drive.throttle > motion.drive.brake), 0.15 / (steps[-1] or 1))
-    angles, tracks = np.cumsum(rates * pushing * steps), []
+    angles, tracks = resampled(np.cumsum(rates * pushing * steps), motion.times.seconds, seconds), []
     for index, obj in enumerate(motion.rig.cranks):
         location, rotation, _ = rest_basis(obj).decompose()
         turns = np.outer(-angles if index else angles, X) + rotation.to_euler("XYZ")
@@ -80,14 +81,20 @@ def pose_rider(
         body = read_rider(rig, Rig.of(start), library)
         assert body.humanoid
         leg, armature = body.humanoid.leg_length, body.armature
-        stints = shot.motion.stints if shot else [slice(1)]
-        ridings = [_riding(rig, leg, shot, {each.obj: each for each in tracks}, keys) for keys in stints]
+        even, turns = shot and shot.evened, {each.obj: each.rotations[:, 0] for each in tracks}
+        if shot and even:
+            times = shot.motion.times.seconds, even.motion.times.seconds
+            turns = {obj: resampled(angles, *times) for obj, angles in turns.items()}
+        ridings = [
+            _riding(rig, leg, even, turns, keys) for keys in (even.motion.stints if even else [slice(1)])
+        ]
     except SceneError as error:
         return [*notes, Note(str(error), Kind.SETUP, start)]
     posed, misses = zip(*(pose_seated(body.humanoid, body.figure, each) for each in ridings), strict=True)
     poses = JointPoses(*map(np.concatenate, zip(*(each.poses for each in posed), strict=True)))
     notes += take_over(armature.obj, bones=True)
     if shot:
+        poses = shot.motion.at_keys(poses)
         armature.key(poses, shot.frames, shot.motion.jumps, [limb.end for limb in body.humanoid.bones.legs])
     else:
         armature.show(poses, armature.channels())
@@ -113,15 +120,13 @@ def _place(rig: Rig, name: str) -> Floats:
     return np.array(rig.in_body(obj).translation, np.float64)
 
 
-def _riding(
-    rig: Rig, leg: float, shot: Shot | None, tracks: dict[Object, TransformTrack], keys: slice
-) -> Riding:
+def _riding(rig: Rig, leg: float, shot: Shot | None, turns: dict[Object, Floats], keys: slice) -> Riding:
     seat, grip, footrest = (_place(rig, name) for name in MARKERS)
     count, interval = keys.stop - (keys.start or 0), shot.interval if shot else 1.0
 
     def turned(obj: Object) -> Floats:
         rest = rest_basis(obj).decompose()[1].to_euler("XYZ").x
-        return tracks[obj].rotations[keys, 0] - rest if obj in tracks else np.zeros(count)
+        return turns[obj][keys] - rest if obj in turns else np.zeros(count)
 
     def pair(left: Floats) -> Floats:
         return np.array([left, left + 2 * (seat - left) * X])

@@ -133,6 +133,19 @@ def write_curve(
     return curve
 
 
+def drive_by_frame(owner: ID, data_path: str, points: ArrayLike, modes: ArrayLike = _LINEAR) -> FCurve:
+    """A driver can hold (frame, value) keys, which leaves the owner's action to the user."""
+    owner.driver_remove(data_path)
+    curve, rows = owner.animation_data_create().drivers.new(data_path), np.asarray(points, np.float32)
+    curve.driver.type, curve.driver.expression = "SCRIPTED", "frame"
+    curve.keyframe_points.clear()
+    curve.keyframe_points.add(len(rows))
+    curve.keyframe_points.foreach_set("co", rows.ravel())
+    curve.keyframe_points.foreach_set("interpolation", np.full(len(rows), modes, np.int32))
+    owner.update_tag()
+    return curve
+
+
 def write_changes(
     owner: ID, data_path: str, index: int, frames: ArrayLike, values: ArrayLike, held: ArrayLike = False
 ) -> None:

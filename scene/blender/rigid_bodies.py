@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Object, Scene
 
-from .clock import frame_range
+from .time_map import TimeMap
 
 PROP = "wheelcaster_prop"  # a custom property on what Make Props has set up
 RIDES = "wheelcaster_rides"  # one on a prop that stands on moving ground
@@ -35,11 +35,11 @@ def enrol(obj: Object, scene: Scene) -> None:
 
 def cover_shot(scene: Scene) -> None:
     """Has the world run for as long as the rigs do. One with the user's own simulation keeps its start."""
-    (first, last), cache = frame_range(scene), scene.rigidbody_world.point_cache
-    cache.frame_end = max(cache.frame_end, last)
+    time_map, cache = TimeMap.of(scene), scene.rigidbody_world.point_cache
+    cache.frame_end = max(cache.frame_end, time_map.last)
     if has_only_props(scene):
         # Blender may build the world with moving ground already at its second frame, inside the props on it.
-        cache.frame_start = first - any(obj.get(RIDES) for obj in active_bodies(scene))
+        cache.frame_start = time_map.first - any(obj.get(RIDES) for obj in active_bodies(scene))
 
 
 def bake_cache(scene: Scene) -> None:

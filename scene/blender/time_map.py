@@ -70,6 +70,15 @@ class TimeMap:
         """Whether the timeline shows the action as it is."""
         return self.frames is self.actions
 
+    @property
+    def key(self) -> tuple[int, bytes]:
+        """It is equal for two maps that agree."""
+        return self.first, b"" if self.is_plain else self.actions.tobytes()
+
+    @property
+    def last_action(self) -> float:
+        return self.action(self.last)
+
     @overload
     def action(self, frame: float) -> float: ...
     @overload

@@ -58,7 +58,7 @@ def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start:
 
     point = Vector(itinerary.leg_at(distance).point_at(distance)) / actor.unit
     mark = new_mark(collection, start, point, DISPLAY_SIZE * follower.size / actor.unit)
-    frame -= actor.controls.delay
+    frame = trajectory.simulation.time_map.action(frame) - actor.controls.delay
     obj, time = mark.object, (round(frame) - trajectory.clock.first_frame) / trajectory.clock.fps
     mark.frame, mark.speed = round(frame), round(hypot(*actor.body.velocity[:2]), 1)
     mark.use_frame = time > 0 and _fits([*listed[:index], Mark("", vectors.ZERO, time), *listed[index:]])

@@ -10,10 +10,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..blender import animation
-from ..blender.clock import frame_range
 from ..blender.evaluation import layer_of
 from ..blender.files import staged
 from ..blender.interrupts import see_through
+from ..blender.time_map import TimeMap
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.riding import as_mounts
@@ -130,9 +130,9 @@ def _stage_channel_nodes(stage: Stage, channels: Mapping[str, Curve]) -> None:
 
 
 def _range_notes(scene: Scene, rig: Rig) -> list[Note]:
-    first, last = frame_range(scene)
+    time_map = TimeMap.of(scene)
     spans = [curve.range() for curve in animation.curves(rig.body) if curve.data_path == "location"]
-    if any(low < first or high > last for low, high in spans):
+    if any(low < time_map.first or high > time_map.last for low, high in spans):
         return [
             Note(
                 f'The bake of "{rig.start.name}" is longer than the frame range, and only that was exported.',

@@ -9,8 +9,9 @@ import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from ..baking.job import LONGEST_BAKE, Bake, check_editable
-from ..blender.clock import STEP, STEPS_PER_SECOND, Clock, current_frame, extend_range, frame_range, set_frame
+from ..blender.clock import STEP, STEPS_PER_SECOND, Clock, current_frame, extend_range, set_frame
 from ..blender.hierarchy import indexed
+from ..blender.time_map import TimeMap
 from ..errors import SceneError
 from ..figure.library import ClipLibrary
 from ..figure.reading import has_figure
@@ -56,9 +57,10 @@ class Session:
     ) -> None:
         rig = Rig.of(start)
         self._scene, self._view_layer = scene, view_layer
-        first, last = frame_range(scene)
-        self._opening_frame = max(floor(current_frame(scene)), first) if from_current_frame else first
-        _check(scene, rig, max(self._opening_frame, last))
+        self._time_map = time_map = TimeMap.read(scene)
+        opening = max(floor(current_frame(scene)), time_map.first) if from_current_frame else time_map.first
+        self._opening_frame = time_map.action(opening)  # A drive runs at the action's own speed.
+        _check(scene, rig, max(self._opening_frame, time_map.last_action))
         self.keys = Keys()
         self.steps: list[Inputs] = []  # since the first frame, as the take will hold them
         self._owed = 0.0  # s of the wall clock that no step has covered yet
@@ -98,16 +100,18 @@ class Session:
         scene, clock, start = self._scene, self.simulation.clock, self.actor.rig.start
         delay = self.actor.controls.delay  # Keys play this much later than they lie.
         self.close()
-        self.last_frame = ceil(self.simulation.frame)
+        self.last_frame = ceil(self.simulation.shown_frame)
         last = self.steps[-1] if self.steps else Inputs()
-        to_whole_frame = [last] * (ceil(clock.steps_at(self.last_frame)) - len(self.steps))
+        to_whole_frame = [last] * (
+            ceil(clock.steps_at(self._time_map.action(self.last_frame))) - len(self.steps)
+        )
         self.take = takes.keep_take(
             start,
             Clock(clock.first_frame - delay, clock.fps),
             [*self.steps, *to_whole_frame, self.pilot.let_go(last)],
         )
         extend_range(scene, self.last_frame)
-        set_frame(scene, self._opening_frame)
+        set_frame(scene, round(self._time_map.shown(self._opening_frame)))
         try:
             job = Bake(scene, self._view_layer, self.simulation.starts)
             for share in job.simulate():
@@ -172,7 +176,7 @@ class Session:
         frame = max(self.simulation.clock.frame_at(len(self.steps) - 1 + share), self._opening_frame)
         if self._is_traffic_free:  # The change of frame then evaluates the cars, once and not twice.
             self._show_traffic(share)
-        set_frame(scene, frame)
+        set_frame(scene, self._time_map.shown(frame))
         poses = {actor: between(self._before[actor], after, share) for actor, after in self._after.items()}
         for actor, pose in poses.items():
             actor.binding.show(pose, actor.rig.start.matrix_world)
@@ -196,7 +200,7 @@ class Session:
             show_cars(run.plain, state, self._after[self.actor].position)
 
 
-def _check(scene: Scene, rig: Rig, last_frame: int) -> None:
+def _check(scene: Scene, rig: Rig, last_frame: float) -> None:
     """Refuse at once what could not be kept afterwards."""
     check_editable(rig)
     takes.check_recordable(rig.start)

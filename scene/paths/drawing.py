@@ -10,6 +10,7 @@ from ...physics.collision import World
 from ...physics.vectors import DOWN
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import unless_deleted
+from ..blender.time_map import TimeMap
 from ..notes import Kind, Note
 from ..rig import ownership
 from ..rig.assemble import attach
@@ -80,7 +81,7 @@ def add_path(scene: Scene, depsgraph: Depsgraph, collection: Collection, rig: Ri
     home, scale = rig.home(), metres_per_unit(scene, rig) / unit
     places = [rig.in_body(wheel).translation.y for wheel in rig.wheels]
     size = scale * (max(places) - min(places) if len(places) > 2 else start.wheelcaster.character.height)
-    first, last = frame_range(scene)
+    first, last = frame_range(scene)[0], TimeMap.of(scene).last_action
     speed = start.wheelcaster.target_speed
     length = min(
         max(abs(speed) * (last - first) / Clock.of(scene).fps / unit, SHORTEST * size), LONGEST * size

@@ -1,5 +1,6 @@
 """Tells the user where and why a rig could not follow its path."""
 
+from collections.abc import Callable
 from itertools import groupby
 from math import radians
 from typing import NamedTuple
@@ -9,7 +10,6 @@ from bpy.types import Object
 
 from ...physics.path import Cause, Follower, PathWalker, TrackingError
 from ...physics.path.log import JOINED
-from ..blender.clock import Clock
 from ..blender.units import angle_text, metres_text, number_text, speed_text
 from ..notes import Kind, Note
 
@@ -124,16 +124,12 @@ def _is_moot(error: TrackingError) -> bool:
     return error.cause is Cause.WRONG_SPEED and getattr(error.subject, "after", None) is not None
 
 
-def _frame(clock: Clock, seconds: float) -> int:
-    return round(clock.first_frame + seconds * clock.fps)
-
-
-def label(error: TrackingError, clock: Clock) -> str:
+def label(error: TrackingError, frame_at: Callable[[float], int]) -> str:
     """For the place in the viewport where it happened."""
-    return f"Frame {_frame(clock, error.first)}: {_happened(error)}"
+    return f"Frame {frame_at(error.first)}: {_happened(error)}"
 
 
-def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[Note]:
+def notes(start: Object, path: str, follower: Follower, frame_at: Callable[[float], int]) -> list[Note]:
     """One for the worst error of each cause and subject. Leaving the path by keyed controls is intended."""
 
     def topic(error: TrackingError) -> tuple[int, str]:
@@ -156,7 +152,7 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
             strains.append([])
         strains[-1].append(error)
     errors = sorted(filter(is_news, follower.errors), key=topic)
-    found, rig, last = [], start.name, _frame(clock, follower.time)
+    found, rig, last = [], start.name, frame_at(follower.time)
     if not follower.has_joined:
         found.append(
             Note(
@@ -168,12 +164,12 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
             )
         )
     elif not any(error.cause in (Cause.BLOCKED, Cause.FALLS) for error in errors):
-        found += _unfinished(start, path, follower, clock)
+        found += _unfinished(start, path, follower, frame_at)
     for (_, name), group in groupby(errors, topic):
         alike = list(group)
         worst = max(alike, key=lambda error: error.worst)
         others = {1: "", 2: ", and once more"}.get(len(alike), f", and at {len(alike) - 1} more places")
-        words, frame = _WORDS[worst.cause], _frame(clock, worst.first)
+        words, frame = _WORDS[worst.cause], frame_at(worst.first)
         can_be_guided = not (isinstance(follower, PathWalker) or follower.guided)
         way_out = words.way_out if can_be_guided else words.way_out.replace(", or turn on Guided", "")
         text = f'On "{path}" at frame {frame}{others}, "{rig}" {_happened(worst)}. {way_out}'
@@ -181,8 +177,8 @@ def notes(start: Object, path: str, follower: Follower, clock: Clock) -> list[No
     return found + _scrubs(start, follower)
 
 
-def _unfinished(start: Object, path: str, follower: Follower, clock: Clock) -> list[Note]:
-    itinerary, last = follower.itinerary, _frame(clock, follower.time)
+def _unfinished(start: Object, path: str, follower: Follower, frame_at: Callable[[float], int]) -> list[Note]:
+    itinerary, last = follower.itinerary, frame_at(follower.time)
     when = f'At the last frame, {last}, "{start.name}"'
     for number in range(len(follower.passages), len(itinerary.marks)):
         mark, short = itinerary.marks[number], itinerary.distances[number] - follower.distance

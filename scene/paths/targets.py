@@ -1,14 +1,16 @@
 """Reads the track of an animated object that a rig is to follow."""
 
 from itertools import count, takewhile
+from math import ceil
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...physics.path import Target
-from ..blender.clock import STEPS_PER_SECOND, Clock, frame_range
+from ..blender.clock import STEPS_PER_SECOND, Clock
 from ..blender.movement import may_move
 from ..blender.scratch import ScratchScene
+from ..blender.time_map import TimeMap
 from ..errors import SceneError
 from ..rig.inputs import delay_of
 from ..rig.riding import carrying_body
@@ -33,9 +35,9 @@ def check_target(start: Object, target: Object) -> None:
 
 
 def read_target(scene: Scene, start: Object, target: Object) -> Target:
-    """The scene stays at its frame, and the target may be hidden."""
+    """The scene stays at its frame, and the target may be hidden. Its keys count in frames of the action."""
     check_target(start, target)
-    clock, last = Clock.of(scene), frame_range(scene)[1] + SPARE - min(delay_of(start), 0)
+    clock, last = Clock.of(scene), ceil(TimeMap.of(scene).last_action) + SPARE - min(delay_of(start), 0)
     frames = (clock.frame_at(index * STEPS_PER_SECOND / clock.fps) for index in count())
     with ScratchScene(scene, clock.first_frame) as scratch:
         shown = scratch.add(target)

@@ -10,9 +10,10 @@ from ...physics import World
 from ...physics.arrays import Floats
 from ...physics.vectors import DOWN
 from ..blender import rigid_bodies
-from ..blender.clock import frame_range, set_frame
+from ..blender.clock import set_frame
 from ..blender.evaluation import evaluated
 from ..blender.movement import may_move
+from ..blender.time_map import TimeMap
 from ..errors import SceneError
 from ..notes import Kind, Note
 from ..rig.linking import is_linked, is_read_only
@@ -37,7 +38,7 @@ def make_props(scene: Scene, layer: ViewLayer, selected: Sequence[Object]) -> tu
         raise SceneError(f'The rigid-body cache of "{scene.name}" is baked. Delete that bake first.')
     props, unit = _gather(selected), scene.unit_settings.scale_length
     with keeping_frame(scene), evaluated(layer, props) as depsgraph:
-        set_frame(scene, frame_range(scene)[0])  # Props that exist already stand where they start.
+        set_frame(scene, TimeMap.of(scene).first)  # Props that exist already stand where they start.
         hulls = {obj: hull_of(obj, depsgraph, unit) for obj in props}
         places = np.array([obj.matrix_world @ hull.center for obj, hull in hulls.items()]) * unit
         world = Scenery(scene, depsgraph, follow=False).world

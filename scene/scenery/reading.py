@@ -16,6 +16,7 @@ from ...physics.collision import World
 from ..blender.bulk import read
 from ..blender.clock import STEP, set_frame
 from ..blender.evaluation import evaluated, layer_of
+from ..blender.time_map import TimeMap
 from ..notes import Note
 from . import surfaces
 from .changes import changing_data, keeps_shape
@@ -55,7 +56,7 @@ class Scenery:
         self._scene, self._depsgraph, self._keeps_frame = scene, depsgraph, frame is not None
         self._reader = PartReader(scene.unit_settings.scale_length)
         self._reader.warnings += [*missing_links(scene), *gravity_warnings(scene)]
-        self._costs = Costs()
+        self._costs, self._time_map = Costs(), TimeMap.of(scene)
         changing = changing_data() if follow else set()
         rules = Rules(scene, depsgraph.view_layer)
         members = (
@@ -90,9 +91,13 @@ class Scenery:
         whole = floor(checks.number("frame", frame))
         if not self.animated:
             return
-        duration = self._scene.render.fps_base / self._scene.render.fps
+        render, action = self._scene.render, self._time_map.action
+        duration = (action(whole + 1) - action(whole)) * render.fps_base / render.fps
         overhang = 1 - (frame - whole) * duration / STEP if whole - 1 == self._frame else 0.0
         if whole != self._frame:
+            # A step of slow motion spans frames, and Blender's own simulations must pass through each.
+            for skipped in () if self._frame is None or self._keeps_frame else range(self._frame + 2, whole):
+                set_frame(self._scene, skipped)
             now = self._latest if whole - 1 == self._frame else self._sample(whole, near)
             then = self._sample(whole + 1, near)
             self._part_movers |= {key: Mover(self.world) for key in now if key not in self._part_movers}

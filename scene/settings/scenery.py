@@ -94,6 +94,14 @@ class SceneSettings(bpy.types.PropertyGroup):
     auto_bake: record(
         switch("Auto Bake", "Bake in the background after an edit, unless the shot takes too long", True)
     )
+    prop_speed: record(
+        FloatProperty(
+            name="Prop Speed",
+            description="The Speed that the rigid-body world had before it followed the Time Scale",
+            default=1,
+            options={"HIDDEN"},
+        )
+    )
     bake_record: record(
         StringProperty(
             name="Bake Record", description="The last bake's warnings about the scene", options={"HIDDEN"}

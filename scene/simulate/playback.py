@@ -17,6 +17,7 @@ from ...physics.vehicle.outline import outline_of
 from ..blender import animation
 from ..blender.clock import STEP, Clock, set_frame
 from ..blender.movement import may_move
+from ..blender.time_map import TimeMap
 from ..rig import specs
 from ..rig.body_shape import with_parts
 from ..rig.rigs import Rig
@@ -44,6 +45,7 @@ class Playback:
     ) -> None:
         """Unless it `may_change_frame`, only the body's own keys move it. A known `build` is not read."""
         self.name, self._scene, self._body, self._clock = rig.start.name, scene, rig.body, Clock.of(scene)
+        self._time_map = TimeMap.of(scene)
         self._unit, size = scene.unit_settings.scale_length, specs.metres_per_unit(scene, rig)
         if rig.is_vehicle:
             if build is None:
@@ -70,8 +72,12 @@ class Playback:
         else:
             self.body.move_to(*end, STEP)
 
+    def frame_at(self, step: int) -> float:
+        """Baked keys lie on the timeline."""
+        return self._time_map.shown(self._clock.frame_at(step))
+
     def _placement(self, step: int) -> BodyPose:
-        frame = self._clock.frame_at(step)
+        frame = self.frame_at(step)
         if not self._visits:
             return self._of(self._parent @ _keyed_basis(self._body, frame))
         one, other, share = self._visit(floor(frame)), self._visit(floor(frame) + 1), frame % 1

@@ -10,6 +10,7 @@ from bpy.types import Action, Context, Curve, Depsgraph, Object, Scene, ViewLaye
 from ..blender.background import Listener, Timer
 from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import is_own_update, update_quietly
+from ..blender.time_map import TimeMap
 from ..errors import SceneError
 from ..paths.owners import directed_rigs
 from ..scenery.watch import Reading
@@ -58,7 +59,8 @@ class Preview:
         if names != self._names:
             self.forget()
         gravity = scene.use_gravity and scene.gravity[:]
-        subject = (scene.name, context.view_layer.name, reading, Clock.of(scene), frame_range(scene), gravity)
+        timing = Clock.of(scene), frame_range(scene), TimeMap.of(scene).key
+        subject = (scene.name, context.view_layer.name, reading, timing, gravity)
         if subject != self._subject:
             self._subject, self._names, self._reading, self._stale = subject, names, reading, True
         if not self.is_done:

@@ -60,7 +60,7 @@ class RecordedSimulation(SceneSimulation):
         self._limit = MAX_RECORDED // weight if self.actors and self.is_self_contained else 0
         self.setup = self._limit and (
             self.traffic and self.traffic.setup(),
-            self.clock,
+            (self.clock, self.time_map.key),
             [self._setup_of(actor) for actor in self.actors],
             [(each.name, each.outline, each.placement(0), each.placement(1)) for each in self.playbacks],
         )

@@ -8,10 +8,11 @@ from typing import Self
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from ...physics import Simulation, SimulationError, World
-from ..blender.clock import STEP, Clock, frame_range, set_frame
+from ..blender.clock import STEP, Clock, set_frame
 from ..blender.evaluation import unless_deleted
 from ..blender.movement import may_move
 from ..blender.scratch import matrices_at
+from ..blender.time_map import TimeMap
 from ..errors import RigError, SceneError, blaming
 from ..paths.moving import at_first_frame, read_carriage
 from ..paths.path_settings import having_read, read_all_lines
@@ -72,17 +73,18 @@ class SceneSimulation:
         """
         self._waiting = waiting
         self.clock, self.starts = Clock.of(scene), starts
+        self.time_map = TimeMap.of(scene)
         self.steps = 0  # taken so far
         if still_world is None:
-            set_frame(scene, self.clock.first_frame)
+            set_frame(scene, self.time_map.first)
             view_layer.update()
         depsgraph = view_layer.depsgraph
         self._read_rigs(scene, depsgraph, subject, may_change_frame=still_world is None)
         world, self._moves_scenery, self._strays = still_world, False, None
         if not world or getattr(world, "moves", False) or any(strays_in(world, self.actors)):
-            self.scenery = Scenery(scene, depsgraph, frame=self.clock.first_frame if world else None)
+            self.scenery = Scenery(scene, depsgraph, frame=self.time_map.first if world else None)
             self._surroundings = Surroundings(self.actors)
-            self.scenery.advance(self.clock.first_frame, self._surroundings.at_start())
+            self.scenery.advance(self.time_map.first, self._surroundings.at_start())
             world, self._moves_scenery = self.scenery.world, self.scenery.animated
             self._strays = Strays(world, self.actors, self.scenery.movers)
         self.physics = Simulation(world)
@@ -122,7 +124,7 @@ class SceneSimulation:
                 if not (other and other.course and other.course.marks and (follower := other.follower)):
                     return None
                 number = follower.itinerary.marks.index(other.course.marks[cue.number])
-                while len(follower.passages) <= number and run.frame < frame_range(scene)[1]:
+                while len(follower.passages) <= number and run.shown_frame < run.time_map.last:
                     run.step()
             except RigError as error:  # It is the waiting rig that cannot be baked.
                 raise SceneError(str(error)) from error
@@ -209,8 +211,13 @@ class SceneSimulation:
 
     @property
     def frame(self) -> float:
-        """The moment that the actors have reached."""
+        """The frame of the action that the actors have reached."""
         return self.clock.frame_at(self.steps)
+
+    @property
+    def shown_frame(self) -> float:
+        """The same moment on the timeline."""
+        return self.time_map.shown(self.frame)
 
     def keyed_inputs(self, actor: Actor, step: int | None = None) -> Inputs:
         """An actor's controls for a step, by default the next, read half way through it."""
@@ -224,7 +231,7 @@ class SceneSimulation:
         inputs = [(given or {}).get(actor) or self.keyed_inputs(actor) for actor in self.actors]
         self.steps += 1
         if self._moves_scenery:
-            self.scenery.advance(self.frame, self._surroundings.now())
+            self.scenery.advance(self.shown_frame, self._surroundings.now())
         if self._strays:
             self._strays.put_back()
         for playback in self.playbacks:
@@ -245,9 +252,9 @@ class SceneSimulation:
         except (SimulationError, ValueError) as error:
             culprits = [each for each in culprits if each.body in getattr(error, "bodies", [each.body])]
             names = " and ".join(f'"{actor.name}"' for actor in culprits)
-            message = f"{names} stopped at frame {self.frame:.0f}: {error}. No keys were written."
+            message = f"{names} stopped at frame {self.shown_frame:.0f}: {error}. No keys were written."
             raise RigError(message, [actor.rig.start for actor in culprits]) from error
-        self.impacts.record(self.physics, self.frame)
+        self.impacts.record(self.physics, self.shown_frame)
         for actor in self.actors:
             actor.state.impact_total = self.impacts.totals.get(actor.body, 0.0)
             actor.after_step()
@@ -261,7 +268,7 @@ def _actor(scene: Scene, rig: Rig, depsgraph: Depsgraph, is_at_first_frame: bool
     if is_at_first_frame:
         return kind(scene, rig, depsgraph)
     if may_move(rig.start):
-        rig = replace(rig, first_matrix=matrices_at(scene, rig.start, [Clock.of(scene).first_frame])[0])
+        rig = replace(rig, first_matrix=matrices_at(scene, rig.start, [TimeMap.of(scene).first])[0])
     actor = kind(scene, rig, depsgraph)
     actor.controls = InputReader(scene, rig.start, may_change_frame=False)
     actor.course = actor.course and at_first_frame(scene, rig.start, actor.course)

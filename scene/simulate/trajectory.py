@@ -8,7 +8,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import World
 from ...physics.vectors import Quat, Vec3
-from ..blender.clock import STEPS_PER_SECOND, Clock, frame_range
+from ..blender.clock import STEPS_PER_SECOND, Clock
 from ..blender.evaluation import unless_deleted
 from ..blender.movement import playing_curves
 from ..errors import SceneError
@@ -45,7 +45,7 @@ class Trajectory:
     def __init__(
         self, scene: Scene, view_layer: ViewLayer, start: Object, world: World, until: float | None = None
     ) -> None:
-        """It ends at the frame `until`, or with the shot. Raises `SceneError` where a bake would."""
+        """It ends at `until` on the timeline, or with the shot. Raises `SceneError` where a bake would."""
         self.clock, self.name = Clock.of(scene), start.name
         with reading_rigs(view_layer):
             self.simulation = RecordedSimulation.around(scene, view_layer, start, world)
@@ -54,7 +54,8 @@ class Trajectory:
         self.actor = self.simulation.actor_of(start)
         self.samples = [self._sample()]
         self.fault = ""
-        last = frame_range(scene)[1] if until is None else until
+        time_map = self.simulation.time_map
+        last = time_map.action(time_map.last if until is None else until)
         self._last = min(round(self.clock.steps_at(last)), LONGEST * STEPS_PER_SECOND)
         self.earlier: Trajectory | None = None  # the one that it is yet to resume from
         self._checking: Iterator[int] = iter(())

@@ -14,6 +14,7 @@ from ..blender import animation, rna
 from ..blender.bulk import read
 from ..blender.clock import Clock, frame_range
 from ..blender.movement import may_move
+from ..blender.time_map import TimeMap
 from ..rig.rigs import find_start
 from ..rig.traffic import is_traffic
 from ..scenery.gravity import gravity_of
@@ -68,7 +69,7 @@ class Neighbours:
         is_driven = any(np.any(value) for _, name, value in controls if name != "target_speed")
         if is_driven or start.animation_data or settings.path or len(self._ties[start]) > 1:
             return np.inf
-        first, last = frame_range(self._scene)
+        first, last = frame_range(self._scene)[0], TimeMap.of(self._scene).last_action
         seconds = (last - first) / Clock.of(self._scene).fps
         pull = max(_EARTH, vectors.length(gravity_of(self._scene)))
         return float(abs(settings.start_speed) * seconds + pull * seconds**2 / 2)

@@ -73,12 +73,12 @@ def sketch_trajectory(sketch: Sketch, trajectory: Trajectory) -> None:
         sketch.label(samples[-1].point, trajectory.fault, "warning")
     if actor.course and (arrival := actor.course.arrival):
         sketch.point(arrival.point, "contact", size=14.0)
-        frame = round(actor.clock.first_frame + arrival.time * actor.clock.fps)
+        frame = actor.shown_frame(arrival.time)
         sketch.label(arrival.point, f"Due at frame {frame}", "contact")
     errors = actor.follower.errors if actor.follower else []
     for error in [each for each in errors if not is_told_by_mark(each)][:MAX_LABELS]:
         intended = error.cause in (Cause.BEND, Cause.KEYED)
-        sketch.label(error.point, reasons.label(error, actor.clock), "text" if intended else "contact")
+        sketch.label(error.point, reasons.label(error, actor.shown_frame), "text" if intended else "contact")
     for touch in trajectory.simulation.impacts.touches[:MAX_LABELS]:
         sketch.point(touch.point, "warning", size=14.0)
         sketch.label(touch.point, describe(touch), "text")

@@ -144,7 +144,7 @@ def _meeting(motion: Motion, other: Object | None, name: str, key: int) -> Findi
 
 def _cause(motion: Motion, key: int) -> str:
     """Why nothing kept a rig out of the scenery, if that is known."""
-    inputs = motion.controls.at(float(motion.times.frames[key]))
+    inputs = motion.controls.at(float(motion.times.actions[key]))
     if is_traffic(motion.rig.start) and inputs.in_traffic:
         return "Traffic keeps to its lane, so move the lane or clear its way."
     if not key:

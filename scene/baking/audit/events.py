@@ -1,14 +1,16 @@
 """Makes one note of all that tell of the same event, and information of a crash that was staged."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from math import inf
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ....physics.path.reaction import CRASH
+from ...blender.clock import Clock
+from ...blender.time_map import TimeMap
 from ...notes import Kind, Note, worst_first
 from ...rig.towing import leader_of
 from ...rig.traffic import is_traffic
@@ -26,9 +28,13 @@ def one_for_each_event(
     audited: Sequence[Note],
     motions: Sequence[Motion],
     touches: Sequence[Touch],
-    fps: float,
+    scene: Scene,
 ) -> list[Note]:
     """`told` are the notes of the mechanisms, which know the cause and so win over the `audited` ones."""
+    time_map = TimeMap.of(scene)
+
+    def seconds_between(first: Note, second: Note) -> float:
+        return (time_map.action(second.frame or 0) - time_map.action(first.frame or 0)) / Clock.of(scene).fps
 
     @cache
     def parties(note: Note) -> set[Object]:
@@ -37,7 +43,7 @@ def one_for_each_event(
     def is_explained(note: Note, by: Note) -> bool:
         if note.frame is None or by.frame is None or not parties(note) & parties(by):
             return False
-        seconds = (note.frame - by.frame) / fps
+        seconds = seconds_between(by, note)
         if by.kind == Kind.CRASH:
             if note.kind == Kind.OVERLAP or (note.kind == Kind.FALL and note.other):
                 return False
@@ -62,8 +68,8 @@ def one_for_each_event(
     fallen = {note.subject for note in audited if note.kind == Kind.FALL and note.frame == first}
     told = [note for note in told if note.kind != Kind.FALL or note.other or note.subject not in fallen]
     stuck = [note for note in audited if note.kind == Kind.BLOCKED]
-    notes = [_as_staged(note, motions, touches) if note.kind == Kind.HIT else note for note in told]
-    notes += [_with_obstacle(note, told, fps) if note in stuck else note for note in audited]
+    notes = [_as_staged(note, motions, touches, time_map) if note.kind == Kind.HIT else note for note in told]
+    notes += [_with_obstacle(note, told, seconds_between) if note in stuck else note for note in audited]
     stuck = [note for note in notes[len(told) :] if note.kind == Kind.BLOCKED]
     audited, kept = notes[len(told) :], list[Note]()
     for note in sorted(worst_first(notes), key=lambda note: note.kind != Kind.CRASH):
@@ -72,17 +78,17 @@ def one_for_each_event(
     return worst_first(kept)
 
 
-def _with_obstacle(stuck: Note, told: Sequence[Note], fps: float) -> Note:
+def _with_obstacle(stuck: Note, told: Sequence[Note], seconds_between: Callable[[Note, Note], float]) -> Note:
     """Names what a stuck rig last hit, if that was about when it stopped."""
     for hit in reversed(told):
         is_own = hit.kind == Kind.HIT and hit.subject and leader_of(hit.subject) == stuck.subject
-        if is_own and hit.other and abs((hit.frame or 0) - (stuck.frame or 0)) < SAME_EVENT * fps:
+        if is_own and hit.other and abs(seconds_between(hit, stuck)) < SAME_EVENT:
             text = stuck.text.replace(" for good", f' against "{hit.other.name}"')
             return replace(stuck, text=text, other=hit.other)
     return stuck
 
 
-def _as_staged(hit: Note, motions: Sequence[Motion], touches: Sequence[Touch]) -> Note:
+def _as_staged(hit: Note, motions: Sequence[Motion], touches: Sequence[Touch], time_map: TimeMap) -> Note:
     """A hit is staged if a rig was released for it, or if it is hard and the user worked the controls.
 
     Two rigs that only follow their paths, or traffic, meet by accident.
@@ -91,7 +97,8 @@ def _as_staged(hit: Note, motions: Sequence[Motion], touches: Sequence[Touch]) -
         return hit
     rigs = [leader_of(each) for each in (hit.subject, hit.other) if each.wheelcaster.role == "VEHICLE"]
     own, pair = [each for each in motions if each.rig.start in rigs], (hit.subject.name, hit.other.name)
-    if any(_released_at(motion) <= hit.frame + 1 for motion in own):
+    frame = time_map.action(hit.frame)
+    if any(_released_at(motion) <= max(frame + 1, time_map.action(hit.frame + 1)) for motion in own):
         return replace(hit, kind=Kind.CRASH)
     if not any(
         each[1:3] == pair and round(each.frame) == hit.frame and each.speed > CRASH for each in touches
@@ -100,10 +107,10 @@ def _as_staged(hit: Note, motions: Sequence[Motion], touches: Sequence[Touch]) -
     is_staged = False
     for motion in own:
         if motion.controls.is_animated("guided"):
-            first, then = (motion.controls.at(frame) for frame in (float(motion.times.frames[0]), hit.frame))
+            first, then = map(motion.controls.at, (float(motion.times.actions[0]), frame))
             is_staged |= bool(first.guided and not then.guided)
         if len(set(rigs)) == 2 and not any(map(is_traffic, rigs)):
-            before = motion.times.frames < hit.frame - 0.5
+            before = motion.times.actions < frame - 0.5
             is_worked = any(map(motion.controls.is_animated, ("throttle", "brake", "steer", "handbrake")))
             is_free = is_worked or not motion.actor.follower
             is_staged |= is_free and bool((abs(motion.speeds[before]) > RESTING).any())
@@ -111,9 +118,9 @@ def _as_staged(hit: Note, motions: Sequence[Motion], touches: Sequence[Touch]) -
 
 
 def _released_at(motion: Motion) -> float:
-    """The frame of its first release by a hit or a kick. A follower's clock may start within the shot."""
+    """The action's frame of its first release by a hit or a kick. Its clock may start within the shot."""
     follower = motion.actor.follower
     if not follower or follower.reaction.released_at is None:
         return inf
     seconds = motion.times.seconds[-1] - (follower.time - follower.reaction.released_at)
-    return float(np.interp(seconds, motion.times.seconds, motion.times.frames))
+    return float(np.interp(seconds, motion.times.seconds, motion.times.actions))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....physics import VehicleSpec, World
-from ....physics.arrays import Flags
+from ....physics.arrays import Flags, Integers
 from ....physics.collision.audit import BodyTrack, MoverLog
 from ....physics.vectors import DOWN, UP
 from ...blender.units import angle_text, metres_text, speed_text
@@ -74,7 +74,7 @@ def _stuck(motion: Motion, track: BodyTrack) -> Iterator[Finding]:
     stands = (np.abs(track.centers - track.centers[-1]) < STANDING * track.radius).all(axis=1) & track.shown
     if not stands[-1] or seconds[-1] - seconds[_since(stands)] < PUSHING:
         return
-    key, wish = _since(stands), motion.controls.at(float(motion.times.frames[-1]))
+    key, wish = _since(stands), motion.controls.at(float(motion.times.actions[-1]))
     if is_traffic(start) and wish.in_traffic:
         waited = (seconds[-1] - seconds[key]) * (wish.target_speed > 0)
         if waited > (AT_A_LIGHT if motion.may_queue else QUEUING):
@@ -83,7 +83,7 @@ def _stuck(motion: Motion, track: BodyTrack) -> Iterator[Finding]:
     if drive := motion.drive:
         pushes = (drive.throttle > 0.1) & (drive.brake == 0) & (drive.handbrake == 0) & (not motion.leader)
     else:
-        lately = motion.times.frames[seconds >= seconds[-1] - PUSHING].tolist()
+        lately = motion.times.actions[seconds >= seconds[-1] - PUSHING].tolist()
         moves = (hypot(each.move_x, each.move_y) for each in map(motion.controls.at, lately))
         pushes = np.full(len(seconds), min(moves) * PUSHING > track.radius)
     key = _since(stands & pushes & ~motion.wheels.carried.any(axis=1))
@@ -93,39 +93,41 @@ def _stuck(motion: Motion, track: BodyTrack) -> Iterator[Finding]:
 
 def _jump(motion: Motion, track: BodyTrack, movers: MoverLog) -> Iterator[Finding]:
     """A character changes its speed at once and steps up, so only a long jump in place counts for it."""
-    spans = np.diff(motion.times.seconds)
-    keys = np.flatnonzero(spans > 0)
-    spans, is_cut = spans[keys], (motion.jumps | motion.hidden)[keys]
-    ways = np.diff(track.centers, axis=0)[keys]
-    speeds = (track.travels[keys] if motion.drive else np.linalg.norm(ways, axis=1)) / spans
+    ends = motion.times.at_full_speed
+    if not len(keys := ends[:-1]):
+        return
+    spans, ways = np.diff(motion.times.seconds[ends]), np.diff(track.centers[ends], axis=0)
+    is_cut = np.logical_or.reduceat((motion.jumps | motion.hidden)[: ends[-1]], keys)
+    travels = np.add.reduceat(track.travels[: ends[-1]], keys)
+    speeds = (travels if motion.drive else np.linalg.norm(ways, axis=1)) / spans
     around = np.pad(np.where(is_cut, np.inf, speeds), 1, constant_values=np.inf)
     excess = (speeds - np.maximum(around[:-2], around[2:]) - HARDEST * spans) * spans
     leaps = (excess > track.radius * (LEAP if motion.drive else 1.0)) & ~is_cut
     if motion.walk:
-        leaps[leaps] = [not movers.pushes(track, key + 1) for key in keys[leaps].tolist()]
+        within = (range(ends[row] + 1, ends[row + 1] + 1) for row in np.flatnonzero(leaps))
+        leaps[leaps] = [not any(movers.pushes(track, key) for key in own) for own in within]
     if leaps.any():
-        key = int(keys[leaps.argmax()])
-        text = f"jumps by {metres_text(track.travels[key])}"
-        yield Finding(Kind.JUMP, key + 1, text, "Look at its path and its marks there.", topic="place")
+        key, text = int(ends[leaps.argmax() + 1]), f"jumps by {metres_text(travels[leaps.argmax()])}"
+        yield Finding(Kind.JUMP, key, text, "Look at its path and its marks there.", topic="place")
     elif motion.drive and len(keys) > 1:
         changes, ups = np.diff(ways / spans[:, None], axis=0), track.axes[keys[1:], :, 2]
         along = np.linalg.norm(changes - ups * np.einsum("ki,ki->k", changes, ups)[:, None], axis=1)
         jolts = (along > HARDEST * spans[1:] + JOLT * sqrt(track.radius)) & ~(is_cut[1:] | is_cut[:-1])
-        if jolts.any() and (jolts := jolts & ~_is_struck(motion, track)[keys[1:]]).any():
+        if jolts.any() and (jolts := jolts & ~_is_struck(motion, track, ends)[1:-1]).any():
             text = f"changes its speed by {speed_text(along[jolts.argmax()])} at once"
             key = int(keys[jolts.argmax() + 1])
             yield Finding(Kind.JUMP, key, text, "Give it more time or room there.", topic="speed")
 
 
-def _is_struck(motion: Motion, track: BodyTrack) -> Flags:
-    """For each key, whether a hit, a landing or a tyre against a kerb within two keys explains a jolt."""
+def _is_struck(motion: Motion, track: BodyTrack, keys: Integers) -> Flags:
+    """For each of the keys, whether a hit, a landing or a kerb within two of them explains a jolt."""
     wheels = motion.wheels
     is_aslant = np.einsum("kwi,ki->kw", wheels.normals, track.axes[:, :, 2]) < 0.95
     lands = np.diff(wheels.touching, axis=0, prepend=wheels.touching[:1])
     struck = (motion.impacts > 0) | (lands | (wheels.touching & is_aslant)).any(axis=1)
     if motion.leader:
         struck |= motion.leader.impacts > 0
-    return np.asarray(np.convolve(struck, np.ones(5))[2:-2] > 0)
+    return np.asarray(np.convolve(np.logical_or.reduceat(struck, keys), np.ones(5))[2:-2] > 0)
 
 
 def _past_lock(motion: Motion, spec: VehicleSpec) -> Iterator[Finding]:

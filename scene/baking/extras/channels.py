@@ -59,7 +59,7 @@ def measure(motion: Motion) -> dict[str, Floats]:
             "reverse": motion.drive.gear < 0,
             "indicator": sides,
             "flash": signals.flashing(sides, motion.times.seconds),
-            "headlights": motion.controls.switch("headlights", motion.times.frames.tolist()),
+            "headlights": motion.controls.switch("headlights", motion.times.actions.tolist()),
         }
     if motion.leader:
         ahead = measure(motion.leader)

@@ -10,11 +10,13 @@ from bpy.types import Object, Scene
 from ....physics.arrays import Floats
 from ...blender import animation, rigid_bodies
 from ...blender.clock import frame_range, set_frame
+from ...blender.time_map import TimeMap
 from ...notes import Kind, Note
 from ...rig.ownership import BAKED
 from ...scenery.gravity import match_gravity
 from ...simulate.simulation import keeping_frame
 from . import objects
+from .prop_speed import match_time_scale
 from .shot import Shot
 
 KIND = "collider"
@@ -28,7 +30,7 @@ def wanting(shots: Sequence[Shot]) -> list[Shot]:
     if not (bodies := rigid_bodies.active_bodies(scene)):
         return [shot for shot in shots if shot.rig.start.wheelcaster.delivery.collider]
     with keeping_frame(scene):
-        set_frame(scene, min(frame_range(scene)[0], scene.rigidbody_world.point_cache.frame_start))
+        set_frame(scene, min(TimeMap.of(scene).first, scene.rigidbody_world.point_cache.frame_start))
         places = np.array([obj.matrix_world.translation for obj in bodies]) * shots[0].actor.unit
     has_props, near = any(obj.get(rigid_bodies.PROP) for obj in bodies), []
     for shot in shots:
@@ -110,7 +112,7 @@ def settle(scene: Scene, always: bool = False) -> list[Note]:
     was_baked = world.point_cache.is_baked
     rigid_bodies.free_cache(scene)
     rigid_bodies.cover_shot(scene)
-    notes = match_gravity(scene)
+    notes = match_gravity(scene) + match_time_scale(scene)
     bodies, is_early = rigid_bodies.active_bodies(scene), frame_range(scene)[0] < scene.frame_start
     is_ours = all(obj.get(rigid_bodies.PROP) for obj in bodies)
     if bodies and (always or was_baked or is_ours or (is_early and rigid_bodies.has_only_props(scene))):

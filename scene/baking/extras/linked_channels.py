@@ -57,18 +57,10 @@ def copy_to_extras(rig: Rig) -> None:
 
 
 def _drive_by_frame(obj: Object, source: FCurve) -> None:
-    """A driver can hold keys, which leaves the object's action to the user."""
     obj[source.data_path[2:-2]] = 0.0
-    obj.driver_remove(source.data_path)
-    curve = obj.animation_data_create().drivers.new(source.data_path)
-    curve.driver.type, curve.driver.expression = "SCRIPTED", "frame"
-    curve.keyframe_points.clear()
-    curve.keyframe_points.add(len(source.keyframe_points))
-    curve.keyframe_points.foreach_set("co", read(source.keyframe_points, "co", np.float32, 2).ravel())
-    curve.keyframe_points.foreach_set(
-        "interpolation", read(source.keyframe_points, "interpolation", np.int32)
-    )
-    obj.update_tag()
+    keys = source.keyframe_points
+    points, modes = read(keys, "co", np.float32, 2), read(keys, "interpolation", np.int32)
+    animation.drive_by_frame(obj, source.data_path, points, modes)
 
 
 def notes(rig: Rig) -> list[Note]:

@@ -1,6 +1,6 @@
 """A rig's motion together with the scene and the world that it moved in, from which its extras are made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -49,9 +49,13 @@ class Shot:
 
     @property
     def interval(self) -> float:
-        """The seconds of action from one key to the next."""
-        seconds = self.motion.times.seconds
+        """The seconds of action between two of `times.even`."""
+        seconds = self.motion.times.even
         return float(seconds[1]) if len(seconds) > 1 else 1 / Clock.of(self.scene).fps
+
+    @property
+    def evened(self) -> "Shot":
+        return replace(self, motion=self.motion.evened)
 
     @cached_property
     def tracks(self) -> list[WheelTrack]:

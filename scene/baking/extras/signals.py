@@ -19,7 +19,7 @@ _KEYED = (0, 0, -1, 1)  # by the value of the `indicator` setting, of which 0 is
 
 def indicator(motion: Motion, distances: Floats) -> Floats:
     """-1 for left, 0 or 1 for right at each key, given the metres travelled by then."""
-    chosen = np.array(motion.controls.switch("indicator", motion.times.frames.tolist()), np.int64)
+    chosen = np.array(motion.controls.switch("indicator", motion.times.actions.tolist()), np.int64)
     ahead, seconds = np.zeros(len(chosen)), motion.times.seconds
     unknown = np.isnan(motion.indicators)
     if isinstance(motion.actor, VehicleActor) and motion.actor.course and unknown.any():

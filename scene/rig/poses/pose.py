@@ -1,8 +1,8 @@
 """What a simulation puts out: the pose of a rig and its wheels, in world space and metres."""
 
 from collections.abc import Sequence
-from math import nan
-from typing import NamedTuple
+from math import nan, remainder, tau
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from ....physics import Controls, Hit, vectors
 from ....physics.arrays import Flags, Floats
 from ....physics.character.platforms import PlatformMotion
 from ....physics.vectors import UP, ZERO, Quat, Vec3
+
+_TYRE = ("load", "slip_ratio", "slip_angle", "sliding")
 
 
 class WheelPose(NamedTuple):
@@ -48,14 +50,20 @@ class Pose(NamedTuple):
 
 
 def between(a: Pose, b: Pose, share: float) -> Pose:
-    """The pose part of the way through a step. Measurements are those of the nearer end."""
+    """The pose part of the way through a step. Contacts, switches and pedals are those of the nearer end."""
     nearer = a if share < 0.5 else b
     if a.resets != b.resets:
         return nearer
+
+    def blended(first: tuple[Any, ...], second: tuple[Any, ...], *names: str) -> dict[str, Any]:
+        return {name: (own := getattr(first, name)) + (getattr(second, name) - own) * share for name in names}
+
+    turn = remainder(b.look[0] - a.look[0], tau)
     wheels = (
         wheel._replace(
             center=vectors.lerp(first.center, second.center, share),
             angles=vectors.lerp(first.angles, second.angles, share),
+            **blended(first, second, *_TYRE) if first.contact and second.contact else {},
         )
         for wheel, first, second in zip(nearer.wheels, a.wheels, b.wheels, strict=True)
     )
@@ -64,6 +72,8 @@ def between(a: Pose, b: Pose, share: float) -> Pose:
         rotation=vectors.slerp(a.rotation, b.rotation, share),
         wheels=tuple(wheels),
         ride=a.ride.toward(b.ride, share),
+        look=(a.look[0] + turn * share, a.look[1] + (b.look[1] - a.look[1]) * share),
+        **blended(a, b, "speed", "rpm", "height", "distance"),
     )
 
 

@@ -13,6 +13,7 @@ from ....physics.path import Follower, MarkError, Target, TargetError
 from ....physics.snapshot import Stateful
 from ....physics.vectors import Quat, Vec3
 from ...blender.clock import STEP, Clock
+from ...blender.time_map import TimeMap
 from ...errors import SceneError
 from ...notes import Note
 from ...paths import reasons
@@ -49,7 +50,7 @@ class Actor(ABC):
         self.state = ActorState()
         self.warnings = ignored_directions(rig.start)
         self.course = None if towing.is_trailer(rig.start) else read_course(scene, rig.start, depsgraph)
-        self._clock = Clock.of(scene)
+        self._clock, self._time_map = Clock.of(scene), TimeMap.of(scene)
         self.collides: bool = rig.start.wheelcaster.collide_with_rigs
         home = rig.home()
         self._home: Vec3 = vectors.scale(home.translation[:], self.unit)
@@ -72,12 +73,16 @@ class Actor(ABC):
         """It counts from the frame at which its follower sets off."""
         return replace(self._clock, first_frame=self._clock.first_frame + self.controls.delay)
 
+    def shown_frame(self, seconds: float) -> int:
+        """The frame of the timeline at a time of its follower's."""
+        return round(self._time_map.shown(self.clock.first_frame + seconds * self.clock.fps))
+
     @property
     def notes(self) -> list[Note]:
         """For the user, once the run is over."""
         notes = self.rig.left_behind() + self.warnings
         if self.course and self.follower:
-            notes += reasons.notes(self.rig.start, self.course.name, self.follower, self.clock)
+            notes += reasons.notes(self.rig.start, self.course.name, self.follower, self.shown_frame)
         return notes
 
     def fit_to_model(self, depsgraph: Depsgraph) -> None:  # noqa: B027

@@ -7,7 +7,7 @@ from math import dist
 from bpy.types import Depsgraph, Object, Scene
 
 from ....physics import Simulation, vectors
-from ...blender.clock import STEP, Clock
+from ...blender.clock import STEP
 from ...errors import RigError
 from ...rig.visibility import is_hidden_at
 from ..actors import Actor
@@ -24,7 +24,6 @@ class TrafficPlayback:
     def __init__(
         self, scene: Scene, starts: Sequence[Object], depsgraph: Depsgraph, may_change_frame: bool
     ) -> None:
-        self._clock = Clock.of(scene)
         self._bodies = {
             Playback(scene, rig, depsgraph, may_change_frame, prototype.actor.build): rig.body
             for rig, prototype, *_ in _unbroken(scene, starts, depsgraph)
@@ -44,7 +43,7 @@ class TrafficPlayback:
                 for place, size, speed in rigs
             )
             wait = 0.0 if physics.traffic else min(waits, default=1.0) / STEP
-            if wait < 1 and not is_hidden_at(self._bodies[car], self._clock.frame_at(step)):
+            if wait < 1 and not is_hidden_at(self._bodies[car], car.frame_at(step)):
                 if car not in self.awake:
                     self.awake.append(car)
                     physics.add(car.body).put(*car.placement(step - 1))

@@ -41,6 +41,9 @@ def track_of(motion: Motion, index: int) -> WheelTrack:
     hubs = apply(axes, wheels.centers[:, index]) + motion.positions
     # The contact may be at either shoulder of the tyre, so it is slid along the axle to under the hub.
     patches = points + _flattened(axles * ((hubs - points) * axles).sum(axis=1, keepdims=True), normals)
+    # It is that of the nearest step, which in slow motion may be several keys ahead or behind.
+    ahead = np.cross(axles, normals)
+    patches += ahead * ((hubs - patches) * ahead).sum(axis=1, keepdims=True)
     sliding = ((wheels.sliding[:, index] - FAINTEST) / (1 - FAINTEST)).clip(0, 1)
     touching, carried, hits = (
         wheels.touching[:, index],
