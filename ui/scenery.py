@@ -38,6 +38,7 @@ def _draw_material(layout: UILayout, material: Material) -> None:
     column.active = material.wheelcaster.collide
     column.prop(material.wheelcaster, "friction")
     column.prop(material.wheelcaster, "loose")
+    column.prop(material.wheelcaster, "pavement")
 
 
 class WHEELCASTER_PT_probe(SidebarPanel):
@@ -112,6 +113,7 @@ class WHEELCASTER_PT_scenery_object(SidebarPanel):
         column.active = settings.collide
         column.prop(settings, "friction")
         column.prop(settings, "loose")
+        column.prop(settings, "pavement")
         column.prop(settings, "solid")
         if not obj.is_editable:
             draw_note(

@@ -32,12 +32,12 @@ def ground_near(world: World, point: Vector) -> Vector | None:
     return Vector(hit.point) if hit else None
 
 
-def _verge(world: World, edge: Vector, outward: Vector) -> Vector:
-    """Where a pole stands beside the lanes: behind the kerb, if the street is wider than they are."""
+def kerb_beside(world: World, edge: Vector, outward: Vector) -> Vector:
+    """The foot of the kerb, which lies beyond the edge of the lanes if the street is wider than they are."""
     places = [edge + outward * each for each in np.arange(0.0, WIDEST_STRIP, STRIDE).tolist()]
     heights = [(ground_near(world, place) or place).z for place in places]
     rises = zip(places, np.diff(heights).tolist(), strict=False)
-    return next((place for place, rise in rises if KERB[0] < rise < KERB[1]), edge) + outward * VERGE
+    return next((place for place, rise in rises if KERB[0] < rise < KERB[1]), edge)
 
 
 def heads_of(controller: Object) -> list[Object]:
@@ -61,7 +61,8 @@ def stand_heads(scene: Scene, world: World, controller: Object, approaches: Sequ
         inner, outer = map(
             Vector, approaches[index].line[:: -1 if scene.wheelcaster.driving_side == "LEFT" else 1]
         )
-        foot = _verge(world, outer, (outer - inner).normalized())
+        outward = (outer - inner).normalized()
+        foot = kerb_beside(world, outer, outward) + outward * VERGE
         place = Matrix.Translation((ground_near(world, foot) or foot) / unit)
         matrix = (
             place @ Matrix.Rotation(approaches[index].heading - pi / 2, 4, "Z") @ Matrix.Scale(1 / unit, 4)

@@ -1,6 +1,7 @@
 """Actions and F-curves. The differences between Blender 4.2 and the slotted actions of 4.4 on stay here."""
 
 from collections.abc import Callable, Sequence
+from math import floor
 from typing import Any
 
 import bpy
@@ -120,6 +121,27 @@ def write_curve(
         curve = action.fcurve_ensure_for_datablock(owner, data_path, index=index)
     else:
         curve = action.fcurves.find(data_path, index=index) or action.fcurves.new(data_path, index=index)
+    return _filled(curve, frames, values, held)
+
+
+def add_loop(
+    owner: ID, name: str, action: Action, blend: str, times: Sequence[ArrayLike], weights: Sequence[ArrayLike]
+) -> None:
+    """Plays an action that starts at frame 0 over and over, on a new track. A curve is frames and values."""
+    data, (first, last) = owner.animation_data_create(), np.asarray(times[0])[[0, -1]].tolist()
+    track = data.nla_tracks.new()
+    strip = track.strips.new(name, floor(first), action)
+    if _SLOTTED and action.slots:
+        strip.action_slot = action.slots[0]
+    track.name, strip.blend_type, data.use_nla = name, blend, True
+    strip.scale = max((last + 1 - floor(first)) / action.frame_range[1], 1)
+    strip.frame_end = max(last + 1, strip.frame_end)  # The scale has a limit.
+    strip.use_animated_time = strip.use_animated_time_cyclic = strip.use_animated_influence = True
+    _filled(strip.fcurves.find("strip_time"), times[0], times[1])
+    _filled(strip.fcurves.find("influence"), weights[0], weights[1])
+
+
+def _filled(curve: FCurve, frames: ArrayLike, values: ArrayLike, held: ArrayLike = False) -> FCurve:
     points = np.array([frames, values], np.float32).T
     modes = np.full(len(points), _LINEAR, np.int32)
     modes[np.asarray(held, bool)] = _CONSTANT

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from ...physics.arrays import Floats
 from ...physics.gait import JointPoses, Skeleton
+from ...physics.rotations import aligned
 from ..blender import animation
 from ..rig.rigs import rotation_path
 from .controls import ControlRig, is_plain
@@ -22,6 +23,7 @@ from .controls import ControlRig, is_plain
 SAMPLES_PER_FRAME = 2
 MIN_SAMPLES, MAX_SAMPLES = 64, 1000  # of a clip
 UNCHANGED = 1e-6  # A channel that stays this near its value gets no keys.
+FAINT = 1e-4  # The same for the loops of a crowd, in which each curve costs time for every person.
 
 SharedReads = dict[Hashable, Any]  # It keeps what was read for one figure, for the others of a bake.
 
@@ -108,6 +110,30 @@ class Armature:
                     continue
                 rows = _in_mode(rows, owner.rotation_mode) if values is poses.rotation else rows
                 animation.write_rows(self.obj, path, frames, rows, held)
+
+    def loops(
+        self, loops: Sequence[JointPoses], ends: Sequence[int]
+    ) -> tuple[list[tuple[str, int]], list[Floats]]:
+        """Gives the data path and index of each channel that some loops move, and a table of values for each.
+
+        The values of two loops can be blended, or one taken from the other.
+        """
+        now, poses = self.channels(), JointPoses(*map(np.concatenate, zip(*loops, strict=True)))
+        poses = self.controls.write(poses, now, ends or list(self.skinned)[:1]) if self.controls else poses
+        turns = aligned(poses.rotation, aligned(poses.rotation[:1], now.rotation))
+        columns: dict[tuple[str, int], Floats] = {}
+        for joint, (owner, paths) in enumerate(zip(self.owners, self._paths, strict=True)):
+            tables = [
+                np.vstack([a[:, joint], b[:, joint]])
+                for a, b in zip(now, poses._replace(rotation=turns), strict=True)
+            ]
+            tables[1] = _in_mode(tables[1], owner.rotation_mode)
+            for path, table in zip(paths, tables, strict=True):
+                # Blender puts the other parts of a property at their defaults when a strip sets only some.
+                if path != "scale" and not np.allclose(table, table[0], rtol=FAINT, atol=FAINT):
+                    columns |= {(path, index): column for index, column in enumerate(table[1:].T)}
+        sizes = np.cumsum([len(each.location) for each in loops])
+        return list(columns), np.split(np.reshape(list(columns.values()), (-1, sizes[-1])).T, sizes[:-1])
 
     def _skeleton(self, parents: Sequence[int]) -> Skeleton:
         offsets = np.linalg.solve(self.rests[list(parents[1:])], self.rests[1:])

@@ -7,7 +7,7 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ..rig.assemble import attach
-from .finishes import GLASS, WHITE, YELLOW, Finish
+from .finishes import GLASS, WHITE, YELLOW, Finish, material
 from .mesh_builder import MeshBuilder, Span, rectangle
 from .paving import Patch, inlaid
 
@@ -37,6 +37,8 @@ def street(collection: Collection) -> Object:
     road = attach(collection, "Street", _road().finish("Street"), None)
     for name, model in (("Pavements", _pavements()), ("Houses", _houses()), ("Trees", _trees())):
         attach(collection, name, model.finish(name), road)
+    if not (flags := material(FLAGS).wheelcaster).is_property_set("pavement"):
+        flags.pavement = True
     return road
 
 

@@ -5,12 +5,13 @@ from math import acos, asin, cos, pi, sin, tau
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object, ViewLayer
+from bpy.types import Collection, Mesh, Object, ViewLayer
 from mathutils import Quaternion, Vector
 
 from ..blender import animation
 from ..rig.assemble import attach
-from .figure import ANKLE, HIP, KNEE, SIDES, TOE, parts
+from .figure import ANKLE, HIP, KNEE, SIDES, SUIT, TOE, parts
+from .finishes import BLUE, ORANGE, RED, TRIM, WHITE, YELLOW, Finish, material
 from .mesh_builder import MeshBuilder
 
 STRIDE, STRIDE_TIME = 1.25, 1.0  # m and s for a step with each foot
@@ -21,6 +22,17 @@ STEP_HEIGHT = 0.05  # m
 SINK = (0.012, 0.065)  # m by which the hips are below straight legs, at their highest and lowest
 ARM_SWING = 0.35  # rad
 KEYS = 24  # in a stride
+TROUSERS = (SUIT, TRIM, Finish("Khaki", (0.35, 0.27, 0.14)), Finish("Flannel", (0.16, 0.17, 0.18)))
+TOPS = (
+    *TROUSERS,
+    ORANGE,
+    RED,
+    BLUE,
+    YELLOW,
+    WHITE,
+    Finish("Moss", (0.08, 0.25, 0.07)),
+    Finish("Plum", (0.25, 0.04, 0.2)),
+)
 
 Pose = tuple[float, dict[str, float]]  # how far the hips sink, and each bone's turn backward about X
 
@@ -49,6 +61,24 @@ def walker(collection: Collection, view_layer: ViewLayer) -> Object:
     _add_clip(armature, "Idle", _standing, fps)
     _add_clip(armature, "Walk", _walking, fps)
     return armature
+
+
+def built(skin: Mesh, girth: float) -> Mesh:
+    """A copy of the walker's mesh, with a trunk and limbs that are so many times as thick."""
+    mesh, joints = skin.copy(), list(parts())
+    for vertex in mesh.vertices:
+        part = joints[vertex.groups[0].group]
+        if not part.name.startswith(("Head", "Foot", "Hand")):
+            x, y, _ = vertex.co - Vector(part.joint)
+            vertex.co.xy += Vector((x / 2, y)) * (girth - 1)
+    return mesh
+
+
+def dress(skin: Object, rng: np.random.Generator) -> None:
+    """Gives a walker a top and trousers of its own, on the object so that it still shares its mesh."""
+    for own, choices in ((ORANGE, TOPS), (SUIT, TROUSERS)):
+        slot = skin.material_slots[skin.data.materials.find(material(own).name)]
+        slot.link, slot.material = "OBJECT", material(choices[rng.integers(len(choices))])
 
 
 def _add_clip(armature: Object, name: str, pose_at: Callable[[float], Pose], fps: float) -> None:

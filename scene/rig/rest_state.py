@@ -11,6 +11,7 @@ from ..blender import animation
 from ..blender.fingerprint import Fingerprint, fingerprint, unnumbered
 from ..notes import Kind, Note
 from . import ownership
+from .loop_tracks import remove_loop_tracks
 from .ownership import BAKED
 from .rigs import descendants, own_rotation, rotation_path
 
@@ -63,6 +64,7 @@ def hand_back(obj: Object) -> list[Note]:
     if not rest.held:
         return []
     notes = _restore_action(obj)
+    remove_loop_tracks(obj)
     if rest.blend_type and (data := obj.animation_data):
         data.action_blend_type, data.action_influence = rest.blend_type, rest.influence
     unmute_drivers(obj, rest.muted_drivers)

@@ -7,8 +7,9 @@ from bpy.types import Collection, Object, Scene
 from ..blender import animation
 from ..blender.evaluation import unless_deleted
 from ..blender.hierarchy import collections_of
+from .crowd import is_in_crowd, people_among
 
-STREET_ROLES = ("STOP_LINE", "SIGNALS", "SIGNAL_HEAD", "BUS_STOP")
+STREET_ROLES = ("STOP_LINE", "SIGNALS", "SIGNAL_HEAD", "BUS_STOP", "CROSSING", "DOOR")
 
 
 def is_traffic(start: Object) -> bool:
@@ -23,16 +24,22 @@ def is_traffic(start: Object) -> bool:
     )
 
 
+def is_background(start: Object) -> bool:
+    """Whether a rig is simulated in bulk, with the traffic or with a crowd."""
+    return is_traffic(start) or is_in_crowd(start)
+
+
 def cars_among(objects: Iterable[Object]) -> list[Object]:
     """The start objects of the traffic, in name order."""
     return sorted(filter(is_traffic, objects), key=lambda start: start.name)
 
 
 def with_all_traffic(scene: Scene, starts: Sequence[Object]) -> list[Object]:
-    """Cars keep clear of each other only if all are simulated, so any one brings the unlocked rest along."""
-    if not any(map(is_traffic, starts)):
+    """Cars and people keep clear only of what is simulated too, so any one brings the unlocked rest along."""
+    if not any(map(is_background, starts)):
         return list(starts)
-    unlocked = (car for car in cars_among(scene.objects) if not (car.wheelcaster.lock_bake or car.library))
+    every = (*cars_among(scene.objects), *people_among(scene.objects))
+    unlocked = (each for each in every if not (each.wheelcaster.lock_bake or each.library))
     return list(dict.fromkeys([*starts, *unlocked]))
 
 
@@ -63,17 +70,16 @@ def roads_in(scene: Scene) -> list[Object]:
 
 
 def furniture_in(scene: Scene, *roles: str) -> list[Object]:
-    """The objects with those roles, or else all that hold the traffic, in name order."""
-    roles = roles or ("STOP_LINE", "SIGNALS", "BUS_STOP")
+    """The objects with those roles, or else all that direct traffic or crowds, in name order."""
+    roles = roles or ("STOP_LINE", "SIGNALS", "BUS_STOP", "CROSSING", "DOOR")
     return sorted((obj for obj in scene.objects if obj.wheelcaster.role in roles), key=lambda obj: obj.name)
 
 
 def listed(starts: Sequence[Object]) -> str:
-    """Names rigs in a message. The cars of traffic are too many to name each."""
-    cars = cars_among(starts)
-    others = set(cars[1:])
-    names = [f'"{start.name}"' for start in starts if start not in others]
-    names += [f"{len(others):,} more of the traffic"] if others else []
+    """Names rigs in a message. Those of traffic and crowds are too many to name each."""
+    others = {"traffic": set(cars_among(starts)[1:]), "crowd": set(people_among(starts)[1:])}
+    names = [f'"{start.name}"' for start in starts if not any(start in each for each in others.values())]
+    names += [f"{len(each):,} more of the {kind}" for kind, each in others.items() if each]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 

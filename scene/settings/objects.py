@@ -30,7 +30,7 @@ from .probe import ProbeSettings
 from .records import RestRecord, Take
 from .rigging import RidingSettings, RiggingSettings
 from .roads import BusStopSettings, RoadSettings, SignalSettings
-from .traffic import TrafficSettings
+from .traffic import PersonSettings, TrafficSettings
 from .vehicle import VehicleSettings, WheelSettings
 
 FASTEST = 1000.0  # m/s; the limit on every speed that a user can ask for
@@ -88,6 +88,8 @@ class ObjectSettings(bpy.types.PropertyGroup):
                 21,
             ),
             ("BUS_STOP", "Bus Stop", "Chosen vehicles of the traffic wait on the nearest lane", 22),
+            ("CROSSING", "Crossing", "People cross the road along its X axis", 30),
+            ("DOOR", "Door", "The people of a crowd come and go here", 31),
         ],
         options=set(),
         update=_role_chosen,
@@ -96,6 +98,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
     collide: switch("Collide", "Wheels, bodies and characters can touch this object", True)
     friction: number("Friction", "Multiplies the grip of tyres on this object", 1, (0, 10), soft_max=2)
     loose: loose_switch()
+    pavement: switch("Pavement", "Crowds walk on this object, and Route To prefers it", False)
     lamp: lamp_choice()
     solid: switch("Solid", "Push out a character that is wholly inside. Leave it off for rooms", False)
 
@@ -256,6 +259,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
     clips: PointerProperty(name="Clips", description="The actions of a character's figure", type=ClipSettings)
     follow: PointerProperty(name="Follow", description="How the path is followed", type=FollowSettings)
     traffic: PointerProperty(name="Traffic", description="Its part in the traffic", type=TrafficSettings)
+    crowd: PointerProperty(name="Crowd", description="Its part in a crowd", type=PersonSettings)
     road: PointerProperty(name="Road", description="The lanes of a centre line", type=RoadSettings)
     signals: PointerProperty(name="Signals", description="The times of traffic lights", type=SignalSettings)
     bus_stop: PointerProperty(name="Bus Stop", description="Who waits, and how long", type=BusStopSettings)

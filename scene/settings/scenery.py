@@ -30,6 +30,7 @@ class MaterialSettings(bpy.types.PropertyGroup):
         soft_max=2,
     )
     loose: loose_switch()
+    pavement: switch("Pavement", "Crowds walk on the faces that have it, and Route To prefers them", False)
     lamp: lamp_choice()
 
 

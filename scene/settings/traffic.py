@@ -1,12 +1,12 @@
-"""Traffic: a car's or a stop line's `object.wheelcaster.traffic`, and a group's `collection.wheelcaster`."""
+"""The background: `object.wheelcaster.traffic` and `.crowd`, and a group's `collection.wheelcaster`."""
 
 from statistics import fmean
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty
 
-from ..rig.traffic import cars_among
-from .fields import control, number
+from ..rig.traffic import is_background
+from .fields import control, number, switch
 from .overrides import root_pointer
 
 FASTEST_TRAFFIC = 100.0  # m/s
@@ -27,35 +27,56 @@ class TrafficSettings(bpy.types.PropertyGroup):
     )
 
 
+class PersonSettings(bpy.types.PropertyGroup):
+    enabled: switch("In Crowd", "Walk with the crowd, unless given a path, a target or keys", False)
+    stands: switch("Stands", "Stay in this place", False)
+    party: IntProperty(
+        name="Party",
+        description="People with the same number keep together. 0 is alone",
+        min=0,
+        options=set(),
+    )
+    seed: IntProperty(name="Seed", description="Decides where this person goes", min=0, options=set())
+
+
+class CrowdGround(bpy.types.PropertyGroup):
+    object: PointerProperty(name="Ground", description="People walk on it", type=bpy.types.Object)
+
+
 class Lane(bpy.types.PropertyGroup):
     curve: PointerProperty(name="Curve", description="Each of its splines is a lane", type=bpy.types.Object)
 
 
+def _members(self: "GroupSettings") -> list[bpy.types.Object]:
+    return list(filter(is_background, self.id_data.objects))
+
+
 def _mean_speed(self: "GroupSettings") -> float:
-    return fmean([car.wheelcaster.target_speed for car in cars_among(self.id_data.objects)] or [0.0])
+    return fmean([car.wheelcaster.target_speed for car in _members(self)] or [0.0])
 
 
 def _scale_speeds(self: "GroupSettings", speed: float) -> None:
     mean = _mean_speed(self)
-    for car in cars_among(self.id_data.objects):
+    for car in _members(self):
         settings = car.wheelcaster
         settings.target_speed = settings.target_speed * speed / mean if mean > 0 else speed
 
 
 def _all_locked(self: "GroupSettings") -> bool:
-    return all(car.wheelcaster.lock_bake for car in cars_among(self.id_data.objects))
+    return all(car.wheelcaster.lock_bake for car in _members(self))
 
 
 def _lock_all(self: "GroupSettings", locked: bool) -> None:
-    for car in cars_among(self.id_data.objects):
+    for car in _members(self):
         car.wheelcaster.lock_bake = locked
 
 
 class GroupSettings(bpy.types.PropertyGroup):
     lanes: CollectionProperty(name="Lanes", description="The curves that were filled with cars", type=Lane)
+    grounds: CollectionProperty(name="Grounds", description="What was filled with people", type=CrowdGround)
     speed: FloatProperty(
         name="Speed (m/s)",
-        description="The mean of the speeds that the drivers want. Changing it changes each in proportion",
+        description="The mean of the speeds that they want. Changing it changes each in proportion",
         min=0.1,
         soft_max=40,
         max=FASTEST_TRAFFIC,
@@ -65,14 +86,14 @@ class GroupSettings(bpy.types.PropertyGroup):
     )
     lock_bake: BoolProperty(
         name="Lock Bake",
-        description="Keep the keys of all these cars as they are when baking or clearing",
+        description="Keep the keys of all of this group as they are when baking or clearing",
         get=_all_locked,
         set=_lock_all,
         options=set(),
     )
 
 
-CLASSES = (Lane, GroupSettings)
+CLASSES = (CrowdGround, Lane, GroupSettings)
 
 
 def register() -> None:

@@ -16,16 +16,16 @@ ARROW_SIZE = 0.25  # of a start's usual size, since a street full of arrows woul
 
 
 class Pattern:
-    """A rig that is made ready for traffic, to be copied many times and then deleted."""
+    """A rig that is made ready for traffic or a crowd, to be copied many times and then deleted."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, label: str = "Traffic") -> None:
         self.objects = [rig.start, *descendants(rig.start)]
         self.from_body = (rig.body.matrix_parent_inverse @ rest_basis(rig.body)).inverted()
         for obj in self.objects:
-            obj.name = f"Traffic {unnumbered(obj.name).removeprefix('Traffic ')}"
+            obj.name = f"{label} {unnumbered(obj.name).removeprefix(f'{label} ')}"
         settings = rig.start.wheelcaster
-        settings.traffic.enabled = settings.delivery.channels = settings.collide_with_rigs = True
-        settings.follow.preview = False
+        settings.traffic.enabled = settings.delivery.channels = rig.is_vehicle
+        settings.collide_with_rigs, settings.follow.preview = True, False
         rig.start.empty_display_size *= ARROW_SIZE
         self._copier = RigCopier(self.objects)
 
@@ -50,7 +50,7 @@ def stripped_copy(rig: Rig, collection: Collection, view_layer: ViewLayer) -> Ri
     start.constraints.clear()
     start.parent = start.wheelcaster.rigging.ground = None
     settings = start.wheelcaster
-    for name in ("path", "follow", "traffic", *rna.names(type(settings), ~rna.SettingKind.SETUP)):
+    for name in ("path", "follow", "traffic", "crowd", *rna.names(type(settings), ~rna.SettingKind.SETUP)):
         settings.property_unset(name)
     settings.format_version, settings.headlights = FORMAT_VERSION, rig.start.wheelcaster.headlights
     # Parts that were hidden stay so, unless the whole rig had been put out of sight.

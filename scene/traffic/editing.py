@@ -1,5 +1,6 @@
 """Adds stop lines to traffic, takes a car out of it, and removes it."""
 
+from collections.abc import Sequence
 from math import atan2, pi
 
 import bpy
@@ -87,19 +88,23 @@ def take_out_of_traffic(scene: Scene, depsgraph: Depsgraph, start: Object, guide
 
 
 def remove_traffic(group: Collection) -> tuple[int, list[Note]]:
-    """Deletes a group's cars. Returns how many, and notes for the user.
+    return remove_group(group, cars_among(group.objects))
+
+
+def remove_group(group: Collection, starts: Sequence[Object]) -> tuple[int, list[Note]]:
+    """Deletes a group's cars or people. Returns how many, and notes for the user.
 
     What the user has hung on them, copied or renamed stays where it is, and their actions stay in the file.
     """
     cars, notes = [], []
-    for start in cars_among(group.objects):
+    for start in starts:
         try:
             check_format(start)
             cars.append(start)
         except SceneError as error:
             notes.append(Note(str(error), Kind.SKIPPED, start))
     if linking.is_linked(group):
-        raise SceneError(f'The collection "{group.name}" is linked. Remove its traffic in its own file.')
+        raise SceneError(f'The collection "{group.name}" is linked. Remove its rigs in its own file.')
     clear_bake([start for start in cars if is_directed(start)])  # It takes their cameras and marks away.
     doomed, kept = set[Object](), []
     with indexed():
@@ -121,7 +126,7 @@ def remove_traffic(group: Collection) -> tuple[int, list[Note]]:
     for action in theirs:
         action.use_fake_user = True
     bpy.data.batch_remove([block for block in held if block and not block.users])
-    if group.wheelcaster.lanes and not (group.objects or group.children):
+    if (group.wheelcaster.lanes or group.wheelcaster.grounds) and not (group.objects or group.children):
         bpy.data.collections.remove(group)
     names = ", ".join(sorted(f'"{action.name}"' for action in theirs))
     if theirs:
@@ -130,7 +135,7 @@ def remove_traffic(group: Collection) -> tuple[int, list[Note]]:
 
 
 def _added_parts(start: Object, parts: list[Object]) -> list[Object]:
-    """Those that Add Traffic made. Duplicating a whole car, or appending it, changes only their numbers."""
+    """Those that were added with it. Duplicating a whole rig, or appending it, changes only their numbers."""
     found: dict[str, Object] = {}
     for part in sorted(parts, key=lambda part: part.session_uid):
         rigging = part.wheelcaster.rigging
