@@ -26,7 +26,7 @@ Points = ArrayLike | Line | Sequence[Line] | Target
 
 MIN_TARGET_POINTS = 5
 MAX_KICK = 50.0  # m/s
-ANCHORS = ("FRONT_AXLE", "REAR_AXLE", "NOSE")
+ANCHORS = ("FRONT_AXLE", "REAR_AXLE", "NOSE", "EXACT_REAR_AXLE")
 
 
 def make_follower(

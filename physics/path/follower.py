@@ -57,14 +57,15 @@ class Follower(Stateful, ABC):
         arrival: Arrival | None,
         marks: Sequence[Mark],
         guided: bool = False,
-        smoothing: float = 0.0,
+        smoothing: float | None = 0.0,
     ) -> None:
         """`direction` is below 0 if it will set off backward. With no `heading`, it may set off either way.
 
         Raises `ValueError` for lines that it cannot use, and `MarkError` for such marks.
         """
         check_settings(marks)
-        if marks and marks[0].after is not None:  # A target's line is taken from its beginning.
+        # A target's line and an exact one are taken from their beginning, which they may pass again.
+        if smoothing is None or (marks and marks[0].after is not None):
             start = Start(
                 lines[0] if direction > 0 else lines[0].reversed(), float(direction < 0), point, direction
             )

@@ -26,7 +26,7 @@ class Start(NamedTuple):
     share: float  # of its length
     point: Vec3  # where the follower is
     direction: float  # below 0 if it sets off backward
-    smoothing: float = 0.0  # m by which its route may leave the line
+    smoothing: float | None = 0.0  # m by which its route may leave the line, or None to take it as it is
 
     def route(self, size: float, turning_radius: float) -> tuple[Route, float]:
         """The line as a route, and the arc length of this place on it."""

@@ -69,10 +69,11 @@ class Route:
 
     is_constant = True
 
-    def __init__(self, line: Line, size: float, turning_radius: float, smoothing: float = 0.0) -> None:
+    def __init__(self, line: Line, size: float, turning_radius: float, smoothing: float | None = 0.0) -> None:
         """Corners are rounded for a follower of this size that can turn no tighter than this.
 
-        Bends that ripple or are too tight are evened out, by moving them up to `smoothing` metres.
+        Bends that ripple or are too tight are evened out, by moving them up to `smoothing` metres. With
+        None the line is taken just as it is, and keeps its bend right up to its ends.
         """
         corners, arc_lengths = line.measured()
         if arc_lengths[-1] / size * SAMPLES_PER_SIZE > MAX_SAMPLES:
@@ -80,15 +81,22 @@ class Route:
             raise ValueError(
                 f"is {arc_lengths[-1]:,.0f} m long, and the limit for this rig is {longest:,.0f} m"
             )
-        corners, arc_lengths = Line(untangled(corners, size, turning_radius), False).measured()
+        self.is_exact = smoothing is None
+        if not self.is_exact:
+            corners, arc_lengths = Line(untangled(corners, size, turning_radius), False).measured()
         if arc_lengths[-1] < size / SAMPLES_PER_SIZE:
             raise ValueError("has no length, seen from above")
-        self.closed, self._size, self._smoothing = line.closed, size, smoothing
+        self.closed, self._size, self._smoothing = line.closed, size, smoothing or 0.0
         even = np.linspace(0.0, arc_lengths[-1], ceil(arc_lengths[-1] / size * SAMPLES_PER_SIZE) + 1)
         drawn, looping = resampled(corners, arc_lengths, even), in_loops(corners)
         shape = corners[:, :2]
         if looping.any():
             shape = np.column_stack([shape, np.append(0.0, rises(corners, looping).cumsum())])
+        if smoothing is None:
+            self.lay(
+                resampled(shape, arc_lengths, even), drawn, np.interp(even, arc_lengths[1:], looping) > 0
+            )
+            return
         moves = fillets(shape, arc_lengths, even, line.closed, size, turning_radius)
         padded, rows = partial(_padded, closed=line.closed), (resampled(shape, arc_lengths, even) + moves).T
         rounded = np.column_stack([blur_twice(row, SMOOTHING, padded, SMOOTHING_REACH) for row in rows])
@@ -123,6 +131,8 @@ class Route:
             sides, turns = unrolled(sides, np.append(self.looping, False))
             self.rotations = unit(turns[:-1] + aligned(turns[1:], turns[:-1]))
         chords = np.unwrap(np.arctan2(sides[:, 1], sides[:, 0]))
+        if self.is_exact and not self.closed:
+            chords = np.pad(chords[1:-1], 1, "reflect", reflect_type="odd")
         self.headings, self.curvatures = (chords[1:] + chords[:-1]) / 2, np.diff(chords) / self.spacing
         x, y = (self.points - self.drawn[:, :2]).T
         self._cuts = (y * np.cos(self.headings) - x * np.sin(self.headings)) * ~self.looping
@@ -207,9 +217,12 @@ class Route:
         bulge = self.bend(arc_length) * share * (1 - share) * self.spacing**2 / 2
         return x + bulge * sin(heading), y - bulge * cos(heading), heading
 
-    def lags(self, arm: float, most: float = MAX_LAG) -> Floats:
-        """At each sample, the angle by which a rod that is towed along the route lags its heading."""
-        lag, lags = 0.0, []
+    def lags(self, arm: float, most: float = MAX_LAG, lag: float = 0.0) -> Floats:
+        """At each sample, the angle by which a rod that is towed along the route lags its heading.
+
+        It sets off with `lag`.
+        """
+        lags = []
         for bend in self.curvatures.tolist() * (2 if self.closed else 1):
             lag = within(lag + (bend - sin(lag) / arm) * self.spacing / 2, most)
             lags.append(lag)

@@ -3,15 +3,18 @@
 import numpy as np
 from bpy.types import Curve
 
-from ...physics.arrays import Floats
+from ...physics.arrays import Flags, Floats
 from ...physics.path import Line
 from ...physics.tolerances import TINY
 
 SHARP = 0.0  # A line has a corner where the cosine of its turn at one point is below this.
 
 
-def fit_spline(curve: Curve, line: Line, aside: float, above: float) -> None:
-    """Adds a spline that stays within `aside` of the line as seen from above, and `above` in height."""
+def fit_knots(line: Line, aside: float, above: float) -> tuple[Floats, Flags]:
+    """Gives (N, 3, 3) knots, each between its two handles, and which are corners.
+
+    The spline stays within `aside` of the line as seen from above, and `above` in height.
+    """
     points, arc_lengths = line.measured()
     ways = np.diff(points, axis=0) / np.diff(arc_lengths)[:, None]
     arriving, leaving = np.vstack([ways[:1], ways]), np.vstack([ways, ways[-1:]])
@@ -46,10 +49,15 @@ def fit_spline(curve: Curve, line: Line, aside: float, above: float) -> None:
                 last, beyond = (middle, beyond) if fits(first, middle) else (last, middle)
             knots.append(last)
 
-    spline = curve.splines.new("BEZIER")
-    spline.bezier_points.add(len(knots) - 1)
     outs, backs = zip(*map(handles, knots, knots[1:]), strict=True)
     lefts, rights = (2 * points[0] - outs[0], *backs), (*outs, 2 * points[-1] - backs[-1])
-    for point, knot, left, right in zip(spline.bezier_points, knots, lefts, rights, strict=True):
-        point.co, point.handle_left, point.handle_right = points[knot], left, right
-        point.handle_left_type = point.handle_right_type = "FREE" if is_sharp[knot] else "ALIGNED"
+    return np.stack([lefts, points[knots], rights], axis=1), is_sharp[knots]
+
+
+def fit_spline(curve: Curve, line: Line, aside: float, above: float) -> None:
+    """Adds the spline of `fit_knots`."""
+    (knots, corners), spline = fit_knots(line, aside, above), curve.splines.new("BEZIER")
+    spline.bezier_points.add(len(knots) - 1)
+    for point, knot, is_sharp in zip(spline.bezier_points, knots, corners, strict=True):
+        point.handle_left, point.co, point.handle_right = knot
+        point.handle_left_type = point.handle_right_type = "FREE" if is_sharp else "ALIGNED"

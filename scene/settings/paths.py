@@ -129,6 +129,12 @@ class FollowSettings(bpy.types.PropertyGroup):
             ("FRONT_AXLE", "Front Axle", "The tail cuts inside bends", 0),
             ("REAR_AXLE", "Rear Axle", "The nose swings wide in bends. This suits reversing and parking", 1),
             ("NOSE", "Nose", "The front of the body, for stopping at a line", 2),
+            (
+                "EXACT_REAR_AXLE",
+                "Rear Axle, Exact",
+                "Take the curve from its first point, just as it is, for the tight manoeuvres of Route To",
+                3,
+            ),
         ],
         options=set(),
     )

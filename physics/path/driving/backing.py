@@ -16,6 +16,7 @@ from .guide import Pose2D
 JOIN = 3.5  # spans of the combination, in which it comes onto the line from wherever it stands
 ROOM_USED = 0.8  # of what is left of the line, if that is less
 FORESIGHT = 0.3  # spans; the deviation of the Gaussian over which a hitch winds up for a bend
+EXACT_FORESIGHT = 0.07  # likewise, on a line that was planned for the combination
 MAX_ANGLE = radians(55)  # of a hitch; it plans and steers for no more
 HOLDS = 0.75  # of the hitch angle from which full lock could no longer straighten the trailer
 CLOSING = 2.0  # 1/spans; the triple pole with which it closes an offset
@@ -42,14 +43,10 @@ class Backing(Stateful):
         )
         self._slip = 0.0  # rad by which the trailer's course is to the left of its heading
         self._tail = combination.tail
-        self._limits: list[float] = []
-        for link in combination.links:
-            most = min(HOLDS * _steady_angle(link.length, link.overhang, tightest), MAX_ANGLE)
-            self._limits.append(most)
-            tightest = tan(most) / (link.length + max(link.overhang, 0.0))
+        self._limits = hitch_limits(combination, tightest)
         self._bends = blur_twice(
             route.curvatures,
-            FORESIGHT * combination.span / route.spacing,
+            (EXACT_FORESIGHT if route.is_exact else FORESIGHT) * combination.span / route.spacing,
             lambda row, count: np.pad(row, count, "wrap" if route.closed else "edge"),
         )
         # The trailer turns as the hitch lets it, so its heading is off the route's while that winds up.
@@ -137,6 +134,15 @@ class Backing(Stateful):
             curvature = (sin(angle) - rate * length) / arm
             change = curvature - sin(due) / (length + overhang * cos(due))
         return curvature
+
+
+def hitch_limits(combination: Combination, tightest: float) -> list[float]:
+    """The most that each hitch is steered to in reverse, given the tractor's greatest curvature."""
+    limits = []
+    for link in combination.links:
+        limits.append(min(HOLDS * _steady_angle(link.length, link.overhang, tightest), MAX_ANGLE))
+        tightest = tan(limits[-1]) / (link.length + max(link.overhang, 0.0))
+    return limits
 
 
 def _steady_angle(length: float, overhang: float, curvature: float) -> float:

@@ -60,6 +60,7 @@ class PathDriver(Follower):
         """
         self._vehicle, self._cornering = vehicle, cornering
         self._model = model = VehicleModel.of(vehicle)
+        self._is_exact = anchor == "EXACT_REAR_AXLE"
         self._anchor = model.anchor(anchor, vehicle)
         self._arm = model.anchor("REAR_AXLE", vehicle)[1] - self._anchor[1]
         self._state = state = read_state(vehicle, model.front_axle)
@@ -76,7 +77,7 @@ class PathDriver(Follower):
             arrival,
             marks,
             guided,
-            smoothing,
+            None if self._is_exact else smoothing,
         )
         limits = MotionLimits(size, ACCELERATION, BRAKING, model.creep, CATCH_UP / model.froude_scale, JERK)
         attitude = Attitude(self.itinerary, self._arm, size)
@@ -202,11 +203,14 @@ class PathDriver(Follower):
         if ahead := self._anchor[1] - model.front_axle[1]:
             headings = route.headings - (route.lags(self._arm) if self._arm else 0.0)
             points = np.column_stack([route.points, route.drawn[:, 2]]) + ahead * route.along(headings)
-            front = self._front_route = Route(Line(points, route.closed), model.wheelbase, 0.0)
+            line, smoothing = Line(points, route.closed), None if self._is_exact else 0.0
+            front = self._front_route = Route(line, model.wheelbase, 0.0, smoothing)
             dx, dy, dz = np.diff(points, axis=0).T
             along = np.append(0.0, np.hypot(np.hypot(dx, dy), dz * route.looping[1:]).cumsum())
             self._front_place = front.locate(x, y, route.value(along, self.place.arc_length), inf, z)
-        self._steering = SteeringController(self._front_route, model, bool(self.itinerary.marks), angle)
+        lag = remainder(self._front_route.headings[0] - route.headings[0], tau) if self._is_exact else 0.0
+        parks = self._is_exact or bool(self.itinerary.marks)
+        self._steering = SteeringController(self._front_route, model, parks, angle, lag)
 
     def _progress(self, state: VehicleState, target_speed: float, guided: bool) -> Progress:
         place, rates, guide = self.place, self.guidance.guide.rates, self.guidance.guide

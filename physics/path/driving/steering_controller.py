@@ -26,9 +26,14 @@ TURN_TIME = 0.25  # s for a car; the quickest from straight to full lock
 
 
 class SteeringController(Stateful):
-    def __init__(self, route: Route, model: VehicleModel, parks: bool, angle: float | None) -> None:
-        """`angle` is that of the front axle now, or None at the start, where it may be any."""
-        self._route, self._model, self.angle = route, model, angle
+    def __init__(
+        self, route: Route, model: VehicleModel, parks: bool, angle: float | None, lag: float = 0.0
+    ) -> None:
+        """`angle` is that of the front axle now, or None at the start, where it may be any.
+
+        `lag` is the angle by which the body should lag the heading of the route where that begins.
+        """
+        self._route, self._model, self.angle, self._lag = route, model, angle, lag
         self._return = PARKING_RETURN if parks else RETURN
         self._trim = 0.0
         self._at_lock = self.at_grip = False
@@ -136,7 +141,9 @@ class SteeringController(Stateful):
     def _trailing(self) -> Floats:
         """At each sample, the angle by which a body that is towed along the route lags its heading."""
         model = self._model
-        return self._route.lags(model.wheelbase, asin(min(model.wheelbase / model.turning_radius, 1.0)))
+        return self._route.lags(
+            model.wheelbase, asin(min(model.wheelbase / model.turning_radius, 1.0)), self._lag
+        )
 
 
 def slip_angle(tyre: Tyre, state: VehicleState, acceleration: float) -> float:

@@ -47,7 +47,7 @@ class VehicleModel:
                 min(front_axle(vehicle.spec.wheels)[1], *(corner[1] for corner in vehicle.spec.hull)),
                 0.0,
             )
-        return x, y + (self.wheelbase if kind == "REAR_AXLE" or self.steers_at_rear else 0.0), 0.0
+        return x, y + (self.wheelbase if kind.endswith("REAR_AXLE") or self.steers_at_rear else 0.0), 0.0
 
     @classmethod
     def of(cls, vehicle: Vehicle) -> "VehicleModel":

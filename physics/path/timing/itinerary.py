@@ -79,7 +79,7 @@ class Itinerary:
         """
         self.marks, self._size, self._turning_radius = list(marks), size, turning_radius
         self._reach = max(MAX_MARK_SIZES * size, MIN_MARK_REACH)
-        self._line, self._lead_gap = start.line, lead_gap
+        self._line, self._lead_gap, self._is_exact = start.line, lead_gap, start.smoothing is None
         self.legs: list[Leg] = []
         self.distances: list[float] = []
         self.jumps: list[Jump] = []
@@ -168,6 +168,11 @@ class Itinerary:
             return at + sum(each.after or 0.0 for each in marks), True
         corners, arc_lengths = line.measured(laps=2)
         size, last = self._size, at + line.length if line.closed else line.length
+        if self._is_exact:  # Its cusps are sharp, and may be as close as the shunts in a parking space.
+            sides = np.diff(corners[:, :2], axis=0)
+            for cusp in np.flatnonzero((sides[1:] * sides[:-1]).sum(axis=1) < 0) + 1:
+                if at + TINY < arc_lengths[cusp] and np.linalg.norm(corners[cusp] - mark.point) < size:
+                    return arc_lengths.item(cusp), True
         places = np.concatenate([[at], arc_lengths[(arc_lengths > at) & (arc_lengths < last)], [last]])
         nearest, apart = _nearest(resampled(corners, arc_lengths, places), places, mark.point, size)
         near = arc_lengths[(np.abs(arc_lengths - nearest) <= size) & (arc_lengths > at + SAME_PLACE * size)]
