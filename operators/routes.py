@@ -3,7 +3,7 @@
 from math import ceil, isfinite
 
 import bpy
-from bpy.props import BoolProperty, FloatVectorProperty
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 from bpy.types import Context, Event, Object, Region
 
 from ..physics.path import Line
@@ -13,13 +13,17 @@ from ..scene.blender.background import Work
 from ..scene.blender.clock import Clock, frame_range
 from ..scene.blender.time_map import TimeMap
 from ..scene.blender.units import metres_text
+from ..scene.edit.manoeuvring import MARGIN, MAX_MARGIN, VehicleRouter
 from ..scene.errors import SceneError
+from ..scene.paths.owners import directed_rig
 from ..scene.paths.reach import Site, map_reach
 from ..scene.paths.routing import Router
 from ..scene.rig.assemble import writable
 from ..scene.rig.rigs import find_start, followers_of
+from ..scene.rig.towing import leader_of
 from ..ui.overlay import reach, refusal
 from . import pointing
+from .aiming import GoalPointer
 from .jobs import JobOperator
 
 _HINTS = "Click: Route there, and on to each next place     Shift Click: Add to its path     Enter, Esc: Done"
@@ -31,6 +35,12 @@ def _character(context: Context) -> Object | None:
     return next((start for start in starts if start and start.wheelcaster.role == "CHARACTER"), None)
 
 
+def _vehicle(context: Context) -> Object | None:
+    """Likewise a vehicle, or the tractor of the active trailer, if there is no such character."""
+    start = None if _character(context) else directed_rig(context.scene, context.object)
+    return start and leader_of(start)
+
+
 class _CharacterJob(JobOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -38,14 +48,15 @@ class _CharacterJob(JobOperator):
         return context.mode == "OBJECT" and _character(context) is not None
 
 
-class WHEELCASTER_OT_route_to(_CharacterJob):
-    """Click a place, or several in turn, and the character gets a path there"""
+class WHEELCASTER_OT_route_to(JobOperator):
+    """Click a place to get a path there. A character takes several; for a vehicle, drag its heading"""
 
     bl_idname = "wheelcaster.route_to"
     bl_label = "Route To"
     bl_options = {"UNDO"}
     doing = "Finding the way"
     _is_picking = False
+    _pointer: GoalPointer | None = None  # for a vehicle
 
     location: FloatVectorProperty(
         name="Location",
@@ -57,9 +68,42 @@ class WHEELCASTER_OT_route_to(_CharacterJob):
         name="Extend", description="Go on from the end of the path that it has", options={"SKIP_SAVE"}
     )
 
+    use_heading: BoolProperty(
+        name="Use Heading", description="Make a vehicle end at the heading", options={"SKIP_SAVE"}
+    )
+    heading: FloatProperty(
+        name="Heading",
+        description="The rotation about Z of the vehicle, or of its last trailer, at the end",
+        subtype="ANGLE",
+        options={"SKIP_SAVE"},
+    )
+    reverse: BoolProperty(name="Reverse", description="Make a vehicle arrive backward", options={"SKIP_SAVE"})
+    margin: FloatProperty(
+        name="Margin (m)",
+        description="How far a vehicle keeps from all that is beside and above it",
+        default=MARGIN,
+        min=0,
+        max=MAX_MARGIN,
+    )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select any part of a vehicle or a character, in Object Mode")
+        return context.mode == "OBJECT" and bool(_character(context) or _vehicle(context))
+
     def work(self, context: Context) -> Work:
-        if not all(map(isfinite, self.location)):
-            raise SceneError("The location must be finite numbers.")
+        if not all(map(isfinite, (*self.location, self.heading, self.margin))):
+            raise SceneError("The location, the heading and the margin must be finite numbers.")
+        if start := _vehicle(context):
+            if self.extend:
+                raise SceneError(
+                    f'"{start.name}" is a vehicle, which is routed from its start. Turn off Extend.'
+                )
+            driver = VehicleRouter(context.scene, context.view_layer, start)
+            yield from self._drive(
+                driver, scale(self.location[:], driver.unit), self.heading if self.use_heading else None
+            )
+            return
         router = Router(context.scene, context.view_layer, _character(context), self.extend)
         yield from self._route(router, scale(self.location[:], router.site.unit))
 
@@ -83,18 +127,56 @@ class WHEELCASTER_OT_route_to(_CharacterJob):
         self.report({"INFO"}, f'"{start.name}" has a path of {metres_text(length)}{takes}')
         self._has_routed = True
 
+    def _drive(self, router: VehicleRouter, place: Vec3, heading: float | None) -> Work:
+        context = bpy.context
+        start, collection = _vehicle(context), writable(context.collection)
+        assert start
+        try:
+            yield from router.go_to(place, heading, self.reverse, self.margin, snaps=self._is_picking)
+        except SceneError as error:
+            if self._is_picking:
+                refusal.show(place, str(error), router.unit)
+            raise
+        notes = router.write(context.scene, start, collection)
+        self.report({"INFO"}, router.summary(context.scene, start))
+        self.warn(notes)
+        self._has_routed = True
+
+    def _aim(self, context: Context, event: Event, pointer: GoalPointer) -> set[str]:
+        if self._is_routing:
+            self._is_routing = "RUNNING_MODAL" in super().modal(context, event)
+        elif pointing.is_done(event) or not self.poll(context):
+            return self._finish(context)
+        elif pointing.is_press(event, "LEFTMOUSE") and not pointing.view_under(context, event):
+            return self._finish(context) | {"PASS_THROUGH"}
+        elif pointer.take(context, event) and pointer.place and not background.running:
+            work = self._drive(pointer.router, pointer.place, pointer.heading)
+            self._is_routing = "RUNNING_MODAL" in self.start_job(context, work)
+        elif pointing.is_navigation(event):
+            return {"PASS_THROUGH"}
+        if self._is_routing:
+            return {"RUNNING_MODAL"}
+        return self._finish(context) if self._has_routed else pointing.wait_for_click(context, pointer.hints)
+
     def invoke(self, context: Context, event: Event) -> set[str]:
         self._is_picking = not self.properties.is_property_set("location")
         if not self._is_picking:
             return super().invoke(context, event)
         self._router: Router | None = None
         self._has_routed = self._is_routing = False
+        if start := _vehicle(context):
+            try:
+                self._pointer = GoalPointer(VehicleRouter(context.scene, context.view_layer, start), self)
+            except SceneError as error:
+                return self.refuse(error)
         context.window_manager.modal_handler_add(self)
-        return pointing.wait_for_click(context, _HINTS)
+        return pointing.wait_for_click(context, self._pointer.hints if self._pointer else _HINTS)
 
     def modal(self, context: Context, event: Event) -> set[str]:
         if not self._is_picking:
             return super().modal(context, event)
+        if self._pointer:
+            return self._aim(context, event, self._pointer)
         if self._is_routing:
             self._is_routing = "RUNNING_MODAL" in super().modal(context, event)
             return {"RUNNING_MODAL"} if self._is_routing else pointing.wait_for_click(context, _HINTS)

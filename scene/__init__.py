@@ -1,6 +1,6 @@
 """Blender data to physics and back. Only the names exported here are public."""
 
-from .api.directing import add_lane, add_mark, add_path, follow
+from .api.directing import add_lane, add_mark, add_path, follow, route_to
 from .api.results import BakeImpact, BakeResult, bake, clear_bake, export_rig, is_stale
 from .api.rigs import (
     add_character,
@@ -43,6 +43,7 @@ __all__ = [
     "place",
     "rig_character",
     "rig_vehicle",
+    "route_to",
     "seat_figure",
     "spec_of",
     "world_from_scene",

@@ -24,11 +24,15 @@ def draw_path(layout: UILayout, start: Object) -> None:
     if not unless_deleted(settings.path):
         row.operator("wheelcaster.draw_path", icon="GREASEPENCIL")
         row.operator("wheelcaster.add_path", icon="CURVE_BEZCURVE")
+        if settings.role == "VEHICLE":
+            row.operator("wheelcaster.route_to", text="", icon="TRACKER")
         column.prop(settings, "path")
         column.prop(settings.follow, "target")
         return
     row.prop(settings, "path", text="")
     row.operator("wheelcaster.draw_path", text="", icon="GREASEPENCIL")
+    if settings.role == "VEHICLE":
+        row.operator("wheelcaster.route_to", text="", icon="TRACKER")
     row.operator("wheelcaster.add_mark", icon="ADD")
     column.separator(factor=0.5)
     column.use_property_decorate = True

@@ -13,11 +13,13 @@ from ...physics.path import Mark, MarkError
 from ...physics.path.timing.marks import check_settings
 from ..blender.clock import Clock
 from ..blender.evaluation import unless_deleted
+from ..edit.manoeuvring import MARGIN, MAX_MARGIN, VehicleRouter
 from ..edit.marking import DISPLAY_SIZE, new_mark
 from ..errors import ArgumentError, SceneError
 from ..notes import Note
 from ..paths import drawing
 from ..paths.path_settings import read_marks
+from ..paths.routing import Router
 from ..paths.targets import check_target
 from ..rig.linking import unlock
 from ..rig.towing import is_trailer
@@ -43,6 +45,37 @@ def add_path(
         told += kept
     layer.update()
     return path
+
+
+def route_to(
+    start: Object,
+    location: Numbers,
+    use_heading: bool | None = None,
+    heading: float | None = None,
+    reverse: bool = False,
+    margin: float = MARGIN,
+    *,
+    collection: Collection | None = None,
+    notes: list[Note] | None = None,
+) -> Object:
+    """Finds the rig a way to a place, and gives the path. The heading and what follows are for a vehicle."""
+    scene, layer = arguments.current()
+    _check_directable(arguments.start(start, scene))
+    place = vectors.scale(arguments.place("location", location)[:], scene.unit_settings.scale_length)
+    home, margin = arguments.home(collection, scene), arguments.number("margin", margin, 0, MAX_MARGIN)
+    aims = heading is not None if use_heading is None else arguments.switch("use_heading", use_heading)
+    heading = arguments.number("heading", 0.0 if heading is None else heading, -100 * tau, 100 * tau)
+    with arguments.telling(notes) as told, arguments.object_mode(stay=False):
+        if start.wheelcaster.role == "VEHICLE":
+            driver = VehicleRouter(scene, layer, start)
+            list(driver.go_to(place, heading if aims else None, arguments.switch("reverse", reverse), margin))
+            told += driver.write(scene, start, home)
+        else:
+            walker = Router(scene, layer, start)
+            list(walker.go_to(place))
+            told += walker.write(start, home)
+    layer.update()
+    return start.wheelcaster.path
 
 
 def follow(start: Object, target: Object | None, *, use_heading: bool = False) -> None:

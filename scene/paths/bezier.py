@@ -6,6 +6,7 @@ from bpy.types import Curve
 from ...physics.arrays import Flags, Floats
 from ...physics.path import Line
 from ...physics.tolerances import TINY
+from .path_settings import RESOLUTION
 
 SHARP = 0.0  # A line has a corner where the cosine of its turn at one point is below this.
 
@@ -52,6 +53,20 @@ def fit_knots(line: Line, aside: float, above: float) -> tuple[Floats, Flags]:
     outs, backs = zip(*map(handles, knots, knots[1:]), strict=True)
     lefts, rights = (2 * points[0] - outs[0], *backs), (*outs, 2 * points[-1] - backs[-1])
     return np.stack([lefts, points[knots], rights], axis=1), is_sharp[knots]
+
+
+def fitted_line(line: Line, aside: float, above: float) -> Line:
+    """The line that a bake reads from the spline of `fit_spline`."""
+    (lefts, knots, rights), t = (
+        fit_knots(line, aside, above)[0].transpose(1, 0, 2),
+        np.arange(RESOLUTION)[:, None, None] / RESOLUTION,
+    )
+    points = (
+        (1 - t) ** 3 * knots[:-1]
+        + 3 * t * (1 - t) * ((1 - t) * rights[:-1] + t * lefts[1:])
+        + t**3 * knots[1:]
+    )
+    return Line(np.vstack([*points.transpose(1, 0, 2), knots[-1]]), False)
 
 
 def fit_spline(curve: Curve, line: Line, aside: float, above: float) -> None:

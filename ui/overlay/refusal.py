@@ -1,4 +1,4 @@
-"""Says, at a place that was clicked for Route To, why the character cannot get there."""
+"""Shows, at the place of Route To, how a vehicle would stand, or why a rig cannot get there."""
 
 from textwrap import fill
 
@@ -17,6 +17,13 @@ def show(place: Vec3, reason: str, unit: float) -> None:
     _shown[:] = [sketch := Sketch(unit)]
     sketch.point(place, "warning")
     sketch.label(place, fill(reason, WIDTH), "text")
+    redraw()
+
+
+def show_outlines(outlines: list[list[Vec3]], unit: float) -> None:
+    _shown[:] = [sketch := Sketch(unit)]
+    for outline in outlines:
+        sketch.polyline(outline, "text")
     redraw()
 
 

@@ -40,6 +40,7 @@ class ActorState(Stateful):
 
 class Actor(ABC):
     binding: PoseBinding
+    reads_course = True  # It need not, if it is to be given another.
 
     def __init__(self, scene: Scene, rig: Rig, depsgraph: Depsgraph) -> None:
         """Reads the rig as it stands, so the scene must be at its first frame."""
@@ -49,7 +50,8 @@ class Actor(ABC):
         self.controls = InputReader(scene, rig.start)
         self.state = ActorState()
         self.warnings = ignored_directions(rig.start)
-        self.course = None if towing.is_trailer(rig.start) else read_course(scene, rig.start, depsgraph)
+        follows = self.reads_course and not towing.is_trailer(rig.start)
+        self.course = read_course(scene, rig.start, depsgraph) if follows else None
         self._clock, self._time_map = Clock.of(scene), TimeMap.of(scene)
         self.collides: bool = rig.start.wheelcaster.collide_with_rigs
         home = rig.home()
