@@ -55,7 +55,7 @@ class WHEELCASTER_OT_route_to(JobOperator):
     bl_label = "Route To"
     bl_options = {"UNDO"}
     doing = "Finding the way"
-    _is_picking = False
+    _is_picking = _is_routing = False
     _pointer: GoalPointer | None = None  # for a vehicle
 
     location: FloatVectorProperty(

@@ -66,8 +66,8 @@ class ManoeuvrePlanner:
                 float(floors.tightest(*end)[0].max() - self._needed(0.0)(end[0][:1])[0]) for end in ends
             )
             needed = self._needed(min(-leeway * linkage.cell, least - linkage.cell / 20))
-            first = SearchTree(floors, *ends[0], distances[1], needed, 1)
-            last = SearchTree(floors, *ends[1], distances[0], needed, -1, -float(goal.reverse))
+            first = SearchTree(floors, ends[0], distances[1], needed, 1)
+            last = SearchTree(floors, ends[1], distances[0], needed, -1, -float(goal.reverse))
             course = yield from _scaled(search(first, last), 0.2, 0.5)
             if course is None:
                 culprit = (last if last.count < first.count / 4 else first).culprit
@@ -185,7 +185,7 @@ class ManoeuvrePlanner:
 def _barrier(floors: FloorMap, low: FloorMap, roots: list[Integers]) -> int:
     """What closes the way that would be the easiest to open. The `low` map ignores beams and roofs."""
     first, last = (low.node_at(floors.places[each], floors.heights[each], low.linkage.step) for each in roots)
-    costs = low.distances(last, 100 * (low.squeezes / low.cell) ** 2)
+    costs = low.distances(last, 100.0 * (low.squeezes / low.cell) ** 2.0)
     if costs[first[0]] == inf:
         return -int(floors.serials[roots[1][0]])
     way = [first[0]]

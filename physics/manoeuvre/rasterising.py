@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers, ranges, take
+from ..arrays import Flags, Floats, Integers, ranges, take
 from ..collision.broad_phase.tile import CORNERS, NORMAL, SERIAL
 from ..tolerances import TINY
 from .linkage import Places
@@ -41,7 +41,7 @@ class WallPieces(NamedTuple):
         return own + ways * ((places - own) * ways.conj()).real.clip(self.before[pieces], self.after[pieces])
 
 
-def is_steep(rows: Floats) -> np.ndarray:
+def is_steep(rows: Floats) -> Flags:
     return np.asarray(np.abs(rows[:, NORMAL][:, 2]) < cos(STEEPEST))
 
 

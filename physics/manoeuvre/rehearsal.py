@@ -72,7 +72,7 @@ def draw(floors: FloorMap, course: Course, speed: float, hold: float) -> Manoeuv
                     np.append([-facing, along[0] * half**2], along),
                     np.append([z, levels[0]], levels),
                 )
-        pieces.append(_hermite(places, along, levels)[bool(pieces) :])
+        pieces.append(_hermite(places, along, levels.real)[bool(pieces) :])
         facing = along[-1]
     return Manoeuvre(Line(np.concatenate(pieces), False), marks, speed * float(course.directions[0]))
 

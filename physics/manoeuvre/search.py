@@ -38,17 +38,18 @@ class SearchTree:
     def __init__(
         self,
         floors: FloorMap,
-        roots: Floats,
-        heights: Floats,
+        end: tuple[Floats, Floats],
         left: Floats,
         needed: Callable[[Floats], Floats],
         sense: int,
         direction: float = 0.0,
     ) -> None:
-        """`left` is each floor's distance to the other end, and `needed` gives the clearance for states.
+        """`end` has states and their heights, `left` each floor's distance to the other end.
 
-        The goal's tree has a `sense` of -1, and grows back in time. A `direction` binds its first arc.
+        `needed` gives the clearance for states. The goal's tree has a `sense` of -1, and grows back in time.
+        A `direction` binds its first arc.
         """
+        roots, heights = end
         self._floors, self._left, self._needed, self._sense = floors, left, needed, sense
         self.count, self._roots, room = len(roots), len(roots), MAX_NODES * heights.shape[1] + 10 * BATCH
         self.states, self.heights = np.zeros((room, roots.shape[1])), np.zeros((room, heights.shape[1]))
