@@ -155,11 +155,14 @@ class Chassis(Stateful):
 
     def land_on_neighbours(self) -> None:
         """Casts airborne wheels again to find a rig under them, since a restart sees only scenery."""
-        for wheel in self.wheels:
-            if wheel.hit is None:
-                wheel.contact.restart()
-                wheel.contact.cast(self._longest, 0.0, self.neighbours)
-                wheel.take_load()
+        self.cast_anew([wheel for wheel in self.wheels if wheel.hit is None])
+
+    def cast_anew(self, wheels: Sequence[Wheel]) -> None:
+        """Stands these wheels on what is under them, after the body has been placed."""
+        for wheel in wheels:
+            wheel.contact.restart()
+            wheel.contact.cast(self._longest, 0.0, self.neighbours)
+            wheel.take_load()
 
     def substep_rate(self) -> float:
         """The substeps a second that it needs now. Raises `OverflowError` if its state is not finite."""

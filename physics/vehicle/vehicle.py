@@ -258,6 +258,8 @@ class Hitch(Stateful):
         point = tractor.chassis.body.point(self.joint.arms[0])
         self.trailer.hang(self.on_trailer, point, rotation, tractor.speed)
         self.joint.restart()
+        for vehicle in (tractor, self.trailer):  # A fifth wheel has just rolled each toward the other.
+            vehicle.chassis.cast_anew(vehicle.wheels)
 
     def pass_on_brakes(self) -> None:
         """Brakes the trailer as hard as its tractor. Call it once that has its controls for the step."""

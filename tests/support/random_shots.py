@@ -278,7 +278,11 @@ def performed(shot, start):
 
 @ingredient(EXTRAS)
 def delayed(shot, start):
-    start.wheelcaster.time_offset = shot.random.choice([-3, 4, 10])
+    """A rig that opens at speed then comes from further back, which is refused if there is no ground."""
+    frames, heading = shot.random.choice([-3, 4, 10]), start.rotation_euler.z
+    way = np.array([-sin(heading), cos(heading), 0]) * (start.wheelcaster.start_speed * frames / 12 + 1)
+    behind = np.multiply(start.location, shot.unit) + np.linspace(0, way, 20)
+    start.wheelcaster.time_offset = frames if all(shot.on_ground(*each) for each in behind) else -3
 
 
 @ingredient(EXTRAS)

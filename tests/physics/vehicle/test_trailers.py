@@ -9,10 +9,10 @@ from pytest import approx
 from scipy.spatial import ConvexHull
 
 from support.crashes import total_energy
-from support.geometry import box, floor, world_of
+from support.geometry import box, floor, grid, world_of
 from support.trailers import CARAVAN, SEMI, Combination, lane_change, slow_circle, tow_point
 from support.vehicles import SEDAN, G, drive, heading, plain, slope, uprightness
-from wheelcaster.physics import Controls, Simulation, Vehicle, VehicleSpec
+from wheelcaster.physics import Controls, Cylinder, Simulation, Vehicle, VehicleSpec
 
 both = pytest.mark.parametrize("names", [CARAVAN, SEMI], ids=["caravan", "semi"])
 
@@ -124,6 +124,18 @@ def test_reset_stands_the_whole_combination_up_in_line():
     train.drive(0.5)
     assert (train.angle, train.gap, train.trailer.speed) == approx((0, 0, 0), abs=2e-3)
     assert train.tractor.position == approx(home, abs=2e-3)
+
+
+def test_a_semi_trailer_starts_with_every_tyre_on_ground_that_twists():
+    ground = grid(60, 1.0, lambda x, y: 0.003 * x * y)
+    train = Combination(SEMI, world_of(ground))
+    train.tractor.settle()
+    for vehicle in train.vehicles:
+        for wheel in vehicle.wheels:
+            tyre = Cylinder(wheel.spec.radius, wheel.spec.width)
+            above = np.add(vehicle.point(wheel.local_center), (0, 0, 0.1))
+            hit = train.sim.world.sweep(tyre, above, (0, 0, -1), 1, wheel.rotation)
+            assert hit.distance == approx(0.1, abs=1e-3)
 
 
 def test_an_unhitched_trailer_is_left_standing():
