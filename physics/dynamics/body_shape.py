@@ -28,7 +28,7 @@ class ConvexPart:
     """A convex hull with the corners of its faces in order, and those faces cut into triangles."""
 
     def __init__(self, points: PartPoints) -> None:
-        hull = ConvexHull(np.array(points))
+        hull = ConvexHull.of(points)
         self.corners, self.normals, self.offsets = hull.corners, hull.normals, hull.offsets
         corners, self.faces = hull.corners, list[Face]()
         tolerance = float(np.ptp(corners, axis=0).max()) * FLAT * 2

@@ -68,7 +68,7 @@ class HullCollider(Stateful):
         """`origin` is the centre of mass, in the frame of the `points` and of the model's `surface`."""
         self._world, self._body, self._near = world, body, TriangleCache(world)
         self._friction = friction
-        self._hull = ConvexHull(np.subtract(points, origin))
+        self._hull = ConvexHull.of(np.subtract(points, origin))
         self._surface, self._origin = surface, origin
         self.radius = float(np.linalg.norm(self._hull.corners, axis=1).max())
         self.thickness = float(np.ptp(self._hull.corners, axis=0).min())

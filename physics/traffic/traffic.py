@@ -1,8 +1,8 @@
 """All background cars of a simulation."""
 
 from collections.abc import Sequence
+from functools import reduce
 from math import hypot
-from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from .. import checks
 from ..arrays import Floats
 from ..collision import World
 from ..dynamics.kinematic_body import KinematicBody
-from ..rotations import euler_axes, euler_quaternions
 from ..snapshot import Stateful
+from ..vectors import Quat, Vec3, add, from_rotation_vector, lerp, multiply, rotate
 from ..vehicle.outline import outline_of
 from .flow import Flow
 from .lanes import Lanes
@@ -36,7 +36,6 @@ class _Bodies:
         outlines = {model: outline_of(model.spec) for model in {car.model for car in cars}}
         self.all = [KinematicBody(outlines[car.model], (0.0, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0)) for car in cars]
         self.specs = [car.model.spec for car in cars]
-        self.centers = np.array([car.model.spec.center_of_mass for car in cars])
         self.radii = np.array([outlines[car.model].radius if car.collides else -np.inf for car in cars])
 
 
@@ -117,13 +116,19 @@ class Traffic(Stateful):
                     column[car] = value
         return state
 
-    def _blend(self, time: float) -> tuple[State, bool]:
+    def _between(self, time: float) -> tuple[State, State, float]:
+        """The states before and after a moment, and its share of the way. At a tick they are the same."""
         place = max((time - self._started) / self.tick - self._ticks + len(self._states) - 1, 0.0)
         if abs(place - round(place)) < SAME_MOMENT:
-            return self._states[round(place)], False
-        before, after = self._states[int(place) : int(place) + 2]
+            return self._states[round(place)], self._states[round(place)], 0.0
+        return self._states[int(place)], self._states[int(place) + 1], place % 1
+
+    def _blend(self, time: float) -> tuple[State, bool]:
+        before, after, share = self._between(time)
+        if before is after:
+            return before, False
         before = before._replace(shown=before.shown & after.shown)  # A car that leaves must not pause first.
-        shares = place % 1 * before.shown
+        shares = share * before.shown
 
         def blend(name: str) -> Floats:
             first, second = getattr(before, name), getattr(after, name)
@@ -134,21 +139,26 @@ class Traffic(Stateful):
 
     def _find_near(self, obstacles: Sequence[ObstacleBox]) -> tuple[int, ...]:
         before, latest = self._states[-2:]
-        apart = np.linalg.norm(latest.positions[:, None] - [each.center for each in obstacles], axis=2)
-        reach = [hypot(*each.half_size) + NEAR * hypot(*each.velocity) for each in obstacles]
-        near = (apart - reach).min(axis=1) < 1.5 * self._bodies.radii + NEAR * latest.speeds
+        offsets = latest.positions - np.array([each.center for each in obstacles])[:, None]
+        reach = [[hypot(*each.half_size) + NEAR * hypot(*each.velocity)] for each in obstacles]
+        gaps = (np.sqrt(np.einsum("ocj,ocj->oc", offsets, offsets)) - reach).min(axis=0)
+        near = gaps < 1.5 * self._bodies.radii + NEAR * latest.speeds
         return tuple((near & before.shown & self.flow.shown).nonzero()[0].tolist())
 
     def _move_bodies(self, dt: float, earlier: tuple[int, ...]) -> None:
-        if arrived := [car for car in self._near if car not in earlier]:
-            for car, center, rotation in self._poses(arrived, self.time - dt):
-                self.bodies[car].put(tuple(center), tuple(rotation))
-        for car, center, rotation in self._poses(list(self._near), self.time):
-            self.bodies[car].move_to(tuple(center), tuple(rotation), dt)
+        for car in self._near:
+            if car not in earlier:
+                self.bodies[car].put(*self._pose(car, self.time - dt))
+            self.bodies[car].move_to(*self._pose(car, self.time), dt)
 
-    def _poses(self, cars: list[int], time: float) -> list[tuple[int, Any, Any]]:
-        """Each car with its centre of mass and its rotation."""
-        state, _ = self._blend(time)
-        angles = state.angles[cars]
-        centers = state.positions[cars] + (self._bodies.centers[cars, None] @ euler_axes(angles))[:, 0]
-        return list(zip(cars, centers.tolist(), euler_quaternions(angles).tolist(), strict=True))
+    def _pose(self, car: int, time: float) -> tuple[Vec3, Quat]:
+        """Its centre of mass and its rotation, as `_blend` has them. Few cars are near, so this is scalar."""
+        before, after, share = self._between(time)
+        share *= bool(before.shown[car] and after.shown[car])
+        position = lerp(before.positions[car].tolist(), after.positions[car].tolist(), share)
+        pitch, roll, yaw = lerp(before.angles[car].tolist(), after.angles[car].tolist(), share)
+        turns = (
+            from_rotation_vector(each) for each in ((0.0, 0.0, yaw), (pitch, 0.0, 0.0), (0.0, roll, 0.0))
+        )
+        rotation = reduce(multiply, turns)
+        return add(position, rotate(rotation, self._bodies.specs[car].center_of_mass)), rotation

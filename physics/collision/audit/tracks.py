@@ -17,7 +17,7 @@ class Core:
     """What is left of a convex hull when its faces move inward by `skin`, or half way if it is thin."""
 
     def __init__(self, points: PartPoints, skin: float) -> None:
-        hull = ConvexHull(np.array(points))
+        hull = ConvexHull.of(points)
         self.center = hull.corners.mean(axis=0)
         room = hull.offsets - hull.normals @ self.center
         skin, spokes = min(skin, room.min() / 2), hull.corners - self.center

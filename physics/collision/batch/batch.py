@@ -23,6 +23,7 @@ from ..hit import Hits
 from ..narrow_phase.triangle_hits import RANK_DIGITS
 from .crossings import Crossings, Paths, crossings
 
+FEWEST = 32  # casts; fewer are done sooner one by one than numpy sets up a batch
 CANDIDATES = 16_384  # triangles that are solved at once
 SORTED = 262_144  # rows that are sorted by place at once
 
@@ -93,6 +94,9 @@ class Batch(ABC):
         cls, hits: Hits, registry: Registry, courses: Casts, exclude: Excluded, *more: Any
     ) -> Iterator[int]:
         """Fills in the rows that it can, and yields the others."""
+        if len(courses.origins) < FEWEST:
+            yield from range(len(courses.origins))
+            return
         for rows in _chunks(courses.origins, cls.size):
             batch = cls(registry, courses, rows, exclude, *more)
             batch.search()

@@ -1,7 +1,8 @@
 """Finds the triangles in many upright boxes at once, with no call to a tree for each box.
 
-Triangles are sorted into classes by their size seen from above, then into strips along X by their low corner,
-then by X. A box finds one run of them in each strip that it covers, looking back by the size of that class.
+Triangles are sorted into classes by their sizes along X and Y, then into strips along X by their low
+corner, then by X. A box finds one run of them in each strip that it covers, looking back by the size
+of that class.
 """
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..broad_phase.tile import CORNERS, boxes_of
 
 CLASS_RATIO = 4.0  # of the sizes of one class and the next
 MAX_TRIED = 300  # triangles for each box on average; past that, a tree finds them faster
+FREE_TRIES = 60_000  # So many more take as long as setting up a batch for the trees.
 _ALL_EIGHT = np.ones(8, bool).view(np.uint64)[0]
 
 
@@ -20,15 +22,17 @@ class Columns:
         """`rows` must not be empty. `grain` is about the size of the boxes that will be asked for."""
         boxes = boxes_of(rows)
         lows, highs = boxes[:2].astype(np.float64), -boxes[3:5].astype(np.float64)
-        sizes = (highs - lows).max(axis=0)
-        ranks = np.ceil(np.log(np.maximum(sizes / grain, 1.0)) / np.log(CLASS_RATIO)).astype(np.intp)
+        sizes = highs - lows
+        along, across = np.ceil(np.log(np.maximum(sizes / grain, 1.0)) / np.log(CLASS_RATIO)).astype(np.intp)
+        ranks = along * (across.max() + 1) + across
         classes = (np.bincount(ranks) > 0).cumsum().take(ranks) - 1
-        reaches = np.zeros(classes.max() + 1)
-        np.maximum.at(reaches, classes, sizes * (1 + TREE_ERROR) + BORDER)
-        self._reaches, self._widths = reaches[:, None], np.maximum(reaches, grain)[:, None]
+        reaches = np.zeros((2, classes.max() + 1))
+        for reach, size in zip(reaches, sizes, strict=True):
+            np.maximum.at(reach, classes, size * (1 + TREE_ERROR) + BORDER)
+        self._reaches, self._widths = reaches[..., None], np.maximum(reaches[1], grain)[:, None]
         self._corner = lows.min(axis=1)
         self._extent = lows.max(axis=1) - self._corner
-        self._firsts = (np.arange(len(reaches)) * (int(self._extent[1] / grain) + 1))[:, None]
+        self._firsts = (np.arange(reaches.shape[1]) * (int(self._extent[1] / grain) + 1))[:, None]
         strips = self._firsts.take(classes) + self._strip(lows[1], self._widths.take(classes))
         keys = self._key(strips, lows[0])
         order = keys.argsort(kind="stable")
@@ -50,7 +54,7 @@ class Columns:
         order = keys.argsort()  # The table is then read from front to back, which spares the cache.
         boxes, starts = asked.take(order) % count, self._keys.searchsorted(keys.take(order))
         ends = self._keys.searchsorted(self._key(strips.take(order), right.take(boxes)), "right")
-        if (ends - starts).sum() > MAX_TRIED * count:
+        if (ends - starts).sum() > MAX_TRIED * count + FREE_TRIES:
             return None
         runs, rows = ranges(starts, ends)
         boxes = boxes.take(runs)

@@ -1,6 +1,6 @@
 """The body's convex collision shape."""
 
-from itertools import combinations
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -73,22 +73,33 @@ class ConvexHull:
         points = np.unique(points, axis=0)
         tolerance = float(np.ptp(points, axis=0).max()) * FLAT
         # So few points allow trying the plane through every three.
-        a, b, c = points[np.array(list(combinations(range(len(points)), 3))).T]
+        first, second, third = np.ogrid[: len(points), : len(points), : len(points)]
+        a, b, c = points[np.array(((first < second) & (second < third)).nonzero())]
         normals = np.cross(b - a, c - a)
         areas = np.linalg.norm(normals, axis=1)
         sound = areas > areas.max() * THIN
         normals = normals[sound] / areas[sound, None]
         heights = normals @ points.T - (normals * a[sound]).sum(axis=1, keepdims=True)
-        normals, heights = np.concatenate([normals, -normals]), np.concatenate([heights, -heights])
-        outer = heights.max(axis=1) <= tolerance
-        on_face, first = np.unique(heights[outer] >= -tolerance, axis=0, return_index=True)
+        under, over = ~(heights > tolerance).any(axis=1), ~(heights < -tolerance).any(axis=1)
+        normals, heights = (np.concatenate([each[under], -each[over]]) for each in (normals, heights))
+        on_face, faces = np.unique(heights >= -tolerance, axis=0, return_index=True)
         corner = on_face.sum(axis=0) >= 3
         on_face = on_face[:, corner]
 
         self.corners: Floats = points[corner]  # (V, 3)
-        self.normals: Floats = normals[outer][first]  # (F, 3), outward
+        self.normals: Floats = normals[faces]  # (F, 3), outward
         self.offsets: Floats = (self.normals @ self.corners.T).max(axis=1)  # (F,)
         shared = on_face.T.astype(int) @ on_face.astype(int)
         self.edges = np.argwhere(np.triu(shared >= 2, 1))  # (E, 2) corners
         along = self.corners[self.edges[:, 1]] - self.corners[self.edges[:, 0]]
         self.directions: Floats = along / np.linalg.norm(along, axis=1, keepdims=True)  # (E, 3)
+
+    @staticmethod
+    def of(points: ArrayLike) -> "ConvexHull":
+        """The latest are shared, since one takes as long as fifty steps and every run asks for the same."""
+        return _shared_hull(np.asarray(points, np.float64).tobytes())
+
+
+@lru_cache(maxsize=256)
+def _shared_hull(points: bytes) -> ConvexHull:
+    return ConvexHull(np.frombuffer(points).reshape(-1, 3))

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats, Integers
+from ...arrays import Flags, Floats, Integers
 from ...vectors import Vec3
 from .convex_hull import hull_points
 
@@ -31,38 +31,49 @@ def convex_parts(vertices: Floats, triangles: Integers) -> tuple[PartPoints, ...
     if not size:
         return ()
     cell = size / CELLS
-    points = np.concatenate([used, *_midpoints(vertices, triangles, cell)])
-    columns, rows = ((points[:, :2] - low[:2]) / cell).astype(np.intp).T
+    points = np.concatenate([used.T, *_midpoints(vertices, triangles, cell)], axis=1)
+    columns, rows = ((points[:2] - low[:2, None]) / cell).astype(np.intp)
     tops = np.full((columns.max() + 1, rows.max() + 1), -np.inf)
-    np.maximum.at(tops, (columns, rows), points[:, 2])
+    np.maximum.at(tops.reshape(-1), columns * tops.shape[1] + rows, points[2])
 
     third = len(tops) // 3
     parts = []
     for front, back in _spans(
         tops[third : len(tops) - third].max(axis=0), LENGTHWISE_HOLLOW * size, MAX_LENGTHWISE_CUTS
     ):
-        in_slice = (rows >= front) & (rows < back)
-        own, own_columns = points[in_slice], columns[in_slice]
+        own = ((rows >= front) & (rows < back)).nonzero()[0]
+        at_ends = (own < len(used)) | _is_at_cut(rows[own], front, back, tops.shape[1])
         for left, right in _spans(
             tops[:, front:back].max(axis=1), CROSSWISE_HOLLOW * size, MAX_CROSSWISE_CUTS
         ):
-            parts.append(solid(own[(own_columns >= left) & (own_columns < right)], THINNEST * cell))
+            # Away from the cuts a midpoint lies between two other points of its part, and is no corner.
+            across = columns[own]
+            kept = (
+                (across >= left) & (across < right) & (at_ends | _is_at_cut(across, left, right, len(tops)))
+            )
+            parts.append(solid(points[:, own[kept]].T, THINNEST * cell))
     return tuple(filter(None, parts))
 
 
+def _is_at_cut(cells: Integers, first: int, end: int, count: int) -> Flags:
+    """Which of the cells of a run lie at an end of it that another run adjoins."""
+    return ((cells == first) & (first > 0)) | ((cells == end - 1) & (end < count))
+
+
 def _midpoints(vertices: Floats, triangles: Integers, spacing: float) -> list[Floats]:
-    """Points that halve each triangle's longest edge, again and again until none is over `spacing`."""
-    corners, found = vertices[triangles], []
+    """(3, N) points that halve each triangle's longest edge, again and again until none is over `spacing`."""
+    corners, found = vertices[triangles].T.swapaxes(0, 1).copy(), []  # (3 corners, 3 coordinates, N)
     for _ in range(MAX_HALVINGS):
-        lengths = np.square(np.roll(corners, -1, axis=1) - corners).sum(axis=2)
-        long = lengths.max(axis=1) > spacing * spacing
-        if not long.any():
+        edges = corners[[1, 2, 0]] - corners
+        ab, bc, ca = np.einsum("ejn,ejn->en", edges, edges)
+        longest = np.maximum(np.maximum(ab, bc), ca)
+        first = np.where(longest > spacing * spacing, (ab < longest) * (1 + (bc < longest)), -1)
+        if first.max() < 0:
             break
-        order = (lengths[long].argmax(axis=1)[:, None] + np.arange(3)) % 3
-        a, b, c = np.take_along_axis(corners[long], order[:, :, None], axis=1).transpose(1, 0, 2)
-        middle = (a + b) / 2
-        found.append(middle)
-        corners = np.concatenate([np.stack([a, middle, c], axis=1), np.stack([middle, b, c], axis=1)])
+        turned = [np.roll(corners.compress(first == each, 2), -each, 0) for each in range(3)]
+        a, b, c = np.concatenate(turned, axis=2)
+        found.append(middle := (a + b) / 2)
+        corners = np.concatenate([(a, middle, c), (middle, b, c)], axis=2)
     return found
 
 

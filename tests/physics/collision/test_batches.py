@@ -17,6 +17,8 @@ from wheelcaster.physics.vectors import DOWN, IDENTITY, UP, axes, from_rotation_
 
 MICRON = 1e-6
 
+pytestmark = pytest.mark.usefixtures("always_in_batches")
+
 
 @pytest.fixture(scope="module", params=[0.0, 5e5], ids=["near", "far"])
 def yard(request):

@@ -18,6 +18,8 @@ from wheelcaster.physics.vectors import DOWN, IDENTITY, unit
 
 EVERYWHERE = (-inf, -inf, -inf, inf, inf, inf)
 
+pytestmark = pytest.mark.usefixtures("always_in_batches")
+
 
 def soup(corners):
     return corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(-1, 3)
