@@ -24,7 +24,7 @@ class WHEELCASTER_PT_delivery(RigPanel):
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for name in _SWITCHES[start.wheelcaster.role]:
             cell = grid.row()
-            cell.active = settings.channels or name != "lights"
+            cell.active = settings.has_channels or name != "lights"
             cell.prop(settings, name)
 
 
@@ -53,12 +53,13 @@ class WHEELCASTER_PT_lights(RigPanel):
 
     def draw_rig(self, context: Context, start: Object) -> None:
         layout, obj, delivery = self.layout, context.object, start.wheelcaster.delivery
-        if not (delivery.channels and delivery.lights):
+        if not (delivery.has_channels and delivery.lights):
             layout.label(text="Turn on Channels and Lights", icon="INFO")
         keyable = layout.column()
         keyable.use_property_decorate = True
         for name in ("headlights", "indicator"):
             keyable.prop(start.wheelcaster, name)
+        draw_group(layout, delivery, "beams", *["beam_strength"] * delivery.beams)
         layout.label(text="Add Lamp, by a click on the model:")
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         grid.operator_enum("wheelcaster.add_lamp", "kind")

@@ -38,6 +38,7 @@ def _draw_material(layout: UILayout, material: Material) -> None:
     column.active = material.wheelcaster.collide
     column.prop(material.wheelcaster, "friction")
     column.prop(material.wheelcaster, "loose")
+    column.prop(material.wheelcaster, "wet")
     column.prop(material.wheelcaster, "pavement")
 
 
@@ -113,6 +114,7 @@ class WHEELCASTER_PT_scenery_object(SidebarPanel):
         column.active = settings.collide
         column.prop(settings, "friction")
         column.prop(settings, "loose")
+        column.prop(settings, "wet")
         column.prop(settings, "pavement")
         column.prop(settings, "solid")
         if not obj.is_editable:

@@ -65,6 +65,8 @@ def _entries(thing: Any, skips: Callable[[bpy_struct], bool]) -> Entries:
         yield from _block(thing, skips)
     if isinstance(thing, FCurve):
         yield from _curve(thing)
+    elif isinstance(thing, bpy.types.Light) and thing.animation_data:  # What a driver sets is no edit.
+        yield from _settings(thing, [curve.data_path for curve in thing.animation_data.drivers])
     elif not isinstance(thing, Action | Mesh | NodeTree):
         yield from _settings(thing)
     for name in _NESTED:

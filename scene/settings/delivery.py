@@ -25,6 +25,12 @@ def loose_switch() -> Any:
     return switch("Loose", "Tyres raise dust from this ground, if their vehicle has Smoke on", False)
 
 
+def wet_switch() -> Any:
+    return switch(
+        "Wet", "Tyres throw spray and leave tracks on this ground, in place of smoke and black marks", False
+    )
+
+
 def lamp_choice() -> Any:
     return EnumProperty(
         name="Lamp",
@@ -44,6 +50,7 @@ class MadeExtras(bpy.types.PropertyGroup):
     onboard_camera: _made("On-Board Camera")
     skid_marks: _made("Skid Marks")
     lights: _made("Lamps")
+    beams: _made("Beams")
     smoke: _made("Smoke")
     tyre_squash: _made("Tyre Contacts")
     collider: _made("Rigid-Body Collider")
@@ -67,8 +74,14 @@ class DeliverySettings(bpy.types.PropertyGroup):
         "Height", "How high the chase camera flies, in heights of the rig", 1.7, (0, 100), soft_max=5
     )
     onboard_camera: switch("On-Board Camera", "Mount a camera on the body. Move it wherever you like", False)
-    skid_marks: switch("Skid Marks", "Bake a mesh of tyre marks that appear as the tyres slide", False)
-    smoke: switch("Smoke", "Bake smoke from sliding tyres, and dust from ground that is set to Loose", False)
+    skid_marks: switch(
+        "Skid Marks",
+        "Bake a mesh of tyre marks that appear as the tyres slide, or roll over Wet ground",
+        False,
+    )
+    smoke: switch(
+        "Smoke", "Bake smoke from sliding tyres, dust from Loose ground and spray from Wet ground", False
+    )
     tyre_squash: switch("Tyre Squash", "Flatten each tyre on the road, and bulge it with its load", False)
     rim_size: number(
         "Rim Size",
@@ -83,6 +96,8 @@ class DeliverySettings(bpy.types.PropertyGroup):
         False,
     )
     lights: switch("Lights", "Let the channels light the brake, reverse, indicator and head lamps", True)
+    beams: switch("Beams", "Put spot lights in the head lamps, which shine while Headlights is on", False)
+    beam_strength: number("Beam Strength", "Multiplies the power of the beams", 1, (0, 1000), soft_max=10)
     collider: switch(
         "Rigid-Body Collider",
         "Put the body in Blender's rigid-body world, so that it knocks props over",
@@ -99,3 +114,8 @@ class DeliverySettings(bpy.types.PropertyGroup):
             options={"HIDDEN"},
         )
     )
+
+    @property
+    def has_channels(self) -> bool:
+        """Beams read a channel, and so bring them all."""
+        return bool(self.channels or self.beams)

@@ -20,7 +20,7 @@ from ..rig.rigs import FORMAT_VERSION, find_start
 from ..rig.takes import switch_take
 from ..rig.towing import tractor_chosen
 from .character import CharacterSettings, ClipSettings
-from .delivery import DeliverySettings, lamp_choice, loose_switch
+from .delivery import DeliverySettings, lamp_choice, loose_switch, wet_switch
 from .fields import control, extra, format_field, number, record, switch
 from .hitch import HitchSettings
 from .overrides import root_pointer
@@ -98,6 +98,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
     collide: switch("Collide", "Wheels, bodies and characters can touch this object", True)
     friction: number("Friction", "Multiplies the grip of tyres on this object", 1, (0, 10), soft_max=2)
     loose: loose_switch()
+    wet: wet_switch()
     pavement: switch("Pavement", "Crowds walk on this object, and Route To prefers it", False)
     lamp: lamp_choice()
     solid: switch("Solid", "Push out a character that is wholly inside. Leave it off for rooms", False)

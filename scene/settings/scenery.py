@@ -13,7 +13,7 @@ from bpy.props import (
 
 from ..blender.time_map import FASTEST, SLOWEST
 from .character import VisitorSettings
-from .delivery import lamp_choice, loose_switch
+from .delivery import lamp_choice, loose_switch, wet_switch
 from .fields import format_field, number, record, switch
 from .overrides import root_pointer
 
@@ -30,6 +30,7 @@ class MaterialSettings(bpy.types.PropertyGroup):
         soft_max=2,
     )
     loose: loose_switch()
+    wet: wet_switch()
     pavement: switch("Pavement", "Crowds walk on the faces that have it, and Route To prefers them", False)
     lamp: lamp_choice()
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...physics import Hit
+from ...physics.arrays import Flags
 from ..scenery.sources import Origin, hit_source
 
 
-def is_loose(hits: Sequence[Hit | None]) -> list[bool]:
-    """For each hit, whether its object or its material is set to Loose. Another rig never is."""
+def has_setting(hits: Sequence[Hit | None], name: str) -> Flags:
+    """For each hit, whether its object or its material has a switch on, as "wet". A rig never has."""
     known: dict[object, bool] = {}
 
-    def loose(hit: Hit) -> bool:
+    def is_on(hit: Hit) -> bool:
         origin = hit.collider.data
         if not isinstance(origin, Origin):
             return False
@@ -18,7 +21,7 @@ def is_loose(hits: Sequence[Hit | None]) -> list[bool]:
         if key not in known:
             found = hit_source(hit)
             owners = filter(None, (found.object, found.source, found.material))
-            known[key] = any(owner.wheelcaster.loose for owner in owners)
+            known[key] = any(getattr(owner.wheelcaster, name) for owner in owners)
         return known[key]
 
-    return [hit is not None and loose(hit) for hit in hits]
+    return np.array([hit is not None and is_on(hit) for hit in hits], bool)

@@ -1,5 +1,7 @@
 """Tyre squash and smoke."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from support.models import add_model, appearance, assert_same_look, rig, save_an
 from support.rigs import add_floor, add_vehicle, key, position_at
 from wheelcaster.scene.blender import animation
 from wheelcaster.scene.blender.bulk import read
+from wheelcaster.scene.blender.nodes import get_inputs, set_inputs
 
 
 def baked(car, frames, *switches):
@@ -158,3 +161,33 @@ def test_smoke_and_marks_go_where_the_users_offset_puts_the_car(scene, layered):
     made = baked(car, 8, "smoke", "skid_marks")
     for obj in (made.smoke, made.skid_marks):
         assert np.mean([vertex.co.x for vertex in obj.data.vertices]) == approx(3, abs=0.1)
+
+
+@pytest.mark.slow
+def test_smoke_ages_with_the_action_through_a_speed_ramp(scene):
+    add_floor()
+    car = add_vehicle()
+    car.start.wheelcaster.start_speed, car.start.wheelcaster.handbrake = 15, 1
+    smoke = baked(car, 14, "smoke").smoke
+    plain = clouds(smoke, 14)
+    scene.driver_add("wheelcaster.time_scale").driver.expression = "1 if frame < 10 else 0.05"
+    baked(car, 90)
+    slow = clouds(smoke, 90)
+    assert len(slow) == approx(len(plain), rel=0.15)
+    assert slow[:, 1].min() == approx(plain[:, 1].min(), abs=0.3)
+    assert slow.mean(axis=0) == approx(plain.mean(axis=0), abs=0.3)
+
+
+def test_smoke_from_an_older_file_learns_to_spray(scene):
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "fixtures" / "extras.blend"))
+    (start,) = (obj for obj in bpy.data.objects if obj.wheelcaster.delivery.made.smoke)
+    (modifier,) = start.wheelcaster.delivery.made.smoke.modifiers
+    set_inputs(modifier, {"Density": 3.0})
+    bpy.context.scene.wheelcaster.time_scale = 0.5
+    bpy.ops.wheelcaster.bake()
+    inputs = get_inputs(modifier, ("Density", "Dust", "Spray"))
+    assert (inputs["Density"], inputs["Dust"].name, inputs["Spray"].name) == (
+        3,
+        "Wheelcaster Dust",
+        "Wheelcaster Spray",
+    )

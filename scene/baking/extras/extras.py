@@ -21,7 +21,7 @@ from ...rig.rest_state import hand_back
 from ...rig.rigs import Rig
 from . import channels, collider, linked_channels, objects
 from .cameras import cameras
-from .lamps import lamps
+from .lamps import beams, lamps
 from .shot import Shot
 from .tyres import skid_marks, smoke, squash
 
@@ -48,6 +48,7 @@ _EXTRAS = {
     "smoke": _Extra(_VEHICLE, smoke.make, smoke.update, empties=True),
     "tyre_squash": _Extra(_VEHICLE, squash.make, squash.update, empties=True),
     "lights": _Extra(_VEHICLE, lamps.make, lamps.update, empties=True, share=lamps.share),
+    "beams": _Extra(_VEHICLE, beams.make, beams.update, wanting=beams.wanting, clear=beams.clear),
     "collider": _Extra(
         _VEHICLE + _CHARACTER, collider.make, collider.update, wanting=collider.wanting, clear=collider.clear
     ),
@@ -73,17 +74,17 @@ def prepare(shots: Sequence[Shot]) -> list[Note]:
 def deliver(shots: Sequence[Shot]) -> list[Note]:
     """Call it once the keys are written."""
     for shot in shots:
-        if shot.rig.start.wheelcaster.delivery.channels:
+        if shot.rig.start.wheelcaster.delivery.has_channels:
             channels.write(shot.motion)
     notes = [note for kind in _EXTRAS if kind not in (*_TRACES, lamps.KIND) for note in _deliver(shots, kind)]
     with indexed():
-        channels.clear(shot.rig for shot in shots if not shot.rig.start.wheelcaster.delivery.channels)
+        channels.clear(shot.rig for shot in shots if not shot.rig.start.wheelcaster.delivery.has_channels)
         for shot in shots:
             visibility.write(shot.rig, shot.motion.times.frames, shot.motion.hidden)
             notes += linked_channels.notes(shot.rig)
     for shot in shots:
         linked_channels.copy_to_extras(shot.rig)
-    return notes
+    return notes + beams.notes(shots)
 
 
 def deliver_traces(shots: Sequence[Shot]) -> list[Note]:
@@ -116,7 +117,7 @@ def choose_camera(scene: Scene, rigs: Sequence[Rig]) -> None:
 
 def _wants(rig: Rig, kind: str) -> bool:
     settings = rig.start.wheelcaster
-    is_on = getattr(settings.delivery, kind) and (settings.delivery.channels or kind != lamps.KIND)
+    is_on = getattr(settings.delivery, kind) and (settings.delivery.has_channels or kind != lamps.KIND)
     return is_on and settings.role in _EXTRAS[kind].roles
 
 

@@ -18,7 +18,7 @@ def provide() -> None:
     for obj in bpy.data.objects:
         fields = {"BODY": BODY, "WHEEL": WHEEL}.get(obj.wheelcaster.role)
         start = find_start(obj) if fields and not (obj.library or obj.override_library) else None
-        if fields and start and start.wheelcaster.delivery.channels and not obj.wheelcaster.rest.held:
+        if fields and start and start.wheelcaster.delivery.has_channels and not obj.wheelcaster.rest.held:
             for name in (PREFIX + field for field in fields if PREFIX + field not in obj):
                 obj[name] = 0.0
 

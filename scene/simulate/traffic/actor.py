@@ -19,8 +19,8 @@ from ..actors import VehicleActor
 from .fleet import TrafficCar
 
 _PEDALS = ("throttle", "brake", "steer", "handbrake")
-# The first two need no more than the arrays hold, and only characters have the last.
-_PLAIN_EXTRAS = ("lights", "collider", "eye_camera")
+# The first three need no more than the arrays hold, and only characters have the last.
+_PLAIN_EXTRAS = ("lights", "beams", "collider", "eye_camera")
 
 
 def is_directed(start: Object) -> bool:
