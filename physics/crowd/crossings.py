@@ -10,6 +10,7 @@ from ..traffic import Flow, StopLine
 from .pavements import Crossing
 
 # These are seconds.
+CLEARING = 5.0  # after the lights stop the cars, in which the junction empties
 SPELL = 8.0  # for which people may set off, before the cars get a turn
 CARS_TURN = 8.0  # for which an empty crossing is then the cars'
 PATIENCE = 60.0  # after which people no longer wait for a light to change
@@ -23,7 +24,7 @@ class CrossingTurns(Stateful):
         self._flow: Flow | None = None
         self.may_cross = np.ones(len(crossings), bool)
         self._open_for: Floats = np.zeros(len(crossings))  # s since this spell began
-        self._empty_for, self._waited = self._open_for, self._open_for
+        self._empty_for = self._waited = self._red_for = self._open_for
 
     def join(self, flow: Flow) -> None:
         if not self._crossings:
@@ -36,13 +37,15 @@ class CrossingTurns(Stateful):
     def advance(self, dt: float, wanted: Flags, occupied: Flags) -> None:
         if self._flow is None or (stops := self._flow.crossing_stops) is None:
             return
-        has_lights = stops.lights >= 0
-        is_red, is_overdue = np.append(self._flow.stops, False)[stops.lights], self._waited > PATIENCE
-        self._waited = np.where((self._open_for <= SPELL) & (wanted | is_overdue), self._waited + dt, 0.0)
-        self._empty_for = np.where(~occupied & (self._open_for > 0.0), self._empty_for + dt, 0.0)
-        is_over = np.where(has_lights, ~is_red & ~is_overdue, ~stops.is_awaited)
-        is_over |= self._empty_for > np.where(has_lights, PATIENCE, CARS_TURN)
-        self._open_for = (self._open_for + dt * (self.may_cross | (self._open_for > 0.0))) * ~is_over
-        is_turn = (self._open_for <= SPELL) & (~has_lights | is_red | is_overdue)
-        stops.claimed = occupied | (wanted & is_turn)
-        self.may_cross = is_turn & stops.claimed & stops.is_clear
+        is_red = np.append(self._flow.stops, False)[stops.lights]
+        self._red_for = np.where(is_red, self._red_for + dt, 0.0)
+        self._waited = np.where(wanted, self._waited + dt, 0.0)
+        self._empty_for = np.where(occupied | self.may_cross, 0.0, self._empty_for + dt)
+        # A spell lasts from the first step onto the road until the cars have had their turn.
+        is_due = (self._red_for > CLEARING) | (stops.lights < 0) | (self._waited > PATIENCE)
+        is_over = ~stops.is_awaited | (self._empty_for > CARS_TURN)
+        is_over = np.where(stops.lights < 0, is_over, ~is_due | (self._empty_for > PATIENCE / 2))
+        self._open_for = np.where(is_over, 0.0, self._open_for + dt * (self.may_cross | (self._open_for > 0)))
+        self._waited = self._waited * (self._open_for <= SPELL)
+        stops.claimed, stops.occupied = wanted & is_due & (self._open_for <= SPELL), occupied
+        self.may_cross = stops.claimed & stops.is_clear

@@ -14,11 +14,11 @@ from .grid import CELL, NOWHERE
 from .pavements import Pavements
 from .plane import Plan, directions
 
-PLACES, EDGES, DOORS = 8, 6, 8  # goals of each kind, at the most
+PLACES, DOORS = 8, 8  # goals of each kind, at the most
 AREA_OF_A_PLACE = 300.0  # m²
 DEPTH = 7.0  # m of ground that must lead up to an edge. The side of a pavement is therefore none.
 UNREACHED = 1e8  # m; a way that costs more does not exist
-SHY = 0.6  # m from a wall, within which a way costs more
+SHY = 0.5  # m from a wall, within which a way costs more
 ROAD = 0.5  # What a metre of road costs more, so that people do not cut corners over it.
 
 
@@ -36,10 +36,9 @@ class Goals:
         wanted = np.bincount(islands)[islands[nodes]] * CELL**2 / AREA_OF_A_PLACE
         chosen = ranks < np.maximum(wanted // PLACES, 1) * PLACES
         sources = [nodes[chosen & (ranks % PLACES == goal)] for goal in range(PLACES)]
-        edges = _edges(pavements)
-        bearings = np.angle(grid.places[edges] - grid.places[:-1].mean()) % tau
-        sectors = (bearings * EDGES // tau).astype(int)
-        sources += (edges[sectors == sector] for sector in np.unique(sectors))
+        edges, inward = _edges(pavements)
+        sides = np.floor(np.angle(inward) / (tau / 4) + 0.4) % 4
+        sources += (edges[sides == side] for side in np.unique(sides))
         self.first_door = len(sources)
         doors = [pavements.doors[goal::DOORS] for goal in range(min(len(pavements.doors), DOORS))]
         sources += (own[own != NOWHERE] for own in doors)
@@ -47,7 +46,7 @@ class Goals:
         self.entries = np.concatenate([edges, *(own.repeat(16) for own in sources[self.first_door :])])
         self.entries = self.entries[islands[self.entries].argsort(kind="stable")]
         self.islands, self.entry_islands = islands, islands[self.entries]
-        costs = 1.0 + np.maximum(1.0 - pavements.room / SHY, 0.0) + ROAD * (pavements.roads != NOWHERE)
+        costs = 1.0 + np.maximum(SHY - pavements.room, 0.0) + ROAD * (pavements.roads != NOWHERE)
         self.distances = grid.distances(sources, costs.astype(np.float32))
 
     def ways(self, goals: Integers, nodes: Integers) -> tuple[Floats, Plan]:
@@ -58,7 +57,7 @@ class Goals:
         return own, directions(x.astype(np.float64) + 1j * y)
 
 
-def _edges(pavements: Pavements) -> Integers:
+def _edges(pavements: Pavements) -> tuple[Integers, Plan]:
     """The nodes at which the ground runs out, on the outline of all of it and with no wall in the way."""
     grid = pavements.grid
     rim = (grid.links[:-1] == NOWHERE).any(axis=1).nonzero()[0]
@@ -74,4 +73,4 @@ def _edges(pavements: Pavements) -> Integers:
     for depth in np.linspace(0.0, DEPTH, 4)[1:]:
         found = grid.find(grid.places[nodes] + inward * depth, heights, 1.5)
         nodes, inward, heights = (each[found != NOWHERE] for each in (nodes, inward, grid.heights[found]))
-    return nodes
+    return nodes, inward

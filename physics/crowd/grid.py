@@ -9,6 +9,7 @@ from ..arrays import Flags, Floats, Integers, ranges
 from .plane import Plan, plan_of
 
 CELL = 0.25  # m
+ORIGIN = 0.0213  # m along X and Y to a cell's corner, so that no wall at a round measure is a tie
 STEP = 0.36  # m; the most that a person steps up or down
 SEAM = 0.03  # m by which each triangle is widened, so that joints between slabs are no holes
 WAYS = np.array([1, 1j, -1, -1j])  # of a node's four links
@@ -23,9 +24,9 @@ def cells_under(triangles: Floats) -> tuple[Integers, Plan]:
     lows, highs = triangles.min(axis=1) - SEAM, triangles.max(axis=1) + SEAM
 
     def between(low: Floats, high: Floats) -> tuple[Integers, Floats]:
-        first, last = (np.ceil(each / CELL - 0.5).astype(np.int64) for each in (low, high))
+        first, last = (np.ceil((each - ORIGIN) / CELL - 0.5).astype(np.int64) for each in (low, high))
         owners, numbers = ranges(first, np.maximum(first, last))
-        return owners, (numbers + 0.5) * CELL
+        return owners, ORIGIN + (numbers + 0.5) * CELL
 
     own, y = between(lows[:, 1], highs[:, 1])
     normals, limits = inward[own], (corners * inward.conj()).real[own] - SEAM
@@ -39,9 +40,8 @@ def cells_under(triangles: Floats) -> tuple[Integers, Plan]:
 
 def cell_numbers(places: Plan) -> Integers:
     """One for each cell, which no other within 500 km shares."""
-    return (np.floor(places.imag / CELL).astype(np.int64) << 21) + np.floor(places.real / CELL).astype(
-        np.int64
-    )
+    x, y = (np.floor((each - ORIGIN) / CELL).astype(np.int64) for each in (places.real, places.imag))
+    return (y << 22) + x
 
 
 class FloorGrid:

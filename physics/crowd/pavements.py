@@ -13,7 +13,7 @@ from ..collision import World
 from ..traffic import Network
 from ..traffic.network.edges import arc_lengths_of, near_pairs
 from ..vectors import DOWN, UP, Vec3
-from .avoidance import RADIUS
+from .avoidance import CUSHION, RADIUS, Limits
 from .grid import CELL, NOWHERE, STEP, WAYS, FloorGrid, cell_numbers, cells_under
 from .plane import Plan, directions, plan_of, points_of
 from .walls import HEADROOM, LEVEL, WallFinder
@@ -89,7 +89,7 @@ class Pavements:
         walls = np.full(len(places), inf, complex)
         walls[kept] = finder.nearest(places[kept], heights[kept])
         # No wall fits between two nodes that are half a cell from any. A body must also fit near each.
-        kept = _some(kept[np.abs(walls - places)[kept] > CELL / 2 - 1e-4])
+        kept = _some(kept[np.abs(walls - places)[kept] > CELL / 2])
         tight = kept[np.abs(walls - places)[kept] < RADIUS]
         aside = walls[tight] + directions(places[tight] - walls[tight]) * RADIUS
         kept = _some(
@@ -126,6 +126,18 @@ class Pavements:
             hits = self.world.raycast_many(points_of(places, found + STEP)[rows], DOWN, 2 * STEP)
             found[rows] = np.where(hits.found, hits.point[:, 2], found[rows])
         return found
+
+    def walls_near(self, nodes: Integers, places: Plan) -> Limits:
+        """They keep people at those places off the nearest wall."""
+        rows = (self.room[nodes] < 3 * RADIUS).nonzero()[0]
+        own, each = nodes[rows], np.arange(len(rows))
+        walls = self.walls[np.column_stack([own, self.grid.links[own]])] - places[rows, None]
+        # Points of one wall are joined up, or a person would slip in between them.
+        nearest = walls[each, np.abs(walls).argmin(axis=1), None]
+        sides = np.where(np.abs(walls - nearest) < 1.5 * CELL, walls - nearest, 0.0)
+        walls = nearest + sides * np.clip(-(nearest * sides.conj()).real / (np.abs(sides) ** 2 + 1e-12), 0, 1)
+        nearest = walls[each, np.abs(walls).argmin(axis=1)]
+        return rows, -directions(nearest), (RADIUS - np.abs(nearest)) / CUSHION
 
     def _floors(self, ground: Floats) -> tuple[Plan, Floats, Plan, Integers]:
         """The places with headroom, in a grid's order: their heights, slopes and crossings."""

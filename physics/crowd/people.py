@@ -5,15 +5,18 @@ from math import pi
 from numbers import Integral
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
+from ..arrays import finite
+from ..traffic.network.edges import near_pairs
 from ..vectors import Vec3
+from .avoidance import FASTEST
 from .grid import CELL, NOWHERE
 from .pavements import Pavements
 from .plane import directions, points_of
 
 MAX_PEOPLE = 5000
-FASTEST = 3.0  # m/s; nobody crosses a whole cell in the longest tick
 SPEED, SPREAD = 1.34, 0.2  # m/s; the mean of free walking speeds, and their standard deviation
 SPACING = 3  # cells between two people at the start
 SIZES = (0.68, 0.24, 0.08)  # how often a party has one, two and three members
@@ -42,8 +45,8 @@ class Person:
         checks.number("speed", self.speed, 0.0, FASTEST)
 
 
-def place_people(pavements: Pavements, count: int, seed: int = 0) -> list[Person]:
-    """Spreads people over the pavements, alone and in groups."""
+def place_people(pavements: Pavements, count: int, seed: int = 0, taken: ArrayLike = ()) -> list[Person]:
+    """Spreads people over the pavements, alone and in groups, and clear of the (N, 3) `taken` places."""
     if not isinstance(count, Integral) or not 1 <= count <= MAX_PEOPLE:
         raise ValueError(f"count must be a whole number from 1 to {MAX_PEOPLE:,}, not {count!r}")
     grid, random = pavements.grid, np.random.default_rng(seed % 2**32)
@@ -51,6 +54,12 @@ def place_people(pavements: Pavements, count: int, seed: int = 0) -> list[Person
     x, y = (np.floor(each / CELL).astype(int) % SPACING for each in (grid.places.real, grid.places.imag))
     lattices = (x + SPACING * y)[free]
     spots = free[lattices == np.bincount(lattices, minlength=1).argmax()]
+    spots = np.delete(
+        spots,
+        near_pairs(
+            points_of(grid.places, grid.heights)[spots], finite("taken", taken, (-1, 3)), SPACING * CELL
+        )[0],
+    )
     if count > len(spots):
         raise NoRoomError(count, len(spots))
     beside = grid.links

@@ -6,9 +6,8 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..traffic import ObstacleBox
-from .avoidance import RADIUS, veer
+from .avoidance import FASTEST, RADIUS, SKIN, Limits, veer
 from .grid import NOWHERE, STEP, FloorGrid
-from .people import FASTEST
 from .plane import Plan, directions, limited, plan_of
 from .walls import HEADROOM
 
@@ -21,6 +20,8 @@ REACTION = 0.3  # s in which they mean to be clear
 
 class RigBoxes:
     """Each person is paired with the rigs that are near or coming."""
+
+    is_constant = True
 
     def __init__(self, boxes: Sequence[ObstacleBox], places: Plan, heights: Floats) -> None:
         centers, across, sizes, velocities = (np.array(each) for each in zip(*boxes, strict=True))
@@ -74,11 +75,10 @@ class RigBoxes:
         velocities[rows[most]] = limited(velocities[rows], 1j * ahead * sides, least)[most]
         return velocities, np.bincount(rows, (least > 0.0) | (self.gaps < 0.0), len(velocities)) > 0
 
-    def keep_off(self, velocities: Plan) -> Plan:
-        """The nearest velocities that do not run into a rig."""
-        least = np.minimum(
-            (self._velocities * self._normals.conj()).real - (self.gaps - 0.05) / REACTION, 1.0
-        )
-        most, velocities = least.argsort(kind="stable"), velocities.copy()
-        velocities[self.rows[most]] = limited(velocities[self.rows], self._normals, least)[most]
-        return velocities
+    def limits(self, places: Plan, elapsed: float) -> Limits:
+        """They keep people from running into a rig, so many seconds after these pairs were made."""
+        moves = places[self.rows] - self._places - self._velocities * elapsed
+        gaps = self.gaps + (moves * self._normals.conj()).real - SKIN
+        least = np.minimum((self._velocities * self._normals.conj()).real - gaps / REACTION, 1.0)
+        most = least.argsort(kind="stable")
+        return self.rows[most], self._normals[most], least[most]

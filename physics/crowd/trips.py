@@ -11,7 +11,7 @@ from .goals import DOORS, PLACES, UNREACHED, Goals
 from .grid import CELL, NOWHERE
 from .pavements import Pavements
 from .people import Person
-from .plane import Plan, directions
+from .plane import Plan, directions, sums
 
 NEAR = 1.0, 5.0  # m from a place, between which a party counts itself there
 SHORTEST = 10.0  # m; a party would rather go further than this
@@ -108,6 +108,10 @@ class Trips(Stateful):
             self.shown = self.shown | (np.bincount(ready[is_free], minlength=len(nodes)) > 0)
             self._is_due = self._is_due & ~self.shown
         return nodes
+
+    def totals(self, values: Plan | float) -> Plan:
+        """For each person, the sum over those of the party who are there."""
+        return sums(self.leaders, values * self.shown, len(self.shown))[self.leaders]
 
     def _any(self, flags: Flags) -> Flags:
         """Whether it holds for any member of each person's party."""

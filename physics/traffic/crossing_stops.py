@@ -9,6 +9,7 @@ from ..arrays import Floats, Integers
 from ..snapshot import Stateful
 from .lanes import Lanes
 from .network import StopLine
+from .obstacle import STANDING
 from .outlook import Outlook, least, matches
 
 LIGHTS = 12.0  # m; a crossing goes by a stop line that is this near and runs the same way
@@ -39,21 +40,29 @@ class CrossingStops(Stateful):
         is_across = np.abs(np.cos(np.arctan2(along[:, 1:2], along[:, :1]) - headings)) < 0.6
         apart = np.column_stack([np.where(is_across, apart, inf), np.full(len(lines), LIGHTS)])
         self.lights = np.append(owners, -1)[apart.argmin(axis=1)]  # each one's stop line, or -1
-        self.claimed = np.zeros(len(lines), bool)  # The crowd replaces this.
+        # The crowd replaces these two.
+        self.claimed = self.occupied = np.zeros(len(lines), bool)
         self.is_clear = self.is_awaited = self.claimed  # whether it is safe, and whether a car wants it
 
-    def hold(self, view: Outlook, passing: Floats, lines: Floats) -> Floats:
-        """The reading at which each car must stop, given that of its stop line and how far it runs any."""
+    def hold(self, view: Outlook, passing: Floats, stops: Floats) -> Floats:
+        """The reading at which each car must stop, for a crossing or for one of the addresses of red `stops`.
+
+        A car runs any line up to its reading in `passing`.
+        """
         legs, count = view.route_legs, len(self.claimed)
         rows, found = matches(legs.edges, self._edges)
         cars, owners, middles = legs.cars[rows], self._owners[found], legs.starts[rows] + self._middles[found]
         near, far = middles - self._halves[found], middles + self._halves[found]
-        can_stop = passing[cars] <= near
+        can_stop, clear = passing[cars] <= near, far + view.table.lengths[cars] + self._gap
         is_on = ~can_stop & (view.tails[cars] < far) & view.shown[cars]
-        self.is_clear = self.claimed & (np.bincount(owners, is_on, count) == 0)
+        # No car is to stand on a crossing for its lights. It waits before the crossing, or else goes on.
+        goes_on = is_on & (self.lights[owners] >= 0)
+        beyond = np.maximum(passing, -least(len(passing), cars[goes_on], -clear[goes_on]))
+        lines = least(len(passing), *view.marks(stops, beyond))
+        # A claim on a crossing that a queue covers holds nobody, or that queue might wait for the claim.
+        is_covered = np.bincount(owners, is_on & (view.speeds[cars] < STANDING), count) > 0
+        holds = self.occupied | (self.claimed & ~is_covered)
+        self.is_clear = holds & (np.bincount(owners, is_on, count) == 0)
         self.is_awaited = np.bincount(owners, can_stop & (near - view.noses[cars] < COMING), count) > 0
-        # A car that a red light would leave standing on the crossing waits before it.
-        is_held = can_stop & (
-            self.claimed[owners] | (lines[cars] < far + view.table.lengths[cars] + self._gap)
-        )
+        is_held = can_stop & (holds[owners] | (lines[cars] < clear))
         return np.minimum(lines, least(len(lines), cars[is_held], near[is_held]))

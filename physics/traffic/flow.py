@@ -205,9 +205,11 @@ class Flow(Stateful):
         # How far each is sure to get is handed back along a queue by one car at each decision.
         in_zones, passing = way.bound(view)
         leaders, holds = join([view.leaders(), in_zones]), list(self._changes.courtesies)
-        lines = least(count, *view.marks(self._lines[self.stops[self._line_owners]], passing))
+        reds = self._lines[self.stops[self._line_owners]]
         if self.crossing_stops:
-            lines = self.crossing_stops.hold(view, passing, lines)
+            lines = self.crossing_stops.hold(view, passing, reds)
+        else:
+            lines = least(count, *view.marks(reds, passing))
         rooms = noses + np.where(self.wanted_speeds > 0.0, HORIZON * gauge.size, view.braking)
         rooms = np.minimum(rooms, sure_rooms(count, leaders, self._reaches, gauge.gap))
         if len(things.addresses):
