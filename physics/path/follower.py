@@ -64,6 +64,7 @@ class Follower(Stateful, ABC):
         Raises `ValueError` for lines that it cannot use, and `MarkError` for such marks.
         """
         check_settings(marks)
+        self.outset = point, heading, direction, turning_radius, guided, smoothing  # for a plan like it
         # A target's line and an exact one are taken from their beginning, which they may pass again.
         if smoothing is None or (marks and marks[0].after is not None):
             start = Start(

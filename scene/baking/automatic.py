@@ -13,8 +13,9 @@ from bpy.app import handlers
 from bpy.types import Object, Scene, ViewLayer, Window
 
 from ..blender.background import Listener, Timer, Work, is_dragging
-from ..blender.clock import frame_range, set_frame
+from ..blender.clock import set_frame
 from ..blender.evaluation import drop_stray_readers, quietly
+from ..blender.time_map import TimeMap
 from ..blender.undo import UndoGuard
 from ..blender.unkeyed import UnkeyedValue, unkeyed_values
 from ..errors import SceneError
@@ -87,7 +88,7 @@ class AutoBakeJob:
     def _steps(self, due: list[Object]) -> Work:
         scene, edited, self._state.message = self._scene, list[Object](), ""
         due = _with_groups(scene, due)
-        first, last = frame_range(scene)
+        first, last = (time_map := TimeMap.of(scene)).first, time_map.last
         if len(due) * (last - first) * scene.wheelcaster.keys_per_frame > MOST_POSES:
             self._give_up()
         for start in due:

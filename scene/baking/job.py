@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import World
+from ...physics.path.rehearsal import patiently
 from ..blender import animation
 from ..blender.clock import Clock
 from ..blender.evaluation import take_in_edits
@@ -34,6 +35,7 @@ from .performance import perform
 from .resuming import KeySample, sample_resumed
 from .signal_heads import heads_of, write_signals
 from .start_tracks import carriers_above, start_track
+from .stored_line import store_line
 
 LONGEST_BAKE = 4 * 3600  # s of simulated time
 MOST_TRAFFIC_POSES = 1_000_000  # cars times keys; Blender needs about 7 kB for each
@@ -113,7 +115,9 @@ class Bake:
         scene, per_frame = self._scene, self._keys_per_frame
         times, samples = KeyTimes.of(self._time_map, Clock.of(scene), per_frame), []
         with reading_rigs(self._view_layer), keeping_frame(scene):
-            simulation = RecordedSimulation(scene, self._view_layer, self._starts)
+            simulation = yield from patiently(
+                lambda: RecordedSimulation(scene, self._view_layer, self._starts)
+            )
             audit = Audit(simulation)
             for sample in sample_resumed(simulation, times.seconds.tolist()):
                 samples.append(sample)
@@ -167,6 +171,8 @@ class Bake:
             choose_camera(scene, rigs)
             self.notes += collider.settle(scene, for_any_frame)
             scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+        for motion in self.motions:
+            store_line(scene, motion, self.touches)
         with indexed():
             record_bake(layer, rigs, self.notes, [(touch.name, touch.other) for touch in self.touches])
 

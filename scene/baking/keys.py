@@ -43,6 +43,8 @@ def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list
             shots[index], more = key_figure(shots[index], library)
             notes += more + pose_rider(motion.rig, library, shots[index], transforms[index])
         notes += extras.deliver(shots)
+        for obj in filter(animation.action_of, moving):  # Channels are in the same actions.
+            seal(obj)
     return notes + extras.deliver_traces(shots)
 
 
@@ -65,7 +67,6 @@ def write_keys(motion: Motion, transforms: Sequence[TransformTrack]) -> list[Not
         each.apply()
         for data_path, rows in (("location", each.locations), (each.rotation_path, each.rotations)):
             animation.write_rows(each.obj, data_path, frames, rows, motion.jumps, write)
-        seal(each.obj)
     return notes
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from math import ceil
 from typing import NamedTuple
@@ -33,10 +34,11 @@ _last: list[RecordedRun] = []  # one at most
 def sample_resumed(simulation: RecordedSimulation, seconds: Sequence[float]) -> Iterator[KeySample]:
     """Takes a simulation that has not yet stepped through rising `seconds` of action."""
     samples = _resume(simulation, seconds)
-    yield from samples[:]
-    for sample in _sample(simulation, seconds[len(samples) :]):
-        samples.append(sample)
-        yield sample
+    with suppress(GeneratorExit):  # A run that is cancelled is kept as far as it got.
+        yield from samples[:]
+        for sample in _sample(simulation, seconds[len(samples) :]):
+            samples.append(sample)
+            yield sample
     if simulation.checkpoints:
         _last[:] = [RecordedRun(simulation, _within(samples, simulation.checkpoints[-1].steps))]
 

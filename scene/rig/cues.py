@@ -28,6 +28,13 @@ class Cue(NamedTuple):
 # It gives the frame at which a rig meets a mark, if it does, for marks that are waiting for that.
 Rehearsal = Callable[[Cue, tuple[Cue, ...]], float | None]
 
+_rehearsed: dict[tuple[int, int], float] = {}  # the latest of those frames, by the start's id and the number
+
+
+def last_rehearsed(cue: Cue, _waiting: tuple[Cue, ...]) -> float | None:
+    """Stands in for a rehearsal where there is no time for one."""
+    return _rehearsed.get((cue.start.session_uid, cue.number))
+
 
 def relative_marks(start: Object) -> list[Cue]:
     marks = enumerate(start.wheelcaster.follow.marks)
@@ -67,6 +74,7 @@ def frame_of(scene: Scene, cue: Cue, rehearse: Rehearsal, waiting: tuple[Cue, ..
                 f"The mark {waiting[-1]} counts from {cue}, which does not get there within the shot. "
                 "Give that mark a Frame, or lengthen the frame range."
             )
+        _rehearsed[cue.start.session_uid, cue.number] = frame
         return frame
     if not mark.relative_to:
         return mark.frame + delay_of(cue.start)

@@ -63,6 +63,7 @@ class RestRecord(bpy.types.PropertyGroup):
         name="Muted Drivers", description="Drivers that would override the bake", type=MutedDriver
     )
     record: StringProperty(name="Record", description="What a body's bake was made from, and its warnings")
+    line: StringProperty(name="Line", description="What the preview draws of a body's bake")
 
 
 def register() -> None:

@@ -1,27 +1,16 @@
 """What the viewport and the sidebar show of each mark of a previewed rig."""
 
-from bisect import bisect_left
 from math import cos, sin
 from typing import NamedTuple
 
 from ...physics import vectors
-from ...physics.path import Follower, Mark
+from ...physics.path import Mark
 from ...physics.path.route import Route
-from ...physics.vectors import Quat, Vec3
-from ..blender.clock import STEP
-from .trajectory import Trajectory
+from ...physics.vectors import Vec3
+from .findings import Visit
+from .trajectory import PreviewLine
 
 SLIDES = 30  # moves along the path, each of up to the rig's size, in which a dragged mark is looked for
-
-
-class Visit(NamedTuple):
-    """How the rig met a mark."""
-
-    frame: float
-    speed: float  # m/s
-    demand: float  # the most g that the way there asks for
-    position: Vec3  # m, of the body
-    rotation: Quat
 
 
 class MarkView(NamedTuple):
@@ -45,33 +34,18 @@ class MarkView(NamedTuple):
         return vectors.add_scaled(self.point, (cos(angle), sin(angle), 0.0), self.reach)
 
 
-def mark_views(trajectory: Trajectory) -> list[MarkView]:
+def mark_views(trajectory: PreviewLine) -> list[MarkView]:
     """In the order of the rig's list of marks."""
     follower, course = trajectory.actor.follower, trajectory.actor.course
     if not (follower and course):
         return []
-    itinerary, views, turns = follower.itinerary, [], 0
-    for number, (mark, distance) in enumerate(zip(itinerary.marks, itinerary.distances, strict=True)):
+    itinerary, views, turns, visits = follower.itinerary, [], 0, iter(trajectory.findings.visits)
+    for mark, distance in zip(itinerary.marks, itinerary.distances, strict=True):
         if mark in course.marks:  # The itinerary also has marks for an arrival and for jumps.
             leg, drawn = itinerary.legs[turns], itinerary.drawn_legs[turns]
             heading = leg.route.at(leg.arc_length_at(distance))[2]
-            visit = _visit(trajectory, follower, number) if number < len(follower.passages) else None
+            visit = next(visits, None)
             place = drawn.route, drawn.arc_length_at(itinerary.drawn_distances[mark])
             views.append(MarkView(mark, leg.point_at(distance), heading, follower.size, visit, place))
         turns += mark.reverse
     return views
-
-
-def _visit(trajectory: Trajectory, follower: Follower, number: int) -> Visit:
-    passage, samples = follower.passages[number], trajectory.samples
-    step = trajectory.clock.steps_at(trajectory.actor.clock.frame_at(passage.time / STEP))
-    index = min(bisect_left(samples, step, key=lambda sample: sample.step), len(samples) - 1)
-    before, after = samples[max(index - 1, 0)], samples[index]
-    share = min((step - before.step) / max(after.step - before.step, 1), 1.0)
-    return Visit(
-        trajectory.clock.frame_at(step),
-        passage.speed,
-        follower.planner.scorer.demands[number],
-        vectors.lerp(before.position, after.position, share),
-        vectors.slerp(before.rotation, after.rotation, share),
-    )

@@ -55,6 +55,7 @@ class SceneSimulation:
     instead. It uses that world unless the run would change it, and then reads one of its own.
     """
 
+    meets_others = True  # whether the rigs that are not simulated play back in it
     traffic: TrafficRun | None
     _baked_traffic: TrafficPlayback | None
 
@@ -141,7 +142,9 @@ class SceneSimulation:
     ) -> None:
         """Sorts the rigs into actors, traffic and those that play back."""
         own, cars = _split(self.starts)
-        others, baked_cars = _split(() if self._waiting else played_back_rigs(scene, self.starts))
+        others, baked_cars = _split(
+            () if self._waiting or not self.meets_others else played_back_rigs(scene, self.starts)
+        )
         self.actors: list[Actor] = []
         paths = list(dict.fromkeys(filter(None, (unless_deleted(start.wheelcaster.path) for start in own))))
         lines = {}
@@ -178,7 +181,7 @@ class SceneSimulation:
         cls, scene: Scene, view_layer: ViewLayer, start: Object, still_world: World | None = None
     ) -> Self:
         """Simulates one rig with all that it can meet. Broken ones among those are left out, as in a bake."""
-        starts = interacting_rigs(scene, start)
+        starts = interacting_rigs(scene, start) if cls.meets_others else towing.combination(start)
         while True:
             try:
                 return cls(scene, view_layer, starts, still_world, start)

@@ -118,6 +118,7 @@ SPARED = {
     "lock": lambda car: setattr(car.start.wheelcaster, "lock_bake", True),
     "moved key": lambda car: lift_a_key(car.body),
     "wheel": lambda car: lift_a_key(car.wheels[0], "rotation_euler"),
+    "channel": lambda car: lift_a_key(car.body, '["wheelcaster_speed"]'),
     "camera": lambda car: lift_a_key(car.start.wheelcaster.delivery.made.chase_camera),
     "deleted curve": lambda car: animation.remove_curves(car.body, ["rotation_quaternion"]),
 }
@@ -128,7 +129,7 @@ SPARED = {
 )
 def test_locked_and_edited_keys_stay_while_other_rigs_are_baked(scene, car, change):
     other = add_vehicle(location=(9, 0, 0))
-    car.start.wheelcaster.delivery.chase_camera = True
+    car.start.wheelcaster.delivery.channels = car.start.wheelcaster.delivery.chase_camera = True
     settle()
     SPARED[change](car)
     keys = keys_of(car.body)

@@ -198,7 +198,7 @@ def finished(preview, scene):
 
 @pytest.fixture
 def preview():
-    preview = Preview(lambda: None)
+    preview = Preview(lambda: None, lambda _: ["Sedan"])
     preview.listener.start()
     yield preview
     preview.listener.stop()

@@ -34,10 +34,10 @@ def remove_painter(painter: Painter) -> None:
 
 
 def redraw() -> None:
-    """Has every viewport painted again."""
+    """Has every viewport and timeline painted again."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            if area.type == "VIEW_3D":
+            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
                 area.tag_redraw()
 
 
@@ -45,7 +45,8 @@ def is_idle(context: Context) -> bool:
     """False while a live drive or a bake runs, and has the viewport to itself."""
     # By class, since an operator that outlived the add-on raises on any attribute.
     running = context.window.modal_operators if context.window else ()
-    return not any(type(operator).__name__.startswith("WHEELCASTER_OT_") for operator in running)
+    names = {type(operator).__name__ for operator in running} - {"WHEELCASTER_OT_retime_mark"}
+    return not any(name.startswith("WHEELCASTER_OT_") for name in names)
 
 
 def shows_extras(context: Context) -> bool:

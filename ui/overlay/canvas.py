@@ -80,6 +80,18 @@ def draw_text(context: Context, sketch: Sketch) -> None:
     blf.disable(FONT, blf.SHADOW)
 
 
+def draw_flat(context: Context, sketch: Sketch) -> None:
+    """A sketch whose places are pixels, from the `POST_PIXEL` handler of any editor."""
+    gpu.state.blend_set("ALPHA")
+    for stroke in _upload(sketch):
+        _draw_stroke(stroke._replace(passes=_ON_TOP), context.preferences.system.pixel_size)
+    size = LABEL_SIZE * context.preferences.system.ui_scale
+    blf.size(FONT, size)
+    for (x, y, _), text, color in sketch.labels:
+        _write(text, x + 0.7 * size, y - 0.4 * size, color)
+    gpu.state.blend_set("NONE")
+
+
 def _clear_middle(context: Context) -> float:
     """The middle of the width that the sidebar leaves, which may be drawn over either side of the view."""
     view = context.region

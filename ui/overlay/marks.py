@@ -1,14 +1,16 @@
 """Draws a previewed rig's marks: a label on each, and a ghost of the rig as it meets it."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ...physics import CharacterSpec, VehicleSpec, vectors
 from ...physics.collision.shapes.convex_hull import ConvexHull
-from ...physics.path import Cause, TrackingError
 from ...physics.vectors import UP, Vec3
 from ...scene.blender.units import angle_text, number_text, speed_text
-from ...scene.simulate.mark_views import MarkView, Visit, mark_views
-from ...scene.simulate.trajectory import Trajectory
+from ...scene.simulate.findings import Visit
+from ...scene.simulate.mark_views import MarkView, mark_views
+from ...scene.simulate.trajectory import PreviewLine
 from .sketch import Sketch
 
 DOT = 14.0  # pixels
@@ -16,15 +18,13 @@ THIN = 1.0
 MAX_GHOSTS = 50
 
 
-def sketch_marks(sketch: Sketch, trajectory: Trajectory) -> None:
+def sketch_marks(sketch: Sketch, trajectory: PreviewLine) -> None:
     views, spec = mark_views(trajectory), trajectory.actor.body.spec
-    errors = trajectory.actor.follower.errors if trajectory.actor.follower else []
-    strained = {error.subject for error in errors if is_told_by_mark(error)}
     for number, view in enumerate(views, 1):
         sketch.point(view.point, "contact", DOT)
         sketch.line(view.point, view.mark.point, "contact", THIN)
         text = _text(number, view, trajectory.clock.fps)
-        if view.visit and view.mark in strained:
+        if view.visit and view.visit.is_strained:
             sketch.label(
                 view.point, f"{text}\n{number_text(view.visit.demand, 2)} g, beyond its grip", "contact"
             )
@@ -39,11 +39,6 @@ def sketch_marks(sketch: Sketch, trajectory: Trajectory) -> None:
         _character_ghosts(sketch, spec, visits)
 
 
-def is_told_by_mark(error: TrackingError) -> bool:
-    """Most drifts ask for more grip than there is, and a line of text for each would hide the marks."""
-    return error.cause is Cause.BEYOND_GRIP and error.subject is not None
-
-
 def _text(number: int, view: MarkView, fps: float) -> str:
     mark, visit = view.mark, view.visit
     parts = [f"Frame {visit.frame:.0f}", "stops" if mark.stops else speed_text(visit.speed)] if visit else []
@@ -52,10 +47,15 @@ def _text(number: int, view: MarkView, fps: float) -> str:
     return f"{number}. {mark.name}\n{', '.join(parts)}"
 
 
+@lru_cache(maxsize=4)
+def _hull(corners: tuple[Vec3, ...]) -> ConvexHull:
+    return ConvexHull(np.array(corners))
+
+
 def _vehicle_ghosts(sketch: Sketch, spec: VehicleSpec, visits: list[Visit]) -> None:
     if not visits:
         return
-    hull = ConvexHull(np.array(spec.hull))
+    hull = _hull(spec.hull)
     for visit in visits:
         corners = [_placed(visit, tuple(corner)) for corner in hull.corners.tolist()]
         for first, second in hull.edges:

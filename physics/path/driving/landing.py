@@ -1,6 +1,7 @@
 """Chooses the speed at which a jump comes down on a mark, and sees where it does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from math import inf, nan, pi, sqrt
 from typing import Any
 
@@ -8,9 +9,10 @@ import numpy as np
 
 from ...arrays import Floats
 from ...snapshot import Stateful
-from ...vectors import DOWN, Vec3, from_rotation_vector, length, rotate, sub
+from ...vectors import DOWN, Quat, Vec3, from_rotation_vector, length, rotate, sub
 from ...vehicle import Vehicle
 from ...vehicle.vehicle import COASTING, advance_together
+from ..rehearsal import Rehearsing, outcome
 from ..road_profile import trace_ground
 from ..route import Line
 from ..timing.itinerary import Itinerary, Leg
@@ -85,7 +87,7 @@ def aim_jumps(
             levels[number], is_ground[number] = level, bool(hit)
         heights = np.where(is_ground, levels, nan)[-len(near) :]
         lip, speed = _take_off(mark, near, heights, length(vehicle.world.gravity), size)
-        jump, tried, leg = Jump(mark, lip, spot), list[tuple[float, float]](), itinerary.leg_at(spot)
+        jump, leg = Jump(mark, lip, spot), itinerary.leg_at(spot)
         after = (distances[index + 1] - spot) / 2 if index + 1 < len(distances) else inf
         held = max(lip - RUN_UP * speed, (since + lip) / 2), lip, spot + min(OVERHANG * size, after)
         first = max(held[0] - RUN_UP * speed / 2, since)
@@ -94,20 +96,8 @@ def aim_jumps(
         x, y, heading = leg.route.at(leg.arc_length_at(first))
         rotation = from_rotation_vector((0.0, 0.0, heading + pi / 2))
         position = sub((x, y, float(np.interp(first, ways, levels))), rotate(rotation, anchor))
-        for _ in range(REHEARSALS):
-            car = Vehicle(vehicle.world, vehicle.spec, position, rotation, speed * leg.direction)
-            car.settle()
-            driver = driver_of(car, line, [Mark("", leg.point_at(each), speed=speed) for each in held])
-            miss = _rehearsed(jump, car, driver, leg, first, 2 * (spot - first) / speed)
-            tried.append((miss, speed))
-            if abs(miss) < AIM:
-                break
-            # The range grows about as the square of the speed, until two tries tell better.
-            rate = 2 * (spot - lip) / speed
-            if len(tried) > 1 and (miss - tried[-2][0]) * (speed - tried[-2][1]) > 0:
-                rate = (miss - tried[-2][0]) / (speed - tried[-2][1])
-            speed = min(max(speed - miss / rate, 0.7 * speed), 1.4 * speed)
-        speed = min(tried, key=lambda each: abs(each[0]))[1]
+        stand_in = partial(_stand_in, vehicle, position, rotation, leg, line, held, driver_of)
+        speed = outcome(_aimed(jump, stand_in, leg, first, speed))
         for distance in held:
             time = None if mark.time is None else mark.time + (distance - spot) / speed
             itinerary.insert(Mark(mark.name, leg.point_at(distance), time, speed), distance)
@@ -115,7 +105,40 @@ def aim_jumps(
         check_settings(itinerary.marks)
 
 
-def _rehearsed(jump: Jump, car: Vehicle, driver: Any, leg: Leg, first: float, seconds: float) -> float:
+def _stand_in(
+    vehicle: Vehicle,
+    position: Vec3,
+    rotation: Quat,
+    leg: Leg,
+    line: Line,
+    held: Sequence[float],
+    driver_of: DriverMaker,
+    speed: float,
+) -> tuple[Vehicle, Any]:
+    car = Vehicle(vehicle.world, vehicle.spec, position, rotation, speed * leg.direction)
+    car.settle()
+    return car, driver_of(car, line, [Mark("", leg.point_at(each), speed=speed) for each in held])
+
+
+def _aimed(
+    jump: Jump, stand_in: Callable[[float], tuple[Vehicle, Any]], leg: Leg, first: float, speed: float
+) -> Rehearsing:
+    """The speed that lands nearest to the mark, from a first guess."""
+    tried = list[tuple[float, float]]()
+    for _ in range(REHEARSALS):
+        miss = yield from _rehearsed(jump, *stand_in(speed), leg, first, 2 * (jump.spot - first) / speed)
+        tried.append((miss, speed))
+        if abs(miss) < AIM:
+            break
+        # The range grows about as the square of the speed, until two tries tell better.
+        rate = 2 * (jump.spot - jump.lip) / speed
+        if len(tried) > 1 and (miss - tried[-2][0]) * (speed - tried[-2][1]) > 0:
+            rate = (miss - tried[-2][0]) / (speed - tried[-2][1])
+        speed = min(max(speed - miss / rate, 0.7 * speed), 1.4 * speed)
+    return min(tried, key=lambda each: abs(each[0]))[1]
+
+
+def _rehearsed(jump: Jump, car: Vehicle, driver: Any, leg: Leg, first: float, seconds: float) -> Rehearsing:
     """The metres by which the stand-in lands too far. It sets off at the distance `first`."""
     watch = LandingWatch()
     driver.target_speed = car.speed
@@ -124,6 +147,7 @@ def _rehearsed(jump: Jump, car: Vehicle, driver: Any, leg: Leg, first: float, se
         if (miss := watch.miss(jump, car, leg, first + driver.distance, STEP)) is not None:
             return miss
         advance_together([car], STEP, driver.guides)
+        yield
     return first + float(driver.distance) - jump.spot
 
 

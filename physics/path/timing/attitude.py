@@ -31,7 +31,7 @@ class Attitude:
 
     def __init__(self, itinerary: Itinerary, arm: float, wheelbase: float) -> None:
         """The anchor is `arm` metres ahead of the point that the vehicle turns about."""
-        self._legs, self._arm, self._wheelbase = itinerary.legs, arm, wheelbase
+        self._legs, self.arm, self._wheelbase = itinerary.legs, arm, wheelbase
         placed = zip(itinerary.distances, itinerary.marks, strict=True)
         keys = [DriftKey.of(distance, mark.drift) for distance, mark in placed] or [DriftKey.of(0.0, 0.0)]
         self._is_tracked = any(mark.drift and mark.after is not None for mark in itinerary.marks)
@@ -58,8 +58,8 @@ class Attitude:
         if not mismatch:
             return heading, drift
         gone = max(distance - leg.distance, 0.0)
-        if leg.direction > 0 and self._arm:
-            return heading + mismatch * exp(-gone / self._arm), drift  # a trailing body does this by itself
+        if leg.direction > 0 and self.arm:
+            return heading + mismatch * exp(-gone / self.arm), drift  # a trailing body does this by itself
         end = self._legs[number + 1].distance if number + 1 < len(self._legs) else leg.ends[1]
         room = min(LINE_UP * self._wheelbase, end - leg.distance)
         return heading + mismatch * (1 - _eased(gone / (room + TINY))), drift
@@ -84,9 +84,9 @@ class Attitude:
         heading = route.value(route.headings, arc_length) + drift
         if not trails:
             return heading, drift
-        lag = route.lag(self._arm, arc_length)
+        lag = route.lag(self.arm, arc_length)
         if drift:
-            spun = route.reversed.lag(self._arm, route.length - arc_length)
+            spun = route.reversed.lag(self.arm, route.length - arc_length)
             lag += (spun - lag) * (1 - cos(drift)) / 2
         return heading - lag * trails, drift
 

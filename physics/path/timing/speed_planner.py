@@ -46,6 +46,7 @@ class SpeedPlanner(Stateful):
     ) -> None:
         """`speed` is that of the start, along the way of travel, or None if it may jump to any."""
         self.itinerary, self.attitude, self._limits = itinerary, attitude, limits
+        self._start_speed = speed
         if itinerary.marks and speed is not None:
             speed = max(speed, 0.0)
         self._waypoints = tuple(plan(itinerary, speed, limits))
@@ -62,6 +63,11 @@ class SpeedPlanner(Stateful):
         self._flipped = self._late = self._is_coasting = False
         self._no_room: int | None = None  # the waypoint that is too near for it to coast through this flight
         self._pass(0.0, None)
+
+    def along(self, itinerary: Itinerary) -> "SpeedPlanner":
+        """A new planner for the same body, on another itinerary."""
+        attitude = self.attitude and Attitude(itinerary, self.attitude.arm, self._limits.size)
+        return SpeedPlanner(itinerary, self._limits, self._start_speed, attitude)
 
     @property
     def opening(self) -> Setpoint:
