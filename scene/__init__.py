@@ -1,5 +1,6 @@
 """Blender data to physics and back. Only the names exported here are public."""
 
+from .api.cameras import add_camera, cut_here, update_cameras
 from .api.directing import add_lane, add_mark, add_path, follow, route_to
 from .api.results import BakeImpact, BakeResult, bake, clear_bake, export_rig, is_stale
 from .api.rigs import (
@@ -25,6 +26,7 @@ __all__ = [
     "Note",
     "SceneError",
     "add_bus_stop",
+    "add_camera",
     "add_character",
     "add_lane",
     "add_mark",
@@ -34,6 +36,7 @@ __all__ = [
     "add_vehicle",
     "bake",
     "clear_bake",
+    "cut_here",
     "export_rig",
     "follow",
     "hit_source",
@@ -46,5 +49,6 @@ __all__ = [
     "route_to",
     "seat_figure",
     "spec_of",
+    "update_cameras",
     "world_from_scene",
 ]

@@ -3,6 +3,7 @@
 import bpy
 from bpy.types import Context, Menu, Object
 
+from ..scene.rig.cameras import is_placed_by_keys
 from . import RigPanel, draw_group
 
 _SWITCHES = {
@@ -91,7 +92,7 @@ class WHEELCASTER_PT_offsets(RigPanel):
     def draw_rig(self, context: Context, start: Object) -> None:
         """Offsets are the delta transform of the nearest baked object, which a bake never keys."""
         obj = context.object
-        while obj != start and not obj.wheelcaster.rest.held:
+        while obj != start and not is_placed_by_keys(obj):
             obj = obj.parent
         if obj == start:
             obj = next((child for child in start.children if child.wheelcaster.rest.held), None)

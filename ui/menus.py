@@ -24,6 +24,7 @@ class WHEELCASTER_MT_add(Menu):
             layout.operator(f"wheelcaster.{adds}", text=label, icon="LINKED").preset = preset
         layout.operator("wheelcaster.add_character", text="Character", icon="ARMATURE_DATA")
         layout.operator("wheelcaster.add_walker", text="Walker", icon="ARMATURE_DATA")
+        layout.operator_menu_enum("wheelcaster.add_camera", "kind", text="Camera", icon="VIEW_CAMERA")
         layout.operator("wheelcaster.add_wheel", text="Wheel Caster", icon="MESH_CYLINDER")
         layout.separator()
         by_pointer = layout.column()

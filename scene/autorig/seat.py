@@ -15,9 +15,11 @@ from ..baking.extras.material_patches import read_patches
 from ..errors import SceneError
 from ..rig.fork import Fork
 from ..rig.rigs import Rig, descendants
+from ..rig.specs import metres_per_unit
 from .detect.islands import Islands
 
 _UP, _DOWN, _AHEAD, _BACK = (0, 0, 1), (0, 0, -1), (0, -1, 0), (0, 1, 0)
+LIFE_SIZE = (0.75, 1.33)  # A vehicle that is within these shares of its usual size is taken to be life size.
 _HEADROOM = 1.02  # from a seat to the roof
 
 
@@ -53,6 +55,12 @@ class _Surface:
 
     def within(self, low: tuple[float, ...], high: tuple[float, ...]) -> Floats:
         return self.points[((self.points > low) & (self.points < high)).all(axis=1)]
+
+
+def life_of(scene: Scene, rig: Rig) -> float:
+    """The metres that a unit of a vehicle's body would be at life size."""
+    size, life = metres_per_unit(scene, rig), rig.start.wheelcaster.rigging.life_scale or 1.0
+    return size if LIFE_SIZE[0] < size / life < LIFE_SIZE[1] else life
 
 
 def find_places(scene: Scene, rig: Rig, life: float) -> SeatPlaces:

@@ -28,7 +28,7 @@ from ..simulate.simulation import keeping_frame
 from ..simulate.traffic.furniture import SignalPlan
 from ..status import record_bake
 from .audit import Audit, one_for_each_event
-from .extras import choose_camera, collider
+from .extras import cameras_on, choose_camera, collider, film_cleared
 from .keys import clear_keys, write_motions
 from .motion import KeyTimes, Motion, actor_motion, traffic_motions
 from .performance import perform
@@ -198,7 +198,7 @@ def clear_bake(starts: Sequence[Object]) -> list[Note]:
         raise errors[0]
     notes += [_skipped(list(error.starts), error) for error in errors]
     with all_or_nothing(bpy.context.scene, _members(rigs)):
-        return notes + clear_keys(rigs)
+        return notes + clear_keys(rigs) + film_cleared(bpy.context.scene, rigs)
 
 
 def _order(start: Object) -> tuple[int, int]:
@@ -209,8 +209,9 @@ def _order(start: Object) -> tuple[int, int]:
 
 def _members(rigs: Iterable[Rig]) -> list[Object]:
     """All that a bake may change."""
+    rigs = list(rigs)
     with indexed():
-        return [obj for rig in rigs for obj in (rig.start, *with_rider(rig.start))]
+        return [*(obj for rig in rigs for obj in (rig.start, *with_rider(rig.start))), *cameras_on(rigs)]
 
 
 def check_editable(rig: Rig) -> None:

@@ -10,7 +10,7 @@ from ..autorig.build.cranks import take_cranks
 from ..autorig.build.wheel_tags import check_local
 from ..autorig.character import figure_armatures, rig_character
 from ..autorig.removal import put_at_rest
-from ..autorig.seat import SeatPlaces, find_places
+from ..autorig.seat import SeatPlaces, find_places, life_of
 from ..baking.rider import MARKERS, check_humanoid, marker_of, pose_rider
 from ..blender.clock import Clock
 from ..blender.units import metres_text
@@ -27,7 +27,6 @@ from ..rig.specs import metres_per_unit
 from ..rig.towing import is_trailer
 
 ADULT, FITTING = 1.75, (1.4, 2.1)  # m of height, beside a life-size vehicle
-LIFE_SIZE = (0.75, 1.33)  # A vehicle that is within these shares of its usual size is taken to be life size.
 
 
 def seat_figure(
@@ -43,9 +42,11 @@ def seat_figure(
         raise SceneError(f'"{other.name}" already sits on "{name}". Clear its parent, or delete it, first.')
     for obj in filter(None, (vehicle.start, start)):
         check_local(obj)
-    size, library = metres_per_unit(scene, vehicle), ClipLibrary(Clock.of(scene).fps)
-    life = vehicle.start.wheelcaster.rigging.life_scale or 1.0
-    life = size if LIFE_SIZE[0] < size / life < LIFE_SIZE[1] else life
+    size, life, library = (
+        metres_per_unit(scene, vehicle),
+        life_of(scene, vehicle),
+        ClipLibrary(Clock.of(scene).fps),
+    )
     places = find_places(scene, vehicle, life)
     figure, notes = _character(scene, layer, vehicle, model, library)
     notes += _mark(vehicle, places, life)

@@ -9,7 +9,7 @@ from ...physics import World, vectors
 from ...physics.character.placing import floor_in_sight
 from ...physics.character.stairs import StairPace
 from ..baking.extras.cameras.aiming import Look, direction, look_of, trail
-from ..baking.extras.cameras.cameras import EYE_DROP
+from ..baking.extras.cameras.eyes import EYE_DROP
 from ..rig.inputs import Inputs
 from ..rig.poses import Pose
 from ..simulate.actors import Actor, CharacterActor, VehicleActor

@@ -12,6 +12,7 @@ from mathutils import Euler, Matrix, Quaternion
 from ..blender import animation
 from ..blender.clock import current_frame
 from . import flattened
+from .cameras import is_placed_by_keys
 from .rigs import START_ROLES, own_rotation
 
 MANY = 200  # updates; after a change of frame with more, objects are remembered only once they are selected
@@ -49,7 +50,7 @@ def keep_in_place(depsgraph: Depsgraph) -> None:
         _current.update(obj.session_uid for obj in restored)
     for obj in filter(_hangs_from_start, updated):
         before, now = _frames.get(obj.session_uid), _frame(obj)
-        if before and obj.wheelcaster.rest.held and _was_applied(obj, before, now, depsgraph):
+        if before and is_placed_by_keys(obj) and _was_applied(obj, before, now, depsgraph):
             obj.matrix_parent_inverse = obj.matrix_parent_inverse @ before
             obj.matrix_basis = before.inverted_safe() @ obj.matrix_basis
     _remember(updated)

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, PointerProperty, StringProperty
 
+from .cameras import camera_switch, chase_changed
 from .fields import number, record, switch
 
 LAMP_ITEMS = [
@@ -57,23 +58,38 @@ class MadeExtras(bpy.types.PropertyGroup):
 
 
 class DeliverySettings(bpy.types.PropertyGroup):
-    eye_camera: switch(
-        "Eye Camera", "Bake a camera that sees what the character does, gliding over stairs", True
+    eye_camera: camera_switch(
+        "eye_camera",
+        "Eye Camera",
+        "Bake a camera that sees what the character does, gliding over stairs",
+        True,
     )
-    chase_camera: switch(
-        "Chase Camera", "Bake a camera that follows behind and keeps clear of scenery", False
+    chase_camera: camera_switch(
+        "chase_camera", "Chase Camera", "Bake a camera that follows behind and keeps clear of scenery", False
     )
-    chase_distance: number(
-        "Distance",
-        "How far behind the chase camera stays, in lengths of the rig",
-        1.6,
-        (0.1, 100),
-        soft_max=5,
+    chase_distance: record(
+        number(
+            "Distance",
+            "How far behind the chase camera stays, in lengths of the rig",
+            1.6,
+            (0.1, 100),
+            soft_max=5,
+            update=chase_changed,
+        )
     )
-    chase_height: number(
-        "Height", "How high the chase camera flies, in heights of the rig", 1.7, (0, 100), soft_max=5
+    chase_height: record(
+        number(
+            "Height",
+            "How high the chase camera flies, in heights of the rig",
+            1.7,
+            (0, 100),
+            soft_max=5,
+            update=chase_changed,
+        )
     )
-    onboard_camera: switch("On-Board Camera", "Mount a camera on the body. Move it wherever you like", False)
+    onboard_camera: camera_switch(
+        "onboard_camera", "On-Board Camera", "Mount a camera on the body. Move it wherever you like", False
+    )
     skid_marks: switch(
         "Skid Marks",
         "Bake a mesh of tyre marks that appear as the tyres slide, or roll over Wet ground",

@@ -26,8 +26,8 @@ def number(name: str, description: str, default: float, limits: tuple[float, flo
     )
 
 
-def switch(name: str, description: str, default: bool) -> Any:
-    return BoolProperty(name=name, description=description, default=default, options=set())
+def switch(name: str, description: str, default: bool, **more: Any) -> Any:
+    return BoolProperty(name=name, description=description, default=default, options=set(), **more)
 
 
 def control(field: Any) -> Any:

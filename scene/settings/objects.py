@@ -19,6 +19,7 @@ from ..rig.casters import refresh_mesh
 from ..rig.rigs import FORMAT_VERSION, find_start
 from ..rig.takes import switch_take
 from ..rig.towing import tractor_chosen
+from .cameras import CameraSettings
 from .character import CharacterSettings, ClipSettings
 from .delivery import DeliverySettings, lamp_choice, loose_switch, wet_switch
 from .fields import control, extra, format_field, number, record, switch
@@ -274,6 +275,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
         PointerProperty(name="Delivery", description="The extras of a bake", type=DeliverySettings)
     )
 
+    camera: record(PointerProperty(name="Camera", description="How it films a rig", type=CameraSettings))
     takes: record(CollectionProperty(name="Takes", description="The kept takes", type=Take))
     take_index: record(
         IntProperty(name="Take", description="The take that plays", min=0, options=set(), update=_take_chosen)

@@ -62,6 +62,9 @@ class RestRecord(bpy.types.PropertyGroup):
     muted_drivers: CollectionProperty(
         name="Muted Drivers", description="Drivers that would override the bake", type=MutedDriver
     )
+    sight: StringProperty(
+        name="Sight", description="Where a baked character's eyes are and look, for cameras"
+    )
     record: StringProperty(name="Record", description="What a body's bake was made from, and its warnings")
     line: StringProperty(name="Line", description="What the preview draws of a body's bake")
 

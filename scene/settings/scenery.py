@@ -104,6 +104,13 @@ class SceneSettings(bpy.types.PropertyGroup):
             options={"HIDDEN"},
         )
     )
+    asked_camera: record(
+        StringProperty(
+            name="Asked Camera",
+            description="The camera that the next bake gives the scene",
+            options={"HIDDEN"},
+        )
+    )
     bake_record: record(
         StringProperty(
             name="Bake Record", description="The last bake's warnings about the scene", options={"HIDDEN"}

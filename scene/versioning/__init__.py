@@ -18,7 +18,7 @@ from bpy.types import Object, Scene
 from ..blender.hierarchy import indexed
 from ..rig.linking import is_linked
 from ..rig.rigs import FORMAT_VERSION, START_ROLES
-from . import defaults, hidden_scenery, rig_ids, stamps
+from . import cameras, defaults, hidden_scenery, rig_ids, stamps
 from .bakes import keeping_status
 
 # For each old object that has a role or a scenery setting, or that was rigged. Start objects are among them.
@@ -28,6 +28,7 @@ RIG_STEPS: list[Callable[[Object], None]] = [
     defaults.keep_for_rig,
     rig_ids.name_rig,
     stamps.stamp_extras,
+    cameras.give_kinds,
     stamps.stamp_visibility,
     stamps.stamp_strips,
     stamps.name_traffic_parts,

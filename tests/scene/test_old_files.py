@@ -101,6 +101,9 @@ def test_it_bakes_alike(record, cleared):
         return [obj for obj in bpy.data.objects if obj.type == "CAMERA"]
 
     saved, saved_tracks = poses(), tracks()
+    for rig in rigs if format_of(record) < 3 else ():  # The chase camera now follows the body's offsets too.
+        if chase := rig.start.wheelcaster.delivery.made.chase_camera:
+            saved[:, cameras().index(chase) - len(cameras()), :3, 3] += rig.body.delta_location
     assert (
         len(rigs)
         == sum(role == "BODY" for path, role in record["settings"].items() if path.endswith(".role"))

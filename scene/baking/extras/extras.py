@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from typing import NamedTuple
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Object
 
 from ...blender.evaluation import layer_of
 from ...blender.hierarchy import indexed
@@ -20,7 +20,7 @@ from ...rig.reading import reading_parts
 from ...rig.rest_state import hand_back
 from ...rig.rigs import Rig
 from . import channels, collider, linked_channels, objects
-from .cameras import cameras
+from .cameras import filming, making
 from .lamps import beams, lamps
 from .shot import Shot
 from .tyres import skid_marks, smoke, squash
@@ -41,9 +41,9 @@ class _Extra(NamedTuple):
 _VEHICLE, _CHARACTER = ("VEHICLE",), ("CHARACTER",)
 # By the name of the switch in `delivery`, which is also that of the pointer in `delivery.made`.
 _EXTRAS = {
-    "eye_camera": _Extra(_CHARACTER, cameras.make_eye, cameras.key_eye),
-    "chase_camera": _Extra(_VEHICLE + _CHARACTER, cameras.make_chase, cameras.key_chase),
-    "onboard_camera": _Extra(_VEHICLE, cameras.make_onboard),
+    "eye_camera": _Extra(_CHARACTER, making.make_eye, clear=filming.unkey),
+    "chase_camera": _Extra(_VEHICLE + _CHARACTER, making.make_chase, clear=filming.unkey),
+    "onboard_camera": _Extra(_VEHICLE, making.make_onboard, clear=filming.unkey),
     "skid_marks": _Extra(_VEHICLE, skid_marks.make, skid_marks.update, empties=True),
     "smoke": _Extra(_VEHICLE, smoke.make, smoke.update, empties=True),
     "tyre_squash": _Extra(_VEHICLE, squash.make, squash.update, empties=True),
@@ -89,7 +89,8 @@ def deliver(shots: Sequence[Shot]) -> list[Note]:
 
 def deliver_traces(shots: Sequence[Shot]) -> list[Note]:
     """Call it last, once the user's NLA layers lie over the keys again."""
-    return [note for kind in _TRACES for note in _deliver(shots, kind)]
+    notes = [note for kind in _TRACES for note in _deliver(shots, kind)]
+    return notes + (filming.film_shots(shots[0].scene, shots) if shots else [])
 
 
 def withdraw(rigs: Sequence[Rig]) -> list[Note]:
@@ -101,18 +102,6 @@ def withdraw(rigs: Sequence[Rig]) -> list[Note]:
     with indexed():
         channels.clear(rigs)  # They go last, since a channel stays while a lamp's driver reads it.
     return notes
-
-
-def choose_camera(scene: Scene, rigs: Sequence[Rig]) -> None:
-    """Gives a scene without a camera one of the rigs'. A vehicle's wins, as only those are off by default."""
-    if scene.camera is None:
-        made = (
-            objects.find(rig, kind)
-            for rig in sorted(rigs, key=lambda rig: not rig.is_vehicle)
-            for kind in _EXTRAS
-            if kind.endswith("camera") and getattr(rig.start.wheelcaster.delivery, kind)
-        )
-        scene.camera = next(filter(None, made), None)
 
 
 def _wants(rig: Rig, kind: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Scene
 from mathutils import Matrix
 
-from ....physics import World
+from ....physics import CharacterSpec, VehicleSpec, World
 from ....physics.arrays import Floats
 from ....physics.rotations import apply
 from ...blender.clock import Clock, set_frame
@@ -83,15 +83,8 @@ class Shot:
     def outline(self) -> Floats:
         """(N, 3) points whose hull holds the rig at rest, wheels and all, in m from the ground under it."""
         actor = self.actor
-        corners = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], np.float64)
-        if isinstance(actor, CharacterActor):
-            angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-            ring = actor.spec.radius * np.column_stack([np.cos(angles), np.sin(angles)])
-            return np.array([(x, y, z) for x, y in ring for z in (0, actor.spec.height)])
-        assert isinstance(actor, VehicleActor)
-        spec = actor.build.spec
-        boxes = [corners * (w.width / 2, w.radius / 2, w.radius) + w.center for w in spec.wheels]
-        return np.concatenate([np.reshape(spec.hull, (-1, 3)), *boxes])
+        assert isinstance(actor, CharacterActor | VehicleActor)
+        return outline_of(actor.spec if isinstance(actor, CharacterActor) else actor.build.spec)
 
     def in_body(self, points: Floats) -> Floats:
         """From metres on the rig at rest, measured from the ground under it, to the body object's frame."""
@@ -102,3 +95,13 @@ class Shot:
         """From the world in metres to the frame with the given world matrix."""
         affine = np.array(parent, np.float64)
         return np.linalg.solve(affine[:3, :3], (points / self.actor.unit - affine[:3, 3]).T).T
+
+
+def outline_of(spec: VehicleSpec | CharacterSpec) -> Floats:
+    corners = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], np.float64)
+    if isinstance(spec, CharacterSpec):
+        angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+        ring = spec.radius * np.column_stack([np.cos(angles), np.sin(angles)])
+        return np.array([(x, y, z) for x, y in ring for z in (0, spec.height)])
+    boxes = [corners * (w.width / 2, w.radius / 2, w.radius) + w.center for w in spec.wheels]
+    return np.concatenate([np.reshape(spec.hull, (-1, 3)), *boxes])

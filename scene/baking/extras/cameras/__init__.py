@@ -1,1 +1,1 @@
-"""The cameras that a bake makes, and how they are aimed."""
+"""The cameras that film rigs. They are keyed from a rig's keys, in a bake and after a change of framing."""

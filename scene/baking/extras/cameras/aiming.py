@@ -1,4 +1,4 @@
-"""Headings, and how a camera trails them. The baked cameras and the view of a live drive share these."""
+"""Headings, and how a camera trails them. The view of a live drive uses these, one redraw at a time."""
 
 from math import asin, atan2, cos, exp, expm1, pi, sin
 from typing import NamedTuple

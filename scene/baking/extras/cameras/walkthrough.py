@@ -21,19 +21,18 @@ def applies_to(shot: Shot) -> bool:
     return shot.actor.follower is not None and shot.rig.start.wheelcaster.character.walkthrough
 
 
-def glide(shot: Shot) -> Floats:
+def glide(shot: Shot, interval: float) -> Floats:
     """Gives the eased place of the feet at each frame. What platforms do to it is not eased."""
     assert isinstance(shot.actor, CharacterActor)
     walked, grounded, radius = shot.walk.walked, shot.motion.grounded, shot.actor.spec.radius
     eased = [
-        walkthrough.glide(walked[stint], grounded[stint], shot.interval, radius)
-        for stint in shot.motion.stints
+        walkthrough.glide(walked[stint], grounded[stint], interval, radius) for stint in shot.motion.stints
     ]
     turns = rotations.about_z(shot.walk.turns)
     return shot.motion.positions + rotations.apply(turns, np.concatenate(eased) - walked)
 
 
-def gaze(shot: Shot, eyes: Floats) -> walkthrough.Gaze:
+def gaze(shot: Shot, eyes: Floats, interval: float) -> walkthrough.Gaze:
     """It looks ahead along the path, turned by the Look setting, unless Look has keys to follow."""
     actor = shot.actor
     assert isinstance(actor, CharacterActor) and actor.follower and actor.course
@@ -42,7 +41,7 @@ def gaze(shot: Shot, eyes: Floats) -> walkthrough.Gaze:
     if not actor.free_look:
         feet, grounded = shot.motion.positions, shot.motion.grounded
         for stint in shot.motion.stints:
-            own = (distances[stint], feet[stint], grounded[stint], shot.interval, actor.spec.height)
+            own = (distances[stint], feet[stint], grounded[stint], interval, actor.spec.height)
             ahead = walkthrough.look_ahead(itinerary, *own)
             headings[stint] = ahead.headings + actor.inputs.yaw
             pitches[stint] += ahead.pitches
@@ -52,7 +51,7 @@ def gaze(shot: Shot, eyes: Floats) -> walkthrough.Gaze:
         if (target := unless_deleted(settings.look_at)) and gaps.min() < 2 * actor.spec.radius:
             samples = runs(gaps <= gaps.min() + AT_MARK * actor.spec.radius)[0]
             sights.append(walkthrough.Sight(samples, _places(shot, target) - eyes))
-    return walkthrough.look_at(walkthrough.Gaze(np.unwrap(headings), pitches), sights, shot.interval)
+    return walkthrough.look_at(walkthrough.Gaze(np.unwrap(headings), pitches), sights, interval)
 
 
 def _places(shot: Shot, target: Object) -> Floats:
