@@ -22,6 +22,7 @@ DEEPEST_DROP = 3.0  # A character walks off a ledge that is up to this many time
 DROP_SPACING = 8  # Two regions are linked by one drop in each square of this many cells.
 LANDINGS = (1, 2, 4)  # A landing is looked for this many times a radius and a cell out from a ledge.
 LEVEL = 0.1  # Radii. A place this near the plane of a floor is on that floor.
+WIDENING = 1.25  # Each ellipse round the way to a goal is this many times as long as the last.
 HEAD_ON = -0.9  # A wall is met head on if its normal has less than this along the way.
 
 
@@ -37,12 +38,16 @@ class Flood:
         self._level = min(LEVEL * shape.radius, shape.spec.step_height) + TOUCH
         self._ledges: list[tuple[int, int]] = []  # the nodes and directions in which the walker falls
         self._tried_drops: set[tuple[int, ...]] = set()
-        self._spread = 0  # All nodes before this one have been spread from.
+        self._spread = 0  # All nodes before this one have been spread from, or are put off.
+        self._put_off: Nodes = np.empty(0, np.int32)
+        # With a goal it first fills the ellipse that holds every way there up to a length, then wider ones.
+        self.goal: tuple[Vec3, float] | None = None
+        self.covered = 0.0  # m; the length of the last ellipse that is full
         graph.add(np.array([walker.character.position]), 0.0, False, 0)
 
     @property
     def frontier(self) -> Nodes:
-        return np.arange(self._spread, self.graph.count, dtype=np.int32)
+        return np.concatenate([self._put_off, np.arange(self._spread, self.graph.count, dtype=np.int32)])
 
     def run(self, with_drops: bool = True) -> Iterator[None]:
         """Yields after each ring. It takes a drop only when there is nowhere else to walk."""
@@ -55,10 +60,16 @@ class Flood:
                     yield from self._rings()
 
     def _rings(self) -> Iterator[None]:
-        graph = self.graph
+        graph, widening, self.covered = self.graph, 1.0, 0.0
         while len(nodes := self.frontier):
-            self._spread = graph.count
-            is_near = np.hypot(*(graph.feet[nodes, :2] - graph.origin).T) <= self.distance
+            self._spread, out = graph.count, np.hypot(*(graph.feet[nodes, :2] - graph.origin).T)
+            if self.goal:
+                (x, y, _), length = self.goal
+                is_due = out + np.hypot(*(graph.feet[nodes, :2] - (x, y)).T) <= length * widening
+                nodes, out, self._put_off = nodes[is_due], out[is_due], nodes[~is_due]
+                if not len(nodes):
+                    self.covered, widening = length * widening, widening * WIDENING
+            is_near = out <= self.distance
             self.is_cut_short |= not is_near.all()
             # Within one direction no two nodes of a floor lead to the same cell.
             for direction in range(len(DIRECTIONS)):

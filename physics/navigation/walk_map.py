@@ -97,6 +97,15 @@ class WalkMap:
         """Whether the floor goes on past `distance`."""
         return self._flood.is_cut_short
 
+    @property
+    def covered(self) -> float:
+        """Every way to the goal of `aim` that is up to this many metres long is on the map."""
+        return self._flood.covered
+
+    def aim(self, goal: Vec3, length: float) -> None:
+        """Has `explore` begin with the ways to a goal that are up to that long, and go on to longer ones."""
+        self._flood.goal = goal, length
+
     def explore(self) -> Iterator[float]:
         """Grows the map, and yields a guess at the share done. The caller may stop, and go on later."""
         graph, share, limit = self._graph, 0.0, self.max_area

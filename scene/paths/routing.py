@@ -27,7 +27,8 @@ DETOUR = 25.0  # Heights. A way is looked for this much further from its origin 
 WIDEST_MAP = 150  # A first map has coarser cells if it would need more than so many to the destination.
 COARSEST = 8.0  # radii, of a cell
 MAX_DISTANCE = 4000.0  # radii, to the destination
-OVERRUN = 1.3  # A map that has come to the destination grows to this many times its area, for a better way.
+# A map grows until it has all ways up to this many times as long as the one found, and so many cells more.
+OVERRUN, SPARE = 1.05, 6
 # These are in radii.
 ASIDE = 0.08  # The curve keeps this near the route.
 LIFT = 0.1  # It lies this high above the floor, so that it is seen.
@@ -84,13 +85,14 @@ class Router:
         self.route = self._map.join(self.route, leg) if len(self.route) > 1 else leg
 
     def _search(self, walk_map: WalkMap, place: Vec3) -> Generator[float, None, Floats | None]:
-        enough = np.inf
+        spare, covered = SPARE * walk_map.cell, 0.0
+        walk_map.aim(place, OVERRUN * dist(walk_map.start, place) + 1.5 * spare)
         for share in self.site.explore(walk_map):
             yield share
-            if walk_map.area > enough:
-                break
-            if enough == np.inf and self._beside(walk_map, place):
-                enough = OVERRUN * walk_map.area
+            if walk_map.covered != covered:
+                covered, leg = walk_map.covered, self._leg(walk_map, walk_map.start, place)
+                if leg is not None and covered >= OVERRUN * _length(leg) + spare:
+                    return leg
         return self._leg(walk_map, walk_map.start, place)
 
     def _leg(self, walk_map: WalkMap, origin: Vec3, place: Vec3) -> Floats | None:
@@ -117,3 +119,7 @@ class Router:
         path.matrix_world = Matrix.Translation(origin / site.unit)
         ownership.stamp(path)
         return notes
+
+
+def _length(route: Floats) -> float:
+    return float(np.linalg.norm(np.diff(route[:, :2], axis=0), axis=1).sum())

@@ -160,3 +160,18 @@ def test_routes_through_the_inn_are_walked():
     reach = WalkMap(world, SPEC, inventory()["levels"]["fantasy_inn.glb"]["spawn"])
     assert np.ptp(reach.points[:, 2]) > 4  # It has found the cellar and the landing.
     assert len(failed_routes(world, SPEC, reach, 100)) <= 1
+
+
+def test_a_map_that_is_aimed_first_fills_the_ellipse_of_the_short_ways_and_in_the_end_all():
+    world, start, goal, length = world_with(room(4)), (-2, 0, 0), (2, 0, 0), 5.0
+    aimed, whole = WalkMap(world, SPEC, start, explore=False), WalkMap(world, SPEC, start)
+    aimed.aim(goal, length)
+    next(share for share in aimed.explore() if aimed.covered)
+
+    def ways(walk_map):
+        return sum(np.linalg.norm(walk_map.points - end, axis=1) for end in (start, goal))
+
+    assert aimed.covered == length and ways(aimed).max() <= length + 2 * aimed.cell
+    assert (ways(aimed) < 0.99 * length).sum() == (ways(whole) < 0.99 * length).sum()
+    list(aimed.explore())
+    assert aimed.area == approx(whole.area, rel=0.01)
