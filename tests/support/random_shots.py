@@ -313,6 +313,23 @@ def sliding_block(shot):
 
 
 @ingredient(HAPPENINGS)
+def speed_ramp(shot):
+    """It begins after any reset, whose frame the judge knows."""
+    scene = bpy.context.scene
+    for seconds, scale in ((0.95, 1), (1.1, shot.random.choice([0.02, 0.1, 0.5, 2]))):
+        scene.wheelcaster.time_scale = scale
+        scene.keyframe_insert("wheelcaster.time_scale", frame=shot.frame(seconds))
+
+
+@ingredient(HAPPENINGS)
+def rain(shot):
+    for obj in bpy.context.scene.objects:
+        obj.wheelcaster.wet = obj.type == "MESH" and not obj.parent
+        if obj.wheelcaster.role == "VEHICLE":
+            obj.wheelcaster.delivery.smoke = obj.wheelcaster.delivery.skid_marks = True
+
+
+@ingredient(HAPPENINGS)
 def locked_rig(shot):
     start = car(shot)
     api.bake([start])
