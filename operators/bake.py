@@ -9,8 +9,9 @@ from ..scene import baking, clear_bake
 from ..scene.blender.background import Work
 from ..scene.blender.hierarchy import indexed
 from ..scene.errors import SceneError
+from ..scene.rig.crowd import crowd_of, people_among, people_text
 from ..scene.rig.rigs import find_role, find_start, roots_in
-from ..scene.rig.traffic import cars_among, cars_text, group_of, is_traffic
+from ..scene.rig.traffic import cars_among, cars_text, group_of, is_background
 from . import SceneOperator
 from .jobs import JobOperator
 
@@ -34,7 +35,8 @@ def _starts(context: Context, selected_only: bool) -> list[Object]:
         raise SceneError("No vehicle or character is selected. Select any part of one.")
     with indexed():
         groups = {group_of(car) for car in cars_among(filter(None, chosen))}
-    chosen.update(car for group in groups for car in cars_among(group.objects))
+        groups.update(map(crowd_of, people_among(filter(None, chosen))))
+    chosen.update(each for group in groups for each in filter(is_background, group.objects))
     return [start for start in starts if start in chosen]
 
 
@@ -63,9 +65,11 @@ class WHEELCASTER_OT_bake(JobOperator):
         yield from job.simulate()
         job.write()
         baked = [motion.rig.start for motion in job.motions]
-        names = [start.name for start in baked if not is_traffic(start)]
+        names = [start.name for start in baked if not is_background(start)]
         if cars := cars_among(baked):
             names.append(f"{cars_text(len(cars))} of traffic")
+        if people := people_among(baked):
+            names.append(people_text(len(people)))
         if names:
             self.report({"INFO"}, f"Baked {', '.join(names)}")
         self.warn(job.notes)

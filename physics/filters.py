@@ -132,15 +132,15 @@ def fade_out(value: float, slope: float, bend: float, t: float) -> tuple[float, 
 
 
 def thinned(
-    times: Floats, values: Floats, error: float, counts: Flags | bool = True
-) -> tuple[Floats, Floats]:
-    """Few of the samples, whose straight lines pass within `error` of each that `counts`."""
-    kept = np.zeros(len(times), bool)
+    times: Floats, values: Floats, error: float, counts: Flags | bool = True, needed: Flags | bool = False
+) -> Flags:
+    """Picks the `needed` samples and a few more, whose lines pass within `error` of each that `counts`."""
+    kept = np.zeros(len(times), bool) | needed
     kept[[0, -1]] = True
     while (misses := np.abs(np.interp(times, times[kept], values[kept]) - values) * counts).max() > error:
         worst = np.maximum.reduceat(misses, np.flatnonzero(kept))[kept.cumsum() - 1]
         kept |= (misses == worst) & (misses > error)
-    return times[kept], values[kept]
+    return kept
 
 
 def runs(flags: Flags) -> list[slice]:

@@ -1,6 +1,7 @@
 """Blender data to physics and back. Only the names exported here are public."""
 
 from .api.cameras import add_camera, cut_here, update_cameras
+from .api.crowds import add_crossing, add_crowd, add_door
 from .api.directing import add_lane, add_mark, add_path, follow, route_to
 from .api.results import BakeImpact, BakeResult, bake, clear_bake, export_rig, is_stale
 from .api.rigs import (
@@ -28,6 +29,9 @@ __all__ = [
     "add_bus_stop",
     "add_camera",
     "add_character",
+    "add_crossing",
+    "add_crowd",
+    "add_door",
     "add_lane",
     "add_mark",
     "add_path",

@@ -7,6 +7,7 @@ from bpy.types import Context, Object, UILayout
 
 from ..scene.paths.owners import directed_rig
 from ..scene.rig import towing
+from ..scene.rig.crowd import is_in_crowd
 from ..scene.rig.rigs import find_start
 from ..scene.rig.traffic import STREET_ROLES, is_road, is_traffic, may_be_road
 from . import RigPanel, SidebarPanel, draw_group, paths, rigging, split_layout, traffic, trailers
@@ -52,7 +53,9 @@ def _draw_adding(layout: UILayout, context: Context) -> None:
     row = column.row(align=True)
     row.operator("wheelcaster.add_street", icon="HOME")
     row.operator("wheelcaster.draw_lane", icon="GREASEPENCIL")
-    column.operator("wheelcaster.add_proving_ground", icon="MESH_GRID")
+    row = column.row(align=True)
+    row.operator("wheelcaster.add_crowd", icon="COMMUNITY")
+    row.operator("wheelcaster.add_proving_ground", text="Proving Ground", icon="MESH_GRID")
     rigging.draw_model(layout, context)
     layout.operator("wheelcaster.walk_from_here", icon="VIEW_CAMERA")
 
@@ -85,6 +88,8 @@ class WHEELCASTER_PT_move(SidebarPanel):
             traffic.draw_road(layout, context, obj)
         elif is_traffic(start):
             traffic.draw_traffic(layout, start)
+        elif is_in_crowd(start):
+            traffic.draw_crowd(layout, start)
         elif towing.is_trailer(start) or towing.tractor_of(start):
             trailers.draw_tractor(layout, start)
         else:

@@ -1,7 +1,8 @@
-"""The parts of the Move panel for a curve, a road, its furniture or a car of the traffic."""
+"""The parts of the Move panel for a curve, a road, its furniture, the traffic or a crowd."""
 
-from bpy.types import Context, Object, UILayout
+from bpy.types import Collection, Context, Object, UILayout
 
+from ..scene.rig.crowd import crowd_of, is_in_crowd, people_among, people_text
 from ..scene.rig.rigs import find_role, find_start
 from ..scene.rig.traffic import STREET_ROLES, cars_among, cars_text, group_of, is_road, is_traffic, listed
 from ..scene.settings.roads import road_fields
@@ -13,6 +14,9 @@ def draw_road(layout: UILayout, context: Context, obj: Object) -> None:
     if settings.role == "STOP_LINE":
         layout.use_property_decorate = True
         layout.prop(settings.traffic, "stop")
+        return
+    if settings.role in ("CROSSING", "DOOR"):
+        _draw_for_people(layout, "crowd")
         return
     if settings.role == "BUS_STOP":
         layout.prop(settings.bus_stop, "dwell")
@@ -43,17 +47,32 @@ def _draw_furnishing(layout: UILayout) -> None:
         row.operator(f"wheelcaster.add_{name.lower().replace(' ', '_')}", text=name)
 
 
+def _draw_for_people(layout: UILayout, *more: str) -> None:
+    row = layout.row(align=True)
+    for name in (*more, "crossing", "door"):
+        row.operator(f"wheelcaster.add_{name}", text=name.title())
+
+
 def draw_traffic(layout: UILayout, start: Object) -> None:
     group = group_of(start)
+    _draw_members(layout, group, cars_text(len(cars_among(group.objects))), "remove_traffic")
+    _draw_furnishing(layout)
+
+
+def draw_crowd(layout: UILayout, start: Object) -> None:
+    group = crowd_of(start)
+    _draw_members(layout, group, people_text(len(people_among(group.objects))), "remove_crowd")
+    _draw_for_people(layout)
+
+
+def _draw_members(layout: UILayout, group: Collection, count: str, remover: str) -> None:
     row = layout.row(align=True)
-    text = f"{group.name}: {cars_text(len(cars_among(group.objects)))}"
-    row.label(text=text, icon="OUTLINER_COLLECTION", translate=False)
+    row.label(text=f"{group.name}: {count}", icon="OUTLINER_COLLECTION", translate=False)
     row.prop(
         group.wheelcaster, "lock_bake", text="", icon="LOCKED" if group.wheelcaster.lock_bake else "UNLOCKED"
     )
-    row.operator("wheelcaster.remove_traffic", text="", icon="TRASH")
+    row.operator(f"wheelcaster.{remover}", text="", icon="TRASH")
     layout.prop(group.wheelcaster, "speed")
-    _draw_furnishing(layout)
 
 
 class WHEELCASTER_PT_traffic(RigPanel):
@@ -83,4 +102,20 @@ class WHEELCASTER_PT_traffic(RigPanel):
         layout.operator("wheelcaster.drive", text="Drive It Away", icon="PLAY")
 
 
-CLASSES = (WHEELCASTER_PT_traffic,)
+class WHEELCASTER_PT_person(RigPanel):
+    bl_label = "This Person"
+    bl_parent_id = "WHEELCASTER_PT_move"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        start = find_start(context.object)
+        return start is not None and is_in_crowd(start)
+
+    def draw_rig(self, _context: Context, start: Object) -> None:
+        self.layout.prop(start.wheelcaster, "target_speed", text="Speed (m/s)")
+        draw_group(self.layout, start.wheelcaster.crowd, "stands", "party", "seed")
+        self.layout.operator("wheelcaster.leave_crowd", icon="ARMATURE_DATA")
+
+
+CLASSES = (WHEELCASTER_PT_traffic, WHEELCASTER_PT_person)

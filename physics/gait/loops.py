@@ -128,19 +128,29 @@ class GaitLoops:
         world = [sole @ turns + positions[:, None] * (1, 1, 0) for sole in soles]
         play.shifts[:, :2] = np.clip(_held(world, down, DRIFT_BLUR / interval), -SWAY * size, SWAY * size)
 
-        def under(points: Floats, keys: Flags) -> Floats:
-            places = points[keys] * (1, 1, 0) + (play.shifts + positions * (0, 0, 1))[keys]
-            cells = (places / (GRAIN * size)).round() @ (1, 1e5, 1e10)
-            _, firsts, owners = np.unique(cells, return_index=True, return_inverse=True)
-            return ground(places[firsts])[owners] - points[keys, 2]
+        # The ground is taken to be level wherever the track is, for some way ahead and behind.
+        gone, risen = ways.cumsum(), np.abs(moves[:, 2]).cumsum()
+        is_uneven = (
+            np.interp(gone + size, gone, risen) - np.interp(gone - size, gone, risen) > FLUSH * size / 4
+        )
+
+        def under(points: Floats) -> Floats:
+            places = points * (1, 1, 0) + play.shifts + positions * (0, 0, 1)
+            if is_uneven.any():
+                cells = (places[is_uneven] / (GRAIN * size)).round() @ (1, 1e5, 1e10)
+                _, firsts, owners = np.unique(cells, return_index=True, return_inverse=True)
+                places[is_uneven, 2] = ground(places[is_uneven][firsts])[owners]
+            return (places - points)[:, 2]
 
         levels = np.empty(down.shape)
         for level, own, sole, stance in zip(levels, world, soles, down, strict=True):
             low = sole[stance if stance.any() else ~stance].mean(axis=0)
             ends = [own[:, (way * low[:, 1] - low[:, 2]).argmax()] for way in (-1, 1)]  # the toe and the heel
             stance[[0, -1]] = True
-            rests = np.max([under(end, stance) for end in ends], axis=0)
-            level[:] = _stepped(rests + np.min(ends, axis=0)[stance, 2], stance)
+            rests = np.max([under(end) for end in ends], axis=0)
+            level[:] = _stepped((rests + np.min(ends, axis=0)[:, 2])[stance], stance)
+            # A foot in the air is lifted over whatever it would still brush.
+            level -= smooth_below(np.minimum(level - rests, 0) * ~stance, HIP_BLUR / 2 / interval) * ~stance
         base, lowest = smooth_below(levels.min(axis=0), HIP_BLUR / interval), _lowest(soles)
         if self._layers and (levels - base).max() > FLUSH * size:
             lifts = wanted = np.where(levels - base > FLUSH * size, levels - base, 0.0)

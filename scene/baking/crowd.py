@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Action, Object, Scene
 
 from ...physics import World
-from ...physics.arrays import Floats
+from ...physics.arrays import Flags, Floats
 from ...physics.filters import resampled, thinned
 from ...physics.gait.loops import GaitLoops, LoopPlay
 from ...physics.vectors import DOWN
@@ -26,12 +26,12 @@ from ..rig import ownership
 from ..rig.loop_tracks import LOOP, discard_loops
 from ..rig.reading import reading_parts
 from ..rig.rest_state import seal, take_over
-from ..rig.rigs import descendants
 from .motion import Motion
 
 LENGTH = 48  # frames in the action of every loop
 STEP_REACH = (0.4, 0.6)  # m above and below a person's track, within which a foot finds the ground
 TIME_ERROR, WEIGHT_ERROR = 2e-4, 0.004  # of a loop, and of a strip's influence, for leaving out keys
+BODY_ERROR = 3e-4  # the same for a body's location, and for the parts of its quaternion
 
 
 class SharedLoops:
@@ -97,8 +97,10 @@ class SharedLoops:
         for (name, action), weights in strips:
             if weights.any():
                 played = idled if name == "Idle" else cycles
-                curves = thinned(times.frames, played * LENGTH, TIME_ERROR * LENGTH, weights > 0)
-                influence = thinned(times.frames, weights, WEIGHT_ERROR)
+                kept = thinned(times.frames, played, TIME_ERROR, weights > 0)
+                curves = times.frames[kept], played[kept] * LENGTH
+                kept = thinned(times.frames, weights, WEIGHT_ERROR)
+                influence = times.frames[kept], weights[kept]
                 blend = "REPLACE" if name in ("Idle", "Walk") else "ADD"
                 animation.add_loop(armature, f"Crowd {name}", action, blend, curves, influence)
         return replace(motion, positions=motion.positions + shifts * scale)
@@ -132,18 +134,23 @@ def key_people(
     return walked, notes
 
 
+def write_thinned(owner: Object, path: str, index: int, frames: Floats, values: Floats, held: Flags) -> None:
+    """Keys a person's body. Its way is smooth, so few keys give it closely."""
+    held = np.broadcast_to(held, len(frames))
+    kept = thinned(frames, values, BODY_ERROR, needed=held | np.roll(held, 1))
+    animation.write_changes(owner, path, index, frames[kept], values[kept], held[kept])
+
+
 def _chances(motion: Motion) -> list[float]:
     return list(np.random.default_rng(motion.rig.start.wheelcaster.crowd.seed).random(3))
 
 
 def _build_of(motion: Motion, armature: Object) -> object:
-    """All that the loops are read from, but for the size."""
+    """All that the loops are read from, but for the size. Skins on one armature have the same feet."""
     rig = motion.rig
-    meshes = frozenset(part.data for part in descendants(rig.body) if part.vertex_groups or part.parent_bone)
     place = np.array(rig.in_body(armature)).round(5) + 0.0
     return (
         armature.data,
-        meshes,
         place.tobytes(),
         rna.values(rig.start.wheelcaster.clips, rna.SettingKind.SETUP),
     )

@@ -25,7 +25,7 @@ STEEPEST_TREAD = 0.5  # A foot lies along a face whose normal has at least this 
 def key_figure(shot: Shot, library: ClipLibrary) -> tuple[Shot, list[Note]]:
     """The armature must be free of an earlier bake's keys. Gives the shot with its `head`, and notes."""
     actor, start = shot.actor, shot.rig.start
-    if not isinstance(actor, CharacterActor) or not has_figure(start):
+    if not isinstance(actor, CharacterActor) or shot.motion.background or not has_figure(start):
         return shot, []
     try:
         body, clips, notes = read_rig_figure(shot.rig, actor.size, library)

@@ -20,7 +20,7 @@ from ..rig import linking, towing
 from ..rig.reading import reading_parts, reading_rigs
 from ..rig.riding import as_mounts, carrying_body, is_passenger, with_rider
 from ..rig.rigs import Rig, descendants, roots_in
-from ..rig.traffic import cars_among, is_traffic, listed, with_all_traffic
+from ..rig.traffic import cars_among, is_background, listed, with_all_traffic
 from ..scenery.libraries import check_whole
 from ..simulate.impacts import Touch
 from ..simulate.recording import RecordedSimulation
@@ -30,7 +30,7 @@ from ..status import record_bake
 from .audit import Audit, one_for_each_event
 from .extras import cameras_on, choose_camera, collider, film_cleared
 from .keys import clear_keys, write_motions
-from .motion import KeyTimes, Motion, actor_motion, traffic_motions
+from .motion import KeyTimes, Motion, actor_motion, crowd_motions, traffic_motions
 from .performance import perform
 from .resuming import KeySample, sample_resumed
 from .signal_heads import heads_of, write_signals
@@ -131,6 +131,7 @@ class Bake:
             told = simulation.scenery.warnings + simulation.impacts.notes()
             told += [note for each in self.motions if not each.background for note in each.actor.notes]
             told += simulation.traffic.notes() if simulation.traffic else []
+            told += simulation.crowd.notes() if simulation.crowd else []
             audited = audit.notes(self.motions)
             self.notes += one_for_each_event(told, audited, self.motions, self.touches, scene)
 
@@ -146,6 +147,11 @@ class Bake:
             motions[start] = perform(simulated[start], ahead)
         for start in filter(towing.tractor_of, list(motions)):
             motions[start] = replace(motions[start], leader=motions[towing.combination(start)[0]])
+        if simulation.crowd:
+            people = crowd_motions(
+                simulation.crowd.actors, times, [each.crowd for each in samples if each.crowd]
+            )
+            motions |= {motion.rig.start: motion for motion in people}
         if not simulation.traffic:
             return list(motions.values())
         states = [sample.traffic for sample in samples if sample.traffic]
@@ -254,12 +260,12 @@ def _skipped(starts: Sequence[Object], error: RigError) -> Note:
 def _unlocked(starts: Sequence[Object]) -> tuple[list[Object], list[Note]]:
     locked = towing.locked_among(starts)
     causes = {True: "has Lock Bake on", False: "is hitched to a locked rig"}
-    rigs = (each for each in locked if not is_traffic(each))
+    rigs = (each for each in locked if not is_background(each))
     notes = [
         Note(f'"{each.name}" {causes[each.wheelcaster.lock_bake]}, and was left as it is.', Kind.LOCKED, each)
         for each in rigs
     ]
-    if cars := cars_among(locked):
+    if cars := list(filter(is_background, locked)):
         notes.append(
             Note(
                 f"Lock Bake is on for {listed(cars)}, so those keys were left as they are.",

@@ -16,6 +16,7 @@ from ..rig.rest_state import hand_back, seal, take_over
 from ..rig.riding import with_rider
 from ..rig.rigs import Rig, descendants
 from . import extras
+from .crowd import key_people, write_thinned
 from .extras import collider
 from .figure import key_figure
 from .layers import under_layers
@@ -38,8 +39,12 @@ def write_motions(scene: Scene, world: World, motions: Sequence[Motion]) -> list
     with under_layers(members, notes):
         notes += [note for obj in held if obj not in moving for note in hand_back(obj)]
         notes += extras.prepare(shots)
+        walked, more = key_people(scene, world, motions, library)
+        notes += more
         for index, motion in enumerate(motions):
-            notes += write_keys(motion, transforms[index])
+            notes += write_keys(
+                motion, transforms_of(walked[motion]) if motion in walked else transforms[index]
+            )
             shots[index], more = key_figure(shots[index], library)
             notes += more + pose_rider(motion.rig, library, shots[index], transforms[index])
         notes += extras.deliver(shots)
@@ -62,7 +67,7 @@ def write_keys(motion: Motion, transforms: Sequence[TransformTrack]) -> list[Not
     frames, notes = motion.times.frames, []
     for each in transforms:
         sparse = animation.write_changes if each.obj == motion.rig.body else animation.write_unless_constant
-        write = sparse if motion.background else animation.write_curve
+        write = (write_thinned if motion.walk else sparse) if motion.background else animation.write_curve
         notes += take_over(each.obj)
         each.apply()
         for data_path, rows in (("location", each.locations), (each.rotation_path, each.rotations)):

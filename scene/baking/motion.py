@@ -17,6 +17,7 @@ from mathutils import Matrix
 
 from ...physics.arrays import Flags, Floats, Integers
 from ...physics.character.platforms import Anchor
+from ...physics.crowd import CrowdState
 from ...physics.filters import resampled, resampled_rotations
 from ...physics.gait import JointPoses
 from ...physics.rotations import to_matrices
@@ -26,7 +27,7 @@ from ..blender.time_map import TimeMap
 from ..rig.inputs import InputReader
 from ..rig.poses import Pose, TransformTrack, WheelMotion
 from ..rig.rigs import Rig
-from ..simulate.actors import Actor
+from ..simulate.actors import Actor, CharacterActor
 from ..simulate.traffic.fleet import TrafficCar
 
 
@@ -233,6 +234,39 @@ def traffic_motions(
             wheels=_rolling(car, state, centers, angles, dials.loads),
             drive=DriveMotion(dials.rpm, dials.gear, dials.throttle, dials.brake, zeros, dials.steer),
             background=BackgroundParts(car.counterparts, parts),
+        )
+
+
+def crowd_motions(
+    actors: Sequence[CharacterActor], times: KeyTimes, states: Sequence[CrowdState]
+) -> Iterator[Motion]:
+    """From the state of all people at each key."""
+    every, zeros = (
+        CrowdState(*(np.stack(each, axis=1) for each in zip(*states, strict=True))),
+        np.zeros(len(states)),
+    )
+    wheels, platforms = WheelMotion.of([()] * len(states)), [None] * len(states)
+    for actor, (positions, headings, walked, speeds, shown) in zip(
+        actors, zip(*every, strict=True), strict=True
+    ):
+        looks = np.column_stack([headings, zeros])
+        yield Motion(
+            actor.rig,
+            actor,
+            actor.controls,
+            times,
+            [actor.rig.start.matrix_world.copy()],
+            positions=positions,
+            rotations=np.column_stack([np.cos(headings / 2), zeros, zeros, np.sin(headings / 2)]),
+            speeds=speeds,
+            grounded=zeros == 0,
+            hidden=~shown,
+            resets=np.diff(shown, prepend=shown[0]).cumsum(),
+            impacts=zeros,
+            indicators=zeros,
+            wheels=wheels,
+            walk=WalkMotion(zeros + actor.spec.height, looks, walked, positions, zeros, platforms),
+            background=BackgroundParts({}, ()),
         )
 
 

@@ -7,6 +7,7 @@ from itertools import takewhile
 from math import ceil
 from typing import NamedTuple
 
+from ...physics.crowd import CrowdState
 from ...physics.traffic import State
 from ..blender.clock import STEPS_PER_SECOND
 from ..rig.poses import Pose, between
@@ -21,6 +22,7 @@ class KeySample(NamedTuple):
     seconds: float  # of action
     poses: list[Pose]  # of each actor
     traffic: State | None
+    crowd: CrowdState | None = None
 
 
 class RecordedRun(NamedTuple):
@@ -65,8 +67,13 @@ def _sample(simulation: RecordedSimulation, seconds: Sequence[float]) -> Iterato
         if share <= 1 - _SAME_MOMENT:
             steps = zip(simulation.actors, before, after, strict=True)
             now = [actor.clear_of_ground(between(a, b, share)) for actor, a, b in steps]
-        run = simulation.traffic
-        yield KeySample(moment, now, run.traffic.state_at(moment) if run else None)
+        run, crowd = simulation.traffic, simulation.physics.crowd
+        yield KeySample(
+            moment,
+            now,
+            run.traffic.state_at(moment) if run else None,
+            crowd.state_at(moment) if crowd else None,
+        )
 
 
 def _resume(simulation: RecordedSimulation, seconds: Sequence[float]) -> list[KeySample]:

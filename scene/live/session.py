@@ -8,6 +8,7 @@ from math import ceil, floor, inf
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
+from ...physics.vectors import from_rotation_vector
 from ..baking.job import LONGEST_BAKE, Bake, check_editable
 from ..blender.clock import STEP, STEPS_PER_SECOND, Clock, current_frame, extend_range, set_frame
 from ..blender.hierarchy import indexed
@@ -23,8 +24,9 @@ from ..rig.poses import Pose, between
 from ..rig.reading import reading_rigs
 from ..rig.rigs import Rig, find_start, starts_in
 from ..rig.towing import combination, tractor_of
-from ..rig.traffic import is_traffic
+from ..rig.traffic import is_background
 from ..simulate.actors import Actor, CharacterActor
+from ..simulate.crowd import CrowdRun
 from ..simulate.interaction import interacting_rigs
 from ..simulate.simulation import SceneSimulation, go_to_frame
 from ..simulate.traffic.fleet import show_cars
@@ -41,7 +43,7 @@ def start_to_drive(scene: Scene, active: Object | None) -> Object:
     starts = starts_in(scene)
     if (start := find_start(active)) in starts:
         return combination(start)[0]
-    starts = [each for each in starts if not (tractor_of(each) or is_traffic(each))] or starts
+    starts = [each for each in starts if not (tractor_of(each) or is_background(each))] or starts
     if not starts:
         raise no_rig_error(scene)
     if len(starts) > 1:
@@ -185,6 +187,8 @@ class Session:
                 figure.show(pose, seconds)
         if not self._is_traffic_free:
             self._show_traffic(share)
+        if self.simulation.crowd:
+            self._show_crowd(self.simulation.crowd, max(self.simulation.steps - 1 + share, 0.0) * STEP)
         resets, self.pose = self.pose.resets, poses[self.actor]
         if self.pose.resets != resets:
             self.pilot.cut()
@@ -198,6 +202,17 @@ class Session:
             for row, car in run.plain.items():
                 self._saved.show_body(car.rig.body, state.shown[row])
             show_cars(run.plain, state, self._after[self.actor].position)
+
+    def _show_crowd(self, run: CrowdRun, seconds: float) -> None:
+        """Their legs go on as in the last bake."""
+        assert self._saved
+        state = run.crowd.state_at(seconds)
+        for actor, place, heading, shown in zip(
+            run.actors, state.positions.tolist(), state.headings.tolist(), state.shown, strict=True
+        ):
+            self._saved.show_body(actor.rig.body, shown)
+            pose = Pose(place, from_rotation_vector((0.0, 0.0, heading)), 0.0, True, 0)
+            actor.binding.show(pose, actor.rig.start.matrix_world)
 
 
 def _check(scene: Scene, rig: Rig, last_frame: float) -> None:

@@ -8,16 +8,16 @@ from bpy.types import Depsgraph, Object, PropertyGroup, ViewLayer
 
 from ..blender.evaluation import evaluated
 from .rigs import model_start, starts_in
-from .traffic import cars_among, furniture_in
+from .traffic import furniture_in, is_background
 
 
 def reading_rigs(layer: ViewLayer) -> AbstractContextManager[Depsgraph]:
     """Within the block, the scene's rigs, furniture and all that their settings point to are evaluated.
 
-    Of most cars of traffic only the start is read, so the parts of the others need `reading_parts`.
+    Of traffic and crowds only the start is read, so the parts of the others need `reading_parts`.
     """
     starts = starts_in(layer.id_data)
-    cars = set(cars_among(starts))
+    cars = set(filter(is_background, starts))
     objects = _members({start for start in starts if start not in cars})
     return evaluated(layer, {*objects, *cars, *furniture_in(layer.id_data)})
 

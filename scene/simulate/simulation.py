@@ -17,12 +17,14 @@ from ..errors import RigError, SceneError, blaming
 from ..paths.moving import at_first_frame, read_carriage
 from ..paths.path_settings import having_read, read_all_lines
 from ..rig import towing
+from ..rig.crowd import is_in_crowd
 from ..rig.cues import Cue, frame_of, relative_marks
 from ..rig.inputs import InputReader, Inputs
 from ..rig.rigs import Rig
 from ..rig.traffic import cars_among, is_traffic
 from ..scenery import Scenery
 from .actors import Actor, CharacterActor, VehicleActor, hitch_all
+from .crowd import CrowdRun
 from .delays import Delay
 from .impacts import ImpactRecorder
 from .interaction import interacting_rigs, played_back_rigs
@@ -57,6 +59,7 @@ class SceneSimulation:
 
     meets_others = True  # whether the rigs that are not simulated play back in it
     traffic: TrafficRun | None
+    crowd: CrowdRun | None
     _baked_traffic: TrafficPlayback | None
 
     def __init__(
@@ -68,7 +71,7 @@ class SceneSimulation:
         subject: Object | None = None,
         waiting: tuple[Cue, ...] = (),
     ) -> None:
-        """The `subject` gets an actor even if it is a car of the traffic.
+        """The `subject` gets an actor even if it is in the traffic or in a crowd.
 
         With marks `waiting` for it, this is a rehearsal that meets no other rig.
         """
@@ -113,6 +116,8 @@ class SceneSimulation:
         self.impacts = ImpactRecorder(actor.body for actor in self.actors)
         if self.traffic:
             self.traffic.enter(self.physics, self.impacts)
+        if self.crowd:
+            self.crowd.enter(self.physics)
 
     def _resolve_cues(self, scene: Scene, view_layer: ViewLayer, actor: Actor) -> None:
         """Gives a time to each mark that counts from another. That holds whatever the rig's own offset is."""
@@ -140,9 +145,9 @@ class SceneSimulation:
     def _read_rigs(
         self, scene: Scene, depsgraph: Depsgraph, subject: Object | None, may_change_frame: bool
     ) -> None:
-        """Sorts the rigs into actors, traffic and those that play back."""
-        own, cars = _split(self.starts)
-        others, baked_cars = _split(
+        """Sorts the rigs into actors, traffic, crowds and those that play back."""
+        own, cars, people = _split(self.starts, subject)
+        others, baked_cars, baked_people = _split(
             () if self._waiting or not self.meets_others else played_back_rigs(scene, self.starts)
         )
         self.actors: list[Actor] = []
@@ -161,13 +166,18 @@ class SceneSimulation:
             with suppress(SceneError):  # A broken rig is reported when it is baked itself.
                 self.playbacks.append(Playback(scene, Rig.of(start), depsgraph, may_change_frame))
         self.traffic, self._baked_traffic = None, None
-        if baked_cars:
-            self._baked_traffic = TrafficPlayback(scene, baked_cars, depsgraph, may_change_frame)
+        self.crowd = CrowdRun(scene, people, depsgraph) if people else None
+        if baked_cars or baked_people:
+            self._baked_traffic = TrafficPlayback(
+                scene, baked_cars, baked_people, depsgraph, may_change_frame
+            )
         if cars:
             self.traffic = TrafficRun(scene, cars, depsgraph, bool(own), subject, may_change_frame)
             self.actors += self.traffic.actors
         meeting = (
-            sum(actor.collides for actor in self.actors) + len(self.playbacks) + len([*cars, *baked_cars])
+            sum(actor.collides for actor in self.actors)
+            + len(self.playbacks)
+            + len([*cars, *baked_cars, *people, *baked_people])
         )
         hitched = {
             each for start in own if (tractor := towing.tractor_of(start)) for each in (start, tractor)
@@ -198,6 +208,7 @@ class SceneSimulation:
         """Whether the physics, the impacts and the actors' states hold all that a step changes."""
         if (
             self._delays
+            or self.crowd
             or (self._strays and self._strays.found)
             or any(each.follower and each.follower.carriage for each in self.actors)
         ):
@@ -278,6 +289,8 @@ def _actor(scene: Scene, rig: Rig, depsgraph: Depsgraph, is_at_first_frame: bool
     return actor
 
 
-def _split(starts: Sequence[Object]) -> tuple[list[Object], list[Object]]:
-    """Returns the rigs that are not in the traffic, and those that are."""
-    return [start for start in starts if not is_traffic(start)], cars_among(starts)
+def _split(starts: Sequence[Object], subject: Object | None = None) -> tuple[list[Object], ...]:
+    """Returns the rigs that are on their own, the cars of the traffic, and the people of crowds."""
+    people = {start for start in starts if start != subject and is_in_crowd(start)}
+    own = [start for start in starts if not (is_traffic(start) or start in people)]
+    return own, cars_among(starts), sorted(people, key=lambda start: start.name)

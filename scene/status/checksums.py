@@ -5,6 +5,7 @@ A sum is the same at every frame, and after saving, undoing, renaming, selecting
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -37,6 +38,8 @@ class Checksums:
         self._scene, self._present = scene, set(scene.objects)
         self._known: dict[ID, BlockSum] = {}
         self._links: dict[ID, int] = {}
+        # The people of a crowd share a few meshes.
+        self._layers, self._weights = map(lru_cache(maxsize=256), (_layers_of, _weights_of))
 
     def of(self, blocks: Iterable[ID | None]) -> int:
         """Of these data-blocks and all that they depend on, in any order."""
@@ -138,13 +141,9 @@ class Checksums:
         if render.use_simplify:
             own.add([getattr(render, name) for name in dir(render) if name.startswith("simplify_")])
         if obj.type == "MESH":
-            mesh = obj.data.copy() if obj.data.is_editmode else obj.data  # Edit Mode hides the attributes.
-            own.add(read(mesh.edges, "vertices", np.int32, 2), *attribute_values(mesh))
-            if mesh != obj.data:
-                bpy.data.meshes.remove(mesh)
+            own.add(*self._layers(obj.data))
             if obj.vertex_groups:
-                weights = [(g.group, g.weight) for vertex in obj.data.vertices for g in vertex.groups]
-                own.add(obj.vertex_groups.keys(), np.array(weights))
+                own.add(obj.vertex_groups.keys(), self._weights(obj.data))
         if any(each.type in ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM") for each in obj.modifiers):
             for other in self._scene.objects:
                 if any(each.type == "COLLISION" for each in other.modifiers):
@@ -152,6 +151,18 @@ class Checksums:
                 if other.field and other.field.type != "NONE":
                     own.members.append(other)
                     own.add_struct(other.field)
+
+
+def _layers_of(mesh: Mesh) -> Any:
+    shown = mesh.copy() if mesh.is_editmode else mesh  # Edit Mode hides the attributes.
+    layers = [read(shown.edges, "vertices", np.int32, 2), *attribute_values(shown)]
+    if shown != mesh:
+        bpy.data.meshes.remove(shown)
+    return layers
+
+
+def _weights_of(mesh: Mesh) -> Any:
+    return np.array([(each.group, each.weight) for vertex in mesh.vertices for each in vertex.groups])
 
 
 def of_playback(body: Object) -> int:

@@ -16,7 +16,7 @@ from ..blender.clock import Clock, frame_range
 from ..blender.movement import may_move
 from ..blender.time_map import TimeMap
 from ..rig.rigs import find_start
-from ..rig.traffic import is_traffic
+from ..rig.traffic import is_background, is_traffic
 from ..scenery.gravity import gravity_of
 from .checksums import of_playback
 from .sources import Sources
@@ -35,7 +35,9 @@ class Neighbours:
         self._sums = np.array(list(sums), np.int64)
         unit = self._scene.unit_settings.scale_length
         self._boxes = np.reshape([_box(*each, unit) for each in sources.bodies.items()], (-1, 2, 3))
-        self._meets = np.array([s.wheelcaster.collide_with_rigs or is_traffic(s) for s in self._starts], bool)
+        self._meets = np.array(
+            [s.wheelcaster.collide_with_rigs or is_background(s) for s in self._starts], bool
+        )
         self._ties = {start: _ties(start) for start in self._starts}
         self._tied: dict[object, list[int]] = defaultdict(list)
         for index, start in enumerate(self._starts):
@@ -80,7 +82,12 @@ def _ties(start: Object) -> set[object]:
     stored = rna.walk(start.wheelcaster, ~rna.SettingKind.RECORD, only_set=True)
     targets = (value for _, _, value in stored if isinstance(value, Object) and value.type != "CURVE")
     carrier = find_start(start.parent) or start
-    return {start, carrier, *(find_start(obj) or obj for obj in targets), *["traffic"] * is_traffic(start)}
+    return {
+        start,
+        carrier,
+        *(find_start(obj) or obj for obj in targets),
+        *["background"] * is_background(start),
+    }
 
 
 def _box(start: Object, body: Object, unit: float) -> Floats:

@@ -40,7 +40,9 @@ class Audit:
         self._cars = simulation.traffic.plain if simulation.traffic else {}
         self._names = [actor.name for actor in simulation.actors]
         self._names += [car.rig.start.name for car in self._cars.values()]
-        actors = [*simulation.actors, *(car.prototype.actor for car in self._cars.values())]
+        people = simulation.crowd.actors if simulation.crowd else []
+        self._names += [actor.name for actor in people]
+        actors = [*simulation.actors, *(car.prototype.actor for car in self._cars.values()), *people]
         sizes = {actor: size_of(actor) for actor in set(actors)}
         self._sizes = [sizes[actor] for actor in actors]
 
@@ -53,6 +55,7 @@ class Audit:
         if simulation.scenery.world.registry.animated:
             places = [pose.position for pose in sample.poses]
             places += sample.traffic.positions[list(self._cars)].tolist() if sample.traffic else []
+            places += sample.crowd.positions.tolist() if sample.crowd else []
             lead, balls = simulation.steps * STEP - sample.seconds, np.column_stack([places, self._sizes])
             self._movers.record(simulation.scenery.world, key, lead, self._names, balls)
 
@@ -147,6 +150,8 @@ def _cause(motion: Motion, key: int) -> str:
     inputs = motion.controls.at(float(motion.times.actions[key]))
     if is_traffic(motion.rig.start) and inputs.in_traffic:
         return "Traffic keeps to its lane, so move the lane or clear its way."
+    if motion.background and motion.walk:
+        return "Move that person's start, or give the crowd another seed."
     if not key:
         return "Use Place to stand it in the open."
     return "It is guided, so move its path or clear its way." if inputs.guided else ""
@@ -162,6 +167,8 @@ def _track(motion: Motion) -> BodyTrack:
     else:
         assert isinstance(actor, CharacterActor) and motion.walk
         hull = _spindle(actor.spec, float(motion.walk.heights.min()))
+        if motion.background:  # A person of a crowd takes kerbs and stairs with the legs alone.
+            hull = tuple((x, y, max(z, actor.spec.step_height)) for x, y, z in hull)
         parts = (hull,)
     name = motion.rig.start.name
     return BodyTrack(name, hull, parts, motion.positions, motion.axes, ~motion.hidden, motion.jumps, wheels)

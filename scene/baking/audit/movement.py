@@ -80,6 +80,14 @@ def _stuck(motion: Motion, track: BodyTrack) -> Iterator[Finding]:
         if waited > (AT_A_LIGHT if motion.may_queue else QUEUING):
             yield Finding(Kind.BLOCKED, key, "stops for good", "Look for what blocks its lane.")
         return
+    if motion.background and motion.walk:
+        if (
+            wish.target_speed > 0
+            and not start.wheelcaster.crowd.stands
+            and seconds[-1] - seconds[key] > AT_A_LIGHT
+        ):
+            yield Finding(Kind.BLOCKED, key, "stops for good", "Look for what blocks the pavement.")
+        return
     if drive := motion.drive:
         pushes = (drive.throttle > 0.1) & (drive.brake == 0) & (drive.handbrake == 0) & (not motion.leader)
     else:

@@ -1,14 +1,17 @@
-"""Traffic that is not being simulated. A car plays back its keys only while another rig is near it."""
+"""Traffic and crowds that are not being simulated. Each plays back its keys only while a rig is near it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from math import dist
 
 from bpy.types import Depsgraph, Object, Scene
 
 from ....physics import Simulation, vectors
 from ...blender.clock import STEP
-from ...errors import RigError
+from ...blender.hierarchy import indexed
+from ...errors import RigError, SceneError
+from ...rig.rigs import Rig
 from ...rig.visibility import is_hidden_at
 from ..actors import Actor
 from ..playback import Playback
@@ -22,17 +25,27 @@ NEAR = 1.25  # times the distance at which the balls round two bodies touch
 
 class TrafficPlayback:
     def __init__(
-        self, scene: Scene, starts: Sequence[Object], depsgraph: Depsgraph, may_change_frame: bool
+        self,
+        scene: Scene,
+        starts: Sequence[Object],
+        people: Sequence[Object],
+        depsgraph: Depsgraph,
+        may_change_frame: bool,
     ) -> None:
         self._bodies = {
             Playback(scene, rig, depsgraph, may_change_frame, prototype.actor.build): rig.body
             for rig, prototype, *_ in _unbroken(scene, starts, depsgraph)
         }
+        with indexed():
+            for start in people:
+                with suppress(SceneError):
+                    rig = Rig.of(start)
+                    self._bodies[Playback(scene, rig, depsgraph, may_change_frame)] = rig.body
         self._due: dict[int, list[Playback]] = defaultdict(list, {1: list(self._bodies)})
         self.awake: list[Playback] = []
 
     def before_step(self, step: int, physics: Simulation, actors: Sequence[Actor]) -> None:
-        """A car far from every rig is left out for a while, unless simulated traffic has to brake for it."""
+        """A car far from every rig is left out for a while, unless traffic or a crowd must avoid it."""
         if step not in self._due:
             return
         rigs = [(a.body.position, size_of(a), vectors.length(a.body.velocity)) for a in actors if a.collides]
@@ -42,7 +55,7 @@ class TrafficPlayback:
                 (dist(center, place) - NEAR * (size + car.outline.radius)) / (speed + CLOSING)
                 for place, size, speed in rigs
             )
-            wait = 0.0 if physics.traffic else min(waits, default=1.0) / STEP
+            wait = 0.0 if physics.traffic or physics.crowd else min(waits, default=1.0) / STEP
             if wait < 1 and not is_hidden_at(self._bodies[car], car.frame_at(step)):
                 if car not in self.awake:
                     self.awake.append(car)
