@@ -30,7 +30,7 @@ FASTEST = 3.0  # m/s; nobody crosses a whole cell of the map in the longest tick
 EDGING = 1.0  # m/s to which one with the right of way slows, at the most
 YIELDING = 0.9  # the share of a sidestep that falls to the one without the right of way
 GAIN = 2.0  # A turn is doubled, since the way that a person goes now has made half of it.
-LANE_BIAS = 0.1  # of the speed of one who comes the other way, by which people favour the right
+LANE_BIAS = 0.25  # of the speed of one who comes the other way, by which people favour the right
 HELD_UP = 0.25  # of the speed that a person wants
 PASSES = 4
 KEEP_RIGHT = 1e-3  # m/s; two who meet head on pass as if they had this much speed to the right
@@ -91,6 +91,7 @@ def past_neighbours(
         is_held_up[others]
         & (((wanted[ones] * wanted[others].conj()).real > 0.0) | (goals[ones] == goals[others]))
     )
+    nearness *= ~(is_held_up[ones] & (goals[ones] == goals[others]))
     sides = (own - theirs).imag + LANE_BIAS * np.maximum(theirs.real, 0.0) + KEEP_RIGHT
     changes = veer(normals, sines, meant - velocities[others], nearness, sides)
     threats = np.maximum(np.bincount(ones, changes != 0.0, count), 1.0)

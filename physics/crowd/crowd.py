@@ -22,13 +22,14 @@ from .grid import CELL, NOWHERE, STEP
 from .pavements import Pavements
 from .people import MAX_PEOPLE, Person
 from .plane import Plan, directions, plan_of, points_of
-from .rigs import RigBoxes
+from .rigs import RigBoxes, nodes_under
 from .trips import Trips
 from .walls import HEADROOM
 
 ABREAST = 0.65  # m between two of a group
 ASTRAY = 2.0  # m from the pavement, beyond which a person is left standing
 DECISION = 0.125  # s from one choice of a velocity to the next
+LOOK_ROUND = 1.0  # s between two looks for vehicles that have parked or left
 INERTIA = 0.08  # s in which a body follows a change of mind
 TURNING = 0.2  # s in which a person takes up a new direction
 SWAY, SWAY_TIME = (
@@ -71,7 +72,7 @@ class Crowd(Stateful):
         self._trips.set_off(self._trips.rests == 0.0, nodes, self._facing)
         self._ways = self._trips.map.ways(self._trips.goals, nodes)[1] * (self._trips.rests == 0.0)
         self._velocities = self._ways * self._free_speeds
-        self._paces = np.abs(self._velocities)
+        self._paces, self._ranks = np.abs(self._velocities), np.zeros(len(people))
         self._headings = np.where(self._ways == 0.0, self._headings, np.angle(self._ways * 1j))
         self._ticks, self._states = 0, tuple[CrowdState, ...]([self._state()])
 
@@ -131,8 +132,8 @@ class Crowd(Stateful):
         velocities = in_file(near, directions(self._ways), self._paces, self._velocities, self._ranks)
         velocities += (self._velocities - velocities) * np.exp(-dt / INERTIA)
         walls = self.pavements.walls_near(self._nodes, self._places)
-        rigs = self._rigs.limits(self._places, (self._ticks % ticks) * dt) if self._rigs else walls
-        velocities = kept_apart(near, velocities, self._ranks, (rigs, walls))
+        rigs = self._rigs.limits(self._places, (self._ticks % ticks) * dt) if self._rigs else ()
+        velocities = kept_apart(near, velocities, self._ranks, (*rigs, walls))
         moves = velocities * (dt * (self._trips.shown & (self._nodes != NOWHERE)))
         is_open = np.append(self.may_cross, True)
         nodes, places = grid.moved(
@@ -152,8 +153,12 @@ class Crowd(Stateful):
 
     def _decide(self, obstacles: Sequence[ObstacleBox], dt: float) -> None:
         trips, grid, was_shown = self._trips, self.pavements.grid, self._trips.shown
-        self._nodes = trips.advance(dt, self._nodes, self._places, self._facing, self._waiting)
-        self._places = np.where(was_shown, self._places, grid.places[self._nodes])
+        self._nodes = trips.advance(
+            dt, self._nodes, self._places, self._facing, self._waiting, self._ranks < 0.0
+        )
+        self._places = np.where(was_shown & trips.shown, self._places, grid.places[self._nodes])
+        if self._ticks * self.tick % LOOK_ROUND < dt:
+            trips.map = trips.map.avoiding(nodes_under(obstacles, grid))
         distances, wanted, self._gazes = self._wishes(dt)
         if not was_shown.all():
             self._ways, self._paces = (
@@ -209,8 +214,11 @@ class Crowd(Stateful):
         pavements, trips, count = self.pavements, self._trips, len(self.pavements.crossings)
         kerbs, on = pavements.kerbs[self._nodes], pavements.roads[self._nodes]
         apart, crossings = np.abs(pavements.grid.places[kerbs] - self._places), pavements.roads[kerbs]
-        here, there = trips.map.distances[trips.goals, [self._nodes, kerbs]]
-        comes = going & (on == NOWHERE) & (kerbs != NOWHERE) & (there < here)
+        ends = pavements.ends[crossings]
+        spans = np.abs(pavements.grid.places[ends] - self._places[:, None])
+        far_end = np.where(spans[:, 0] > spans[:, 1], ends[:, 0], ends[:, 1])
+        here, there = trips.map.distances[trips.goals, [self._nodes, far_end]]
+        comes = going & (on == NOWHERE) & (kerbs != NOWHERE) & (here - there > spans.max(axis=1) / 3)
         wanted, occupied = (
             np.bincount(each, minlength=count) > 0 for each in (crossings[comes], on[on >= 0])
         )

@@ -4,6 +4,7 @@ A goal is many places, edges or doors, and leads to the nearest of them. So ther
 the ground is, and the cost of their ways grows only with its area.
 """
 
+from copy import copy
 from math import tau
 
 import numpy as np
@@ -19,7 +20,10 @@ AREA_OF_A_PLACE = 300.0  # m²
 DEPTH = 7.0  # m of ground that must lead up to an edge. The side of a pavement is therefore none.
 UNREACHED = 1e8  # m; a way that costs more does not exist
 SHY = 0.5  # m from a wall, within which a way costs more
-ROAD = 0.5  # What a metre of road costs more, so that people do not cut corners over it.
+# A metre of open pavement costs 1.
+ROAD = 0.5  # more on a road, so that people do not cut corners over it
+STEPPING = 1.0  # more by a step, so that they go round a low bed
+COVERED = 50.0  # under a parked vehicle
 
 
 class Goals:
@@ -47,7 +51,18 @@ class Goals:
         self.entries = self.entries[islands[self.entries].argsort(kind="stable")]
         self.islands, self.entry_islands = islands, islands[self.entries]
         costs = 1.0 + np.maximum(SHY - pavements.room, 0.0) + ROAD * (pavements.roads != NOWHERE)
-        self.distances = grid.distances(sources, costs.astype(np.float32))
+        self._sources, self._costs = sources, (costs + STEPPING * pavements.is_step).astype(np.float32)
+        self.distances = grid.distances(sources, self._costs)
+        self.covered: Integers = np.empty(0, np.intp)
+
+    def avoiding(self, covered: Integers) -> "Goals":
+        """The same goals, by ways that go round those nodes if they can."""
+        if np.array_equal(covered, self.covered):
+            return self
+        other, costs = copy(self), self._costs.copy()
+        costs[covered] = COVERED
+        other.distances, other.covered = self._grid.distances(self._sources, costs), covered
+        return other
 
     def ways(self, goals: Integers, nodes: Integers) -> tuple[Floats, Plan]:
         """How far each goal is from each node, and in which direction one sets off."""

@@ -92,34 +92,37 @@ class Pavements:
         kept = _some(kept[np.abs(walls - places)[kept] > CELL / 2])
         tight = kept[np.abs(walls - places)[kept] < RADIUS]
         aside = walls[tight] + directions(places[tight] - walls[tight]) * RADIUS
-        kept = _some(
-            np.setdiff1d(kept, tight[np.abs(finder.nearest(aside, heights[tight]) - aside) < 0.9 * RADIUS])
-        )
-        kept = kept[self._in_use(FloorGrid(places[kept], heights[kept]), is_road[kept], door_points)]
+        is_narrow = np.abs(finder.nearest(aside, heights[tight]) - aside) < 0.9 * RADIUS
+        kept = _some(np.setdiff1d(kept, tight[is_narrow]))
+        kept = kept[self._in_use(FloorGrid(places[kept], heights[kept]), owners[kept] < 0, door_points)]
 
         self.grid = grid = FloorGrid(places[kept], heights[kept])
         self.area = float((~is_road[kept]).sum()) * CELL**2  # m²
         self.slopes: Plan = np.append(slopes[kept], 0.0)
         self.roads: Integers = np.append(np.where(is_road, owners, NOWHERE)[kept], NOWHERE)  # its crossing
         self.doors = grid.nearest(door_points, DOORSTEP)
+        ends = np.reshape([each[:2] for each in crossings], (-1, 3))
+        self.ends = grid.nearest(ends, DOORSTEP).reshape(-1, 2)  # of each crossing
         self.idle_doors: list[int] = (self.doors == NOWHERE).nonzero()[0].tolist()
+        self.idle_crossings: list[int] = (self.ends == NOWHERE).any(axis=1).nonzero()[0].tolist()
         self._find_walls(np.append(walls[kept], inf))
-        self._find_kerbs()
-        rises = (
-            grid.heights[grid.links[:-1]]
-            - grid.heights[:-1, None]
-            - (slopes[kept, None].conj() * WAYS).real * CELL
+        # Each node by a crossing knows the nearest node on its road.
+        self.kerbs: Integers = np.where(self.roads == NOWHERE, NOWHERE, np.arange(grid.count + 1))
+        for _ in range(APRON if crossings else 0):
+            self.kerbs = np.where(self.kerbs == NOWHERE, self.kerbs[grid.links].max(axis=1), self.kerbs)
+        planes = heights[kept, None] + (slopes[kept, None].conj() * WAYS).real * CELL
+        steps = np.append(
+            np.nan_to_num(np.abs(grid.heights[grid.links[:-1]] - planes), posinf=0).max(axis=1), 0
         )
-        is_step = np.append((np.isfinite(rises) & (np.abs(rises) > 0.01)).any(axis=1), False)
-        self.is_uneven: Flags = is_step | is_step[grid.links].any(axis=1)
+        self.is_step: Flags = steps > 0.1
+        self.is_uneven: Flags = (steps > 0.01) | (steps[grid.links] > 0.01).any(axis=1)
         # People stop where they are in nobody's way.
-        self.is_quiet: Flags = (self.kerbs == NOWHERE) & (self.room > 1.5 * RADIUS)
-        self.is_quiet &= np.append(~(np.isfinite(rises) & (np.abs(rises) > 0.1)).any(axis=1), False)
+        self.is_quiet: Flags = (self.kerbs == NOWHERE) & (self.room > 1.5 * RADIUS) & ~self.is_step
 
-    def heights(self, points: Floats, nodes: Integers | None = None) -> Floats:
+    def heights(self, points: Floats) -> Floats:
         """Of the floor at (N, 3) points that are within a step of it. Only uneven places need a ray."""
         grid, places = self.grid, plan_of(points)
-        nodes = grid.find(places, points[:, 2], STEP) if nodes is None else nodes
+        nodes = grid.find(places, points[:, 2], STEP)
         found = grid.heights[nodes] + (self.slopes[nodes].conj() * (places - grid.places[nodes])).real
         found = np.where(nodes == NOWHERE, points[:, 2], found)
         if len(rows := (self.is_uneven[nodes] | (nodes == NOWHERE)).nonzero()[0]):
@@ -149,20 +152,17 @@ class Pavements:
             raise ValueError(f"the ground has {area:,.0f} m², and the limit is {MAX_AREA:,.0f} m²")
         own, places = cells_under(triangles[_some(level)])
         own = level[_some(own)]
-        slopes, owners = (
-            -plan_of(normals[own]) / normals[own, 2],
-            np.maximum((own - len(ground)) // 2, NOWHERE),
-        )
+        slopes = -plan_of(normals[own]) / normals[own, 2]
+        owners = np.maximum((own - len(ground)) // 2, NOWHERE)
         heights = triangles[own, 0, 2] + (slopes.conj() * (places - plan_of(triangles[own, 0]))).real
         cells = cell_numbers(places)
         order = np.lexsort((heights, cells))
         is_top = np.append(np.diff(cells[order]) != 0, True)
         is_last = is_top | np.append(np.diff(heights[order]) > HEADROOM, True)
-        owners[order[is_last]] = np.maximum.reduceat(
-            owners[order], np.append(0, is_last[:-1].nonzero()[0] + 1)
-        )
+        firsts = np.append(0, is_last[:-1].nonzero()[0] + 1)
+        owners[order[is_last]] = np.maximum.reduceat(owners[order], firsts)
         # A face that looks down is an underside, unless nothing is over it: then its normal is flipped.
-        kept = order[is_last & (is_top | (normals[own[order], 2] > 0.0))]
+        kept = order[is_last][is_top[is_last] | (np.maximum.reduceat(normals[own[order], 2], firsts) > 0.0)]
         places, heights, slopes, owners = places[kept], heights[kept], slopes[kept], owners[kept]
         # The ray finds what lies on the ground, and the road under a crossing.
         hits = self.world.raycast_many(points_of(places, heights + HEADROOM), DOWN, HEADROOM + 1.0)
@@ -173,18 +173,19 @@ class Pavements:
         kept = (rises < np.where(owners >= 0, 1.0, STEP)).nonzero()[0]
         return places[kept], heights[kept], slopes[kept], owners[kept]
 
-    def _in_use(self, grid: FloorGrid, is_road: Flags, doors: Floats) -> Flags:
+    def _in_use(self, grid: FloorGrid, is_ground: Flags, doors: Floats) -> Flags:
         """The ground runs on inside buildings, and may include their roofs. Nobody is to be put there.
 
-        So an island needs a door, or open sky and no floor below. If none has either, the largest is used.
+        So an island needs a door, or else open sky and no drop all round. Failing all, the largest is used.
         """
-        islands = grid.islands()
-        areas = np.bincount(islands, ~is_road) * CELL**2
-        lowest = (
-            np.diff(cell_numbers(grid.places[:-1]), prepend=np.iinfo(np.int64).min // 2) != 0
-        ).nonzero()[0][::29]
-        sky = ~self.world.raycast_many(points_of(grid.places[lowest], grid.heights[lowest] + STEP), UP).found
-        is_used = np.bincount(islands[lowest[sky]], minlength=len(areas)) * 29 * CELL**2 > areas / 10
+        islands, ends = grid.islands(), grid.links[:-1] == NOWHERE
+        areas, some = np.bincount(islands, is_ground) * CELL**2, np.arange(0, grid.count, 29)
+        rim = ends.any(axis=1).nonzero()[0][::5]
+        beyond = points_of(grid.places[rim] + ends[rim] @ WAYS * 3 * CELL, grid.heights[rim] + STEP)
+        drops = self.world.raycast_many(beyond, DOWN)
+        roofs = self.world.raycast_many(points_of(grid.places[some], grid.heights[some] + STEP), UP)
+        is_used = np.bincount(islands[some], 0.9 - roofs.found, len(areas)) > 0.0
+        is_used &= np.bincount(islands[rim], (drops.found & (drops.distance > 2.0)) - 0.8, len(areas)) < 0.0
         is_used &= areas >= SMALLEST
         is_used[areas.argmax()] |= not is_used.any()
         # A door in a house's wall is the street's, and opens no island behind it.
@@ -208,20 +209,6 @@ class Pavements:
                 is_nearer = np.abs(self.walls[beside] - grid.places) < np.abs(self.walls - grid.places)
                 self.walls = np.where(is_nearer, self.walls[beside], self.walls)
         self.room: Floats = np.abs(self.walls - grid.places)  # m to the nearest wall, if that is near
-
-    def _find_kerbs(self) -> None:
-        grid, is_road = self.grid, self.roads != NOWHERE
-        self.kerbs: Integers = np.where(
-            is_road, np.arange(len(is_road)), NOWHERE
-        )  # the nearest node of a road
-        used = np.zeros(len(self.crossings), int)
-        for _ in range(APRON if is_road.any() else 0):
-            self.kerbs = np.where(self.kerbs == NOWHERE, self.kerbs[grid.links].max(axis=1), self.kerbs)
-        for index, (left, right, _) in enumerate(self.crossings):
-            apron = grid.places[(self.roads[self.kerbs] == index) & ~is_road]
-            is_left = np.abs(apron - plan_of(left)) < np.abs(apron - plan_of(right))
-            used[index] = is_left.any() and not is_left.all()
-        self.idle_crossings: list[int] = (used == 0).nonzero()[0].tolist()
 
 
 def _some(nodes: Integers) -> Integers:

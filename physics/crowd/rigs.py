@@ -1,13 +1,14 @@
 """How people make way for the bodies of a simulation, which never make way for them."""
 
 from collections.abc import Sequence
+from math import hypot
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Integers
 from ..traffic import ObstacleBox
 from .avoidance import FASTEST, RADIUS, SKIN, Limits, veer
-from .grid import NOWHERE, STEP, FloorGrid
+from .grid import CELL, NOWHERE, STEP, FloorGrid
 from .plane import Plan, directions, limited, plan_of
 from .walls import HEADROOM
 
@@ -18,13 +19,26 @@ NOTICE = 1.5  # m from a rig, at which they begin to go round it
 REACTION = 0.3  # s in which they mean to be clear
 
 
+def nodes_under(boxes: Sequence[ObstacleBox], grid: FloorGrid) -> Integers:
+    """Those that the vehicles which stand still leave no room on."""
+    found = [np.array([NOWHERE])]
+    for center, across, (x, y, z), velocity, is_person in boxes:
+        if not is_person and hypot(*velocity) < MOVING / 10:
+            xs, ys = (np.arange(-half - RADIUS, half + RADIUS + CELL / 2, CELL / 2) for half in (x, y))
+            places = np.round(plan_of(center), 1) + (xs + 1j * ys[:, None]).ravel() * np.round(
+                plan_of(across), 2
+            )
+            found.append(grid.find(places, np.full(len(places), center[2] - z), 1.0))
+    return np.unique(np.concatenate(found))[1:]
+
+
 class RigBoxes:
     """Each person is paired with the rigs that are near or coming."""
 
     is_constant = True
 
     def __init__(self, boxes: Sequence[ObstacleBox], places: Plan, heights: Floats) -> None:
-        centers, across, sizes, velocities = (np.array(each) for each in zip(*boxes, strict=True))
+        centers, across, sizes, velocities, is_person = (np.array(each) for each in zip(*boxes, strict=True))
         offsets, velocities = places[:, None] - plan_of(centers), plan_of(velocities)
         reaches = np.abs(plan_of(sizes)) + NOTICE
         self.rows, own = (np.abs(offsets) < reaches + FORESIGHT * np.abs(velocities)).nonzero()
@@ -33,7 +47,7 @@ class RigBoxes:
         is_level = (rises + slack > STEP) & (rises - slack < HEADROOM)
         self.rows, own, self._offsets = self.rows[is_level], own[is_level], offsets[is_level]
         self._axes, self._sizes, self._velocities = plan_of(across)[own], plan_of(sizes)[own], velocities[own]
-        self._places, self._heights = places[self.rows], heights[self.rows]
+        self._places, self._heights, self._is_person = places[self.rows], heights[self.rows], is_person[own]
         local, half = self._offsets * self._axes.conj(), self._sizes
         x, y = np.abs(local.real) - half.real, np.abs(local.imag) - half.imag
         outward = np.where(
@@ -60,25 +74,22 @@ class RigBoxes:
             for side in (sides, -sides)
         )
         sides = np.where(far & ~near & (np.abs(own.imag) < wide - BERTH), -sides, sides)
-        sines = wide / (wide + np.maximum(self.gaps - BERTH, 0.0))
-        nearness = (
-            (1.0 - self.gaps / NOTICE) * (speeds <= MOVING) * (own.real > -long) * (np.abs(own.imag) < wide)
-        )
-        np.add.at(velocities, rows, veer(self._normals, sines, velocities[rows], nearness, sides))
+        # The ways to the goals lead round the vehicles that stand, which leaves the figures.
+        is_met = self._is_person & (speeds <= MOVING) & (own.real > -long) & (np.abs(own.imag) < wide)
+        sines, nearness = wide / (wide + np.maximum(self.gaps - BERTH, 0.0)), 1.0 - self.gaps / NOTICE
+        np.add.at(velocities, rows, veer(self._normals, sines, velocities[rows], nearness * is_met, sides))
         is_ahead = (speeds > MOVING) & (own.real > -long) & (own.real < long + FORESIGHT * speeds)
-        least = np.where(
-            is_ahead,
-            np.minimum((wide - sides * own.imag) / REACTION, np.minimum(1.0 + speeds / 2, FASTEST)),
-            -np.inf,
-        )
+        least = np.minimum((wide - sides * own.imag) / REACTION, np.minimum(1.0 + speeds / 2, FASTEST))
+        least = np.where(is_ahead, least, -np.inf)
         most = least.argsort(kind="stable")  # Of several rigs, the most pressing is written last.
-        velocities[rows[most]] = limited(velocities[rows], 1j * ahead * sides, least)[most]
+        self._aside = rows[most], (1j * ahead * sides)[most], least[most]
+        velocities[rows[most]] = limited(velocities[rows[most]], *self._aside[1:])
         return velocities, np.bincount(rows, (least > 0.0) | (self.gaps < 0.0), len(velocities)) > 0
 
-    def limits(self, places: Plan, elapsed: float) -> Limits:
-        """They keep people from running into a rig, so many seconds after these pairs were made."""
+    def limits(self, places: Plan, elapsed: float) -> tuple[Limits, Limits]:
+        """They keep people out of the rigs' ways and off the rigs, so many seconds after `steer`."""
         moves = places[self.rows] - self._places - self._velocities * elapsed
         gaps = self.gaps + (moves * self._normals.conj()).real - SKIN
         least = np.minimum((self._velocities * self._normals.conj()).real - gaps / REACTION, 1.0)
         most = least.argsort(kind="stable")
-        return self.rows[most], self._normals[most], least[most]
+        return self._aside, (self.rows[most], self._normals[most], least[most])

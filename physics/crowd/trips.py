@@ -69,7 +69,9 @@ class Trips(Stateful):
         self._near[rows] = NEAR[0] + chances[0] * (farthest - NEAR[0])
         self._best, self._stuck = np.where(due, inf, self._best), self._stuck * ~due
 
-    def advance(self, dt: float, nodes: Integers, places: Plan, facing: Plan, waiting: Flags) -> Integers:
+    def advance(
+        self, dt: float, nodes: Integers, places: Plan, facing: Plan, waiting: Flags, in_danger: Flags
+    ) -> Integers:
         """Returns each person's node, which is an entry for those who are about to come back."""
         distances, is_place = self.map.distances[self.goals, nodes], self.goals < PLACES
         going = self.shown & (self.rests <= 0.0)
@@ -85,12 +87,12 @@ class Trips(Stateful):
             rests = arrived & (chance < RESTS) & ~self._any(~self._pavements.is_quiet[nodes])
             self.rests = np.where(rests, REST[0] + length * (REST[1] - REST[0]), self.rests)
             self.set_off(due, nodes, facing, turning)
-        return nodes if self.shown.all() else self._come_back(nodes, places)
+        return nodes if self.shown.all() else self._come_back(nodes, places, in_danger)
 
-    def _come_back(self, nodes: Integers, places: Plan) -> Integers:
+    def _come_back(self, nodes: Integers, places: Plan, in_danger: Flags) -> Integers:
         """A party comes back by one entry, and each member as soon as there is room."""
         grid, is_hidden = self._pavements.grid, ~self.shown & ~self._is_leaving
-        ready = (is_hidden & self._is_due & (self.rests <= 0.0)).nonzero()[0]
+        ready = (is_hidden & self._is_due & (self.rests <= 0.0) & ~in_danger).nonzero()[0]
         if (gone := is_hidden & ~self._any(self.shown | self._is_due)).any():
             chance, length = self.chances(2)
             first, last = self.map.entry_islands.searchsorted([self._islands, self._islands + 1])

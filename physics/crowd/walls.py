@@ -8,6 +8,7 @@ from mathutils.bvhtree import BVHTree
 from ..arrays import Floats
 from ..collision import World
 from ..collision.cache.triangle_cache import TriangleCache
+from .avoidance import RADIUS
 from .grid import STEP, FloorGrid
 from .plane import Plan, plan_of, points_of
 
@@ -45,7 +46,9 @@ class WallFinder:
             own, points = rows[is_wall], points[is_wall]
             found = plan_of(points)
             is_nearer = np.abs(found - places[own]) < np.abs(walls[own] - places[own])
-            is_nearer &= self._grid.find(found, points[:, 2], RISER) < 0
+            is_nearer &= (self._grid.find(found, points[:, 2], RISER) < 0) | (
+                np.abs(found - places[own]) < RADIUS
+            )
             walls[own[is_nearer]] = found[is_nearer]
         return walls
 

@@ -21,7 +21,7 @@ from .lane_changes import LaneChanges
 from .lanes import Lanes
 from .network import StopLine
 from .obstacle import FORESIGHT, STANDING, ObstacleBox, Obstructions
-from .outlook import Holds, Outlook, least
+from .outlook import Holds, Outlook, least, matches
 from .right_of_way import RightOfWay, sure_rooms
 from .routes import Routes
 from .spec import BusStop, Car, CarTable
@@ -35,6 +35,7 @@ DETOUR = 6.0  # A driver who has found no room beyond a junction for this long t
 ELSEWHERE = 4.0  # A car that has waited this long to enter tries another entry.
 
 SHORT_OF_LINE = 0.4  # standing gaps
+BUMPER = 0.05  # of a car's length; a person who is further behind its nose is beside it
 HORIZON = 150.0  # car lengths; room beyond this is of no interest
 ENTRY_SPEED = 0.95  # A car enters once it could keep this share of its speed, or up with the car ahead.
 SETTLING = 4  # ticks for which a car stays hidden at the least, to come to rest on the ground
@@ -252,9 +253,15 @@ class Flow(Stateful):
     def _obstructed(self, view: Outlook, things: Obstructions) -> Holds:
         legs, table = view.legs, self._table
         places = (view.noses - table.lengths / (1 + view.shown))[legs.cars] - legs.starts
-        rows, found = view.search(
-            things.addresses, table.classes[legs.cars] * len(self._lanes.edges) + legs.edges, places
+        keys, bodies = table.classes[legs.cars] * len(self._lanes.edges) + legs.edges, ~things.is_person
+        rows, found = view.search(things.addresses[bodies], keys, places)
+        # A person who is beside a car does not hold it, since he may be waiting for it to pass.
+        own, people = matches(keys, np.where(bodies, -1, things.addresses // self._lanes.span))
+        is_ahead = (
+            legs.starts[own] + things.tails[people]
+            > view.noses[legs.cars[own]] - BUMPER * table.lengths[legs.cars[own]]
         )
+        rows, found = np.append(rows, own[is_ahead]), np.append(bodies.nonzero()[0][found], people[is_ahead])
         legs, things = take(legs, rows), take(things, found)
         gaps = self._changes.standing_gaps(legs.cars, legs.edges, things.speeds < STANDING)
         holds = Holds(legs.cars, legs.starts + things.tails, things.speeds, gaps)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers, join, take
+from ..arrays import Flags, Floats, Integers, join, take
 from ..dynamics.body_shape import BodyShape
 from ..vectors import UP, Vec3, add_scaled, dot
 from .conflicts import MARGIN
@@ -24,6 +24,7 @@ class ObstacleBox(NamedTuple):
     across: tuple[float, float]  # the unit direction of its X
     half_size: Vec3
     velocity: Vec3
+    is_person: bool = False
 
     @classmethod
     def of_shape(cls, shape: BodyShape) -> "ObstacleBox":
@@ -40,7 +41,7 @@ class ObstacleBox(NamedTuple):
 
     @classmethod
     def upright(cls, feet: Vec3, radius: float, height: float, velocity: Vec3) -> "ObstacleBox":
-        return cls(add_scaled(feet, UP, height / 2), (1.0, 0.0), (radius, radius, height / 2), velocity)
+        return cls(add_scaled(feet, UP, height / 2), (1.0, 0.0), (radius, radius, height / 2), velocity, True)
 
 
 class Obstructions(NamedTuple):
@@ -49,21 +50,21 @@ class Obstructions(NamedTuple):
     addresses: Floats  # with the edges of each class of car numbered on from those of the class before
     tails: Floats  # the arc length at which the thing begins
     speeds: Floats  # along the lane
+    is_person: Flags
 
     @classmethod
     def of(cls, lanes: Lanes, walls: Walls, boxes: Sequence[ObstacleBox]) -> "Obstructions":
         classes, at = walls.blocked
-        found = [_at(lanes, classes, at, lanes.stations.arc_lengths[at], np.zeros(len(at)))]
+        found = [_at(lanes, classes, at, lanes.stations.arc_lengths[at], np.zeros(len(at)), False)]
         whole = join(found + [each for box in boxes for each in _in_lanes(lanes, box)])
         return take(whole, np.lexsort((whole.tails, whole.addresses)))
 
 
 def _at(
-    lanes: Lanes, classes: Integers | int, stations: Integers, tails: Floats, speeds: Floats
+    lanes: Lanes, classes: Integers | int, stations: Integers, tails: Floats, speeds: Floats, is_person: bool
 ) -> Obstructions:
-    return Obstructions(
-        lanes.stations.addresses[stations] + classes * len(lanes.edges) * lanes.span, tails, speeds
-    )
+    addresses = lanes.stations.addresses[stations] + classes * len(lanes.edges) * lanes.span
+    return Obstructions(addresses, tails, speeds, np.full(len(tails), is_person))
 
 
 def _in_lanes(lanes: Lanes, box: ObstacleBox) -> list[Obstructions]:
@@ -91,5 +92,5 @@ def _in_lanes(lanes: Lanes, box: ObstacleBox) -> list[Obstructions]:
         )  # by the rear axle
         met = level & (np.abs(aside) < wide * skew + long * square + size.width / 2 + cut + margin)
         met &= np.abs(offsets[:, 2] + size.height / 2) < high + size.height / 2
-        found.append(_at(lanes, index, near[met], tails[met], np.maximum(speeds[met], 0.0)))
+        found.append(_at(lanes, index, near[met], tails[met], np.maximum(speeds[met], 0.0), box.is_person))
     return found
