@@ -5,6 +5,14 @@ from support.window import PACKAGE
 IS_BAKED = "auto_bake.share(scene()) is None and not wheelcaster.scene.is_stale(bpy.data.objects['Sedan'])"
 
 
+def heighten_timeline(window):
+    x, y, _, _ = window.region()
+    window.point_at(x + 300, y - 2)
+    window.xdotool("mousedown", 1)
+    window.point_at(x + 300, y + 80)
+    window.xdotool("mouseup", 1)
+
+
 def point_at_frame(window, frame):
     window.point_at(*window.run(f"in_timeline({frame})"))
 
@@ -38,6 +46,7 @@ def test_marks_are_dragged_in_the_timeline_and_what_plays_follows_through_undo(w
             wheelcaster.scene.add_mark(start, (0, y, 0), frame=frame)
         bpy.ops.ed.undo_push()
     """)
+    heighten_timeline(window)
     window.wait_for(IS_BAKED)
     point_at_frame(window, 30)
     window.xdotool("mousedown", 1)
