@@ -38,7 +38,7 @@ class WHEELCASTER_OT_retime_mark(bpy.types.Operator):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         self._strip, self._mark, self._pressed, self._shift = strip, mark, event.mouse_x, 0
-        self._is_dragged = False
+        self._is_dragged, self._moved = False, 0
         context.window_manager.modal_handler_add(self)
         context.workspace.status_text_set("Ctrl: Carry Later Marks    Esc: Cancel")
         return {"RUNNING_MODAL"}
@@ -52,7 +52,9 @@ class WHEELCASTER_OT_retime_mark(bpy.types.Operator):
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             context.workspace.status_text_set(None)
             return {"FINISHED"} if self._shift else {"CANCELLED"}
-        if self._is_dragged and event.type in ("MOUSEMOVE", "LEFT_CTRL", "RIGHT_CTRL"):
+        # Letting go of Ctrl just before the button must not drop the carried marks.
+        if self._is_dragged and (moved != self._moved or event.ctrl):
+            self._moved = moved
             frames = strip.frame_at(strip.x_of(mark.frame) + moved) - mark.frame
             try:
                 self._shift = self._retiming.move(frames, event.ctrl)

@@ -22,7 +22,7 @@ from ..errors import SceneError
 from ..rig.ownership import BAKED
 from ..rig.rigs import roots_in, starts_in
 from ..rig.towing import with_combinations
-from ..rig.traffic import cars_among, listed, with_all_traffic
+from ..rig.traffic import cars_among, is_background, listed, with_all_traffic
 from ..simulate.simulation import go_to_frame
 from ..simulate.trajectory import has_somewhere_to_go
 from ..status import Status
@@ -35,7 +35,8 @@ from .job import Bake
 SLICE = 0.04  # s of work, between which Blender answers the user
 POLL = 0.2  # s between two looks at whether there is work, and without an edit before it begins
 LONGEST = 6.0  # s of the processor that the simulation may take
-MOST_POSES = 12_000  # rigs times keys. Writing cannot be sliced, and this many take about a second.
+# Writing cannot be sliced, and this many rigs, or rigs times keys, take it two or three seconds.
+MOST_RIGS, MOST_POSES = 40, 12_000
 MODES = ("OBJECT", "POSE", "EDIT_CURVE")  # In the others, reading the scenery would disturb the user's tools.
 TOO_LONG = "This shot takes too long for Auto Bake. Click Bake All."
 
@@ -62,7 +63,7 @@ class AutoBakeJob:
 
     def advance(self, seconds: float) -> bool:
         """Returns whether there is more to do."""
-        began, deadline = thread_time(), perf_counter() + seconds
+        began, deadline, is_stepping = thread_time(), perf_counter() + seconds, self.share > 0
         with self._unnoticed():
             for share in self._work:
                 self.share = share
@@ -70,7 +71,7 @@ class AutoBakeJob:
                     break
             else:
                 return False
-        self._spent += thread_time() - began
+        self._spent += (thread_time() - began) * is_stepping  # Reading a model is slow only the first time.
         is_hopeless = self._spent > LONGEST / 3 and self._spent > 3 * LONGEST * self.share
         if (self._spent > LONGEST or is_hopeless) and not self.is_writing:
             self._give_up()
@@ -89,7 +90,7 @@ class AutoBakeJob:
         scene, edited, self._state.message = self._scene, list[Object](), ""
         due = _with_groups(scene, due)
         first, last = (time_map := TimeMap.of(scene)).first, time_map.last
-        if len(due) * (last - first) * scene.wheelcaster.keys_per_frame > MOST_POSES:
+        if len(due) > MOST_RIGS or len(due) * (last - first) * scene.wheelcaster.keys_per_frame > MOST_POSES:
             self._give_up()
         for start in due:
             edited += [start] * has_edited_keys(start)
@@ -212,7 +213,7 @@ class AutoBake:
             state.is_wanted = False
         state.baked = frozenset(start.session_uid for start in set(starts.values()).difference(unbaked))
         # A rig that has nowhere to go may still be under construction, and keys would get in the way.
-        if not (stale or cars_among(unbaked) or any(map(has_somewhere_to_go, unbaked))):
+        if not (stale or any(is_background(each) or has_somewhere_to_go(each) for each in unbaked)):
             state.is_wanted, state.too_long, state.message = False, None, ""
         if state.too_long == scene_sum(scene):
             state.is_wanted = False

@@ -16,6 +16,7 @@ from ...physics.vectors import DOWN, UP
 from ..blender import animation
 from ..rig.copying import copy_object
 from ..rig.linking import is_read_only
+from ..rig.rest_state import seal
 from ..simulate.traffic.furniture import SignalPlan
 from .extras import channels
 
@@ -83,3 +84,4 @@ def write_signals(scene: Scene, world: World, plans: Sequence[SignalPlan], frame
                 lit = aspects[:, index] == aspect if index < len(approaches) else np.zeros(len(frames))
                 channels.provide(head, [name])
                 animation.write_changes(head, channels.data_path(name), 0, frames, lit, True)
+            seal(head)

@@ -31,9 +31,15 @@ def is_rendering() -> bool:
 
 def is_dragging() -> bool:
     """Whether a tool of Blender's or of ours is under way. Those of other add-ons may never end."""
-    windows = bpy.context.window_manager.windows
-    names = (type(operator).__name__ for window in windows for operator in window.modal_operators)
-    return any(name in ("Operator", "Macro") or name.startswith("WHEELCASTER_OT_") for name in names)
+    for window in bpy.context.window_manager.windows:
+        for operator in window.modal_operators:
+            kind = type(operator).__name__
+            if kind.startswith("WHEELCASTER_OT_") or kind == "Macro":
+                return True
+            # A render's operator stays until the first event after its end.
+            if kind == "Operator" and not operator.bl_idname.startswith("RENDER_OT_"):
+                return True
+    return False
 
 
 def check_idle() -> None:

@@ -22,7 +22,7 @@ from ..errors import SceneError
 from ..paths.owners import directed_rigs
 from ..rig.rigs import Rig
 from ..rig.towing import combination, is_trailer
-from ..rig.traffic import is_traffic
+from ..rig.traffic import is_background
 from ..scenery.watch import Reading
 from .interaction import interacting_rigs, played_back_rigs
 from .mark_views import MarkView, mark_views
@@ -148,7 +148,7 @@ class Preview:
         """One that has not changed leaves a better line in view. The simulation tells of errors."""
         earlier, settings = self._plans.pop(start.name, None), start.wheelcaster
         has_curve = unless_deleted(settings.path) and not unless_deleted(settings.follow.target)
-        if not has_curve or is_traffic(start) or is_trailer(start):
+        if not has_curve or is_background(start) or is_trailer(start):
             return
         with suppress(SceneError, ValueError):
             plan = PlannedLine(scene, layer, self._stand(scene, layer, start))
@@ -167,7 +167,7 @@ class Preview:
             start.name in (self._due or ())
             or start.wheelcaster.lock_bake
             or start.library
-            or is_traffic(start)
+            or is_background(start)
         ):
             return False
         with suppress(SceneError):
@@ -229,4 +229,4 @@ class Preview:
 def _has_company(scene: Scene, start: Object) -> bool:
     starts = interacting_rigs(scene, start)
     others = len(starts) > len(combination(start)) or played_back_rigs(scene, starts)
-    return bool(others) and not is_traffic(start)
+    return bool(others) and not is_background(start)

@@ -6,6 +6,8 @@ from pytest import approx
 
 from support.assets import CHECKOUT
 from support.rigs import add_floor, add_vehicle, keys_of, position_at
+from support.scenes import curve_through
+from wheelcaster import scene as api
 from wheelcaster.scene import is_stale
 from wheelcaster.scene.baking import automatic, resuming
 from wheelcaster.scene.blender import animation
@@ -119,7 +121,6 @@ SPARED = {
     "moved key": lambda car: lift_a_key(car.body),
     "wheel": lambda car: lift_a_key(car.wheels[0], "rotation_euler"),
     "channel": lambda car: lift_a_key(car.body, '["wheelcaster_speed"]'),
-    "camera": lambda car: lift_a_key(car.start.wheelcaster.delivery.made.chase_camera),
     "deleted curve": lambda car: animation.remove_curves(car.body, ["rotation_quaternion"]),
 }
 
@@ -129,7 +130,7 @@ SPARED = {
 )
 def test_locked_and_edited_keys_stay_while_other_rigs_are_baked(scene, car, change):
     other = add_vehicle(location=(9, 0, 0))
-    car.start.wheelcaster.delivery.channels = car.start.wheelcaster.delivery.chase_camera = True
+    car.start.wheelcaster.delivery.channels = True
     settle()
     SPARED[change](car)
     keys = keys_of(car.body)
@@ -146,6 +147,33 @@ def test_an_offset_and_the_extras_are_no_edit_of_the_keys(scene, car):
     car.start.wheelcaster.start_speed = 4
     settle()
     assert travelled() == approx(2, abs=0.2) and not auto_bake.message(scene)
+
+
+@pytest.mark.slow
+def test_traffic_signals_and_a_crowd_are_baked_again_until_a_signal_is_keyed_by_hand(scene):
+    scene.frame_end = 4
+    add_floor()
+    roads = [curve_through([(-x, -y, 0), (x, y, 0)], "POLY") for x, y in ((60, 0), (0, 60))]
+    api.make_roads(roads)
+    signals = api.add_signals((0, 0, 0))
+    (car,) = api.add_traffic(roads, count=1)
+    person, _ = api.add_crowd([add_floor(10, location=(20, 20, 0.1))], count=2)
+    for scene.frame_end in (5, 6):
+        assert settle() and not (is_stale(car) or is_stale(person) or auto_bake.message(scene))
+    animation.curves(signals.children[0])[0].keyframe_points[0].co.y = 0.5
+    scene.frame_end = 7
+    settle()
+    assert is_stale(car) and "your keys" in auto_bake.message(scene)
+
+
+def test_an_edited_camera_keeps_its_keys(scene, car):
+    car.start.wheelcaster.delivery.chase_camera = True
+    settle()
+    lift_a_key(camera := car.start.wheelcaster.delivery.made.chase_camera)
+    place = position_at(camera, 4)
+    car.start.wheelcaster.start_speed = 4
+    settle()
+    assert position_at(camera, 4) == approx(place)
 
 
 def test_a_value_that_is_not_keyed_yet_outlasts_a_bake(scene, car):

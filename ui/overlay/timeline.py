@@ -67,7 +67,7 @@ def sketch_strip(strip: MarkStrip, width: int, chosen: int | None) -> Sketch:
         ys = strip.bottom + 2 + shown / top * (strip.top - strip.bottom - 2 * inset)
         points = [(x, y, 0.0) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
         sketch.gradient(points, [speed_color(speed, top) for speed in shown.tolist()], 2.0)
-        sketch.label((places[-1], strip.bottom + inset, 0.0), f"up to {speed_text(top)}", "miss")
+        sketch.label((places[-1], (strip.bottom + strip.top) / 2, 0.0), f"up to {speed_text(top)}", "miss")
     for mark, later in zip(strip.marks, [*strip.marks[1:], None], strict=False):
         x, y = strip.x_of(mark.frame), strip.top - inset
         color = "text" if mark.number == chosen else "contact"
