@@ -3,6 +3,7 @@
 from .api.cameras import add_camera, cut_here, update_cameras
 from .api.crowds import add_crossing, add_crowd, add_door
 from .api.directing import add_lane, add_mark, add_path, follow, route_to
+from .api.fit import add_from_data_sheet, clearances, export_plan
 from .api.results import BakeImpact, BakeResult, bake, clear_bake, export_rig, is_stale
 from .api.rigs import (
     add_character,
@@ -15,6 +16,7 @@ from .api.rigs import (
     spec_of,
 )
 from .api.streets import add_bus_stop, add_signals, make_roads, park_cars
+from .baking.extras.fit.clearances import Clearance, Clearances
 from .errors import SceneError
 from .notes import Kind, Note
 from .scenery import HitSource, hit_source, world_from_scene
@@ -22,6 +24,8 @@ from .scenery import HitSource, hit_source, world_from_scene
 __all__ = [
     "BakeImpact",
     "BakeResult",
+    "Clearance",
+    "Clearances",
     "HitSource",
     "Kind",
     "Note",
@@ -32,6 +36,7 @@ __all__ = [
     "add_crossing",
     "add_crowd",
     "add_door",
+    "add_from_data_sheet",
     "add_lane",
     "add_mark",
     "add_path",
@@ -40,7 +45,9 @@ __all__ = [
     "add_vehicle",
     "bake",
     "clear_bake",
+    "clearances",
     "cut_here",
+    "export_plan",
     "export_rig",
     "follow",
     "hit_source",

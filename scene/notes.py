@@ -15,6 +15,7 @@ class Kind(StrEnum):
     OVERLAP = "OVERLAP"  # One thing passes into another.
     BLOCKED = "BLOCKED"  # Something stops a rig on its path, or holds it back.
     HIT = "HIT"  # A rig hits or touches something.
+    CLEARANCE = "CLEARANCE"  # A rig comes nearer to something than its margin, or mounts a kerb.
     JUMP = "JUMP"  # A rig's place or speed changes at once, for no reason.
     STEERING = "STEERING"  # A vehicle steers past its lock.
     OFF_PATH = "OFF_PATH"

@@ -17,6 +17,9 @@ class WHEELCASTER_MT_add(Menu):
         for preset in TWO_WHEELERS:
             layout.operator("wheelcaster.add_vehicle", text=preset.title(), icon="PHYSICS").preset = preset
         layout.operator("wheelcaster.add_vehicle", text="Semi Truck", icon="AUTO").preset = "semi_truck"
+        asking = layout.column()
+        asking.operator_context = "INVOKE_DEFAULT"
+        asking.operator("wheelcaster.add_from_data_sheet", text="Vehicle from Data Sheet...", icon="TEXT")
         # With a vehicle active, a trailer is hitched to it. Otherwise it stands at the cursor.
         start = find_start(context.object)
         adds = "add_trailer" if start and start.wheelcaster.role == "VEHICLE" else "add_vehicle"

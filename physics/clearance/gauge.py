@@ -4,6 +4,7 @@ A gap in one direction is a plain distance in a space that is stretched in the o
 the nearest points of two shapes lie level with each other; stretch the plan, and one lies over the other.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +23,13 @@ STRIDE = 0.02  # m of travel from one look to the next, between keys
 MAX_LOOKS = 128  # from one key to the next
 FIRST_BLOCK, BLOCK = 32, 2048  # pairs that are taken at once. A small block soon gives a gap to beat.
 
+ToWorld = Callable[[float, Floats], Floats]  # places points of the body's frame at a key
+
 
 class Gap(NamedTuple):
     distance: float
     key: float  # with the share of the way to the next
-    on_body: Floats  # in the body's frame
+    on_body: Floats  # in the world
     on_other: Floats
 
 
@@ -44,7 +47,7 @@ class BoxTree:
         self.low, self.high = low[0], high[0]
 
 
-class Gauge:
+class GapGauge:
     """Keeps the least gap of one kind within `reach`, and that of each other owner within `margin`."""
 
     def __init__(self, kind: str, reach: float, margin: float) -> None:
@@ -57,7 +60,13 @@ class Gauge:
         return max(self._least, self._margin)
 
     def measure(
-        self, tree: BoxTree, keys: Integers, owners: Integers, passing: Floats, travels: Floats
+        self,
+        tree: BoxTree,
+        keys: Integers,
+        owners: Integers,
+        passing: Floats,
+        travels: Floats,
+        to_world: ToWorld,
     ) -> None:
         """`passing` is (N, 2, 3, 3): a triangle in the body's frame at a key and at the next.
 
@@ -115,10 +124,12 @@ class Gauge:
             others = passing[pairs, 0] + shares[:, None, None] * (passing[pairs, 1] - passing[pairs, 0])
             if len(left := worthwhile(pairs, _apart(*_bounds(own), *_bounds(others)))):
                 pairs = pairs[left]
-                self._keep(tree, keys[pairs] + shares[left], owners[pairs], own[left], others[left])
+                self._keep(tree, keys[pairs] + shares[left], owners[pairs], own[left], others[left], to_world)
             block = min(2 * block, BLOCK)
 
-    def _keep(self, tree: BoxTree, times: Floats, owners: Integers, own: Floats, others: Floats) -> None:
+    def _keep(
+        self, tree: BoxTree, times: Floats, owners: Integers, own: Floats, others: Floats, to_world: ToWorld
+    ) -> None:
         on_body, on_other = nearest_points(own, others)
         distances = np.linalg.norm(on_other - on_body, axis=1)
         if self.kind != "side":
@@ -131,7 +142,7 @@ class Gauge:
         for row in order[np.unique(owners[order], return_index=True)[1]].tolist():
             owner, distance = int(owners[row]), float(distances[row])
             if distance < self.reach and (owner not in self.gaps or distance < self.gaps[owner].distance):
-                ends = on_body[row] / self._scale, on_other[row] / self._scale
+                ends = to_world(float(times[row]), np.array([on_body[row], on_other[row]]) / self._scale)
                 self.gaps[owner] = Gap(distance, float(times[row]), *ends)
         self._least = min([self._least, *(gap.distance for gap in self.gaps.values())])
 

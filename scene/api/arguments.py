@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -72,6 +74,13 @@ def place(name: str, value: Any) -> Vector:
     if max(map(abs, point := checks.vector(name, value))) > FARTHEST:
         raise ArgumentError(f"{name} must be within {FARTHEST:g} of the origin, not {value!r}")
     return Vector(point)
+
+
+def file(name: str, value: Any) -> Path:
+    path = fspath(value) if isinstance(value, PathLike) else value
+    if not isinstance(path, str) or "\0" in path or not Path(path).name:
+        raise ArgumentError(f"{name} must name a file, not {value!r}")
+    return Path(bpy.path.abspath(path)).absolute()
 
 
 def block(name: str, value: Any, kind: type) -> Any:

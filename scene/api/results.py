@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os import PathLike, fspath
-from pathlib import Path
+from os import PathLike
 
 import bpy
 from bpy.types import Object, Scene
@@ -11,7 +10,6 @@ from bpy.types import Object, Scene
 from ...physics import vectors
 from ...physics.vectors import Vec3
 from .. import baking, export
-from ..errors import ArgumentError
 from ..export.export import Exported
 from ..notes import Note, worst_first
 from ..rig.riding import mount_of
@@ -91,18 +89,11 @@ def export_rig(
 ) -> Exported:
     """Writes the rig's model and baked motion as one clip, in the format that the file's ending names."""
     scene, _ = arguments.current()
-    rig, name = (
-        Rig.of(arguments.start(start, scene)),
-        fspath(filepath) if isinstance(filepath, PathLike) else filepath,
-    )
-    if not isinstance(name, str) or "\0" in name or not Path(name).name:
-        raise ArgumentError(f"filepath must name a file, not {filepath!r}")
+    rig, path = Rig.of(arguments.start(start, scene)), arguments.file("filepath", filepath)
     skeleton, meshes = arguments.switch("skeleton", skeleton), arguments.switch("meshes", meshes)
     unreal = arguments.switch("unreal", unreal)
     with arguments.object_mode(stay=False):
-        return export.export_rig(
-            scene, rig, Path(bpy.path.abspath(name)).absolute(), skeleton, meshes, unreal
-        )
+        return export.export_rig(scene, rig, path, skeleton, meshes, unreal)
 
 
 def _starts(starts: Iterable[Object] | None, scene: Scene) -> list[Object]:

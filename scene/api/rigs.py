@@ -46,7 +46,7 @@ def add_vehicle(
     preset, home = arguments.choice("preset", preset, PRESETS), arguments.home(collection, scene)
     if arguments.switch("rider", rider) and VehicleSpec.preset(preset).hitch:
         raise ArgumentError(f"rider must be False for a {preset}, which has no seat")
-    start = stock.add_vehicle(home, preset, _standing(scene, layer, location, heading, tilt, True)).start
+    start = stock.add_vehicle(home, preset, standing(scene, layer, location, heading, tilt, True)).start
     layer.update()
     if rider:
         seat_figure(start, notes=[])
@@ -64,7 +64,7 @@ def add_character(
     """A character on the ground below `location`, with or without a figure that stands in for a model."""
     scene, layer = arguments.current()
     figure, home = arguments.switch("figure", figure), arguments.home(collection, scene)
-    start = stock.add_character(home, _standing(scene, layer, location, heading, tilt, False), figure).start
+    start = stock.add_character(home, standing(scene, layer, location, heading, tilt, False), figure).start
     layer.update()
     return start
 
@@ -198,7 +198,7 @@ def spec_of(start: Object) -> VehicleSpec | CharacterSpec:
         )
 
 
-def _standing(
+def standing(
     scene: Scene, layer: ViewLayer, location: Numbers, heading: float, tilt: Numbers, leans: bool
 ) -> Matrix:
     angles = zip(("tilt", "tilt", "heading"), (*checks.numbers("tilt", tilt, 2), heading), strict=True)

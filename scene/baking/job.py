@@ -29,6 +29,7 @@ from ..simulate.traffic.furniture import SignalPlan
 from ..status import record_bake
 from .audit import Audit, one_for_each_event
 from .extras import cameras_on, choose_camera, collider, film_cleared
+from .extras.fit import clearances
 from .keys import clear_keys, write_motions
 from .motion import KeyTimes, Motion, actor_motion, crowd_motions, traffic_motions
 from .performance import perform
@@ -159,6 +160,12 @@ class Bake:
         may_queue = simulation.traffic.traffic.flow.may_queue
         return [replace(motion, may_queue=may_queue) for motion in (*motions.values(), *cars)]
 
+    def measure_clearances(self) -> dict[str, clearances.Clearances]:
+        """Of each rig by name, but for those of the background. Call it once the bake is written."""
+        starts = [motion.rig.start for motion in self.motions if not motion.background]
+        found = clearances.measure(self._view_layer, starts, self._world, self.motions) if starts else []
+        return {start.name: each for start, each in zip(starts, found, strict=True)}
+
     def write(self, for_any_frame: bool = False) -> None:
         """Writes all of the bake or, if anything fails, none. `for_any_frame` bakes the props' cache too."""
         signals = [obj for plan in self._signals for obj in (plan.controller, *heads_of(plan.controller))]
@@ -174,6 +181,7 @@ class Bake:
             self.notes += clear_keys([Rig.of(start) for start in self._passengers if _has_keys(start)])
             if self._signals:
                 write_signals(scene, self._world, self._signals, self.motions[0].times.frames.tolist())
+            self.notes += clearances.deliver(layer, self._world, self.motions, self.notes)
             choose_camera(scene, rigs)
             self.notes += collider.settle(scene, for_any_frame)
             scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)

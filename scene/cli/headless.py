@@ -87,7 +87,7 @@ def bake_to(
         if telemetry:
             write_telemetry(files.enter_context(staged(telemetry)), job.motions)
         if report:
-            write_report(files.enter_context(staged(report)), notes, result.impacts)
+            write_report(files.enter_context(staged(report)), notes, result.impacts, job.measure_clearances())
         if output:
             save(output)
     for path in targets:

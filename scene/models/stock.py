@@ -7,7 +7,9 @@ from mathutils import Euler, Matrix, Vector
 
 from ...physics import VehicleSpec, World
 from ...physics.vectors import DOWN
+from ...physics.vehicle.data_sheet import DataSheet
 from .. import models
+from ..blender.mesh import positions
 from ..rig import specs, towing
 from ..rig.assemble import add_cranks, assemble_character, assemble_vehicle, attach
 from ..rig.fork import add_fork
@@ -46,14 +48,21 @@ def standing_on(world: World, unit: float, location: Vector, rotation: Euler, ti
     return Matrix.LocRotScale(location, turn, None)
 
 
-def add_vehicle(collection: Collection, preset: str, matrix: Matrix) -> Rig:
-    spec, name = VehicleSpec.preset(preset), title_of(preset)
+def add_vehicle(
+    collection: Collection, preset: str, matrix: Matrix, sized: tuple[DataSheet, VehicleSpec] | None = None
+) -> Rig:
+    """`sized` is a data sheet with its spec, to which the preset is stretched."""
+    spec, name = sized[1] if sized else VehicleSpec.preset(preset), title_of(preset)
     wheels = [(wheel.center, wheel.radius, wheel.width) for wheel in spec.wheels]
     rig, casters = assemble_vehicle(collection, name, matrix, wheels)
     if spec.is_two_wheeler:
         tyres = _dress_two_wheeler(collection, preset, rig, casters)
     else:
-        attach(collection, f"{name} Shell", models.vehicle_shell(preset), rig.body)
+        shell = models.vehicle_shell(preset)
+        if sized:
+            shell.vertices.foreach_set("co", sized[0].stretched(preset, positions(shell)).ravel())
+            shell.update()
+        attach(collection, f"{name} Shell", shell, rig.body)
         made = {size: models.wheel_mesh(*size) for size in dict.fromkeys(wheel[1:] for wheel in wheels)}
         tyres = [made[wheel[1:]] for wheel in wheels]
     for caster, tyre in zip(casters, tyres, strict=True):

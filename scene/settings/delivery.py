@@ -54,6 +54,7 @@ class MadeExtras(bpy.types.PropertyGroup):
     beams: _made("Beams")
     smoke: _made("Smoke")
     tyre_squash: _made("Tyre Contacts")
+    swept_path: _made("Swept Path")
     collider: _made("Rigid-Body Collider")
 
 
@@ -119,7 +120,28 @@ class DeliverySettings(bpy.types.PropertyGroup):
         "Put the body in Blender's rigid-body world, so that it knocks props over",
         False,
     )
+    clearances: switch(
+        "Clearances",
+        "Measure the room round the rig in each bake, and warn of what is within its margins",
+        False,
+    )
+    swept_path: switch(
+        "Swept Path",
+        "Bake lines on the ground round all that the body and the tyres pass over, and measure clearances",
+        False,
+    )
+    margin: number(
+        "Margin (m)", "The least room that the rig should have beside it and overhead", 0.25, (0, 5)
+    )
+    ground_margin: number("Ground (m)", "The least room that the body should have under it", 0.05, (0, 5))
 
+    measured: record(
+        StringProperty(
+            name="Measured",
+            description="The least clearances, when they were last measured",
+            options={"HIDDEN"},
+        )
+    )
     made: record(
         PointerProperty(name="Made", description="The objects that bakes have made", type=MadeExtras)
     )

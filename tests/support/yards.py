@@ -1,9 +1,12 @@
 """Yards of boxes, and vehicles that only just get through them."""
 
 import bpy
+import numpy as np
 
-from support.rigs import add_vehicle
+from support.rigs import add_vehicle, matrix_at
 from wheelcaster import scene as api
+from wheelcaster.scene.rig.rigs import Rig
+from wheelcaster.scene.rig.towing import combination
 
 BUS_SIDE, BUS_ROOF, MIRROR_TIP, MIRROR_FOOT = 1.27, 3.1, 1.6, 2.0
 
@@ -28,3 +31,31 @@ def drive(rig, points, speed, frames, guided=False):
     settings = rig.start.wheelcaster
     settings.target_speed = settings.start_speed = speed
     settings.guided, bpy.context.scene.frame_end = guided, frames
+
+
+def semi():
+    """A tractor and its trailer."""
+    tractor = add_vehicle("semi_truck")
+    bpy.ops.wheelcaster.add_trailer(preset="semi_trailer")
+    trailer = Rig.of(combination(tractor.start)[-1])
+    trailer.start.wheelcaster.performance.life = 0.0
+    return tractor, trailer
+
+
+def model_points(rig, spacing=0.02):
+    """Points along all edges of the body's meshes, in the body's frame."""
+    bpy.context.view_layer.update()
+    clouds = []
+    for part in (part for part in rig.body.children if part.type == "MESH" and part not in rig.wheels):
+        matrix = np.array(rig.body.matrix_world.inverted() @ part.matrix_world)
+        points = np.array([each.co for each in part.data.vertices]) @ matrix[:3, :3].T + matrix[:3, 3]
+        for a, b in (
+            points[np.array([edge.vertices for edge in part.data.edges])] if part.wheelcaster.collide else ()
+        ):
+            clouds.append(np.linspace(a, b, int(np.linalg.norm(b - a) / spacing) + 2))
+    return np.concatenate(clouds)
+
+
+def placed(points, obj, frame):
+    matrix = np.array(matrix_at(obj, frame), np.float64)
+    return points @ matrix[:3, :3].T + matrix[:3, 3]

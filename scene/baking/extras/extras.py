@@ -7,6 +7,7 @@ once, since Blender goes through the whole file to find an object's children or 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import NamedTuple
 
 import bpy
@@ -21,6 +22,7 @@ from ...rig.rest_state import hand_back
 from ...rig.rigs import Rig
 from . import channels, collider, linked_channels, objects
 from .cameras import filming, making
+from .fit import swept_path
 from .lamps import beams, lamps
 from .shot import Shot
 from .tyres import skid_marks, smoke, squash
@@ -46,6 +48,7 @@ _EXTRAS = {
     "onboard_camera": _Extra(_VEHICLE, making.make_onboard, clear=filming.unkey),
     "skid_marks": _Extra(_VEHICLE, skid_marks.make, skid_marks.update, empties=True),
     "smoke": _Extra(_VEHICLE, smoke.make, smoke.update, empties=True),
+    "swept_path": _Extra(_VEHICLE, swept_path.make, swept_path.update, empties=True),
     "tyre_squash": _Extra(_VEHICLE, squash.make, squash.update, empties=True),
     "lights": _Extra(_VEHICLE, lamps.make, lamps.update, empties=True, share=lamps.share),
     "beams": _Extra(_VEHICLE, beams.make, beams.update, wanting=beams.wanting, clear=beams.clear),
@@ -53,7 +56,11 @@ _EXTRAS = {
         _VEHICLE + _CHARACTER, collider.make, collider.update, wanting=collider.wanting, clear=collider.clear
     ),
 }
-_TRACES = ("skid_marks", "smoke")  # They go where the body is shown, with all the user's offsets.
+_TRACES = (
+    "skid_marks",
+    "smoke",
+    "swept_path",
+)  # They go where the body is shown, with all the user's offsets.
 
 
 def prepare(shots: Sequence[Shot]) -> list[Note]:
@@ -89,6 +96,8 @@ def deliver(shots: Sequence[Shot]) -> list[Note]:
 
 def deliver_traces(shots: Sequence[Shot]) -> list[Note]:
     """Call it last, once the user's NLA layers lie over the keys again."""
+    motions = [shot.motion for shot in shots]
+    shots = [replace(shot, all_motions=motions) if _wants(shot.rig, "swept_path") else shot for shot in shots]
     notes = [note for kind in _TRACES for note in _deliver(shots, kind)]
     return notes + (filming.film_shots(shots[0].scene, shots) if shots else [])
 

@@ -1,5 +1,6 @@
 """A rig's motion together with the scene and the world that it moved in, from which its extras are made."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,6 +25,7 @@ class Shot:
     world: World  # as it stands at the last key
     motion: Motion
     head: Floats | None = None  # (keys, N, 3): the outline of a walking figure's head, in m from its feet
+    all_motions: Sequence[Motion] = ()  # of the whole bake, for an extra that takes in trailers
 
     @property
     def rig(self) -> Rig:

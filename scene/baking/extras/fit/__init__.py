@@ -1,0 +1,1 @@
+"""Whether a rig fits: its clearances and its swept path."""
