@@ -93,6 +93,10 @@ class GaitLoops:
             return JointPoses(location, rotations.aligned(rotation, self.walk.rotation[:1, kept]), scale)
 
         self._walk, self._idle = cut(self.walk), cut(self.idle)
+        poses = JointPoses(*map(np.concatenate, zip(self._walk, self._idle, strict=True)))
+        for sole, points in zip(self._soles, self._sole_points(poses), strict=True):
+            outermost = np.unique((points @ np.transpose([(0, 0, 1), (0, 1, 1), (0, -1, 1)])).argmin(axis=1))
+            sole.update({joint: own[outermost] for joint, own in sole.items()})
         self._layers = [[b - a for a, b in zip(*map(cut, pair), strict=True)] for pair in self.layers]
 
     def play(

@@ -110,8 +110,8 @@ def _layout(kind: Any) -> tuple[list[str], list[str], list[str]]:
     ]
     if issubclass(kind, ID):
         values.append("wheelcaster_stamps")
-    if issubclass(kind, bpy.types.PoseBone):
-        values.remove("matrix")
+    if issubclass(kind, bpy.types.PoseBone):  # Nothing of ours changes more, and a crowd has thousands.
+        values = [name for name in values if name.startswith(("location", "rotation_", "scale"))]
     is_leaf = issubclass(kind, FCurve | bpy.types.Armature)  # Their lists are of other things.
     lists = [name for name in _LISTS if name in fields and fields[name].type == "COLLECTION" and not is_leaf]
     return values, [name for name in _NESTED if name in fields], lists
