@@ -37,7 +37,7 @@ class Nearby(NamedTuple):
     motion: Floats | None  # (N, 3, 3) of the corners during the step, if any move
 
 
-class Touches(NamedTuple):
+class HullTouches(NamedTuple):
     triangles: Integers  # of those that are `Nearby`
     points: Floats  # on the body
     normals: Floats
@@ -267,12 +267,12 @@ class HullCollider(Stateful):
             reached = near.corners
             if near.motion is not None:
                 reached = np.concatenate([reached, reached + near.motion], axis=1)
-            each: list[Touches] = []
+            each: list[HullTouches] = []
             for piece in pieces:
                 swept = np.concatenate([piece.corners, piece.corners @ turn + travel])
                 gaps = clearances(piece, swept, reached, near.normals)
                 each += filter(None, [self._touches(piece, near, gaps, turn, travel)])
-            found = Touches(*map(np.concatenate, zip(*each, strict=True))) if each else None
+            found = HullTouches(*map(np.concatenate, zip(*each, strict=True))) if each else None
         if not found:
             return []
         triangles, points, normals, gaps = found
@@ -283,7 +283,7 @@ class HullCollider(Stateful):
             )
         ]
 
-    def _may_be_hollow(self, found: Touches, travel: Floats) -> bool:
+    def _may_be_hollow(self, found: HullTouches, travel: Floats) -> bool:
         """The hull's corners are the model's own, so the hull alone settles what has only reached those."""
         if not self._surface:
             return False
@@ -292,7 +292,7 @@ class HullCollider(Stateful):
 
     def _touches(
         self, hull: ConvexHull, near: Nearby, gaps: Floats, turn: Floats, travel: Floats
-    ) -> Touches | None:
+    ) -> HullTouches | None:
         chosen, reach = (gaps < self.reach).nonzero()[0], self.reach
         if not len(chosen):
             return None
@@ -307,7 +307,7 @@ class HullCollider(Stateful):
             hull, hull.corners @ turn + travel, before, after, near.normals[chosen], reach
         )
         owners, points, gaps = contact_points(hull, (after - travel) @ turn.T, normals @ turn.T, reach)
-        return Touches(chosen[owners], points, normals[owners], gaps) if len(owners) else None
+        return HullTouches(chosen[owners], points, normals[owners], gaps) if len(owners) else None
 
     def _contact(
         self, key: int, point: Floats, normal: Floats, final_gap: float, dt: float
