@@ -116,6 +116,8 @@ def _needs_visits(scene: Scene) -> bool:
 def _integrated(scene: Scene, scale: float | Callable[[float], float]) -> TimeMap:
     """Adds up the Time Scale in the middle of each frame, both ways from the first frame that plays."""
     (first, last), start = frame_range(scene), shown_range(scene)[0]
+    if scale == 1:
+        return TimeMap(first, last, ends := np.array([first, last + 1.0]), ends)
 
     def rate(frame: float) -> float:
         """A scale is stored in float32, and 50 frames at 0.02 should be one frame."""

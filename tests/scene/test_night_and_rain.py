@@ -11,6 +11,7 @@ from support.rigs import add_floor, add_vehicle, key, position_at
 from wheelcaster import scene as api
 from wheelcaster.scene.baking.extras.lamps import beams
 from wheelcaster.scene.blender.bulk import read
+from wheelcaster.scene.edit.duplication import duplicate_rig
 from wheelcaster.scene.notes import Kind
 
 
@@ -74,6 +75,7 @@ def test_without_lamps_the_beams_are_at_the_nose_and_follow_headlights(scene, tm
     assert not api.is_stale(bpy.data.objects[name])
 
 
+@pytest.mark.slow
 def test_clearing_takes_the_beams_away_unless_the_user_has_changed_one(scene):
     rig = lit_vehicle()
     before = set(bpy.data.objects)
@@ -139,3 +141,13 @@ def test_spray_thickens_with_speed(scene):
         smoke = settings.delivery.made.smoke
         strengths.append(values(smoke, "strength").mean() if smoke.data.vertices else 0)
     assert strengths[0] == 0 < 2 * strengths[1] < strengths[2]
+
+
+@pytest.mark.slow
+def test_a_copy_of_a_rig_switches_its_own_beams(scene):
+    rig = lit_vehicle()
+    api.bake()
+    copy = duplicate_rig(rig.start, bpy.context.view_layer)
+    copy.wheelcaster.headlights = False
+    api.bake()
+    assert [power_at(spot, 2) > 0 for spot in (*spots(rig.start), *spots(copy))] == [True, True, False, False]

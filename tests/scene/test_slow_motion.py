@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from support import scenes
 from support.figures import add_figure
 from support.models import save_and_reopen
 from support.rigs import add_floor, add_vehicle, key, keys_of, matrix_at, position_at
@@ -13,8 +14,11 @@ from wheelcaster.scene.baking import job
 from wheelcaster.scene.blender import animation
 from wheelcaster.scene.blender.clock import set_frame
 from wheelcaster.scene.blender.time_map import TimeMap
+from wheelcaster.scene.edit.marking import add_mark
 from wheelcaster.scene.errors import SceneError
+from wheelcaster.scene.live.session import Session
 from wheelcaster.scene.notes import Kind
+from wheelcaster.scene.rig.rigs import Rig
 
 RAMP = {1: 1, 7: 0.1, 47: 2}  # so frames 7, 47 and 50 show frames 7, 11 and 17 of the action
 SHOWN = {4: 4, 7: 7, 17: 8, 37: 10, 47: 11, 50: 17}
@@ -119,6 +123,7 @@ def test_skid_marks_end_at_the_tyres(scene):
         assert min((marks.matrix_world @ each.co).y for each in shown) == approx(rear, abs=0.025)
 
 
+@pytest.mark.slow
 def test_keyed_scenery_plays_on_the_timeline_and_carries_a_car_as_it_is_seen(scene):
     lift = add_box((0, 0, -0.5), (10, 10, 1))
     for frame, height in ((1, -0.5), (101, -0.3)):
@@ -146,6 +151,7 @@ def test_a_hit_is_told_at_the_frame_that_shows_it(scene):
     assert f"frame {slow.impacts[0].frame:.0f}" in slow.notes[0].text
 
 
+@pytest.mark.slow
 def test_a_rig_that_plays_back_is_met_where_it_is_shown(scene):
     add_floor()
     moving, parked = add_vehicle(), add_vehicle(location=(0, -8, 0))
@@ -193,9 +199,7 @@ def test_props_fly_in_slow_motion_and_get_their_speed_back(scene, tmp_path):
     scene, crate = bpy.context.scene, bpy.data.objects["Crate"]
     assert 9 - position_at(crate, 70)[2] == approx(9.81 * (0.9 * 15 / 24) ** 2 / 2, rel=0.03)
     assert not api.is_stale(bpy.data.objects[name])
-    animation.assign(scene, None)
-    scene.wheelcaster.time_scale = 1
-    api.bake()
+    api.clear_bake()
     assert not scene.animation_data.drivers and scene.rigidbody_world.time_scale == approx(0.9)
 
 
@@ -228,3 +232,69 @@ def test_a_bake_past_the_limit_on_keys_is_refused_and_the_old_one_stays(scene):
     with pytest.raises(SceneError, match=f"can hold {job.MOST_POSES:,} poses"):
         api.bake()
     assert keys_of(car.body) == keys
+
+
+def test_a_live_drive_is_kept_in_frames_of_the_action_and_baked_slower(scene):
+    add_floor()
+    car = add_vehicle()
+    scene.frame_end, scene.wheelcaster.time_scale = 5, 0.25
+    session = Session(scene, bpy.context.view_layer, car.start)
+    session.keys.press("forward")
+    session.advance(0.5 + 1e-9)
+    driven = session.actor.pose().position
+    session.keep()
+    assert scene.frame_end == 49 and session.take.frame_range[1] == approx(13)
+    assert position_at(car.body, 49) == approx(driven, abs=1e-4)
+
+
+@pytest.mark.slow
+def test_a_target_and_a_new_mark_count_in_the_action(scene):
+    add_floor()
+    car, other, cube = add_vehicle(), add_vehicle(location=(9, 0, 0)), scenes.link("Target")
+    scenes.key(cube, "location", 1, {1: 0, 25: -8})
+    api.follow(car.start, cube)
+    api.add_path(other.start, [(9, 0, 0), (9, -50, 0)])
+    other.start.wheelcaster.start_speed, scene.frame_end = 8, 21
+    api.bake()
+    plain = position_at(car.body, 21)
+    scene.wheelcaster.time_scale, scene.frame_end = 4, 6
+    api.bake()
+    assert position_at(car.body, 6) == approx(plain, abs=1e-3)
+    add_mark(scene, bpy.context.view_layer, scene.collection, other.start)
+    assert other.start.wheelcaster.follow.marks[0].frame == 21
+
+
+def test_a_path_on_keyed_scenery_stays_under_its_car(scene):
+    ferry = add_box((0, 0, -0.5), (12, 60, 1))
+    scenes.key(ferry, "location", 0, {1: 0, 41: 1})
+    scene.frame_set(1)
+    car = add_vehicle()
+    path = api.add_path(car.start, [(0, 0, 0), (0, -25, 0)])
+    path.parent, path.matrix_parent_inverse = ferry, ferry.matrix_world.inverted()
+    car.start.wheelcaster.follow.guided, scene.frame_end, scene.wheelcaster.time_scale = True, 41, 0.2
+    api.bake()
+    for frame in (11, 26, 40):
+        assert position_at(car.body, frame)[0] == approx(position_at(ferry, frame)[0], abs=0.02)
+
+
+@pytest.mark.slow
+def test_traffic_and_its_signals_are_slowed_alike(scene):
+    add_floor()
+    roads = [api.add_lane([-60 * way, 60 * way]) for way in np.eye(3)[:2]]
+    api.make_roads(roads)
+    signals = api.add_signals((0, 0, 0))
+    signals.wheelcaster.signals.green = 1
+    cars = api.add_traffic(roads, 2, 10)
+    bodies = [Rig.of(car).body for car in cars]
+
+    def seen(frames):
+        scene.frame_end = frames[-1]
+        api.bake()
+        for frame in frames:
+            places = np.ravel([position_at(body, frame) for body in bodies])
+            yield [*places, *(head["wheelcaster_green"] for head in signals.children)]
+
+    plain = np.array(list(seen(range(1, 50, 6))))
+    scene.wheelcaster.time_scale = 0.5
+    assert np.array(list(seen(range(1, 98, 12)))) == approx(plain, abs=0.01)
+    assert np.ptp(plain[:, 6:], axis=0).any()

@@ -16,7 +16,7 @@ from ...rig.ownership import BAKED
 from ...scenery.gravity import match_gravity
 from ...simulate.simulation import keeping_frame
 from . import objects
-from .prop_speed import match_time_scale
+from .prop_speed import match_time_scale, restore_speed
 from .shot import Shot
 
 KIND = "collider"
@@ -105,6 +105,7 @@ def settle(scene: Scene, always: bool = False) -> list[Note]:
     Its cache is baked, so that any frame renders alone. That of a simulation of the user's own stays live,
     unless it was baked before, or playing the scene would begin too late to fill it.
     """
+    restore_speed(scene)
     world = scene.rigidbody_world
     made = (obj.wheelcaster.delivery.made for obj in scene.objects if obj.wheelcaster.role != "NONE")
     if not (world and world.enabled and any(each.collider for each in made)):

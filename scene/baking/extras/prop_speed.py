@@ -13,12 +13,19 @@ PATH = "rigidbody_world.time_scale"
 KIND = "prop speed"
 
 
-def match_time_scale(scene: Scene) -> list[Note]:
-    """A simulation of the user's own is scenery, which plays on the timeline. So its Speed stays theirs."""
-    world, time_map = scene.rigidbody_world, TimeMap.of(scene)
+def restore_speed(scene: Scene) -> None:
     if ours := ownership.parts(scene, KIND):
         ownership.remove(ours)
-        world.time_scale = scene.wheelcaster.prop_speed
+        if scene.rigidbody_world:
+            scene.rigidbody_world.time_scale = scene.wheelcaster.prop_speed
+
+
+def match_time_scale(scene: Scene) -> list[Note]:
+    """A simulation of the user's own is scenery, which plays on the timeline. So its Speed stays theirs.
+
+    Call `restore_speed` first.
+    """
+    world, time_map = scene.rigidbody_world, TimeMap.of(scene)
     if time_map.is_plain or not active_bodies(scene):
         return []
     drivers = scene.animation_data.drivers if scene.animation_data else ()
