@@ -47,7 +47,9 @@ def _draw_camera(context: Context, layout: UILayout, camera: Object) -> None:
         or is_adrift * "It is off its rig."
     ):
         draw_note(context, layout, text, "INFO")
-        layout.operator("wheelcaster.follow_again")
+        row = layout.row(align=True)
+        row.operator("wheelcaster.follow_again")
+        row.prop_enum(settings, "kind", "NONE", text="Leave As It Is")
     layout.use_property_decorate = True
     column = layout.column(align=True)
     for name in (*_FIELDS[settings.kind], "lag", "shake", "seed", "focus"):
@@ -68,9 +70,9 @@ CLASSES = (WHEELCASTER_PT_cameras,)
 
 def register() -> None:
     watchers.append(reframer.changed)
-    reframer.listener.start()
+    reframer.start()
 
 
 def unregister() -> None:
     watchers.remove(reframer.changed)
-    reframer.listener.stop()
+    reframer.stop()

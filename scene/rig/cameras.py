@@ -72,8 +72,11 @@ def is_detached(camera: Object) -> bool:
 
 
 def keys_sum(curves: Iterable[FCurve]) -> int:
+    fields = (("co", np.float32, 2), ("interpolation", np.int32))
     return sum(
-        crc32(read(each.keyframe_points, "co", np.float32, 2).tobytes(), each.array_index) for each in curves
+        crc32(read(each.keyframe_points, *field).tobytes(), each.array_index)
+        for each in curves
+        for field in fields
     )
 
 

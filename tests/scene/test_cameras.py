@@ -8,9 +8,11 @@ import pytest
 from mathutils import Matrix, Vector
 from pytest import approx
 
+from support.assets import CHECKOUT
 from support.buildings import block, build
 from support.rigs import add_character, add_floor, add_vehicle, key, keys_of, matrix_at, position_at
 from wheelcaster import scene as api
+from wheelcaster.scene import versioning
 from wheelcaster.scene.baking import job
 from wheelcaster.scene.blender import animation
 from wheelcaster.ui.cameras import reframer
@@ -41,6 +43,16 @@ def curve(owner, path, index=0):
     return next(
         each for each in animation.curves(owner) if (each.data_path, each.array_index) == (path, index)
     )
+
+
+def slow_down(scene):
+    """The second of two seconds lasts four."""
+    for frame, scale in ((24, 1), (25, 0.25)):
+        scene.wheelcaster.time_scale = scale
+        scene.wheelcaster.keyframe_insert("time_scale", frame=frame)
+    for point in curve(scene, "wheelcaster.time_scale").keyframe_points:
+        point.interpolation = "CONSTANT"
+    scene.frame_end = 25 + 4 * 24
 
 
 @pytest.fixture
@@ -116,6 +128,7 @@ def test_orbit_can_be_keyed_and_a_value_shows_before_it_has_its_key(car, scene):
     assert [offset(camera, car, frame)[1] for frame in (1, 12.5, 24)] == approx([6, 0, -6], abs=0.05)
 
 
+@pytest.mark.slow
 def test_the_car_gains_on_the_arm_as_it_speeds_up_and_falls_back_as_it_brakes(car, scene):
     scene.frame_end, car.start.wheelcaster.start_speed = 120, 8
     key(car.start, "throttle", {1: 1, 60: 1, 61: 0})
@@ -187,17 +200,13 @@ def test_the_seed_picks_the_shake(car):
     assert keys_of(camera) == first != other
 
 
+@pytest.mark.slow
 def test_lag_and_shake_count_in_seconds_of_action(car, scene):
     scene.frame_end, car.start.wheelcaster.steer = 49, 0.3
     cameras = [add(car, kind, shake=1) for kind in KINDS]
     api.bake()
     plain = np.array([matrix_at(camera, 37) for camera in cameras])
-    for frame, scale in ((24, 1), (25, 0.25)):
-        scene.wheelcaster.time_scale = scale
-        scene.wheelcaster.keyframe_insert("time_scale", frame=frame)
-    for point in curve(scene, "wheelcaster.time_scale").keyframe_points:
-        point.interpolation = "CONSTANT"
-    scene.frame_end = 25 + 4 * 24
+    slow_down(scene)
     api.bake()
     slow = np.array([matrix_at(camera, 25 + 4 * 12) for camera in cameras])
     assert slow[:, :3, :3] == approx(plain[:, :3, :3], abs=0.01) and slow == approx(plain, abs=0.05)
@@ -272,6 +281,7 @@ def test_cuts_switch_cameras_and_the_opening_keeps_its_own(car, scene):
 
 
 @pytest.mark.parametrize("kind", ["ROADSIDE", "TRACKING"])
+@pytest.mark.slow
 def test_a_camera_whose_rig_was_deleted_keeps_its_keys_and_says_so(car, kind):
     camera, other = add(car, kind), add_vehicle(location=(5, 0, 0))
     api.bake()
@@ -286,3 +296,58 @@ def test_a_camera_whose_rig_was_deleted_keeps_its_keys_and_says_so(car, kind):
     bpy.context.view_layer.objects.active, camera.wheelcaster.camera.rig = camera, other.start
     ops.follow_again()
     assert abs(in_frame(camera, position_at(other.body, 20), 20)[0]) < 0.1
+
+
+@pytest.mark.slow
+def test_remove_rig_leaves_its_cameras_where_they_stand(car):
+    cameras = [add(car, kind) for kind in KINDS]
+    places = np.array([position_at(camera, 1) for camera in cameras])
+    api.bake()
+    bpy.context.view_layer.objects.active = car.start
+    ops.remove_rig()
+    assert np.array([position_at(camera, 12) for camera in cameras]) == approx(places, abs=1e-3)
+    assert not any(obj.wheelcaster.role != "NONE" for obj in bpy.data.objects)
+
+
+def test_a_driver_sees_out_of_a_car_whose_windows_are_painted_on(car, scene):
+    eye = matrix_at(add(car, "DRIVER"), 1)
+    assert 0.9 < eye.translation.z < 1.45
+    assert not scene.ray_cast(bpy.context.evaluated_depsgraph_get(), eye.translation, (0, -1, 0))[0]
+
+
+@pytest.mark.slow
+def test_an_export_takes_a_camera_along(car, tmp_path):
+    camera = add(car, "TRACKING", zoom=0.5)
+    api.bake()
+    name, place = camera.name, position_at(camera, 24)
+    api.export_rig(car.start, tmp_path / "shot.glb")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "shot.glb"))
+    assert position_at(bpy.data.objects[name], 30) == approx(place, abs=0.01)
+
+
+@pytest.mark.slow
+def test_keys_edited_on_a_camera_of_an_older_file_stay(scene, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(versioning, "RIG_STEPS", [])
+        bpy.ops.wm.open_mainfile(filepath=str(CHECKOUT / "tests/fixtures/format_2.blend"))
+    camera, start = bpy.data.objects["Sedan Chase Camera"], bpy.data.objects["Sedan"]
+    curve(camera, "rotation_euler").keyframe_points[9].co.y = 0.25
+    versioning.cameras.give_kinds(start)
+    before = position_at(camera, 10)
+    start.wheelcaster.delivery.chase_height += 1
+    assert position_at(camera, 10)[2] - before[2] == approx(1.44, abs=0.05)
+    assert camera.rotation_euler.x == 0.25
+
+
+@pytest.mark.slow
+def test_a_walkers_eyes_keep_their_path_under_a_speed_ramp(scene):
+    scene.frame_end = 49
+    add_floor()
+    rig = add_character()
+    api.add_path(rig.start, [(0, 0, 0), (0, -1.5, 0), (3, -2, 0)])
+    api.bake()
+    plain = np.array(matrix_at(scene.camera, 37))
+    slow_down(scene)
+    api.bake()
+    assert np.array(matrix_at(scene.camera, 25 + 4 * 12)) == approx(plain, abs=0.03)

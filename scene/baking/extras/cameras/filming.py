@@ -65,7 +65,7 @@ def film(
                 notes.append(Note(text, Kind.HINT, camera))
                 continue
             framing = Framing(footage, world, camera, nudges or {})
-            found.append((camera, footage, framing.channels(not CameraKeys(camera).is_theirs("lens"))))
+            found.append((camera, footage, framing.channels()))
     with under_layers(starts, notes):
         for camera, footage, channels in found:
             keys = CameraKeys(camera)
@@ -73,7 +73,7 @@ def film(
                 f"rotation_{camera.rotation_mode.lower()}"
             ):
                 camera.rotation_mode = "XYZ"
-            if camera.data.users > 1 and channels.keys() & _WORDS.keys():
+            if (camera.data.users > 1 or camera.data.library) and channels.keys() & _WORDS.keys():
                 camera.data = camera.data.copy()
             if theirs := keys.write(footage.frames, footage.jumps, channels):
                 notes.append(Note(kept_text(camera, theirs), Kind.KEPT, camera))
@@ -135,7 +135,7 @@ def lost_text(camera: Object) -> str:
         return ""
     return (
         f'The rig that "{camera.name}" filmed is gone, so the camera keeps its keys. Undo, or give '
-        "it another Rig in the Cameras panel and click Follow Again."
+        "it another Rig in the Cameras panel and click Follow Again, or click Leave As It Is."
     )
 
 

@@ -16,6 +16,7 @@ from .....physics.cameras.clearance import keep_clear, surfaced
 from .....physics.filters import resampled
 from .....physics.rotations import aligned, apply, to_matrices, to_quaternions
 from ....blender.evaluation import unless_deleted
+from ....rig.cameras import CameraKeys
 from ....rig.rigs import rest_basis
 from .footage import Footage, evened, rotations_of
 
@@ -60,6 +61,13 @@ class Framing:
             rows["place"] += (
                 apply(footage.axes, travel @ np.array(rig.parent_in_body(wheel))[:3, :3].T) * footage.scale
             )
+        keys = CameraKeys(camera)
+        self._zooms = (
+            rows["zoom"].any() and settings.kind not in ("MOUNT", "DRIVER") and not keys.is_theirs("lens")
+        )
+        rows["lens"] = footage.reader(camera.data)("lens")[:, 0]
+        if "lens" in keys.record and not keys.is_theirs("lens"):  # Those are the keys of an earlier zoom.
+            rows["lens"][:] = keys.record["lens"][1]
         if not rig.is_vehicle:
             level = np.tile((0, 0, EYE_HEIGHT * self._height, 0, 0, 0, 0), (count, 1))
             rows["sight"] = level if (sight := footage.sight()) is None else sight
@@ -68,12 +76,9 @@ class Framing:
     def _order(self) -> str:
         return self._camera.rotation_mode if len(self._camera.rotation_mode) == 3 else "XYZ"
 
-    def channels(self, may_zoom: bool) -> Rows:
+    def channels(self) -> Rows:
         """The rows of each data path. The place of a tripod and the pose of a clamp stay the user's."""
         footage, rows, kind = self._footage, self._rows, self._kind
-        self._zooms = may_zoom and bool(rows["zoom"].any()) and kind in ("TRACKING", "ROADSIDE", "DRONE")
-        if not self._zooms:
-            rows["lens"] = footage.reader(self._camera.data)("lens")[:, 0]
         parts = [self._stint(stint) for stint in footage.stints()]
         found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         places, parents = footage.positions + found["offset"], rotations_of(self._parents)

@@ -9,6 +9,7 @@ from bpy.types import Depsgraph, Object, Scene
 from ....blender import animation, background
 from ....blender.clock import current_frame
 from ....blender.evaluation import update_quietly
+from ....blender.undo import UndoGuard
 from ....errors import SceneError
 from ....rig import ownership
 from ....rig.cameras import cameras_among
@@ -23,16 +24,24 @@ class Reframer:
     def __init__(self, watch: Watch) -> None:
         self._watch, self._is_busy = watch, False
         self._nudged: dict[int, float] = {}  # the cameras that show a value with no key, and at which frame
-        self._timer = background.Timer(self.catch_up)
-        self.listener = background.Listener(
+        self._timer, self._guard = background.Timer(self.catch_up), UndoGuard()
+        self._listener = background.Listener(
             (handlers.depsgraph_update_post, self._updated),
             (handlers.frame_change_post, lambda *_: self._timer.start() if self._nudged else None),
         )
 
+    def start(self) -> None:
+        self._listener.start()
+        self._guard.listener.start()
+
+    def stop(self) -> None:
+        self._listener.stop()
+        self._guard.listener.stop()
+
     def changed(self, camera: Object, is_own: bool) -> None:
         """A camera whose own settings the user has changed is theirs, and outlasts Clear Bake."""
         scene = bpy.context.scene
-        if self._is_busy or camera.library or scene not in camera.users_scene:
+        if self._is_busy or not cameras_among([camera]) or scene not in camera.users_scene:
             return
         if is_own:
             ownership.disown(camera)
@@ -62,6 +71,7 @@ class Reframer:
                 due.append(camera)
         self._nudged = {uid: frame for uid, frame in self._nudged.items() if frame == now}
         if due:
+            self._guard.is_needed = True  # A timer makes no undo step.
             self._film(due, {})
         return None
 
