@@ -81,7 +81,7 @@ def _union(loops: Sequence[Floats]) -> list[Floats]:
         while onward[chain[-1]]:
             chain.append(onward[chain[-1]].pop())
         loop = points[chain]
-        if abs(_area(loop)) > SPECK and len(kept := _straightened(loop[:, None])[:-1]) > 2:
+        if len(loop) > 3 and abs(_area(loop)) > SPECK and len(kept := _straightened(loop[:, None])[:-1]) > 2:
             loops.append(loop[kept] + middle)
     return loops
 

@@ -53,7 +53,7 @@ def export_plan(
     with staged(path) as target:
         found, rigs = measure(layer, starts), list(vehicles_in(scene))
         with reading_rigs(layer), reading_parts(layer, [rig.start for rig in rigs]) as depsgraph:
-            tracks = dict(zip(rigs, read_tracks(scene, depsgraph, rigs), strict=True))
+            tracks = read_tracks(scene, depsgraph, [], others=rigs)
             groups = [[tracks[rig] for rig in with_trailers(start)] for start in starts]
             own = [track for group in groups for track in group]
             world = Scenery(scene, depsgraph, follow=False, frame=own[0].frames[0]).world

@@ -193,3 +193,10 @@ def test_measuring_a_bake_leaves_it_up_to_date(bus, scene):
     bpy.ops.wheelcaster.measure_clearances()
     assert stored(bus.start)["ground"]["distance"] == pytest.approx(model_points(bus)[:, 2].min(), abs=0.005)
     assert not api.is_stale(bus.start)
+
+
+def test_a_broken_rig_nearby_does_not_stop_the_measuring(bus, scene):
+    scene.frame_end, bus.start.wheelcaster.delivery.clearances = 2, True
+    add_vehicle(location=(6, 0, 0)).start.scale.x = 2
+    assert [note.kind for note in api.bake().notes] == [api.Kind.SKIPPED]
+    assert stored(bus.start)["ground"]["object"] == "Plane"

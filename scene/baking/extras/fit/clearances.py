@@ -107,7 +107,7 @@ def measure(
         )
     rigs = list(own | dict.fromkeys(vehicles_in(scene)))
     with reading_rigs(layer), reading_parts(layer, [rig.start for rig in rigs]) as depsgraph:
-        tracks = dict(zip(rigs, read_tracks(scene, depsgraph, rigs, motions), strict=True))
+        tracks = read_tracks(scene, depsgraph, list(own), motions, rigs)
         shapes = {rig: body_of(scene, depsgraph, tracks[rig]) for rig in own}
         movers, frames = MoverLog(), tracks[rigs[0]].frames
         if world is None or getattr(world, "moves", False):

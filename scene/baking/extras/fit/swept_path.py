@@ -24,7 +24,7 @@ from .tracks import RigTrack, read_tracks
 
 COLORS = {"Body": (0.0, 0.25, 0.9, 1.0), "Tyres": (0.9, 0.1, 0.02, 1.0), "Outlines": (0.9, 0.9, 0.9, 1.0)}
 SPACING = 0.75  # of the whole vehicle's length, from one outline to the next
-WIDTH, LIFT, PIECE = 0.12, 0.03, 0.6  # radii of a wheel: a line's width, its height, and its longest face
+WIDTH, LIFT, PIECE = 0.12, 0.03, 1.0  # radii of a wheel: a line's width, its height, and its longest face
 
 
 class SweptPath(NamedTuple):
@@ -102,7 +102,8 @@ def make(shot: Shot) -> Object:
 def update(obj: Object, shot: Shot) -> list[Note]:
     rigs = with_trailers(shot.rig.start)
     with reading_parts(layer_of(shot.scene), [rig.start for rig in rigs]) as depsgraph:
-        tracks = read_tracks(shot.scene, depsgraph, rigs, shot.all_motions)
+        found = read_tracks(shot.scene, depsgraph, rigs, shot.all_motions)
+    tracks = [found[rig] for rig in rigs]
     assert tracks[0].build
     path, radius, mesh = swept_path(tracks), tracks[0].build.spec.wheels[0].radius, emptied_mesh(obj)
     kinds = path.body, path.tyres, [loop for loops in path.outlines for loop in loops]

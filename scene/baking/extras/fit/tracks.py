@@ -1,6 +1,7 @@
 """Where a rig is shown at each key: from its motion during a bake, and else from its keys as they play."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from bpy.types import Depsgraph, Scene
 from .....physics.arrays import Flags, Floats, Integers
 from ....blender.scratch import ScratchScene
 from ....blender.time_map import TimeMap
+from ....errors import SceneError
 from ....rig import specs
 from ....rig.body_shape import with_surface
 from ....rig.rigs import Rig
@@ -51,18 +53,30 @@ class RigTrack:
 
 
 def read_tracks(
-    scene: Scene, depsgraph: Depsgraph, rigs: Sequence[Rig], motions: Sequence[Motion] = ()
-) -> list[RigTrack]:
-    """Call it within `reading_parts`. Keys are played in a scratch scene, so the user's keeps its frame."""
+    scene: Scene,
+    depsgraph: Depsgraph,
+    rigs: Sequence[Rig],
+    motions: Sequence[Motion] = (),
+    others: Sequence[Rig] = (),
+) -> dict[Rig, RigTrack]:
+    """Call it within `reading_parts`. Any of the `others` that is broken is left out."""
     known = {each.rig: each for each in motions if isinstance(each.actor, VehicleActor)}
-    tracks = {rig: _of_motion(known[rig]) for rig in rigs if rig in known and not is_offset(rig.body)}
-    if played := [rig for rig in rigs if rig not in tracks]:
+    tracks, builds = {}, {}
+    for rig in dict.fromkeys([*rigs, *others]):
+        if rig in known and not is_offset(rig.body):
+            tracks[rig] = _of_motion(known[rig])
+            continue
+        with nullcontext() if rig in rigs else suppress(SceneError):
+            builds[rig] = specs.read_vehicle(scene, rig, depsgraph) if rig.is_vehicle else None
+    if builds:
         time_map, step = TimeMap.of(scene), 1 / scene.wheelcaster.keys_per_frame
         frames = (
             motions[0].times.frames if motions else np.arange(time_map.first, time_map.last + step / 2, step)
         )
-        tracks |= {track.rig: track for track in _of_keys(scene, depsgraph, played, frames)}
-    return [tracks[rig] for rig in rigs]
+        tracks |= {
+            each.rig: each for each in _of_keys(scene, depsgraph, list(builds), list(builds.values()), frames)
+        }
+    return tracks
 
 
 def _of_motion(motion: Motion) -> RigTrack:
@@ -74,8 +88,14 @@ def _of_motion(motion: Motion) -> RigTrack:
     return RigTrack(motion.rig, motion.actor.size, motion.actor.build, motion.times.frames, *poses)
 
 
-def _of_keys(scene: Scene, depsgraph: Depsgraph, rigs: Sequence[Rig], frames: Floats) -> list[RigTrack]:
-    builds = [specs.read_vehicle(scene, rig, depsgraph) if rig.is_vehicle else None for rig in rigs]
+def _of_keys(
+    scene: Scene,
+    depsgraph: Depsgraph,
+    rigs: Sequence[Rig],
+    builds: Sequence[specs.VehicleBuild | None],
+    frames: Floats,
+) -> list[RigTrack]:
+    """The keys are played in a scratch scene, so the user's keeps its frame."""
     matrices: list[list[object]] = [[] for _ in rigs]
     shown = np.ones((len(rigs), len(frames)), bool)
     with ScratchScene(scene, 0) as scratch:
