@@ -14,6 +14,7 @@ from ..scene.blender.clock import Clock, frame_range
 from ..scene.blender.time_map import TimeMap
 from ..scene.blender.units import metres_text
 from ..scene.edit.manoeuvring import MARGIN, MAX_MARGIN, VehicleRouter
+from ..scene.edit.marking import mark_jumps
 from ..scene.errors import SceneError
 from ..scene.paths.owners import directed_rig
 from ..scene.paths.reach import Site, map_reach
@@ -118,13 +119,15 @@ class WHEELCASTER_OT_route_to(JobOperator):
                 refusal.show(place, str(error), router.site.unit)
             raise
         self.warn(router.write(start, collection))
+        mark_jumps(collection, start, router)
         length, speed = Line(router.route, False).length, start.wheelcaster.target_speed
         last = frame_range(context.scene)[0] + ceil(length / (speed or 1) * Clock.of(context.scene).fps)
         last = round(TimeMap.of(context.scene).shown(last))
         takes = f", which takes it to frame {last}" if speed > 0 else ""
         if takes and start.wheelcaster.character.slow_on_stairs:
             takes += ", or later by stairs"
-        self.report({"INFO"}, f'"{start.name}" has a path of {metres_text(length)}{takes}')
+        summary = router.summary and f". {router.summary}"
+        self.report({"INFO"}, f'"{start.name}" has a path of {metres_text(length)}{takes}{summary}')
         self._has_routed = True
 
     def _drive(self, router: VehicleRouter, place: Vec3, heading: float | None) -> Work:
@@ -217,7 +220,7 @@ class WHEELCASTER_OT_route_to(JobOperator):
 
 
 class WHEELCASTER_OT_map_reach(_CharacterJob):
-    """Tint the floor that the character can walk to, and show the floor that it cannot"""
+    """Tint the floor that the character can walk or jump to, and show the floor that it cannot"""
 
     bl_idname = "wheelcaster.map_reach"
     bl_label = "Map Reach"

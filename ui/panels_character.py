@@ -36,6 +36,19 @@ class WHEELCASTER_PT_character(RigPanel):
         self.layout.prop(start.wheelcaster, "collide_with_rigs")
 
 
+class WHEELCASTER_PT_game_movement(RigPanel):
+    bl_label = "Game Movement"
+    bl_parent_id = "WHEELCASTER_PT_character"
+    bl_options = {"DEFAULT_CLOSED"}
+    roles = ("CHARACTER",)
+
+    def draw_rig(self, _context: Context, start: Object) -> None:
+        settings = start.wheelcaster.character
+        draw_group(self.layout, settings, "acceleration", "air_control", "air_jumps", "coyote_time")
+        draw_group(self.layout, settings, "use_max_drop", *("max_drop",) * settings.use_max_drop)
+        draw_group(self.layout, settings, "route_jumps")
+
+
 class WHEELCASTER_PT_figure(RigPanel):
     bl_label = "Figure"
     bl_parent_id = "WHEELCASTER_PT_main"
@@ -123,6 +136,7 @@ class WHEELCASTER_PT_visitor(SidebarPanel):
 
 CLASSES = (
     WHEELCASTER_PT_character,
+    WHEELCASTER_PT_game_movement,
     WHEELCASTER_PT_figure,
     WHEELCASTER_PT_bones,
     WHEELCASTER_PT_rider,

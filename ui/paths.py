@@ -128,7 +128,7 @@ def _draw_mark(layout: UILayout, start: Object, mark: Any) -> None:
         value = row.row()
         value.active = getattr(mark, f"use_{name}")
         value.prop(mark, name, text="")
-    own = ("drift", "reverse", "land", "kick") if start.wheelcaster.role == "VEHICLE" else ("look_at",)
+    own = ("drift", "reverse", "land", "kick") if start.wheelcaster.role == "VEHICLE" else ("jump", "look_at")
     draw_group(layout, mark, "relative_to", "hold", "offset", *own)
     layout.prop(mark, "object")
 

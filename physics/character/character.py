@@ -1,7 +1,7 @@
 """The character's state, and the step that runs its three phases."""
 
 from collections.abc import Sequence
-from math import ceil, hypot
+from math import ceil, hypot, inf
 
 from .. import checks
 from ..checks import Numbers
@@ -12,7 +12,7 @@ from ..snapshot import Stateful
 from ..vectors import UP, ZERO, Vec3, add, add_scaled, from_rotation_vector, length, rotate, scale, sub, unit
 from . import movement, platforms, resolution
 from .ground import Ground, Support, find_support, probe
-from .obstacles import Obstacle, find_obstacle
+from .obstacles import Obstacle, find_ledge, find_obstacle
 from .planes import solve
 from .platforms import Anchor, PlatformMotion
 from .pushback import Pushback, push_out
@@ -35,6 +35,10 @@ class Character(Stateful):
     _support: Support | None
     _platform_velocity: Vec3  # m/s. It keeps this velocity after it has left the platform.
     _vertical_speed: float  # m/s. In the air, this is added to the platform's velocity.
+    _run: Vec3  # m/s. It has this level velocity of its own, which acceleration brings to that asked for.
+    _air_time: float  # s since it walked off the ground. It is infinite after a jump.
+    _air_jumps: int  # It has this many left.
+    _was_jumping = False
 
     def __init__(self, world: World, spec: CharacterSpec, position: Numbers) -> None:
         self.world = world
@@ -60,8 +64,21 @@ class Character(Stateful):
 
     @property
     def velocity(self) -> Vec3:
-        """The velocity in world space, which includes that of a platform."""
+        """The velocity in world space, which includes that of a platform. Setting it upward launches it."""
         return self._velocity
+
+    @velocity.setter
+    def velocity(self, velocity: Numbers) -> None:
+        self._velocity = checks.vector("velocity", velocity)
+        checks.number("the speed of velocity", length(self._velocity), 0, MAX_SPEED)
+        x, y, z = sub(self._velocity, self._platform_velocity)
+        self._run = (x, y, 0.0)
+        if not self._support or z > max(_climb_rate(self._support, self._run), 0.0) + TOUCH:
+            self._vertical_speed, self._support, self._ground, self._air_time = z, None, None, inf
+
+    def run_at(self, move: tuple[float, float]) -> None:
+        """Gives it this level velocity at once, whatever its acceleration, as keeping to a path needs."""
+        self._run = (*move, 0.0)
 
     @property
     def grounded(self) -> bool:
@@ -94,7 +111,13 @@ class Character(Stateful):
     def obstacle(self, move: Numbers) -> Obstacle | None:
         """Tells what it is pressed against in the horizontal direction of `move`, and how large that is."""
         x, y = checks.numbers("move", move, 2)
-        return find_obstacle(self._shape, self._feet, unit((x, y, 0.0))) if x or y else None
+        if not (x or y):
+            return None
+        way, support = unit((x, y, 0.0)), self._support
+        ledge = support and find_ledge(
+            self._shape, self._feet, support, scale(way, STRIDE * self.spec.radius)
+        )
+        return find_obstacle(self._shape, self._feet, way) or ledge
 
     def reset(self) -> None:
         """Returns to the last place where it stood squarely on a floor, or else to its start."""
@@ -108,21 +131,28 @@ class Character(Stateful):
         """Advances by `dt` seconds. `move` is the wanted horizontal velocity in world space."""
         dt = checks.time_step(dt)
         x, y = checks.numbers("move", move, 2)
-        speed = checks.number("the speed of move", hypot(x, y), 0, MAX_SPEED)
+        checks.number("the speed of move", hypot(x, y), 0, MAX_SPEED)
         self.contacts, self.pushbacks, self.rig_pushes, self.crushed_by = [], [], [], None
         pushed = self._follow_scenery(dt)
         self._set_crouch(bool(crouch))
-        if jump and self._support and self.spec.jump_speed:
-            self._jump(self._support, (x, y, 0.0))
+        rate = self.spec.acceleration if self._support else self.spec.air_acceleration
+        run = self._accelerate((x, y, 0.0), rate, dt)
+        if jump and self.spec.jump_speed:
+            self._jump(run)
+        self._was_jumping = bool(jump)
 
         start = self._feet
-        strides = min(max(ceil(speed * dt / (STRIDE * self.spec.radius)), 1), MAX_STRIDES)
+        strides = min(max(ceil(hypot(*run) * dt / (STRIDE * self.spec.radius)), 1), MAX_STRIDES)
         for _ in range(strides):
             if self._support:
-                self._walk(self._support, (x, y, 0.0), dt / strides)
+                self._walk(self._support, run, dt / strides)
             else:
-                self._fly((x, y, 0.0), dt / strides)
-        self._finish(scale(sub(self._feet, start), 1 / dt), pushed)
+                self._fly(run, dt / strides)
+                self._air_time += dt / strides
+        moved = scale(sub(self._feet, start), 1 / dt)
+        if rate < inf and hypot(*moved[:2]) < hypot(*run):  # A wall takes the velocity that it has stopped.
+            self._run = add(self._run, (moved[0] - run[0], moved[1] - run[1], 0.0))
+        self._finish(moved, pushed)
 
     def meet(self, rigs: Sequence[BodyCache]) -> None:
         """Tells it which other bodies are near in the next step. They move it as scenery does."""
@@ -146,15 +176,32 @@ class Character(Stateful):
     def _all_movers(self) -> list[Collider]:
         return [*self.world.moving, *(collider for rig in self._rigs for collider in rig.world.colliders)]
 
-    def _jump(self, support: Support, velocity: Vec3) -> None:
+    def _accelerate(self, wanted: Vec3, rate: float, dt: float) -> Vec3:
+        """Brings its velocity toward the one that is wanted. Returns the mean over the step."""
+        before, change = self._run, sub(wanted, self._run)
+        if rate * dt >= (size := length(change)):
+            self._run = wanted
+            return add_scaled(wanted, change, -size / (2 * rate * dt)) if 0 < rate < inf else wanted
+        self._run = add_scaled(before, change, rate * dt / size)
+        return scale(add(before, self._run), 0.5)
+
+    def _jump(self, velocity: Vec3) -> None:
         """A run uphill can rise as fast as a jump, so the jump always beats it by half the jump speed."""
-        walls = [(wall.normal, 0.0) for wall in self._shape.touching(self._feet) if not wall.is_floor]
-        climb = _climb_rate(support, solve(velocity, walls) or ZERO)
-        self._vertical_speed = max(self.spec.jump_speed, climb + self.spec.jump_speed / 2)
-        self._support = None
+        if support := self._support:
+            walls = [(wall.normal, 0.0) for wall in self._shape.touching(self._feet) if not wall.is_floor]
+            climb = _climb_rate(support, solve(velocity, walls) or ZERO)
+            self._vertical_speed = max(self.spec.jump_speed, climb + self.spec.jump_speed / 2)
+        elif self._air_time < self.spec.coyote_time:
+            self._vertical_speed = self.spec.jump_speed
+        elif self._air_jumps and not self._was_jumping:  # Holding the key must not use them up.
+            self._vertical_speed, self._air_jumps = self.spec.jump_speed, self._air_jumps - 1
+        self._support, self._air_time = None, inf
 
     def _walk(self, support: Support, velocity: Vec3, dt: float) -> None:
         shape, start, wish = self._shape, self._feet, scale(velocity, dt)
+        if self.spec.max_drop is not None:
+            wish = _short_of_ledges(shape, start, support, wish)
+        self._air_time, self._air_jumps = 0.0, self.spec.air_jumps
         # 1. Movement
         self._feet, met = movement.walk(shape, start, wish, support)
         # 2. Pushback
@@ -186,12 +233,14 @@ class Character(Stateful):
             ground = _surface_velocity(support.contact)
             if self._vertical_speed + self._platform_velocity[2] <= ground[2]:
                 self._support, self._vertical_speed, self._platform_velocity = support, 0.0, ground
+                self._air_jumps = self.spec.air_jumps
         self._record_contacts(met)
 
     def _place(self, feet: Vec3) -> None:
         self.contacts, self.pushbacks, self.rig_pushes, self.crushed_by = [], [], [], None
         self._shape.movers.clear()
         self._feet, self._platform_velocity, self._vertical_speed = feet, ZERO, 0.0
+        self._run, self._air_time, self._air_jumps = ZERO, inf, self.spec.air_jumps
         self._push_out(placed=True)
         self._support = find_support(self._shape, self._feet)
         if not self._support:
@@ -300,6 +349,13 @@ def _checked(position: Numbers) -> Vec3:
     feet = checks.vector("position", position)
     checks.number("the distance of position from the origin", length(feet), 0, MAX_COORDINATE)
     return feet
+
+
+def _short_of_ledges(shape: CharacterShape, feet: Vec3, support: Support, wish: Vec3) -> Vec3:
+    """The part of a stride that keeps off too deep a drop. A stride at a slant goes along the edge."""
+    x, y, _ = wish
+    ways = (wish, ((x - y) / 2, (x + y) / 2, 0.0), ((x + y) / 2, (y - x) / 2, 0.0))
+    return next((way for way in ways if not find_ledge(shape, feet, support, way)), ZERO)
 
 
 def _climb_rate(support: Support, velocity: Vec3) -> float:

@@ -2,16 +2,18 @@
 
 from enum import Enum
 from itertools import combinations
-from math import acos, dist, hypot
+from math import acos, dist, hypot, inf
 from typing import NamedTuple
 
 from ..collision import Collider, Hit
 from ..vectors import DOWN, UP, Vec3, add_scaled, dot, lerp, scale, sub, unit
+from .ground import Support
 from .shape import CharacterShape, ContactPlane
-from .tolerances import RAY_OFFSET
+from .tolerances import RAY_OFFSET, TOUCH
 
 UPRIGHT = 0.1  # A face whose normal has less Z than this is a wall, and no slope or ceiling.
 HIGHEST_STEP = 0.7  # A ledge that is higher than this share of the character is a wall.
+CRACK = 0.2  # Radii. A narrower gap in the floor is no ledge.
 NEAR = 0.05  # Radii. A surface this near counts as touched, since a character in a gap may be off its middle.
 
 
@@ -50,6 +52,30 @@ def find_obstacle(shape: CharacterShape, feet: Vec3, direction: Vec3) -> Obstacl
     found = [walls[contact.hit.point] for contact in ranked]
     real = (each for each in found if each.kind is not Barrier.STEP or each.size > shape.spec.step_height)
     return next(real, None) or _ceiling(shape, found[0], direction)
+
+
+def find_ledge(shape: CharacterShape, feet: Vec3, support: Support, move: Vec3) -> Obstacle | None:
+    """Describes the drop that a level move would put its middle over, if that is deeper than `max_drop`."""
+    if shape.spec.max_drop is None or not (stride := hypot(*move)):
+        return None
+    edge = support.contact.hit
+
+    def depth(distance: float) -> float:
+        """How far the floor there is under this one, less what the slope of either accounts for."""
+        x, y, z = add_scaled(feet, move, distance / stride)
+        floor = shape.raycast((x, y, z + shape.radius), DOWN, shape.radius + shape.height + limit)
+        if floor is None:
+            return inf
+        normals = (each.face_normal for each in (edge, floor) if each.face_normal[2] >= shape.cos_slope_limit)
+        slope = max((hypot(*normal[:2]) / normal[2] for normal in normals), default=0.0)
+        return edge.point[2] - floor.point[2] - slope * dist((x, y), edge.point[:2])
+
+    limit = shape.spec.deepest_drop + TOUCH
+    if (deep := depth(stride)) <= limit or depth(stride + CRACK * shape.radius) <= limit:
+        return None
+    # One that has landed on the very edge may still come away from it.
+    is_leaving = dot(sub(edge.point, feet), move) > 0 and depth(0.0) > limit
+    return None if is_leaving else Obstacle(Barrier.DROP, edge.collider, edge.point, deep)
 
 
 def _opposes(normal: Vec3, direction: Vec3) -> bool:

@@ -18,7 +18,6 @@ from .graph import BLOCKED, DIRECTIONS, NONE, UNTRIED, FloorGraph, Nodes
 from .open_floor import OpenFloor
 from .trial_walker import TrialWalker
 
-DEEPEST_DROP = 3.0  # A character walks off a ledge that is up to this many times its height.
 DROP_SPACING = 8  # Two regions are linked by one drop in each square of this many cells.
 LANDINGS = (1, 2, 4)  # A landing is looked for this many times a radius and a cell out from a ledge.
 LEVEL = 0.1  # Radii. A place this near the plane of a floor is on that floor.
@@ -198,7 +197,7 @@ class Flood:
         for share in LANDINGS:
             points = graph.feet[nodes]
             points[:, :2] += DIRECTIONS[directions] * share * (shape.radius + graph.cell)
-            floors = floors_near(shape, points, 0.0, DEEPEST_DROP * shape.height)
+            floors = floors_near(shape, points, 0.0, shape.spec.deepest_drop)
             lands = floors.is_walkable
             yield from zip(nodes[lands].tolist(), directions[lands].tolist(), floors.feet[lands], strict=True)
             is_bank = floors.found & ~lands
@@ -214,7 +213,7 @@ class Flood:
             return False
         self._tried_drops.add(key)
         has_fallen = walker.walk(self.feet_of(node), x, y, leaps=True).has_fallen
-        if not (has_fallen and (feet := walker.land(x, y, DEEPEST_DROP * self.shape.height))):
+        if not (has_fallen and (feet := walker.land(x, y, self.shape.spec.deepest_drop))):
             return True
         end = np.array([feet])
         target = int(graph.find(graph.cells_at(end), end[:, 2], self.shape.radius)[0])

@@ -1,9 +1,12 @@
 """The places of a walk map, and the links between them."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats
+from ..vectors import Vec3
 
 Nodes = NDArray[np.int32]
 
@@ -11,6 +14,18 @@ DIRECTIONS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
 UNTRIED, BLOCKED = -1, -2  # A link that leads to no node is one of these.
 NONE = -1
 _ROW = 1 << 32  # A cell's key is its column plus this many times its row.
+
+
+class Hop(NamedTuple):
+    """The character runs straight from `start`, at rest, and jumps at `takeoff`."""
+
+    arc: Floats  # (N, 3). Its feet pass through these in the air.
+    start: Vec3
+    takeoff: Vec3
+    landing: Vec3  # It steers for this place.
+    gap: float  # m between the edges of the two floors
+    rise: float  # m
+    spare: float  # the share of its reach or its height that it does not need; below 0, that it lacks
 
 
 class FloorGraph:
@@ -28,6 +43,7 @@ class FloorGraph:
         self.regions: Nodes = np.empty(0, np.int32)  # A drop onto new floor begins a new region.
         self.links: Nodes = np.empty((0, len(DIRECTIONS)), np.int32)
         self.drops: set[tuple[int, int]] = set()  # These pairs of nodes are linked by a fall.
+        self.jumps: dict[tuple[int, int], Hop] = {}
         self.barriers: dict[int, list[tuple[float, float]]] = {}  # A route keeps its distance from these.
         self._newest: dict[int, int] = {}  # This maps a cell's key to the last node added there.
         self._older: Nodes = np.empty(0, np.int32)  # This chains each node to the previous one in its cell.

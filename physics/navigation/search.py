@@ -12,7 +12,8 @@ from .graph import BLOCKED, NONE, FloorGraph, Nodes
 CROWDING = (3.0, 1.6, 1.2, 1.0)
 CLIMBING = 2.0  # Beside a step, a link costs this many times its length more.
 STEP = 0.5  # The floor has a step where it rises by more than this share of a cell.
-DROP_COST = 40.0  # cells. A route takes a detour this long to avoid dropping off a ledge.
+DROP_COST = 40.0  # cells. A route takes a detour this long to avoid a drop off a ledge, or a jump.
+DARING = 3.0  # A jump with nothing to spare costs this many drops more.
 GREED = 1.05  # The estimate of what is left counts a little extra, so that ties are not all explored.
 _LENGTHS = (1.0,) * 4 + (sqrt(2),) * 4
 
@@ -24,10 +25,13 @@ class Search:
         self.graph, self.count = graph, graph.count
         links = graph.links[: graph.count]
         self._walks = walks = np.maximum(np.vstack([links, np.full(4, NONE, np.int32)]), NONE)
-        self._drops: dict[int, list[int]] = {}
+        self._drops: dict[int, list[tuple[int, float]]] = {}  # and jumps, each with its cost
         for node, target in sorted(graph.drops):
             walks[node, walks[node] == target] = NONE
-            self._drops.setdefault(node, []).append(target)
+            self._drops.setdefault(node, []).append((target, DROP_COST))
+        for (node, target), jump in graph.jumps.items():
+            cost = DROP_COST * (1 + DARING * (1 - jump.spare) ** 4) + jump.gap / graph.cell
+            self._drops.setdefault(node, []).append((target, cost))
         # A diagonal is allowed where both ways round the square lead to the same node.
         corners = [(walks[walks[:, way], way - 1], walks[walks[:, way - 1], way]) for way in range(4)]
         self._neighbours = np.column_stack([walks, *(np.where(a == b, a, NONE) for a, b in corners)])
@@ -53,7 +57,7 @@ class Search:
                 continue
             done.add(node)
             steps = zip(self._neighbours[node].tolist(), _LENGTHS, strict=True)
-            for other, length in (*steps, *((each, DROP_COST) for each in self._drops.get(node, ()))):
+            for other, length in (*steps, *self._drops.get(node, ())):
                 if other == NONE or other in done:
                     continue
                 cost = spent[node] + length * self._costs.item(other)
@@ -70,9 +74,10 @@ class Search:
 
     def reached_from(self, first: int) -> Nodes:
         is_reached, ring = np.zeros(self.count, bool), np.array([first])
+        jumps = np.array(list(self.graph.jumps), np.int32).reshape(-1, 2)
         while len(ring):
             is_reached[ring] = True
-            ring = np.unique(self.graph.links[ring])
+            ring = np.unique(np.append(self.graph.links[ring], jumps[np.isin(jumps[:, 0], ring), 1]))
             ring = ring[(ring >= 0) & ~is_reached[ring]]
         return np.flatnonzero(is_reached).astype(np.int32)
 

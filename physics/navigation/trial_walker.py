@@ -1,6 +1,7 @@
 """Tries a way with the character's own controller, to decide for certain whether it can be walked."""
 
-from math import ceil, dist, hypot
+from dataclasses import replace
+from math import ceil, dist, hypot, inf
 from typing import NamedTuple
 
 from ..character import Character, CharacterSpec
@@ -30,7 +31,8 @@ class Walk(NamedTuple):
 
 class TrialWalker:
     def __init__(self, world: World, spec: CharacterSpec, start: Vec3) -> None:
-        self.character = Character(world, spec, start)
+        # Whatever can be walked with sudden starts and turns can be walked slowly too.
+        self.spec, self.character = spec, Character(world, replace(spec, acceleration=inf), start)
         self.stride = 0.999 * STRIDE * spec.radius  # The controller takes this in one go.
         self._radius = spec.radius
 

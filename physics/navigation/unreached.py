@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from math import dist
+from math import ceil, dist
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from .graph import NONE
 
 TILE = 8  # The floor is searched in squares this many cells wide.
 SURROUNDINGS = 5  # The floor is looked at up to this many tiles from any that is reached.
+FARTHEST = 25  # A jump's landing is looked for up to this many tiles away.
 CHUNK = 16  # So many tiles are looked at in one go.
 MAX_SURFACES = 64  # A ray down is followed through at most this many surfaces.
 LOWEST_ROOM = 0.5  # A surface with less than this share of the character's height above it is no floor.
@@ -31,11 +32,60 @@ class Unreached(NamedTuple):
     obstacles: list[Obstacle]  # These close off its largest pieces. Plain walls are left out.
 
 
-def survey(flood: Flood) -> Generator[float, None, Unreached]:
+class FloorNearby:
+    """The floor round a map that is not on it. Each tile is looked at once, however the map grows."""
+
+    def __init__(self, flood: Flood) -> None:
+        self._flood, self._points = flood, np.empty((0, 3))
+        self._seen: set[tuple[int, int]] = set()
+
+    def pieces(self) -> Iterator[Floats]:
+        return _pieces(self._flood, self._points)
+
+    def update(self, reach: float = 0.0) -> Iterator[float]:
+        """Looks at least `reach` metres round the map as it is now, and yields the share done."""
+        flood, graph, shape = self._flood, self._flood.graph, self._flood.shape
+        around = min(ceil(reach / (TILE * graph.cell)), FARTHEST) or SURROUNDINGS
+        tiles = np.unique(graph.cells_at(graph.feet[: graph.count]) // TILE, axis=0)
+        for axis in np.eye(2, dtype=int):
+            moves = np.outer(np.arange(-around, around + 1), axis)
+            tiles = np.unique((tiles[:, None] + moves).reshape(-1, 2), axis=0)
+        tiles = tiles[[(x, y) not in self._seen for x, y in tiles.tolist()]]
+        within, found = np.indices((TILE, TILE)).reshape(2, -1).T, [self._left_out(self._points)]
+        top = max(each.bounds[1][2] for each in shape.world.colliders) + shape.height
+        for first in range(0, len(tiles), CHUNK):
+            cells = (tiles[first : first + CHUNK, None] * TILE + within).reshape(-1, 2)
+            floor = _all_floors(flood, np.column_stack([graph.centers_of(cells), np.full(len(cells), top)]))
+            floor = self._left_out(floor[np.hypot(*(floor[:, :2] - graph.origin).T) <= flood.distance])
+            # The floor that runs on under a thin wall would join the rooms on its two sides.
+            knees = np.add(floor, (0, 0, shape.radius))
+            found.append(floor[~shape.world.closest_points(knees, IN_WALL * shape.radius).found])
+            yield first / len(tiles)
+        self._seen.update(map(tuple, tiles.tolist()))
+        self._points = np.concatenate(found)
+
+    def _left_out(self, floor: Floats) -> Floats:
+        graph, shape = self._flood.graph, self._flood.shape
+        floor = floor[graph.find(graph.cells_at(floor), floor[:, 2], self._flood.rise) == NONE]
+        # The character covers the strip along a wall, though its middle cannot get there.
+        span = np.arange(-int(shape.radius / graph.cell) - 1, int(shape.radius / graph.cell) + 2)
+        for move in np.stack(np.meshgrid(span, span), axis=-1).reshape(-1, 2):
+            nodes = graph.find(
+                graph.cells_at(floor) + move, floor[:, 2], shape.spec.step_height + shape.radius / 10
+            )
+            apart = np.hypot(*(graph.feet[nodes] - floor)[:, :2].T)
+            floor = floor[(nodes == NONE) | (apart > shape.radius + graph.cell / 2)]
+        return floor
+
+
+def survey(flood: Flood, floor: FloorNearby) -> Generator[float, None, Unreached]:
     """Yields the share done, and returns the floor that is not reached and what closes it off."""
     edge, radius = np.array(list(flood.graph.barriers), np.int32), flood.shape.radius
     cell_area, obstacles = (flood.graph.cell / radius) ** 2, list[Obstacle]()
-    pieces = [each for each in _pieces(flood, (yield from _floor(flood))) if len(each) * cell_area > CORNER]
+    for share in floor.update():
+        yield share / 2
+    top = flood.graph.feet[: flood.graph.count, 2].max() + SURROUNDINGS * TILE * flood.graph.cell
+    pieces = [each for each in floor.pieces() if len(each) * cell_area > CORNER and each[:, 2].min() < top]
     for index, piece in enumerate(sorted(pieces, key=len, reverse=True)[:MAX_PIECES]):
         yield (1 + index / MAX_PIECES) / 2
         if len(piece) * cell_area >= SMALLEST_PIECE and len(edge):
@@ -65,35 +115,6 @@ def _pieces(flood: Flood, points: Floats) -> Iterator[Floats]:
                         left[cell] -= level
                         piece += level
             yield points[piece]
-
-
-def _floor(flood: Flood) -> Generator[float, None, Floats]:
-    graph, shape = flood.graph, flood.shape
-    feet = graph.feet[: graph.count]
-    tiles = np.unique(graph.cells_at(feet) // TILE, axis=0)
-    for axis in np.eye(2, dtype=int):
-        moves = np.outer(np.arange(-SURROUNDINGS, SURROUNDINGS + 1), axis)
-        tiles = np.unique((tiles[:, None] + moves).reshape(-1, 2), axis=0)
-    within, found = np.indices((TILE, TILE)).reshape(2, -1).T, [np.empty((0, 3))]
-    top = feet[:, 2].max() + SURROUNDINGS * TILE * graph.cell
-    for first in range(0, len(tiles), CHUNK):
-        cells = (tiles[first : first + CHUNK, None] * TILE + within).reshape(-1, 2)
-        floor = _all_floors(flood, np.column_stack([graph.centers_of(cells), np.full(len(cells), top)]))
-        floor = floor[np.hypot(*(floor[:, :2] - graph.origin).T) <= flood.distance]
-        floor = floor[graph.find(graph.cells_at(floor), floor[:, 2], flood.rise) == NONE]
-        # The character covers the strip along a wall, though its middle cannot get there.
-        span = np.arange(-int(shape.radius / graph.cell) - 1, int(shape.radius / graph.cell) + 2)
-        for move in np.stack(np.meshgrid(span, span), axis=-1).reshape(-1, 2):
-            nodes = graph.find(
-                graph.cells_at(floor) + move, floor[:, 2], shape.spec.step_height + shape.radius / 10
-            )
-            apart = np.hypot(*(graph.feet[nodes] - floor)[:, :2].T)
-            floor = floor[(nodes == NONE) | (apart > shape.radius + graph.cell / 2)]
-        # The floor that runs on under a thin wall would join the rooms on its two sides.
-        knees = np.add(floor, (0, 0, shape.radius))
-        found.append(floor[~shape.world.closest_points(knees, IN_WALL * shape.radius).found])
-        yield first / len(tiles) / 2
-    return np.concatenate(found)
 
 
 def _all_floors(flood: Flood, origins: Floats) -> Floats:

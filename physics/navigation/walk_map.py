@@ -1,6 +1,7 @@
 """Where a character gets to on foot."""
 
 from collections.abc import Generator, Iterator
+from itertools import chain as chained
 from itertools import pairwise
 from math import dist, inf, pi
 from typing import NamedTuple
@@ -11,18 +12,22 @@ from .. import checks
 from ..arrays import Flags, Floats
 from ..character import CharacterSpec
 from ..character.obstacles import Obstacle
+from ..character.spec import USUAL_DROP
+from ..character.tolerances import MAX_SPEED, TOUCH
 from ..checks import Numbers
 from ..collision import World
-from ..vectors import Vec3
+from ..vectors import DOWN, UP, Vec3, add_scaled
 from .blockage import find_blockage
 from .corners import joined
-from .flood import DEEPEST_DROP, Flood
+from .flood import Flood
 from .floors import is_larger
-from .graph import FloorGraph
+from .graph import FloorGraph, Hop
+from .jumps import Jumper
 from .legs import leg_along
+from .report import hardest_parts
 from .search import Search
 from .trial_walker import TrialWalker
-from .unreached import Unreached, survey
+from .unreached import FloorNearby, Unreached, survey
 
 MAX_CELLS = 1_600_000
 FIRST_SURVEY = 4000  # The floor's size is first estimated at this many cells, then at each eightfold.
@@ -40,10 +45,11 @@ class _Approach(NamedTuple):
 
 
 class WalkMap:
-    """All places that a character reaches from `start` without a jump, in the world as it stands now.
+    """All places that a character reaches from `start`, in the world as it stands now.
 
     `cell` is the spacing of the places in metres. The map ends at `distance` from the start. With `explore`
-    off it holds only the start, and grows as the caller iterates `explore()`.
+    off it holds only the start, and grows as the caller iterates `explore()`. With a
+    `jump_run_speed` above 0 it includes jumps that are taken at up to that speed.
     """
 
     def __init__(
@@ -55,6 +61,7 @@ class WalkMap:
         *,
         distance: float = inf,
         explore: bool = True,
+        jump_run_speed: float = 0.0,
     ) -> None:
         if not isinstance(world, World):
             raise ValueError(f"world must be a World, not {world!r}")
@@ -63,7 +70,7 @@ class WalkMap:
         self.spec, (x, y, z) = spec, checks.vector("start", start)
         self.cell = checks.number("cell", cell, *(share * spec.radius for share in CELL_RANGE))
         self._walker = TrialWalker(world, spec, (x, y, z))
-        feet = self._walker.land(*self._walker.character.position[:2], DEEPEST_DROP * spec.height)
+        feet = self._walker.land(*self._walker.character.position[:2], USUAL_DROP * spec.height)
         if feet is None:
             raise ValueError(f"start must be on or just above a floor, and {start!r} is not")
         self.start = feet  # where the character stands once it has landed
@@ -74,8 +81,52 @@ class WalkMap:
         self._rings = self._flood.run()
         self._search: Search | None = None
         self._next_survey = FIRST_SURVEY
+        self._floor, self._on_foot = FloorNearby(self._flood), inf  # So many nodes take no jump.
+        self._jumper: Jumper | None = None
+        self.allow_jumps(jump_run_speed)
         for _ in self.explore() if explore else ():
             pass
+
+    def allow_jumps(self, jump_run_speed: float) -> None:
+        """Has `explore` go on by jumps, once it has mapped all that can be walked."""
+        speed = checks.number("jump_run_speed", jump_run_speed, 0, MAX_SPEED)
+        if speed and self.spec.jump_speed and self._flood.shape.world.gravity[2] < 0 and not self._jumper:
+            self._jumper = Jumper(self._flood, self._floor, speed)
+            self._rings = chained(self._rings, self._jump(self._jumper))
+
+    def _jump(self, jumper: Jumper) -> Iterator[None]:
+        self._on_foot = self._graph.count
+        yield from jumper.run()
+
+    @property
+    def jumps(self) -> list[Hop]:
+        """The controller has made each of these."""
+        return list(self._graph.jumps.values())
+
+    @property
+    def jumps_needed(self) -> list[Hop]:
+        """For each floor that takes a jump, the easiest onto it from a floor that was reached before."""
+        best: dict[int, Hop] = {}
+        for pair, jump in sorted(self._graph.jumps.items(), key=lambda item: item[1].spare):
+            before, region = self._graph.regions[list(pair)].tolist()
+            if before < region and pair[1] >= self._on_foot:
+                best[region] = jump
+        return list(best.values())
+
+    @property
+    def near_misses(self) -> list[Hop]:
+        """These jumps are just too far or too high, and would lead to floor that is not reached."""
+        misses = sorted(self._jumper.misses if self._jumper else (), key=lambda miss: -miss.spare)
+        kept: list[Hop] = []
+        for miss in misses:
+            is_new = all(dist(miss.landing, each.landing) > 2 * self.spec.height for each in kept)
+            kept += [miss] * (is_new and not self.nearest(miss.landing, self.spec.radius + self.cell))
+        return kept
+
+    @property
+    def past_a_jump(self) -> Flags:
+        """These of `points` are reached only by jumping."""
+        return np.arange(self._graph.count) >= self._on_foot
 
     @property
     def points(self) -> Floats:
@@ -85,7 +136,7 @@ class WalkMap:
     @property
     def past_a_drop(self) -> Flags:
         """These of `points` are reached only by walking off a ledge."""
-        return self._graph.regions[: self._graph.count] != 0
+        return (self._graph.regions[: self._graph.count] != 0) & ~self.past_a_jump
 
     @property
     def area(self) -> float:
@@ -125,8 +176,15 @@ class WalkMap:
             yield share
 
     def reaches(self, point: Numbers) -> bool:
-        """Tells whether the character gets to a point on a floor, to within half its radius."""
-        return self._approach(checks.vector("point", point)) is not None
+        """Tells whether the character gets to a point on a floor, to within half its radius.
+
+        With jumps, a point in the air counts if the body can pass through it.
+        """
+        place, spec = checks.vector("point", point), self.spec
+        if self._approach(place):
+            return True
+        floor = self._flood.shape.world.raycast(add_scaled(place, UP, TOUCH), DOWN, spec.height / 2)
+        return bool(self._jumper and not floor and self._jumper.touches(place))
 
     def nearest(self, point: Numbers, distance: float) -> Vec3 | None:
         """Gives the point if it is reached, or else the nearest place within `distance` that is."""
@@ -143,16 +201,26 @@ class WalkMap:
         chain = start and end and self._searching().chain(start.node, end.node)
         if not (start and end and chain):
             return None
-        drops = [index for index, pair in enumerate(pairwise(chain), 1) if pair in self._graph.drops]
-        legs = [chain[first:last] for first, last in pairwise([0, *drops, len(chain)])]
+        pairs, graph = list(pairwise(chain)), self._graph
+        gaps = [index for index, pair in enumerate(pairs, 1) if pair in graph.drops or pair in graph.jumps]
+        legs = [chain[first:last] for first, last in pairwise([0, *gaps, len(chain)])]
         firsts = [start.feet, *(self._flood.feet_of(leg[0]) for leg in legs[1:])]
         lasts = [*(self._flood.feet_of(leg[-1]) for leg in legs[:-1]), end.feet]
-        return np.concatenate(
-            [
-                leg_along(self._flood, self._searching(), *each)
-                for each in zip(legs, firsts, lasts, strict=True)
-            ]
-        )
+        lines = []
+        for leg, first, last, index in zip(legs, firsts, lasts, [*gaps, 0], strict=True):
+            lines.append(leg_along(self._flood, self._searching(), leg, first, last))
+            if index and pairs[index - 1] in graph.jumps:
+                lines.append(graph.jumps[pairs[index - 1]].arc)
+        return np.concatenate(lines)
+
+    def jumps_on(self, route: Floats) -> list[Hop]:
+        """The jumps of a route as `route` gave it, in their order."""
+        by_flight = {tuple(jump.arc[1].tolist()): jump for jump in self.jumps}
+        return [by_flight[point] for point in map(tuple, route.tolist()) if point in by_flight]
+
+    def hardest(self, route: Floats) -> list[Obstacle]:
+        """A route's narrowest gap, steepest slope, and largest step and drop, of those that it has."""
+        return hardest_parts(self._flood.shape, route)
 
     def join(self, first: Floats, second: Floats) -> Floats:
         """Makes one route of two, with a round corner where the first ends and the second begins."""
@@ -171,7 +239,7 @@ class WalkMap:
 
     def unreached(self) -> Generator[float, None, Unreached]:
         """Yields the share done, and returns the floor nearby that is not reached, and what closes it off."""
-        return survey(self._flood)
+        return survey(self._flood, self._floor)
 
     def _searching(self) -> Search:
         self._search = self._search or Search(self._graph)

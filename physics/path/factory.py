@@ -62,6 +62,8 @@ def make_follower(
         guided or any(mark.drift or mark.land or mark.kick for mark in marks)
     ):
         raise ValueError("guided, and a drift, land or kick in marks, are only for a vehicle")
+    if isinstance(body, Vehicle) and any(mark.jump for mark in marks):
+        raise ValueError("a jump in marks is only for a character")
     if isinstance(body, Vehicle) and body.towed_by:
         raise ValueError("body is a hitched trailer. Give the path to its tractor")
     if isinstance(points, Target):
@@ -150,6 +152,7 @@ def _marks(marks: Sequence[Mark]) -> list[Mark]:
                     offset=checks.number("offset", mark.offset),
                     land=bool(mark.land),
                     kick=checks.number("kick", mark.kick, -MAX_KICK, MAX_KICK),
+                    jump=checks.number("jump", mark.jump, 0.0, PathWalker.top_speed),
                 )
             )
         except ValueError as error:

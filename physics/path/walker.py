@@ -1,9 +1,10 @@
 """Walks a character along a line."""
 
 from collections.abc import Sequence
-from math import copysign, cos, hypot, inf, radians, sin
+from math import copysign, cos, hypot, inf, radians, sin, sqrt
 
 from ..character import Character, CharacterControls
+from ..character.leap import Leap
 from ..character.tolerances import MAX_SPEED
 from ..dynamics.rigid_body import RigidBody
 from ..vectors import DOWN, UP
@@ -27,6 +28,7 @@ ACCELERATION = 3.0  # m/s² with which it starts and stops at marks
 CATCH_UP = 6.0  # 1/s; the speed that it adds for each metre that it is behind its marks
 MAX_CATCH_UP = 2.0  # m/s; the most that it adds
 CREEP = 0.05  # m/s; slower than this, it is as good as standing
+RUN_UP = 8.0  # m/s² with which it gains the speed for a jump
 LEVEL_CHECKS = 0.25  # s between two looks at which floor the line lies on
 OTHER_FLOOR = 0.8  # of its height; a floor that is this far above or below its feet is another one
 
@@ -59,10 +61,49 @@ class PathWalker(Follower):
         self._may_stray = False
         self.unfinished = 0.0  # m that it still had to walk in the last step, on an open line
         self.last_move = (0.0, 0.0)  # m/s that it asked for in the last step
+        self._jumps = [number for number, mark in enumerate(self.itinerary.marks) if mark.jump]
+        self._leap: Leap | None = None  # the next of those, or the one that it is in the middle of
+        self._is_leaping = False
 
     def command(self, dt: float, own: CharacterControls) -> CharacterControls:
-        self.last_move = self.move(dt, self.target_speed, own.move)
+        character, before = self._character, hypot(*self.last_move)
+        x, y = self.move(dt, self.target_speed, own.move)
+        if controls := self._jump(dt):
+            self.last_move = controls.move
+            return controls
+        # It gains speed no faster than it can, but turns and stops as the line asks.
+        speed = hypot(x, y)
+        share = min((before + character.spec.acceleration * dt) / speed, 1.0) if speed else 1.0
+        if speed and (needed := self._run_up()) > speed * share:
+            share = needed / speed
+        self.last_move = (x * share, y * share)
+        character.run_at(self.last_move)
         return CharacterControls(self.last_move, own.jump, own.crouch)
+
+    def _run_up(self) -> float:
+        """The speed from which it gains that of the next jump, a little before the edge."""
+        if not (self._leap and self._jumps):
+            return 0.0
+        left = self.itinerary.distances[self._jumps[0]] - self.distance
+        left -= self.size / 2 + self._character.spec.coyote_time * self._leap.speed
+        return sqrt(max(self._leap.speed**2 - 2 * RUN_UP * max(left, 0.0), 0.0))
+
+    def _jump(self, dt: float) -> CharacterControls | None:
+        """The controls of a jump between two marks, from its take-off until it has landed."""
+        if self._is_leaping and self._leap and self._leap.is_over:
+            self._leap, self._is_leaping, self._jumps = None, False, self._jumps[1:]
+        if not self._jumps:
+            return None
+        character, (mark, after) = self._character, self.itinerary.marks[self._jumps[0] :][:2]
+        self._leap = self._leap or Leap(character, mark.point, after.point, mark.jump)
+        left = self.itinerary.distances[self._jumps[0]] - self.distance
+        is_waiting = mark.stops and len(self.planner.scorer.passages) <= self._jumps[0]
+        if not self._is_leaping and not is_waiting and 0 < hypot(*self.last_move) * dt >= left:
+            self._leap, self._is_leaping = Leap(character, character.position, after.point, mark.jump), True
+            controls = self._leap.controls(dt)
+            character.run_at(controls.move)
+            return controls
+        return self._leap.controls(dt) if self._is_leaping else None
 
     def move(self, dt: float, target_speed: float, keyed: tuple[float, float]) -> tuple[float, float]:
         """The `move` for the next step, with the user's own added."""
@@ -91,10 +132,11 @@ class PathWalker(Follower):
         speed = min(abs(target_speed), distance / dt)
         u, v, _ = self.path_frame.turned((px - x, py - y, 0.0)) if self.path_frame else (px - x, py - y, 0.0)
         progress = abs(along) if self.has_joined else hypot(moved_x, moved_y)
-        self.diagnosis.watch_speed(speed, progress, dt, True, self._in_the_way(u, v))
+        if not self._is_leaping:  # A jump onto a ledge slides up its side.
+            self.diagnosis.watch_speed(speed, progress, dt, True, self._in_the_way(u, v))
         # It goes round people, and cuts off the tip of a hairpin, on purpose.
         self._may_stray = self.astray > ON_PATH and (self._may_stray or passing > 0 or self._is_in_hairpin())
-        if not self._may_stray:
+        if not (self._may_stray or self._is_leaping):
             self.diagnosis.watch_line(lambda: Cause.KEYED if any(keyed) else Cause.PUSHED)
         return keyed[0] + u * speed / distance, keyed[1] + v * speed / distance
 

@@ -12,6 +12,7 @@ from ...physics.path.timing.marks import check_settings
 from ..blender.clock import current_frame
 from ..blender.evaluation import unless_deleted
 from ..errors import SceneError
+from ..paths.routing import Router
 from ..rig import ownership
 from ..rig.assemble import attach
 from ..rig.reading import reading_rigs
@@ -83,6 +84,18 @@ def new_mark(collection: Collection, start: Object, location: Vector, size: floa
     mark = start.wheelcaster.follow.marks.add()
     mark.object = obj
     return mark
+
+
+def mark_jumps(collection: Collection, start: Object, router: Router) -> None:
+    """Gives each jump of a new route a mark at either end. Those of a route that it replaces are removed."""
+    marks, site = start.wheelcaster.follow.marks, router.site
+    old = {index + end for index, mark in enumerate(marks) if mark.jump for end in (0, 1)}
+    for index in sorted(old & set(range(len(marks))), reverse=True) if router.is_fresh else ():
+        remove_mark(start, index)
+    size = DISPLAY_SIZE * 2 * site.spec.radius / site.unit
+    for jump in router.jumps:
+        new_mark(collection, start, Vector(jump.takeoff) / site.unit, size).jump = True
+        new_mark(collection, start, Vector(jump.landing) / site.unit, size)
 
 
 def remove_mark(start: Object, index: int) -> None:

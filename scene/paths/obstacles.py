@@ -1,9 +1,11 @@
 """Puts what stops a character into words."""
 
+from collections.abc import Sequence
 from math import inf
 
 from ...physics import CharacterSpec
 from ...physics.character.obstacles import Barrier, Obstacle
+from ...physics.navigation.graph import Hop
 from ..blender.units import metres_text, slope_text
 
 
@@ -32,3 +34,29 @@ def describe(obstacle: Obstacle, spec: CharacterSpec) -> str:
                 "no floor below" if size == inf else f"a drop of {metres_text(size)}"
             )
     return f"the side of {name}"
+
+
+def describe_miss(jump: Hop) -> str:
+    rise = f", {metres_text(abs(jump.rise))} {'up' if jump.rise > 0 else 'down'}" * (abs(jump.rise) > 0.05)
+    return (
+        f"a gap of {metres_text(max(jump.gap, 0.0))}{rise}, and {max(-jump.spare, 0.01):.0%} too far to jump"
+    )
+
+
+def describe_route(hardest: Sequence[Obstacle], jumps: Sequence[Hop]) -> str:
+    """Gives a sentence on what a route asks of a body, or nothing for one over open, level floor."""
+    parts = []
+    for kind, words, pick in (
+        (Barrier.GAP, "narrowest gap", min),
+        (Barrier.SLOPE, "steepest slope", max),
+        (Barrier.STEP, "largest step", max),
+        (Barrier.DROP, "largest drop", max),
+    ):
+        if found := [each for each in hardest if each.kind is kind and each.collider]:
+            worst = pick(found, key=lambda each: each.size)
+            size = (slope_text if kind is Barrier.SLOPE else metres_text)(worst.size)
+            parts.append(f'{words} {size} at "{worst.collider and worst.collider.name}"')
+    if jumps:
+        spare = min(jump.spare for jump in jumps)
+        parts.append(f"{len(jumps)} jump{'s' * (len(jumps) > 1)}, with {spare:.0%} to spare")
+    return f"On the way: {'; '.join(parts)}" if parts else ""

@@ -133,6 +133,7 @@ def read_marks(scene: Scene, start: Object) -> list[Mark]:
                 offset=settings.offset,
                 land=is_vehicle and settings.land,
                 kick=settings.kick if is_vehicle else 0.0,
+                jump=0.0 if is_vehicle else settings.jump * start.wheelcaster.character.run_speed,
             )
         )
     return marks

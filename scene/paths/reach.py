@@ -1,24 +1,27 @@
 """The walk map of a character in its scene, for Map Reach and Route To."""
 
 from collections.abc import Generator, Iterator
-from math import inf
+from math import dist, inf
 from typing import NamedTuple
 
 from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import WalkMap
 from ...physics.arrays import Floats
+from ...physics.character.tolerances import MAX_SPEED
+from ...physics.navigation.graph import Hop
+from ...physics.navigation.unreached import Unreached
 from ...physics.navigation.walk_map import TooLargeError
-from ...physics.vectors import Vec3, scale
+from ...physics.vectors import Vec3, lerp, scale
 from ..errors import SceneError
 from ..rig import specs
 from ..rig.reading import reading_rigs
 from ..rig.rigs import Rig
 from ..scenery import Scenery
-from .obstacles import describe
+from .obstacles import describe, describe_miss
 
 CELL = 0.25 / 0.3  # radii
-EXPLORING = 0.7  # This share of Map Reach's work is the map, and the rest is the floor round it.
+STAGES = (0.0, 0.4, 0.6, 0.9, 1.0)  # Map Reach walks, surveys, jumps and surveys again between these shares.
 
 
 class Site:
@@ -34,6 +37,7 @@ class Site:
             self.world = Scenery(scene, depsgraph, follow=False).world
         self.cell: float = CELL * self.spec.radius
         self.map_within: float = start.wheelcaster.character.map_distance  # 0 sets no limit.
+        self.run_speed: float = min(start.wheelcaster.character.run_speed, MAX_SPEED)
 
     def walk_map(self, origin: Vec3, cell: float, distance: float) -> WalkMap:
         """Gives a map that `explore` has yet to grow."""
@@ -64,25 +68,43 @@ class Reach(NamedTuple):
     cell: float
     reached: Floats
     one_way: Floats  # It gets to these only by walking off a ledge.
+    jumped: Floats  # It gets to these only by jumping.
+    jumps: list[Hop]
     unreached: Floats
     labels: list[tuple[Vec3, str]]  # These say what closes off the largest floors that are not reached.
 
     @property
     def area(self) -> float:
-        return (len(self.reached) + len(self.one_way)) * self.cell**2
+        return (len(self.reached) + len(self.one_way) + len(self.jumped)) * self.cell**2
 
 
 def map_reach(site: Site) -> Generator[float, None, Reach]:
     """Yields the share done."""
     walk_map = site.walk_map(site.feet, site.cell, site.map_within or inf)
-    for share in site.explore(walk_map):
-        yield EXPLORING * share
-    survey = walk_map.unreached()
-    try:
-        while True:
-            yield EXPLORING + (1 - EXPLORING) * next(survey)
-    except StopIteration as done:
-        unreached, obstacles = done.value
-    points, one_way = walk_map.points, walk_map.past_a_drop
+    yield from _stage(0, site.explore(walk_map))
+    unreached, obstacles = yield from _survey(1, walk_map)
+    walk_map.allow_jumps(site.run_speed)
+    yield from _stage(2, site.explore(walk_map))
+    points, one_way, jumped = walk_map.points, walk_map.past_a_drop, walk_map.past_a_jump
+    if jumped.any():  # What closes off a floor to walking stays labelled, though it can be jumped.
+        unreached, further = yield from _survey(3, walk_map)
+        obstacles += [a for a in further if all(dist(a.point, b.point) > site.spec.height for b in obstacles)]
     labels = [(obstacle.point, describe(obstacle, site.spec)) for obstacle in obstacles]
-    return Reach(site.name, site.cell, points[~one_way], points[one_way], unreached, labels)
+    labels += [(lerp(miss.start, miss.landing, 0.5), describe_miss(miss)) for miss in walk_map.near_misses]
+    reached, jumps = points[~one_way & ~jumped], walk_map.jumps_needed
+    return Reach(site.name, site.cell, reached, points[one_way], points[jumped], jumps, unreached, labels)
+
+
+def _stage(number: int, shares: Iterator[float]) -> Iterator[float]:
+    first, last = STAGES[number : number + 2]
+    return (first + (last - first) * share for share in shares)
+
+
+def _survey(number: int, walk_map: WalkMap) -> Generator[float, None, Unreached]:
+    found = []
+
+    def survey() -> Iterator[float]:
+        found.append((yield from walk_map.unreached()))
+
+    yield from _stage(number, survey())
+    return found[0]

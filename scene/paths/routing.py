@@ -9,7 +9,9 @@ from mathutils import Matrix
 
 from ...physics import WalkMap
 from ...physics.arrays import Floats
+from ...physics.character.obstacles import Obstacle
 from ...physics.character.placing import floor_in_sight
+from ...physics.navigation.graph import Hop
 from ...physics.path import Line
 from ...physics.vectors import DOWN, UP, Vec3, add_scaled, scale, sub
 from ..blender.evaluation import unless_deleted
@@ -19,7 +21,7 @@ from ..notes import Note
 from ..rig import ownership
 from .bezier import fit_spline
 from .drawing import renew_path
-from .obstacles import describe
+from .obstacles import describe, describe_route
 from .path_settings import read_lines
 from .reach import Site
 
@@ -46,6 +48,10 @@ class Router:
             if others or line.closed:
                 raise SceneError(f'The path "{path.name}" has no single end to go on from. Route it anew.')
             self.route = line.points - (0, 0, LIFT * site.spec.radius)
+        self.jumps: list[Hop] = []  # These are on the way to the last place.
+        self.is_fresh = not extend  # whether the way to the last place is all of the route
+        self._may_jump, self._legs = start.wheelcaster.character.route_jumps, int(extend)
+        self._hardest: list[Obstacle] = []
         self._map: WalkMap | None = None  # The last one is kept, since the next place is often on it.
 
     def place_along(self, origin: Vec3, direction: Vec3) -> Vec3 | None:
@@ -75,6 +81,7 @@ class Router:
         for cell in dict.fromkeys((max(coarse, site.cell), site.cell)):
             if leg is None:
                 self._map = site.walk_map(origin, cell, distance)
+                self._map.allow_jumps(site.run_speed * (self._may_jump and cell == site.cell))
                 leg = yield from self._search(self._map, place)
         assert self._map
         if leg is None:
@@ -82,7 +89,14 @@ class Router:
             cause = f": in the way is {describe(obstacle, site.spec)}" if obstacle else ""
             far = f" No way was looked for beyond {metres_text(distance)}; raise Map Within for that."
             raise SceneError(f'"{site.name}" cannot get there{cause}.{far * self._map.is_cut_short}')
+        self.jumps, self._hardest = self._map.jumps_on(leg), self._map.hardest(leg)
+        self.is_fresh, self._legs = not self._legs, self._legs + 1
         self.route = self._map.join(self.route, leg) if len(self.route) > 1 else leg
+
+    @property
+    def summary(self) -> str:
+        """What the way to the last place asks of the character."""
+        return describe_route(self._hardest, self.jumps)
 
     def _search(self, walk_map: WalkMap, place: Vec3) -> Generator[float, None, Floats | None]:
         spare, covered = SPARE * walk_map.cell, 0.0

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
-from math import asin, atan2, copysign, sqrt
+from math import asin, atan2, copysign, inf, sqrt
 from typing import Any
 
 import numpy as np
@@ -90,6 +90,11 @@ def read_character(scene: Scene, rig: Rig) -> CharacterSpec:
             # The jump's height scales with the body.
             jump_speed=min(settings.jump_speed * sqrt(size), MAX_SPEED),
             spheres=min(settings.spheres, MAX_SPHERES),
+            acceleration=settings.acceleration or inf,
+            air_control=settings.air_control,
+            air_jumps=settings.air_jumps,
+            coyote_time=settings.coyote_time,
+            max_drop=settings.max_drop * size if settings.use_max_drop else None,
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty, PointerProperty, StringProperty
 
+from ...physics.character.spec import MAX_AIR_JUMPS
 from ...physics.character.tolerances import MAX_SPEED, MAX_SPHERES
 from ...physics.gait.anatomy import PICKS
 from ..rig.clip_sources import lender_of
@@ -26,6 +27,27 @@ class CharacterSettings(bpy.types.PropertyGroup):
         subtype="ANGLE",
     )
     jump_speed: number("Jump (m/s)", "Upward speed at the start of a jump", 5, (0, MAX_SPEED), soft_max=15)
+    acceleration: number(
+        "Acceleration (m/s²)", "How fast it gains and loses speed. 0 is at once", 0, (0, inf), soft_max=100
+    )
+    air_control: number(
+        "Air Control", "The share of its acceleration that it has in the air", 1, (0, 1), subtype="FACTOR"
+    )
+    air_jumps: IntProperty(
+        name="Air Jumps",
+        description="How often it can jump again before it lands",
+        min=0,
+        max=MAX_AIR_JUMPS,
+        options=set(),
+    )
+    coyote_time: number(
+        "Coyote Time (s)", "How long it can still jump after running off an edge", 0, (0, 10), soft_max=0.3
+    )
+    use_max_drop: switch("Limit Drop", "Stop at a ledge that is deeper than Largest Drop", False)
+    max_drop: number(
+        "Largest Drop", "The deepest ledge that it walks off", 1, (0, inf), unit="LENGTH", soft_max=10
+    )
+    route_jumps: switch("Route With Jumps", "Let Route To jump, at up to the speed of Run", False)
     walk_speed: number("Walk (m/s)", "Speed of a live walk", 1.8, (0, inf), soft_max=10)
     run_speed: number("Run (m/s)", "Speed of a live walk while the run key is held", 5, (0, inf), soft_max=20)
     turn_time: number(

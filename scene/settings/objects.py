@@ -190,7 +190,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
             max=FASTEST,
         )
     )
-    jump: control(BoolProperty(name="Jump", description="Jump, when on the ground"))
+    jump: control(BoolProperty(name="Jump", description="Jump, from the ground or with an air jump"))
     crouch: control(
         BoolProperty(name="Crouch", description="Crouch. It stands up again only where there is room")
     )

@@ -76,6 +76,7 @@ class MarkSettings(bpy.types.PropertyGroup):
         soft_min=-15,
         soft_max=15,
     )
+    jump: switch("Jump", "Jump from this mark onto the next one, at up to the speed of Run", False)
     look_at: PointerProperty(
         name="Look At", description="What a character looks at from this mark", type=bpy.types.Object
     )

@@ -31,6 +31,18 @@ def measure():
     yield Row(f"A route on it: mean of {ROUTES}", times.mean(), "ms", step, "a character's step", 300)
     yield Row(f"A route on it: slowest of {ROUTES}", times.max(), "ms", step, "a character's step", 300)
 
+    platforms, player = (
+        world_with(level_meshes("kenney_platformer.glb")),
+        CharacterSpec(0.3, 1, jump_speed=7, air_jumps=1),
+    )
+    platforms.gravity = (0, 0, -25)
+    jumping = (
+        cpu_seconds(lambda: WalkMap(platforms, player, (0, 0, 0.6), jump_run_speed=4.17), repeats=2) * 1e3
+    )
+    yield Row(
+        "Walk map of `kenney_platformer.glb` with jumps", jumping, "ms", step, "a character's step", 30_000
+    )
+
     small, large = (_hall(half, spec) for half in (15, 30))
     for index, (kind, unit) in enumerate((("time", "ms"), ("memory", "MB"))):
         yield Row(f"Walk map of a 60 m hall: {kind}", large[index], unit, small[index], "a 30 m hall", 4.5)

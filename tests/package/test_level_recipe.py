@@ -7,8 +7,17 @@ import sys
 import bpy
 import pytest
 
-from support.assets import CHECKOUT
+from support.assets import CHECKOUT, import_asset
 from support.rigs import add_floor
+from support.scenes import link
+
+
+def run_recipe(tmp_path, tests):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    (recipe,) = re.findall(r"```py\n(.*?)```", (CHECKOUT / "docs/scripting.md").read_text("utf-8"), re.S)
+    (tmp_path / "test_level.py").write_text(recipe, "utf-8")
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:pytest-blender", "-k", tests]
+    return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120, check=False)
 
 
 @pytest.mark.slow
@@ -18,10 +27,16 @@ def test_the_recipe_tells_whether_a_gate_is_wide_enough(scene, tmp_path, gap, ou
     for side in (-1, 1):
         bpy.ops.mesh.primitive_cube_add(location=(side * (1 + gap / 2), 0, 1))
         bpy.context.object.name = "Post"
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
-    (recipe,) = re.findall(r"```py\n(.*?)```", (CHECKOUT / "docs/scripting.md").read_text("utf-8"), re.S)
-    (tmp_path / "test_level.py").write_text(recipe, "utf-8")
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:pytest-blender"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120, check=False)
+    done = run_recipe(tmp_path, "gate")
     assert outcome in done.stdout, done.stdout
     assert done.returncode == ("failed" in outcome) == ('"Post' in done.stdout)
+
+
+@pytest.mark.slow
+def test_the_recipe_names_only_the_coin_that_is_out_of_reach(scene, tmp_path):
+    coins = [obj for obj in import_asset("levels/kenney_platformer.glb") if obj.name.startswith("Coin")]
+    # Two jumps of 0.98 m from the floor at 0.5 m, and a body of 1 m, reach up to 3.5 m.
+    for name, height in (("Coin Low", 3.2), ("Coin High", 3.8)):
+        link(name, location=(-5, -4.5, height))
+    done = run_recipe(tmp_path, "coin")
+    assert len(coins) == 14 and "assert ['Coin High'] == []" in done.stdout, done.stdout

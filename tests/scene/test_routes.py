@@ -7,6 +7,7 @@ from pytest import approx
 
 from support.buildings import block, build, partition, room
 from support.rigs import add_character, position_at
+from wheelcaster import scene as api
 from wheelcaster.scene.paths.path_settings import read_lines
 from wheelcaster.ui.overlay import reach
 
@@ -131,3 +132,25 @@ def test_a_character_with_no_floor_is_told_so(scene):
     add_character()
     with pytest.raises(RuntimeError, match='"Character" has no floor under it'):
         bpy.ops.wheelcaster.map_reach()
+
+
+@pytest.mark.parametrize("unit", [1.0, pytest.param(0.01, marks=pytest.mark.slow)])
+def test_a_route_with_jumps_is_baked_onto_a_higher_platform(scene, unit, capfd):
+    scene.unit_settings.scale_length, scene.frame_end = unit, 130
+    tops = [(-1.5, 0, 0), (2, 3.5, 0.5), (4.5, 6, 2.4), (15, 16.5, 2.4)]
+    build([block(f"Top {x}", (x, -0.7, z - 0.3), (end, 0.7, z)) for x, end, z in tops], unit)
+    rig, goal = add_character(location=(-1 / unit, 0, 0)), np.divide((5.5, 0.2, 2.4), unit)
+    with pytest.raises(RuntimeError, match="cannot get there"):
+        bpy.ops.wheelcaster.route_to(location=goal)
+    settings = rig.start.wheelcaster.character
+    settings.route_jumps, settings.air_jumps, settings.run_speed = True, 1, 3.8
+    for _ in range(2):  # The second route replaces the marks of the first.
+        bpy.ops.wheelcaster.route_to(location=goal)
+    jumps = [mark.jump for mark in rig.start.wheelcaster.follow.marks]
+    assert jumps == [True, False] * (len(jumps) // 2) and f"{len(jumps) // 2} jump" in capfd.readouterr().out
+    assert api.bake().warnings == []
+    assert position_at(rig.body, 130) == approx(goal, abs=0.03 / unit)
+    bpy.ops.wheelcaster.map_reach()
+    texts = [label.text for label in reach.sketch_for(scene).labels]
+    assert sum("to spare" in text for text in texts) == 2
+    assert sum(text.startswith("A gap of 9") and "too far" in text for text in texts) == 1

@@ -254,6 +254,8 @@ def walking_a_path(shot, start):
 
 @ingredient(WALKER_WAYS)
 def keyed_moves(shot, start):
+    settings = start.wheelcaster.character
+    settings.acceleration, settings.use_max_drop = shot.random.choice([(0, False), (12, True)])
     key(
         start,
         "move",

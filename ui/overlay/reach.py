@@ -20,8 +20,17 @@ _sketches: dict[int, Sketch] = {}  # by the scene's `session_uid`
 
 def show(scene: Scene, reach: Reach) -> None:
     sketch = _sketches[scene.session_uid] = Sketch(scene.unit_settings.scale_length)
-    floors = {"normal": reach.reached, "contact": reach.one_way, "warning": reach.unreached}
+    floors = {
+        "normal": reach.reached,
+        "contact": reach.one_way,
+        "shape": reach.jumped,
+        "warning": reach.unreached,
+    }
     sketch.wires += [_squares(points, reach.cell, color) for color, points in floors.items() if len(points)]
+    for jump in reach.jumps:
+        arc = [(x, y, z) for x, y, z in jump.arc.tolist()]
+        sketch.polyline(arc, "shape")
+        sketch.label(max(arc, key=lambda point: point[2]), f"{jump.spare:.0%} to spare", "shape")
     for point, text in reach.labels:
         sketch.point(point, "warning")
         sketch.label(point, text[0].upper() + text[1:].replace(", and ", "\n"), "text")

@@ -18,6 +18,7 @@ class Mark(NamedTuple):
     offset: float = 0.0  # m to the left of the line
     land: bool = False  # whether the jump before it is to come down here
     kick: float = 0.0  # m/s upward under the left side, or below 0 the right
+    jump: float = 0.0  # Above 0, a character jumps from here to the next mark, at up to so many m/s.
 
     @property
     def stops(self) -> bool:
@@ -51,6 +52,8 @@ class MarkError(ValueError):
 def check_settings(marks: Sequence[Mark]) -> None:
     """Refuses what is contradictory wherever the marks lie."""
     earliest, before = 0.0, None
+    if marks and marks[-1].jump:
+        raise MarkError(marks[-1], "has Jump on, and no mark after it to land on. Add one, or turn Jump off")
     for mark in marks:
         if mark.speed and mark.stops:
             stop = "Reverse" if mark.reverse else "a Hold"

@@ -14,6 +14,7 @@ from .timetable import Waypoint, between, is_steady, plan
 
 MAX_KEYED = 12.0  # times its easy acceleration; a target speed that changes faster is eased to, not tracked
 PROBE = 0.02  # of the follower's size; the step over which the rate of turn is measured
+HELD_UP = 0.03  # of its size; a character that is this far behind its last stop plans that anew
 HOP = 0.2  # s; a shorter flight is a bump, which leaves the plan alone
 MAKING_UP = 2.0  # times as hard as tyres or its plan would, that it may change speed to make up for a flight
 STAMPING = 8.0  # times the easy jerk, for a pedal that must go down hard; the jolt of the landing hides it
@@ -280,6 +281,10 @@ class SpeedPlanner(Stateful):
         limits, time = self._limits, self._time
         if self._halt and target * self._halt[1] < self._speed * self._halt[1]:
             self._halt = None
+        elif self._halt and not self._held:  # One that was held up on the way must not stop short.
+            span, way = self._halt
+            is_behind = span.at(time)[0] - self._distance * way > HELD_UP * limits.size
+            self._halt = None if is_behind and self.attitude is None else self._halt
         if not self._halt:
             way, (first, last) = copysign(1.0, self._speed or target), self.itinerary.legs[self._leg].ends
             room = max(last - self._distance if way > 0 else self._distance - first, 0.0)
