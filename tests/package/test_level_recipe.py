@@ -35,8 +35,8 @@ def test_the_recipe_tells_whether_a_gate_is_wide_enough(scene, tmp_path, gap, ou
 @pytest.mark.slow
 def test_the_recipe_names_only_the_coin_that_is_out_of_reach(scene, tmp_path):
     coins = [obj for obj in import_asset("levels/kenney_platformer.glb") if obj.name.startswith("Coin")]
-    # Two jumps of 0.98 m from the floor at 0.5 m, and a body of 1 m, reach up to 3.5 m.
-    for name, height in (("Coin Low", 3.2), ("Coin High", 3.8)):
-        link(name, location=(-5, -4.5, height))
+    # Two jumps of 0.98 m from the highest floor near, at 1.5 m, and a body of 1 m, reach up to 4.46 m.
+    for name, height in (("Coin Low", 4.2), ("Coin High", 4.7)):
+        link(name, location=(-20, -4, height))
     done = run_recipe(tmp_path, "coin")
     assert len(coins) == 14 and "assert ['Coin High'] == []" in done.stdout, done.stdout
