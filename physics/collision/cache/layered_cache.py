@@ -19,9 +19,17 @@ class LayeredCache(CollisionCache):
     """
 
     def __init__(
-        self, world: World, given: Sequence[CollisionCache], ignored: Collection[Collider] = ()
+        self,
+        world: World,
+        given: Sequence[CollisionCache],
+        ignored: Collection[Collider] = (),
+        skin: float = 0.0,
     ) -> None:
-        """Both collections stay the caller's, who changes them in place as bodies come and go."""
+        """Both collections stay the caller's, who changes them in place as bodies come and go.
+
+        A caller that drops hits which lie behind an earlier one saves work with a `skin`, as `Cover` has.
+        """
+        self._skin = skin
         self.scenery, self._others, self._ignored = TriangleCache(world), given, ignored
 
     def raycast(self, origin: Vec3, direction: Vec3, distance: float) -> Hit | None:
@@ -53,7 +61,7 @@ class LayeredCache(CollisionCache):
         within: float = 0.0,
     ) -> list[Hit]:
         if not (self._others or self._ignored):
-            return self.scenery.sweep_each(shape, origin, direction, distance, rotation, within)
+            return self.scenery.sweep_each(shape, origin, direction, distance, rotation, within, self._skin)
         course = (shape, origin, direction, distance, rotation, distance if self._ignored else within)
         found = (hit for cache in (self.scenery, *self._others) for hit in cache.sweep_each(*course))
         hits = sorted((hit for hit in found if hit.collider not in self._ignored), key=_order)
@@ -62,7 +70,7 @@ class LayeredCache(CollisionCache):
     def contacts(
         self, shape: Shape, center: Vec3, rotation: Quat = IDENTITY, reach: float = 0.0
     ) -> list[Hit]:
-        hits = self.scenery.contacts(shape, center, rotation, reach)
+        hits = self.scenery.contacts(shape, center, rotation, reach, 0.0 if self._ignored else self._skin)
         for other in self._others:
             if more := other.contacts(shape, center, rotation, reach):
                 hits = sorted(hits + more, key=attrgetter("depth"), reverse=True)

@@ -10,7 +10,7 @@ from ..broad_phase.tile import CORNERS, INDEX, NORMAL, SERIAL, Rows, TriangleRow
 from ..shapes.shape import Shape
 from .frame import Frame
 from .triangle import EDGE, contact
-from .triangle_hits import TriangleHit
+from .triangle_hits import Cover, TriangleHit
 
 MAX_IN_PYTHON = 24  # triangles; past this many, numpy's bounds repay its overhead
 
@@ -21,6 +21,15 @@ def contacts(shape: Shape, frame: Frame, rows: Rows, reach: float) -> Iterator[T
         rows = rows[_least_gaps(shape, frame, rows) <= reach + ROUNDING]
     for row in as_lists(rows):
         if hit := _meet(shape, frame, row, reach):
+            yield hit
+
+
+def uncovered(shape: Shape, frame: Frame, rows: Floats, reach: float, cover: Cover) -> Iterator[TriangleHit]:
+    """As `contacts`, less the triangles that a nearer one covers."""
+    least = _least_gaps(shape, frame, rows)
+    for row in rows[least.argsort(kind="stable")[: (least <= reach + ROUNDING).sum()]].tolist():
+        if not cover.hides(frame.local(row)) and (hit := _meet(shape, frame, row, reach)):
+            cover.add(hit)
             yield hit
 
 

@@ -38,6 +38,30 @@ def face_normal(hit: TriangleHit, motion: Vec3) -> Vec3:
     return (x, y, z) if side >= 0.0 else (-x, -y, -z)
 
 
+class Cover:
+    """Tells which triangles are only more of a surface that has been met, and need not be solved.
+
+    One behind the plane of a contact is met no sooner, and behind that face's plane too it is no new surface.
+    """
+
+    def __init__(self, skin: float) -> None:
+        """A triangle may stick out of the planes by `skin`."""
+        self._skin, self._planes = skin, list[tuple[float, ...]]()
+
+    def add(self, hit: TriangleHit) -> None:
+        normal, face = hit.normal, face_normal(hit, hit.normal)
+        levels = (dot(each, hit.point) + self._skin for each in (normal, face))
+        self._planes.insert(0, (*normal, *face, *levels))
+
+    def hides(self, triangle: Triangle) -> bool:
+        ax, ay, az, bx, by, bz, cx, cy, cz, _, _, _ = triangle
+        return any(
+            max(x * ax + y * ay + z * az, x * bx + y * by + z * bz, x * cx + y * cy + z * cz) <= level
+            and max(u * ax + v * ay + w * az, u * bx + v * by + w * bz, u * cx + v * cy + w * cz) <= other
+            for x, y, z, u, v, w, level, other in self._planes
+        )
+
+
 def foremost(hits: Sequence[TriangleHit], motion: Vec3) -> TriangleHit:
     """The nearest or deepest. Of those that tie, as at an edge, the open face most opposed to the motion.
 

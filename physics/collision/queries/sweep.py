@@ -15,7 +15,7 @@ from ...vectors import Vec3
 from ..broad_phase.tile import CORNERS, INDEX, NORMAL, SERIAL, Rows, TriangleRow
 from ..narrow_phase.frame import Frame
 from ..narrow_phase.triangle import EDGE, FACE, Entry, contact, sweep_triangle
-from ..narrow_phase.triangle_hits import new_hit
+from ..narrow_phase.triangle_hits import Cover, new_hit
 from ..shapes.shape import Shape
 from .cast import Cast
 
@@ -27,7 +27,7 @@ Ranked = tuple[float, TriangleRow]  # a bound on a triangle's squared distance f
 
 
 class Sweep(Cast):
-    __slots__ = ("barrier", "depth", "face_travel", "shape")
+    __slots__ = ("barrier", "cover", "depth", "face_travel", "shape")
 
     def __init__(
         self, shape: Shape, frame: Frame, direction: Vec3, motion: Vec3, distance: float, within: float
@@ -42,6 +42,7 @@ class Sweep(Cast):
         # This is the travel to the first contact within a face, which wins any tie with an edge.
         self.face_travel = inf
         self.depth = 0.0  # of the deepest overlap so far, if only the first hit is wanted
+        self.cover: Cover | None = None  # With one, the triangles that an earlier hit covers are left out.
 
     def offer(self, rows: Rows) -> None:
         if isinstance(rows, list):
@@ -129,6 +130,8 @@ class Sweep(Cast):
     def _try(self, row: TriangleRow) -> None:
         frame = self.frame
         triangle = frame.local(row)
+        if self.cover and self.cover.hides(triangle):
+            return
         if self.depth > BORDER:  # Only an overlap that is as deep still matters.
             found = contact(self.shape, triangle, 2 * ROUNDING - self.depth)
             entry = found and Entry(*found, EDGE, False)
@@ -137,7 +140,9 @@ class Sweep(Cast):
         if entry is None or entry.distance > self.limit:
             return
         travel, point, normal, kind, _ = entry
-        self.keep(new_hit((travel, point, normal, kind, row[SERIAL], row[INDEX], triangle)))
+        self.keep(hit := new_hit((travel, point, normal, kind, row[SERIAL], row[INDEX], triangle)))
+        if self.cover:
+            self.cover.add(hit)
         if not self.within:
             self.depth = max(self.depth, -travel)
             if kind == FACE:

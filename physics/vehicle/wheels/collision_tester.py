@@ -25,13 +25,13 @@ class WheelCollisionTester(Stateful):
 
     def __init__(self, world: World, spec: WheelSpec, kind: str, ignored: Collection[Collider]) -> None:
         self.others: list[CollisionCache] = []  # of the bodies that are within the wheel's reach
-        self._near, self._ignored = LayeredCache(world, self.others, ignored), ignored
+        self.slop = min(SLOP * spec.radius, MAX_SLOP)
+        self._near, self._ignored = LayeredCache(world, self.others, ignored, self.slop / 2), ignored
         self._radius = spec.radius
         self._shape: Cylinder | Sphere = Sphere(spec.radius)
         if kind == "CYLINDER":
             self._shape = Cylinder(spec.radius, spec.width)
         self._is_ray = kind == "RAY"
-        self.slop = min(SLOP * spec.radius, MAX_SLOP)
 
     def set_width(self, width: float) -> None:
         """From now on it casts a cylinder of this width."""
