@@ -386,7 +386,7 @@ class Simulation(Stateful):
 
     def _islands(self) -> list[list[Vehicle]]:
         """A kinematic body gives way to nothing, so it joins no two vehicles."""
-        if not (self._pairs or self._constraints):
+        if len(self._vehicles) < 2 or not (self._pairs or self._constraints):
             return [[vehicle] for vehicle in self._vehicles]
         touching = (_owners(collider.pair.bodies) for collider in self._pairs.values())
         links = [link for link in touching if all(isinstance(owner, Vehicle) for owner in link)]

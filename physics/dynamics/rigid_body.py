@@ -1,6 +1,6 @@
 """The rigid body. Forces are solved in its own frame, where its inertia is diagonal."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import sqrt
 
 from ..collision import Collider
@@ -130,10 +130,16 @@ class RigidBody(Stateful):
 
     def alone(self, row: JacobianRow, sign: float) -> JacobianRow:
         """Its own side of a row, which a `sign` of -1 reverses."""
-        parts = (row.x, row.y, row.z, row.mx, row.my, row.mz)
-        x, y, z, mx, my, mz = (part * sign for part in parts)
+        x, y, z, mx, my, mz = (
+            row.x * sign,
+            row.y * sign,
+            row.z * sign,
+            row.mx * sign,
+            row.my * sign,
+            row.mz * sign,
+        )
         row = JacobianRow(x, y, z, mx, my, mz, 0.0)
-        return replace(row, inverse_mass=self.coupling(row, row))
+        return JacobianRow(x, y, z, mx, my, mz, self.coupling(row, row))
 
     def coupling(self, one: JacobianRow, other: JacobianRow) -> float:
         """The speed along one row that an impulse of 1 N s along the other gives."""
