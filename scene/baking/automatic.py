@@ -10,11 +10,11 @@ from time import perf_counter, thread_time
 
 import bpy
 from bpy.app import handlers
-from bpy.types import Object, Scene, ViewLayer, Window
+from bpy.types import Depsgraph, Object, Scene, ViewLayer, Window
 
 from ..blender.background import Listener, Timer, Work, is_dragging
 from ..blender.clock import set_frame
-from ..blender.evaluation import drop_stray_readers, quietly
+from ..blender.evaluation import drop_stray_readers, has_edit, is_own_update, quietly
 from ..blender.time_map import TimeMap
 from ..blender.undo import UndoGuard
 from ..blender.unkeyed import UnkeyedValue, unkeyed_values
@@ -142,7 +142,7 @@ class AutoBake:
             (handlers.load_post, self._loaded),
             (handlers.undo_post, self._undone),
             (handlers.redo_post, self._undone),
-            (handlers.depsgraph_update_post, lambda *_: self._timer.start()),
+            (handlers.depsgraph_update_post, self._updated),
         )
 
     def start(self) -> None:
@@ -237,6 +237,13 @@ class AutoBake:
         if not before or int(before * 5) != int(job.share * 5):
             self._on_change()
         return goes_on
+
+    def _updated(self, scene: Scene, depsgraph: Depsgraph) -> None:
+        """An edit may come before the first verdict, which then cannot tell it from the file as it was."""
+        state = self._states.setdefault(scene.session_uid, AutoBakeState())
+        if state.inputs is None and not is_own_update() and (bpy.data.is_dirty or is_dragging()):
+            state.is_wanted |= has_edit(depsgraph)
+        self._timer.start()
 
     def _cancel(self, *_: object) -> None:
         job, self._job = self._job, None

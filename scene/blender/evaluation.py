@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import Depsgraph, Object, Scene, ViewLayer
+from bpy.types import Action, Curve, Depsgraph, Object, Scene, ViewLayer
 
 from .hierarchy import collections_of
 from .mesh import SURFACE_TYPES
@@ -50,6 +50,15 @@ def take_in_edits(layer: ViewLayer) -> None:
     for obj in layer.objects:  # In Blender 4.2 a deleted object is None here until the next update.
         if obj and obj.mode == "EDIT":
             obj.update_from_editmode()
+
+
+def has_edit(depsgraph: Depsgraph) -> bool:
+    """Whether an update is about keys, a curve or an object, and not just the selection."""
+    return any(
+        isinstance(each.id, Action | Curve)
+        or (isinstance(each.id, Object) and (each.is_updated_transform or each.is_updated_geometry))
+        for each in depsgraph.updates
+    )
 
 
 def is_own_update() -> bool:

@@ -11,12 +11,12 @@ from time import perf_counter
 
 import bpy
 from bpy.app import handlers
-from bpy.types import Action, Context, Curve, Depsgraph, Object, Scene, ViewLayer
+from bpy.types import Context, Depsgraph, Object, Scene, ViewLayer
 
 from ...physics.path.rehearsal import patiently
 from ..blender.background import Listener, Timer
 from ..blender.clock import Clock, frame_range
-from ..blender.evaluation import is_own_update, quietly, unless_deleted
+from ..blender.evaluation import has_edit, is_own_update, quietly, unless_deleted
 from ..blender.time_map import TimeMap
 from ..errors import SceneError
 from ..paths.owners import directed_rigs
@@ -217,13 +217,8 @@ class Preview:
         return None if self.is_done else SLICE * self._is_waiting
 
     def _updated(self, _scene: Scene, depsgraph: Depsgraph) -> None:
-        if is_own_update() or not self._names:
-            return
-        for update in depsgraph.updates:
-            changed = update.is_updated_transform or update.is_updated_geometry
-            if isinstance(update.id, Action | Curve) or (isinstance(update.id, Object) and changed):
-                self._stale, self._changed_at = True, perf_counter()
-                return
+        if self._names and not is_own_update() and has_edit(depsgraph):
+            self._stale, self._changed_at = True, perf_counter()
 
 
 def _has_company(scene: Scene, start: Object) -> bool:
