@@ -11,7 +11,11 @@ from support.paths import DT
 from support.shots import along, car_on_bend, put_mark
 from wheelcaster.scene.baking import resuming
 from wheelcaster.scene.scenery import world_from_scene
+from wheelcaster.scene.scenery.watch import Reading
+from wheelcaster.scene.simulate.preview import Preview
 from wheelcaster.scene.simulate.trajectory import Trajectory
+from wheelcaster.ui.overlay.sketch import Sketch
+from wheelcaster.ui.overlay.trajectory import sketch_trajectory
 
 SECONDS = 10
 
@@ -80,7 +84,33 @@ def preview_times():
     return least_in_turn(lambda: timed(False), lambda: timed(True), repeats=4)
 
 
+def drag_times():
+    """Of the line, labels and ghosts after a point of the curve has moved, and of the rig's whole bake."""
+    car, _ = edited_shot(True)
+    scene, layer, path = bpy.context.scene, bpy.context.view_layer, car.start.wheelcaster.path
+    preview = Preview(lambda: None, lambda _layer: None)
+    preview.listener.start()
+    preview.request(bpy.context, [car.start], Reading(world_from_scene()))
+
+    def drag():
+        path.data.splines[0].points[50].co.x += 0.01
+        preview.work(scene, layer, inf, is_settled=False)
+        assert preview.trajectories[0].is_done
+        sketch_trajectory(Sketch(), preview.trajectories[0])
+
+    def bake():
+        resuming.forget()
+        return cpu_seconds(bpy.ops.wheelcaster.bake, repeats=1)
+
+    times = least_in_turn(lambda: cpu_seconds(drag, repeats=3), bake, repeats=3)
+    preview.listener.stop()
+    preview.forget()
+    return times
+
+
 def measure():
+    dragged, baked = drag_times()
+    yield Row("A guided line after a drag", dragged * 1000, "ms", baked * 1000, "that rig's bake", 0.05)
     for name, world in (("on a plane", None), ("on the terrain", world_of(terrain()))):
         guided, driven = least_in_turn(
             *(lambda each=each, world=world: step_time(world, each) for each in (True, False)), repeats=5

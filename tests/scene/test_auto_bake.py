@@ -110,6 +110,16 @@ def test_opening_a_stale_file_and_selecting_bake_nothing(car, tmp_path):
     assert settle() and travelled() == approx(2, abs=0.2)
 
 
+def test_a_drag_that_comes_before_the_first_look_at_a_file_is_baked(car, tmp_path, monkeypatch):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    with monkeypatch.context() as drag:
+        drag.setattr(automatic, "is_dragging", lambda: True)
+        bpy.data.objects["Sedan"].location.y -= 1
+        assert not settle()
+    assert settle() and travelled() == approx(6, abs=0.2)
+
+
 def test_it_is_off_in_a_shot_from_before_it(scene):
     assert scene.wheelcaster.auto_bake
     bpy.ops.wm.open_mainfile(filepath=str(CHECKOUT / "tests" / "fixtures" / "format_2.blend"))
