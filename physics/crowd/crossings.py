@@ -11,7 +11,7 @@ from .pavements import Crossing
 
 # These are seconds.
 CLEARING = 5.0  # after the lights stop the cars, in which the junction empties
-SPELL = 8.0  # for which people may set off, before the cars get a turn
+SPELL = 6.0  # for which people may set off, before the cars get a turn
 CARS_TURN = 8.0  # for which an empty crossing is then the cars'
 PATIENCE = 60.0  # after which people no longer wait for a light to change
 
@@ -24,7 +24,8 @@ class CrossingTurns(Stateful):
         self._flow: Flow | None = None
         self.may_cross = np.ones(len(crossings), bool)
         self._open_for: Floats = np.zeros(len(crossings))  # s since this spell began
-        self._empty_for = self._waited = self._red_for = self._open_for
+        self._empty_for = self._waited = self._open_for
+        self._red_for: Floats = np.full(len(crossings), CLEARING)
 
     def join(self, flow: Flow) -> None:
         if not self._crossings:

@@ -206,23 +206,26 @@ class Crowd(Stateful):
             self._free_speeds * (1.0 + np.clip(lags / 2, -0.5, 0.2)) / (1.0 + CLIMBING * gradients) * going
         )
         if pavements.crossings:
-            speeds = np.minimum(speeds, self._at_kerbs(dt, going & trips.shown))
+            ways, speeds = self._at_crossings(dt, going & trips.shown, ways, speeds)
         return distances, ways * speeds, np.where(going | ~trips.shown, ways, directions(to_middle))
 
-    def _at_kerbs(self, dt: float, going: Flags) -> Floats:
-        """Asks for the crossings that people are coming to. Returns the speeds at which they stop in time."""
+    def _at_crossings(self, dt: float, going: Flags, ways: Plan, speeds: Floats) -> tuple[Plan, Floats]:
+        """People ask for a crossing as they come to it, stop at its kerb, and keep to its right half."""
         pavements, trips, count = self.pavements, self._trips, len(self.pavements.crossings)
-        kerbs, on = pavements.kerbs[self._nodes], pavements.roads[self._nodes]
-        apart, crossings = np.abs(pavements.grid.places[kerbs] - self._places), pavements.roads[kerbs]
-        ends = pavements.ends[crossings]
-        spans = np.abs(pavements.grid.places[ends] - self._places[:, None])
-        far_end = np.where(spans[:, 0] > spans[:, 1], ends[:, 0], ends[:, 1])
-        here, there = trips.map.distances[trips.goals, [self._nodes, far_end]]
-        comes = going & (on == NOWHERE) & (kerbs != NOWHERE) & (here - there > spans.max(axis=1) / 3)
-        wanted, occupied = (
-            np.bincount(each, minlength=count) > 0 for each in (crossings[comes], on[on >= 0])
+        kerbs, is_on = pavements.kerbs[self._nodes], pavements.roads[self._nodes] != NOWHERE
+        places, crossings = pavements.grid.places, pavements.roads[kerbs]
+        ends = pavements.ends[crossings].T
+        here, *theres = trips.map.distances[trips.goals, [self._nodes, *ends]]
+        start, end = places[np.where(theres[0] > theres[1], ends, ends[::-1])]
+        along, to_go = directions(end - start), np.abs(end - self._places)
+        comes = going & ~is_on & (kerbs != NOWHERE) & (to_go > np.abs(start - self._places))
+        comes &= here - np.minimum(*theres) > to_go / 3
+        self.turns.advance(
+            dt, *(np.bincount(crossings[each], minlength=count) > 0 for each in (comes, is_on))
         )
-        self.turns.advance(dt, wanted, occupied)
         self._waiting = comes & ~self.may_cross[crossings]
-        gaps = np.maximum(apart - 2 * CELL - 0.1 * self._phases, 0.0)
-        return np.where(self._waiting, gaps / TIME_GAP, np.inf)
+        gaps = np.maximum(np.abs(places[kerbs] - self._places) - 2 * CELL - 0.1 * self._phases, 0.0)
+        left = ((self._places - start) * along.conj()).imag + 2 * RADIUS
+        keeps_right = (comes | is_on) & (left > 0.0) & (to_go > 0.75)
+        ways = np.where(keeps_right, along * directions(1.0 - 1j * np.minimum(left, 1.5)), ways)
+        return ways, np.where(self._waiting, np.minimum(speeds, gaps / TIME_GAP), speeds)

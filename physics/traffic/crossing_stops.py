@@ -14,6 +14,7 @@ from .outlook import Outlook, least, matches
 
 LIGHTS = 12.0  # m; a crossing goes by a stop line that is this near and runs the same way
 MARGIN = 0.3  # m that cars leave on both sides of it
+JUNCTION = 30.0  # m; a car waits before a junction's crossing while people have another this near
 COMING = 40.0  # m from it, within which a car wants its turn
 
 
@@ -56,7 +57,8 @@ class CrossingStops(Stateful):
         can_stop, clear = passing[cars] <= near, far + view.table.lengths[cars] + self._gap
         is_on = ~can_stop & (view.tails[cars] < far) & view.shown[cars]
         # No car is to stand on a crossing for its lights. It waits before the crossing, or else goes on.
-        goes_on = is_on & (self.lights[owners] >= 0)
+        has_lights = self.lights[owners] >= 0
+        goes_on = is_on & has_lights & (near > 0.0)  # One that began the run there has run no amber.
         beyond = np.maximum(passing, -least(len(passing), cars[goes_on], -clear[goes_on]))
         lines = least(len(passing), *view.marks(stops, beyond))
         # A claim on a crossing that a queue covers holds nobody, or that queue might wait for the claim.
@@ -64,5 +66,7 @@ class CrossingStops(Stateful):
         holds = self.occupied | (self.claimed & ~is_covered)
         self.is_clear = holds & (np.bincount(owners, is_on, count) == 0)
         self.is_awaited = np.bincount(owners, can_stop & (near - view.noses[cars] < COMING), count) > 0
-        is_held = can_stop & (holds[owners] | (lines[cars] < clear))
+        is_held = can_stop & holds[owners]
+        beyond = least(len(lines), cars[is_held], near[is_held])[cars] - far
+        is_held |= can_stop & ((lines[cars] < clear) | (has_lights & (beyond < JUNCTION)))
         return np.minimum(lines, least(len(lines), cars[is_held], near[is_held]))

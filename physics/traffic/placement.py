@@ -90,12 +90,12 @@ def settle_cars(
     return list(cars) if None in settled else list(filter(None, settled))
 
 
-def spread_cars(lanes: Lanes, cars: Sequence[Car]) -> list[Car]:
-    """Moves each car that is in another, in scenery or in a junction to the nearest place that is free.
+def spread_cars(lanes: Lanes, cars: Sequence[Car], taken: Sequence[Vec3] = ()) -> list[Car]:
+    """Moves each car that is in another, in scenery, in a junction or by a `taken` point to a free place.
 
     That happens when a lane has been shortened, or a road moved. A car that finds none waits to enter.
     """
-    spread = _spread(lanes, cars, _is_free(lanes, range(len(lanes.edges)), [], for_wall=0.0))
+    spread = _spread(lanes, cars, _is_free(lanes, range(len(lanes.edges)), taken, for_wall=0.0))
     entries = {lanes.parts[edge]: edge for edge in range(len(lanes.edges)) if lanes.is_entry(edge)}
     for index in [index for index, car in enumerate(spread) if car is None]:
         edge = lanes.place_of(cars[index])[0]

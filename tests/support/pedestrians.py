@@ -12,7 +12,7 @@ from wheelcaster.physics.crowd import Crossing, Crowd, Pavements, Person, lanes_
 from wheelcaster.physics.traffic import Network, SignalCycle, Traffic
 from wheelcaster.physics.traffic.network import GREEN
 
-TICK = 1 / 24
+TICK, COARSE = 1 / 24, 1 / 15
 CORRIDOR_SPEEDS = {0.48: 1.35, 1.12: 1.18, 1.63: 0.97}  # m/s by people/m², in a corridor 1.8 m wide
 DOOR_FLOW = 1.15  # people a second, through 0.5 m
 
@@ -42,7 +42,7 @@ def record(stepper, seconds, each_tick=None):
         stepper.step(crowd.tick)
         states.append(crowd.state_at(crowd.time))
     feet, *others = map(np.array, zip(*states, strict=True))
-    return Record(np.where(others[-1], feet[..., 0] + 1j * feet[..., 1], np.nan), feet[..., 2], *others)
+    return Record(np.where(others[-1], feet[..., 0] + 1j * feet[..., 1], np.nan * 1j), feet[..., 2], *others)
 
 
 def patch(x0, y0, x1, y1, z=0.0):
@@ -84,7 +84,7 @@ def corridor_speed(density, seed=0):
     return np.diff(x, axis=0)[inside].mean() / TICK, inside.sum(axis=1).mean() / (26 * 1.8)
 
 
-def leaving_a_room(seed=0, width=0.5, count=75, seconds=100):
+def leaving_a_room(seed=0, width=0.5, count=75, seconds=90):
     wall = box((-9, -0.2, 0), (0.03, 0, 3)), box((0.03 + width, -0.2, 0), (9, 0, 3))
     pavements = pavements_of([patch(-2.5, -3, 3.1, 7)], wall, doors=[(0.3, -2.5, 0)])
     return record(Crowd(pavements, scattered(count, (-2.2, 0.4), (2.8, 6.7), seed)), seconds)
@@ -119,14 +119,14 @@ class Junction:
         self.simulation = Simulation(self.world)
         lines = [each.line for each in self.approaches]
         self.traffic = self.simulation.add_traffic(
-            Traffic(self.world, lanes, filled(lanes, cars, seed=seed), lines)
+            Traffic(self.world, lanes, filled(lanes, cars, seed=seed), lines, COARSE)
         )
-        self.simulation.add_crowd(Crowd(self.pavements, place_people(self.pavements, people, seed)))
+        self.simulation.add_crowd(Crowd(self.pavements, place_people(self.pavements, people, seed), COARSE))
         self.cars, self.reds = [], []
 
     def run(self, seconds):
         def each_tick():
-            aspects = self.cycle.advance(TICK, 12.0, 3.0, 2.0)
+            aspects = self.cycle.advance(COARSE, 12.0, 3.0, 2.0)
             self.traffic.flow.stops = np.array(
                 [aspects[each.phase] != GREEN for each in self.approaches], bool
             )

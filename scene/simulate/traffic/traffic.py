@@ -21,6 +21,7 @@ from ...rig.inputs import InputReader
 from ...rig.reading import reading_parts
 from ...rig.rigs import starts_in
 from ...rig.traffic import furniture_in, group_of, is_road, lanes_of, listed, roads_in
+from ...scenery.pavements import read_crossings
 from ..impacts import ImpactRecorder
 from .actor import TrafficActor, is_directed
 from .fleet import TrafficCar, read_fleet
@@ -71,8 +72,10 @@ class TrafficRun:
         """Call it once all other rigs have entered."""
         try:
             lanes = self._roads.lay(physics.world, Gauge.of([each.prototype.model for each in self.members]))
+            # A car that began on a crossing would keep people off it for a whole red light.
+            taken = [tuple(p) for a, b, _ in read_crossings(self._scene) for p in np.linspace(a, b, 12)]
             with self._roads.naming():
-                cars = spread_cars(lanes, [self._car(member, lanes) for member in self.members])
+                cars = spread_cars(lanes, [self._car(member, lanes) for member in self.members], taken)
         except RigError:
             raise
         except SceneError as error:

@@ -69,9 +69,9 @@ def test_a_seed_gives_one_varied_crowd():
 def test_nobody_is_put_in_or_on_a_house_or_a_bench(is_ground):
     things = [box((-6, -6, 0), (6, 6, 5)), box((7, -2, 0), (7.6, 2, 0.45))]
     ground, scenery = ([floor(18), *things], []) if is_ground else ([floor(18)], things)
-    x, y, z = np.abs(filled(pavements_of(ground, scenery, doors=[(0, -5.9, 0)]))).T
+    x, y, z = np.abs(feet := filled(pavements_of(ground, scenery, doors=[(0, -5.9, 0)]))).T
     assert np.maximum(x, y).min() > 6.2 and not z.any()
-    assert not ((np.abs(x - 7.3) < 0.45) & (y < 2) & (filled(pavements_of(ground, scenery))[:, 0] > 0)).any()
+    assert not ((np.abs(x - 7.3) < 0.45) & (y < 2) & (feet[:, 0] > 0)).any()
 
 
 @pytest.mark.parametrize("flipped", [False, True])
