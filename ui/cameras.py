@@ -21,13 +21,8 @@ _FIELDS = {
 reframer = Reframer(watch)
 
 
-class WHEELCASTER_PT_cameras(SidebarPanel):
+class _CamerasPanel(SidebarPanel):
     bl_label = "Cameras"
-    bl_order = 62
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(context.object and (context.object.type == "CAMERA" or rig_in_view(context.object)))
 
     def draw(self, context: Context) -> None:
         row = self.layout.row(align=True)
@@ -35,6 +30,22 @@ class WHEELCASTER_PT_cameras(SidebarPanel):
         row.operator("wheelcaster.cut_here")
         for camera in cameras_among([context.object]):
             _draw_camera(context, split_layout(self.layout), camera)
+
+
+class WHEELCASTER_PT_cameras(_CamerasPanel):
+    bl_order = 62
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(rig_in_view(context.object)) and context.object.type != "CAMERA"
+
+
+class WHEELCASTER_PT_active_camera(_CamerasPanel):
+    """With a camera active, the panel comes first, above those of its rig."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(context.object) and context.object.type == "CAMERA"
 
 
 def _draw_camera(context: Context, layout: UILayout, camera: Object) -> None:
@@ -48,6 +59,7 @@ def _draw_camera(context: Context, layout: UILayout, camera: Object) -> None:
     ):
         draw_note(context, layout, text, "INFO")
         row = layout.row(align=True)
+        row.use_property_split = False
         row.operator("wheelcaster.follow_again")
         row.prop_enum(settings, "kind", "NONE", text="Leave As It Is")
     layout.use_property_decorate = True
@@ -65,7 +77,7 @@ def _draw_camera(context: Context, layout: UILayout, camera: Object) -> None:
     layout.prop(settings, "rig")
 
 
-CLASSES = (WHEELCASTER_PT_cameras,)
+CLASSES = (WHEELCASTER_PT_cameras, WHEELCASTER_PT_active_camera)
 
 
 def register() -> None:

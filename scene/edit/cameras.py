@@ -57,9 +57,11 @@ def add_camera(
             "focus": True,
             "seed": len(scene.objects),
         }
-        values["aim"] = 0.45 if rig.is_vehicle else 0.55
+        values["aim"] = 0.75 if rig.is_two_wheeler else 0.45 if rig.is_vehicle else 0.55
+        if rig.is_two_wheeler or not rig.is_vehicle:
+            length *= 1.4  # A person needs more room in a frame that is wider than it is high.
         if "orbit" in values:
-            values["distance"] *= length / footage.unit * (1 if rig.is_vehicle else 1.4)
+            values["distance"] *= length / footage.unit
             values["height"] *= height / footage.unit * (1 if rig.is_vehicle or kind != "DRONE" else 0.5)
             values |= _arm_to(footage, view.translation) if view else {}
         camera = new_camera(
@@ -160,4 +162,4 @@ def _seat(scene: Scene, camera: Object, rig: Rig, view: Matrix | None) -> None:
         < 1
     ):
         camera.location = seen
-    camera.rotation_euler = facing(0, radians(-3))
+    camera.rotation_euler = facing(0, radians(-22 if rig.is_two_wheeler else -3))

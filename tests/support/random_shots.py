@@ -273,6 +273,11 @@ def delivered(shot, start):
 
 
 @ingredient(EXTRAS)
+def filmed(shot, start):
+    api.add_camera(start, shot.random.choice(["TRACKING", "ROADSIDE", "DRONE", "MOUNT", "DRIVER"]))
+
+
+@ingredient(EXTRAS)
 def performed(shot, start):
     for name, most in (("roll", 3), ("pitch", 3), ("bounce", 3), ("life", 1)):
         key(start, f"performance.{name}", {shot.frame(t): shot.random.uniform(0, most) for t in (0, 1)})

@@ -145,7 +145,7 @@ def kept_text(camera: Object, paths: Iterable[str]) -> str:
     )
     return (
         f'"{camera.name}" plays your own keys on its {" and ".join(words)}, which no longer follow the '
-        "the rig. To undo that, click Follow Again in the Cameras panel."
+        "rig. To undo that, click Follow Again in the Cameras panel."
     )
 
 
