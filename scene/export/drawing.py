@@ -25,6 +25,7 @@ class Pen(NamedTuple):
 
 PENS = {  # by layer, from the bottom up
     "BODY-ENVELOPE": Pen("#0b57d0", 5, 0.35, fill="#e1ecfc"),
+    "END-POSITION": Pen("#188038", 3, 0.35, fill="#b7dfc1"),
     "TYRE-ENVELOPE": Pen("#d93025", 1, 0.25),
     "OUTLINES": Pen("#188038", 3, 0.18),
     "SCENERY-LOW": Pen("#777777", 8, 0.18),
@@ -88,6 +89,11 @@ class Drawing:
             )
         for layer, place, text, size in self.texts:
             ((x, y),), style = on_paper(place[None]), {"font-size": f"{size}", "fill": PENS[layer].color}
+            style |= (
+                {"stroke": "white", "stroke-width": "0.7", "paint-order": "stroke"}
+                if layer == "CLEARANCES"
+                else {}
+            )
             SubElement(groups[layer], "text", style, x=f"{x:.2f}", y=f"{y:.2f}").text = text
         indent(root)
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'

@@ -36,6 +36,7 @@ LEGEND = {
     "BODY-ENVELOPE": "Swept by the body, with its mirrors",
     "TYRE-ENVELOPE": "Swept by the axles, to the tyres' outer edges",
     "OUTLINES": "The vehicle at intervals, numbered in order",
+    "END-POSITION": "The vehicle at the end",
     "SCENERY-CUT": f"Scenery, cut {CUT:g} m above the road",
     "SCENERY-LOW": "Kerbs and other scenery under the cut",
     "SCENERY-OVERHEAD": "Scenery overhead",
@@ -64,7 +65,8 @@ def export_plan(
                 Stroke("BODY-ENVELOPE", each.body, True),
                 Stroke("TYRE-ENVELOPE", each.tyres, True),
             ]
-            drawing.shapes += [Stroke("OUTLINES", loops, True) for loops in each.outlines]
+            drawing.shapes += [Stroke("OUTLINES", loops, True) for loops in each.outlines[:-1]]
+            drawing.shapes += [Stroke("END-POSITION", [loop], True) for loop in each.outlines[-1]]
             for number, place in enumerate(each.fronts, 1):
                 drawing.write("OUTLINES", place - drawing.mm, str(number), 3.0)
         _draw_scenery(drawing, world, own, [each for each in tracks.values() if each not in own])
@@ -224,7 +226,7 @@ def _draw_panel(drawing: Drawing, title: str, lines: Sequence[tuple[str, bool]])
     for text, is_heading in [(title, False), *lines]:
         y -= 4.0 * is_heading
         for part in wrap(text, LETTERS * 3 // 4 if is_heading else LETTERS):
-            if (y := y - 4.6) < 84:
+            if (y := y - 4.6) < 88:
                 write(left, y, "There is no room for the rest. Export fewer vehicles.")
                 return
             write(left, y, part, 4.0 if is_heading else 3.0)
