@@ -55,9 +55,8 @@ def run(count):
 
 
 def alone(count):
-    code = f"import sys; sys.path[0:0] = {sys.path!r}; from benchmarks.crowd_bake import run; run({count})"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    return json.loads(done.stdout.splitlines()[-1])
+    command = [sys.executable, "-c", f"from benchmarks.crowd_bake import run; run({count})"]
+    return json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]).splitlines()[-1])
 
 
 def measure():
