@@ -22,6 +22,7 @@ from .skeleton import JointPoses, PosedSkeleton, Skeleton, blend
 from .track import Track, level_ground
 
 SAMPLES = 48  # to a stride
+PROBES = 7  # points from toe to heel, under which the ground is looked for
 IDLE_RATE = 12  # samples a second
 USUAL_PACE = 1.4  # m/s for each root of a metre of leg
 FULL_STRIDE = 0.7  # Below this share of the loop's speed, strides shorten.
@@ -121,7 +122,8 @@ class GaitLoops:
         climbs = np.abs(ease(moves[:, 2], SLOPE_BLUR / interval)) / (ease(ways, SLOPE_BLUR / interval) + TINY)
         going = np.minimum(np.sqrt(paces / FULL_STRIDE), 1) * smoothstep(paces / SETTING_OFF)
         going *= np.clip(STEP_RISE * size / (climbs * self._stride / 2 + TINY), SHORTEST_STRIDE, 1)
-        cycles = phase + (ways / (np.maximum(going, SETTING_OFF) * self.length)).cumsum()
+        cycles = (ways / (np.maximum(going, SETTING_OFF) * self.length)).cumsum()
+        cycles += phase - cycles[0]
         play = LoopPlay(np.zeros_like(positions), cycles, going, np.zeros((len(ways), len(self._layers))))
         if not self._soles:
             return play
@@ -138,21 +140,20 @@ class GaitLoops:
             np.interp(gone + size, gone, risen) - np.interp(gone - size, gone, risen) > FLUSH * size / 4
         )
 
-        def under(points: Floats) -> Floats:
-            places = points * (1, 1, 0) + play.shifts + positions * (0, 0, 1)
-            if is_uneven.any():
-                cells = (places[is_uneven] / (GRAIN * size)).round() @ (1, 1e5, 1e10)
-                _, firsts, owners = np.unique(cells, return_index=True, return_inverse=True)
-                places[is_uneven, 2] = ground(places[is_uneven][firsts])[owners]
-            return (places - points)[:, 2]
-
-        levels = np.empty(down.shape)
+        levels, track = np.empty(down.shape), play.shifts + positions * (0, 0, 1)
         for level, own, sole, stance in zip(levels, world, soles, down, strict=True):
             low = sole[stance if stance.any() else ~stance].mean(axis=0)
-            ends = [own[:, (way * low[:, 1] - low[:, 2]).argmax()] for way in (-1, 1)]  # the toe and the heel
+            toe, heel = (own[:, (way * low[:, 1] - low[:, 2]).argmax()] for way in (-1, 1))
+            points = np.linspace(toe, heel, PROBES)
+            places = points * (1, 1, 0) + track
+            if is_uneven.any():
+                asked = places[:, is_uneven].reshape(-1, 3)
+                cells = (asked / (GRAIN * size)).round() @ (1, 1e5, 1e10)
+                _, firsts, owners = np.unique(cells, return_index=True, return_inverse=True)
+                places[:, is_uneven, 2] = ground(asked[firsts])[owners].reshape(PROBES, -1)
+            rests = (places - points)[..., 2].max(axis=0)
             stance[[0, -1]] = True
-            rests = np.max([under(end) for end in ends], axis=0)
-            level[:] = _stepped((rests + np.min(ends, axis=0)[:, 2])[stance], stance)
+            level[:] = _stepped((rests + points[..., 2].min(axis=0))[stance], stance)
             # A foot in the air is lifted over whatever it would still brush.
             level -= smooth_below(np.minimum(level - rests, 0) * ~stance, HIP_BLUR / 2 / interval) * ~stance
         base, lowest = smooth_below(levels.min(axis=0), HIP_BLUR / interval), _lowest(soles)

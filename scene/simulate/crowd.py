@@ -9,8 +9,10 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ...physics import Simulation, World
 from ...physics.crowd import MAX_PEOPLE, RADIUS, Crossing, Crowd, Pavements, Person, lanes_of_network
+from ...physics.crowd.avoidance import FASTEST
 from ..blender.clock import Clock
 from ..blender.hierarchy import indexed
+from ..blender.units import speed_text
 from ..errors import RigError, SceneError, blaming
 from ..notes import Kind, Note
 from ..rig.crowd import crowd_of, crowds_in, grounds_of
@@ -85,6 +87,9 @@ class CrowdRun:
             for obj in (objects[index] for index in idle):
                 text = f'Nobody uses "{obj.name}", as it does not meet the ground of a crowd. Move it.'
                 notes.append(Note(text, Kind.SETUP, obj))
+        if fast := [start for start in self._starts if start.wheelcaster.target_speed > FASTEST]:
+            text = f"A crowd does not run, so {listed(fast)} kept to {speed_text(FASTEST)}. Lower the speed."
+            notes.append(Note(text, Kind.SETUP, fast[0]))
         if astray := [self._starts[row] for row in self.crowd.astray]:
             text = f"There is no pavement under {listed(astray)}, who can only stand. Move them onto it."
             notes.append(Note(text, Kind.SETUP, astray[0]))
@@ -94,7 +99,7 @@ class CrowdRun:
 def _person(actor: CharacterActor) -> Person:
     settings = actor.rig.start.wheelcaster
     x, y, z = actor.rig.home().translation * actor.unit
-    crowd, speed = settings.crowd, settings.target_speed
+    crowd, speed = settings.crowd, min(settings.target_speed, FASTEST)
     stands = crowd.stands or speed < Person.speed / 100
     return Person(
         (x, y, z), actor.state.heading, speed if speed > 0 else 1.0, crowd.party - 1, stands, crowd.seed

@@ -53,6 +53,7 @@ def test_people_differ_share_meshes_and_loops_and_have_no_keys_on_bones(scene):
     assert np.nanmedian(ways) > 1.5
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_crowd_and_remove_takes_it_all(scene):
     ground, runs = square(), []
     for seed in (3, 3, 4):
@@ -89,6 +90,8 @@ PROFILES = {
 @pytest.mark.parametrize("name", PROFILES)
 def test_each_foot_stands_on_kerbs_ramps_and_stairs(scene, name):
     points = soles(walking([add_mesh("Way", *strip(PROFILES[name], 4))], 6, 144), range(1, 145))
+    # A sole may rest on an edge between its corners.
+    points = np.concatenate(np.linspace(points, points.mean(axis=3, keepdims=True), 6), axis=3)
     y, z = np.transpose(PROFILES[name])
     ground = np.interp(-points[..., 1], -y + np.arange(len(y)) * 1e-9, z)
     gaps = (points[..., 2] - ground).min(axis=3)
@@ -113,6 +116,7 @@ def test_a_marked_material_or_object_is_all_that_is_filled(scene):
     assert len(x) == 60 and (x > 43).any() and (((x > 20) & (x < 30)) | (x > 43)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_rigged", [False, True])
 def test_the_users_figures_are_copied_and_left_as_they_were(scene, is_rigged):
     ground, figures = square(), scenes.new_collection("Figures")
@@ -157,6 +161,7 @@ def test_bad_input_is_refused_with_nothing_made(scene):
         api.add_crossing((0, 0, 0))
 
 
+@pytest.mark.slow
 def test_a_hero_loses_the_strips_and_gets_planted_feet_and_a_deleted_person_is_no_fault(scene):
     hero, walker, gone, *others = walking([square()], 5, 24)
     assert not any(map(api.is_stale, (hero, walker, gone)))
@@ -181,6 +186,7 @@ def test_doors_crossings_and_pavement_marks_make_the_bake_stale_and_idle_ones_ar
     assert api.is_stale(person)
 
 
+@pytest.mark.slow
 def test_a_failed_bake_keeps_the_strips_and_clear_bake_leaves_none(scene, monkeypatch):
     scene.frame_end = 12
     people = api.add_crowd([square()], 3)
@@ -240,6 +246,33 @@ def test_people_cross_a_signalled_junction_among_traffic_and_only_on_its_crossin
     places = played(walking(pavements, 30, 600), range(1, 600, 6)).reshape(-1, 3)
     far = np.abs(places[places[:, 2] < KERB / 2, :2]).max(axis=1)
     assert len(far) > 20 and np.abs(far - 10).max() < 2
+
+
+def test_nobody_runs_and_the_bake_says_so(scene):
+    scene.frame_end = 24
+    people = api.add_crowd([square(30)], 3)
+    bpy.data.collections["Crowd"].wheelcaster.speed = 12
+    (text,) = warnings(api.bake())
+    assert "does not run" in text and "2 more of the crowd" in text
+    assert np.nanmax(np.linalg.norm(np.diff(played(people, (1, 13)), axis=0), axis=2)) < 1.6
+
+
+def test_the_audit_finds_a_wall_that_sweeps_through_a_person(scene):
+    scene.frame_end = 48
+    (person,) = api.add_crowd([square()], 1)
+    person.wheelcaster.crowd.stands = True
+    wall = add_mesh("Wall", *box((-0.5, -8, 0), (0.5, 8, 3)))
+    scenes.key(wall, "location", 0, {1: person.location.x - 2, 48: person.location.x})
+    assert [(n.kind, n.subject, n.other) for n in api.bake().notes] == [(api.Kind.OVERLAP, person, wall)]
+
+
+@pytest.mark.slow
+def test_in_slow_motion_the_legs_slow_down_with_the_body(scene):
+    people = walking([square(30)], 2, 13)
+    wanted = soles(people, (4, 7))
+    scene.wheelcaster.time_scale, scene.frame_end = 0.5, 25
+    api.bake()
+    assert soles(people, (7, 13)) == approx(wanted, abs=0.03, nan_ok=True)
 
 
 def test_a_live_drive_moves_the_crowd_and_puts_it_back(scene):

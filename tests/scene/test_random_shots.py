@@ -19,13 +19,15 @@ ACCOUNTS = {
 }
 
 
+def in_bulk(start):
+    return start.wheelcaster.traffic.enabled or start.wheelcaster.crowd.enabled
+
+
 def is_told(fault, note):
     named = {leader(each) for each in (note.subject, note.other) if each}
-    is_shared = " more." in note.text and any(each.wheelcaster.traffic.enabled for each in named)
+    is_shared = " more." in note.text and any(map(in_bulk, named))
     return note.kind in ACCOUNTS[fault.what] and all(
-        leader(each) in named or (is_shared and each.wheelcaster.traffic.enabled)
-        for each in (fault.start, fault.other)
-        if each
+        leader(each) in named or (is_shared and in_bulk(each)) for each in (fault.start, fault.other) if each
     )
 
 
