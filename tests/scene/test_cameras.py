@@ -203,7 +203,7 @@ def test_the_seed_picks_the_shake(car):
 @pytest.mark.slow
 def test_lag_and_shake_count_in_seconds_of_action(car, scene):
     scene.frame_end, car.start.wheelcaster.steer = 49, 0.3
-    cameras = [add(car, kind, shake=1) for kind in KINDS]
+    cameras = [add(car, kind, shake=10) for kind in KINDS]
     api.bake()
     plain = np.array([matrix_at(camera, 37) for camera in cameras])
     slow_down(scene)
