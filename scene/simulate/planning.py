@@ -69,7 +69,7 @@ class PlannedLine(PreviewLine):
         assert isinstance(course.lines, list)
         actor.state = copy(actor.state)
         self._plan = actor.state.follower = PathPlan(like, course.lines, course.marks, course.arrival)
-        self._lead = own_lead(actor)
+        self._lead, self._marks = own_lead(actor), course.marks
         self.samples.append(self._sample(self.clock.steps_at(actor.clock.first_frame)))
         points = [line.points.tobytes() for line in course.lines]
         self.key = stand, start.wheelcaster.target_speed, course.marks, course.arrival, points
@@ -89,11 +89,18 @@ class PlannedLine(PreviewLine):
             if perf_counter() > deadline:
                 return
 
+    @property
+    def findings(self) -> Findings:
+        found = super().findings
+        for number, visit in enumerate(found.visits):
+            point, heading = self._plan.pose_at(self._marks[number])
+            rotation = vectors.from_rotation_vector((0.0, 0.0, heading + pi / 2))
+            position = vectors.sub(point, vectors.rotate(rotation, self._lead))
+            found.visits[number] = visit._replace(position=position, rotation=rotation)
+        return found
+
     def _sample(self, step: float) -> Sample:
-        point, at = self._plan.point, self._plan.setpoint
-        rotation = vectors.from_rotation_vector((0.0, 0.0, at.heading + pi / 2))
-        position = vectors.sub(point, vectors.rotate(rotation, self._lead))
-        return Sample(step, point, abs(at.speed), position=position, rotation=rotation)
+        return Sample(step, self._plan.point, abs(self._plan.setpoint.speed))
 
 
 class BakedLine(PreviewLine):

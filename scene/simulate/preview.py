@@ -172,8 +172,7 @@ class Preview:
             return False
         with suppress(SceneError):
             if text := Rig.of(start).body.wheelcaster.rest.line:
-                source = self._plans.get(start.name) or Stand(scene, layer, start, self._reading.world)
-                self._show(BakedLine(scene, source.actor, text))
+                self._show(BakedLine(scene, Stand(scene, layer, start, self._reading.world).actor, text))
                 return True
         return False
 

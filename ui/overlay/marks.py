@@ -48,27 +48,25 @@ def _text(number: int, view: MarkView, fps: float) -> str:
 
 
 @lru_cache(maxsize=4)
-def _hull(corners: tuple[Vec3, ...]) -> ConvexHull:
-    return ConvexHull(np.array(corners))
+def _ghost(corners: tuple[Vec3, ...], wheels: tuple[tuple[Vec3, float, float], ...]) -> Sketch:
+    """A vehicle's outline in its own frame."""
+    ghost, hull = Sketch(), ConvexHull(np.array(corners))
+    for first, second in hull.edges:
+        ghost.line(hull.corners[first], hull.corners[second], "hull", THIN)
+    for center, radius, width in wheels:
+        ghost.cylinder(center, vectors.IDENTITY, radius, width, "hull")
+    return ghost
 
 
 def _vehicle_ghosts(sketch: Sketch, spec: VehicleSpec, visits: list[Visit]) -> None:
-    if not visits:
-        return
-    hull = _hull(spec.hull)
-    for visit in visits:
-        corners = [_placed(visit, tuple(corner)) for corner in hull.corners.tolist()]
-        for first, second in hull.edges:
-            sketch.line(corners[first], corners[second], "hull", THIN)
-        for wheel in spec.wheels:
-            sketch.cylinder(_placed(visit, wheel.center), visit.rotation, wheel.radius, wheel.width, "hull")
+    wheels = tuple((wheel.center, wheel.radius, wheel.width) for wheel in spec.wheels)
+    for style, ends in _ghost(spec.hull, wheels).lines.items() if visits else ():
+        points = np.array(ends)
+        for visit in visits:
+            sketch.lines[style] += (points @ np.array(vectors.axes(visit.rotation)) + visit.position).tolist()
 
 
 def _character_ghosts(sketch: Sketch, spec: CharacterSpec, visits: list[Visit]) -> None:
     for visit in visits:
         middle = vectors.add_scaled(visit.position, UP, spec.height / 2)
         sketch.capsule(middle, visit.rotation, spec.radius, spec.height, "hull")
-
-
-def _placed(visit: Visit, point: Vec3) -> Vec3:
-    return vectors.add(visit.position, vectors.rotate(visit.rotation, point))
