@@ -23,6 +23,7 @@ from .track import Track, level_ground
 
 SAMPLES = 48  # to a stride
 PROBES = 7  # points from toe to heel, under which the ground is looked for
+OVERHANG = 0.06  # They reach this share of a foot past its ends, since a corner may meet a step first.
 IDLE_RATE = 12  # samples a second
 USUAL_PACE = 1.4  # m/s for each root of a metre of leg
 FULL_STRIDE = 0.7  # Below this share of the loop's speed, strides shorten.
@@ -96,7 +97,7 @@ class GaitLoops:
         self._walk, self._idle = cut(self.walk), cut(self.idle)
         poses = JointPoses(*map(np.concatenate, zip(self._walk, self._idle, strict=True)))
         for sole, points in zip(self._soles, self._sole_points(poses), strict=True):
-            outermost = np.unique((points @ np.transpose([(0, 0, 1), (0, 1, 1), (0, -1, 1)])).argmin(axis=1))
+            outermost = np.unique((points @ np.transpose([(0, 0, 1), (0, 1, 2), (0, -1, 2)])).argmin(axis=1))
             sole.update({joint: own[outermost] for joint, own in sole.items()})
         self._layers = [[b - a for a, b in zip(*map(cut, pair), strict=True)] for pair in self.layers]
 
@@ -143,8 +144,9 @@ class GaitLoops:
         levels, track = np.empty(down.shape), play.shifts + positions * (0, 0, 1)
         for level, own, sole, stance in zip(levels, world, soles, down, strict=True):
             low = sole[stance if stance.any() else ~stance].mean(axis=0)
-            toe, heel = (own[:, (way * low[:, 1] - low[:, 2]).argmax()] for way in (-1, 1))
-            points = np.linspace(toe, heel, PROBES)
+            toe, heel = (own[:, (way * low[:, 1] - 2 * low[:, 2]).argmax()] for way in (-1, 1))
+            over = OVERHANG * (toe - heel)
+            points = np.linspace(toe + over, heel - over, PROBES)
             places = points * (1, 1, 0) + track
             if is_uneven.any():
                 asked = places[:, is_uneven].reshape(-1, 3)
@@ -165,7 +167,7 @@ class GaitLoops:
                 play.raises[:] = np.clip(weights, 0, 1).reshape(-1, len(ways)).T
                 lowest = _lowest(self._sole_points(self._raised(poses, samples, play.raises)))
                 lifts = (lifts + wanted - (lowest - flat)) * (wanted > 0)
-        gaps = (base + lowest - levels).min(axis=0)
+        gaps = np.where(down | ~down.any(axis=0), base + lowest - levels, np.inf).min(axis=0)
         play.shifts[:, 2] = base - positions[:, 2] - gaps + np.clip(gaps, -FLUSH * size, FLUSH * size)
         return play
 

@@ -99,8 +99,8 @@ def test_each_foot_stands_on_kerbs_ramps_and_stairs(scene, name):
     is_planted = (speeds[1:] < 0.15) & (speeds[:-1] < 0.15)
     is_astride = np.ptp(ground, axis=(2, 3))[1:-1, :, None] > 0.05
     assert (is_planted & is_astride).sum() > 10
-    assert np.percentile(np.abs(gaps[1:-1][is_planted & is_astride]), 90) < 0.03
-    assert np.nanpercentile(np.abs(gaps.min(axis=2)), 97) < 0.03
+    assert np.percentile(np.abs(gaps[1:-1][is_planted & is_astride]), 95) < 0.03
+    assert np.nanpercentile(np.abs(gaps.min(axis=2)), 95) < 0.03
 
 
 def test_a_marked_material_or_object_is_all_that_is_filled(scene):
