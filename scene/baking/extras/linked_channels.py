@@ -49,7 +49,7 @@ def copy_to_extras(rig: Rig) -> None:
             if target.data_path in curves
             and (target.id == obj or (target.id == rig.body and target.data_path[2:-2] in unsaved))
         ]
-        with ownership.editing(*owners):
+        with ownership.editing(*{obj, *owners} if targets else ()):
             for data_path in sorted({target.data_path for target in targets}):
                 _drive_by_frame(obj, curves[data_path])
             for target in targets:

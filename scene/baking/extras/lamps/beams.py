@@ -112,8 +112,8 @@ def update(holder: Object, shot: Shot) -> list[Note]:
 def clear(holder: Object) -> None:
     """Removes the lights if all are as they were made, which frees the empty to go too."""
     spots = _spots(holder)
-    if len(ownership.still_ours(spots)) == len(spots):
-        lights = [spot.data for spot in spots]
+    lights = [spot.data for spot in spots]  # On a linked rig, their drivers read the spots.
+    if len(ownership.still_ours(spots, ignoring=lights)) == len(spots):
         for light in (each for each in set(lights) if each.users == lights.count(each)):
             ownership.remove(ownership.parts(light, KIND))  # A channel stays while a driver reads it.
         ownership.remove(spots)
