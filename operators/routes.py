@@ -15,6 +15,7 @@ from ..scene.blender.time_map import TimeMap
 from ..scene.blender.units import metres_text
 from ..scene.edit.manoeuvring import MARGIN, MAX_MARGIN, VehicleRouter
 from ..scene.edit.marking import mark_jumps
+from ..scene.edit.streets import street_router
 from ..scene.errors import SceneError
 from ..scene.paths.owners import directed_rig
 from ..scene.paths.reach import Site, map_reach
@@ -105,7 +106,7 @@ class WHEELCASTER_OT_route_to(JobOperator):
                 driver, scale(self.location[:], driver.unit), self.heading if self.use_heading else None
             )
             return
-        router = Router(context.scene, context.view_layer, _character(context), self.extend)
+        router = street_router(context.scene, context.view_layer, _character(context), self.extend)
         yield from self._route(router, scale(self.location[:], router.site.unit))
 
     def _route(self, router: Router, place: Vec3) -> Work:
@@ -203,7 +204,9 @@ class WHEELCASTER_OT_route_to(JobOperator):
         try:
             background.check_idle()
             if not (self._router and self._has_routed):
-                self._router = Router(context.scene, context.view_layer, _character(context), event.shift)
+                self._router = street_router(
+                    context.scene, context.view_layer, _character(context), event.shift
+                )
             place = self._router.place_along(*pointing.line_of_sight(region, event))
             if place is None:
                 raise SceneError("There is no floor under the pointer. Click the floor to walk to.")

@@ -23,7 +23,8 @@ class Preferences:
     ) -> None:
         """With no (T, 3, 3) `paved` triangles, all that is no road counts as pavement."""
         self._world, self._lanes, self._paved = world, lanes, paved
-        self._crossings = np.reshape([each.triangles for each in crossings], (-1, 3, 3))
+        middles = (each._replace(width=max(each.width - 2 * ON_CROSSING, 0.1)) for each in crossings)
+        self._crossings = np.reshape([each.triangles for each in middles], (-1, 3, 3))
 
     def costs(self, feet: Floats) -> Floats:
         """Of a metre at each of (N, 3) places."""

@@ -20,8 +20,9 @@ def leg_along(flood: Flood, search: Search, chain: list[int], first: Vec3, last:
     """Gives a smooth line from `first` to `last`, which lie at the ends of a chain that has no drop."""
     graph, radius = flood.graph, flood.shape.radius
     points, nodes = search.pulled(chain)
-    near = search.near(nodes, ceil(band.ROOM * radius / graph.cell) + 2)
+    near = search.near(nodes, links := ceil(band.ROOM * radius / graph.cell) + 2)
     barriers = [(x, y, graph.feet[node, 2]) for node in near for x, y in graph.barriers.get(node, ())]
+    barriers += map(tuple, graph.feet[search.verges(nodes, links)])
     line = band.rounded(
         np.vstack([first, points[1:-1], last]), np.array(barriers), radius, flood.walker.stride
     )

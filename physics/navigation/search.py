@@ -1,5 +1,6 @@
 """Finds the cheapest chain of nodes between two, and pulls it straight."""
 
+from collections.abc import Callable
 from heapq import heappop, heappush
 from math import inf, sqrt
 
@@ -21,7 +22,8 @@ _LENGTHS = (1.0,) * 4 + (sqrt(2),) * 4
 class Search:
     """Holds the costs of a graph's links. Make a new one when the graph has grown."""
 
-    def __init__(self, graph: FloorGraph) -> None:
+    def __init__(self, graph: FloorGraph, costs: Callable[[Floats], Floats] | None = None) -> None:
+        """`costs` gives what a metre costs at each of (N, 3) places, from 1 up."""
         self.graph, self.count = graph, graph.count
         links = graph.links[: graph.count]
         self._walks = walks = np.maximum(np.vstack([links, np.full(4, NONE, np.int32)]), NONE)
@@ -44,6 +46,11 @@ class Search:
         # Steps cost extra, so that a route goes round a bench and not over it.
         rises = np.abs(graph.feet[walks[:-1], 2] - graph.feet[: graph.count, 2, None])
         self._costs[:-1] += CLIMBING * ((rises > STEP * graph.cell) & (walks[:-1] != NONE)).any(axis=1)
+        own = np.append(costs(graph.feet[: graph.count]), 1.0) if costs else np.ones(len(walks))
+        self._dislikes = np.maximum(
+            own, own[walks].max(axis=1)
+        )  # A route keeps a cell from a pavement's edge.
+        self._is_cheap = own == 1.0
         self._cells = graph.cells_at(graph.feet[: graph.count])
 
     def chain(self, first: int, last: int) -> list[int] | None:
@@ -60,7 +67,7 @@ class Search:
             for other, length in (*steps, *self._drops.get(node, ())):
                 if other == NONE or other in done:
                     continue
-                cost = spent[node] + length * self._costs.item(other)
+                cost = spent[node] + length * (self._costs.item(other) + self._dislikes.item(other) - 1.0)
                 if cost < spent.get(other, inf):
                     spent[other], before[other] = cost, node
                     x, y = abs(self._cells.item(other, 0) - goal_x), abs(self._cells.item(other, 1) - goal_y)
@@ -98,9 +105,9 @@ class Search:
             line, last, beyond = chain[first + 1 : first + 2], first + 1, len(chain)
             while beyond - last > 1:
                 middle = min((last + beyond) // 2, 2 * last - first + 1)
-                if seen := self._line(
-                    chain[first], chain[middle], self._costs[chain[first : middle + 1]].max()
-                ):
+                stretch = chain[first : middle + 1]
+                seen = self._line(chain[first], chain[middle], self._costs[stretch].max())
+                if seen and self._dislikes[seen].mean() <= 1.01 * self._dislikes[stretch[1:]].mean():
                     line, last = seen, middle
                 else:
                     beyond = middle
@@ -116,6 +123,12 @@ class Search:
         for _ in range(links):
             found = np.unique(np.append(self._walks[found], found))
         return found[found != NONE].tolist()
+
+    def verges(self, nodes: list[int], links: int) -> list[int]:
+        """Lists the dear nodes within so many links of the parts of a route that are on cheap floor."""
+        dear = [node for node in nodes if not self._is_cheap[node]]
+        near = set(self.near(nodes, links)).difference(self.near(dear, 2 * links) if dear else ())
+        return [node for node in sorted(near) if not self._is_cheap[node]]
 
     def _line(self, node: int, last: int, worst: float) -> list[int] | None:
         """Follows links along a straight line, if none of its nodes costs more than `worst`."""

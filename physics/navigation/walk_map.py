@@ -1,6 +1,6 @@
 """Where a character gets to on foot."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import chain as chained
 from itertools import pairwise
 from math import dist, inf, pi
@@ -80,6 +80,7 @@ class WalkMap:
         self._flood = Flood(self._walker, self._graph, limit)
         self._rings = self._flood.run()
         self._search: Search | None = None
+        self._costs: Callable[[Floats], Floats] | None = None
         self._next_survey = FIRST_SURVEY
         self._floor, self._on_foot = FloorNearby(self._flood), inf  # So many nodes take no jump.
         self._jumper: Jumper | None = None
@@ -194,6 +195,10 @@ class WalkMap:
         nodes = self._graph.around(np.array(place), checks.positive("distance", distance), self._flood.rise)
         return self._flood.feet_of(nodes[0]) if len(nodes) else None
 
+    def prefer(self, costs: Callable[[Floats], Floats] | None) -> None:
+        """Makes routes keep to cheap floor. `costs` gives that of a metre at (N, 3) places, from 1 up."""
+        self._costs, self._search = costs, None
+
     def route(self, origin: Numbers, destination: Numbers) -> Floats | None:
         """Gives (N, 3) points for the feet, with round corners and room from the walls, or None."""
         start = self._approach(checks.vector("origin", origin))
@@ -242,7 +247,7 @@ class WalkMap:
         return survey(self._flood, self._floor)
 
     def _searching(self) -> Search:
-        self._search = self._search or Search(self._graph)
+        self._search = self._search or Search(self._graph, self._costs)
         return self._search
 
     def _approach(self, point: Vec3) -> _Approach | None:

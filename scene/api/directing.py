@@ -15,11 +15,11 @@ from ..blender.clock import Clock
 from ..blender.evaluation import unless_deleted
 from ..edit.manoeuvring import MARGIN, MAX_MARGIN, VehicleRouter
 from ..edit.marking import DISPLAY_SIZE, new_mark
+from ..edit.streets import street_router
 from ..errors import ArgumentError, SceneError
 from ..notes import Note
 from ..paths import drawing
 from ..paths.path_settings import read_marks
-from ..paths.routing import Router
 from ..paths.targets import check_target
 from ..rig.linking import unlock
 from ..rig.towing import is_trailer
@@ -71,7 +71,7 @@ def route_to(
             list(driver.go_to(place, heading if aims else None, arguments.switch("reverse", reverse), margin))
             told += driver.write(scene, start, home)
         else:
-            walker = Router(scene, layer, start)
+            walker = street_router(scene, layer, start)
             list(walker.go_to(place))
             told += walker.write(start, home)
     layer.update()

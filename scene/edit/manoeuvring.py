@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import ceil, dist, tau
 
 import numpy as np
-from bpy.types import Collection, Depsgraph, Object, Scene, ViewLayer
-from mathutils import Matrix, Quaternion, Vector
+from bpy.types import Collection, Object, Scene, ViewLayer
+from mathutils import Matrix, Vector
 
 from ...physics import Simulation
 from ...physics.character.placing import floor_in_sight
@@ -27,14 +27,12 @@ from ..paths.bezier import fit_spline, fitted_line
 from ..paths.drawing import renew_path
 from ..rig import ownership, towing
 from ..rig.reading import reading_rigs
-from ..rig.riding import is_passenger
-from ..rig.rigs import Rig, starts_in
+from ..rig.rigs import Rig
 from ..rig.traffic import is_traffic
 from ..scenery import Scenery
 from ..simulate.actors import VehicleActor, hitch_all
-from ..simulate.playback import Playback
-from ..simulate.trajectory import has_somewhere_to_go
 from .marking import DISPLAY_SIZE, new_mark, remove_mark
+from .streets import add_standing_rigs
 
 MARGIN, MAX_MARGIN = 0.2, 5.0  # m
 ASIDE, ABOVE = 0.0005, 0.05  # sizes of the vehicle, within which the curve follows the line that was found
@@ -59,7 +57,7 @@ class VehicleRouter:
         members = towing.combination(start)
         with reading_rigs(view_layer) as depsgraph:
             self._simulation = simulation = Simulation(Scenery(scene, depsgraph, follow=False).world)
-            self._add_standing_rigs(scene, depsgraph, members)
+            add_standing_rigs(simulation.world, scene, depsgraph, members)
             actors = []
             for member in members:
                 towing.check_hitches(member, members)
@@ -77,19 +75,6 @@ class VehicleRouter:
             self.linkage = Linkage(actors[0].vehicle)
         except ValueError as error:
             raise SceneError(f'"{start.name}" cannot be routed: that {error}.') from error
-
-    def _add_standing_rigs(self, scene: Scene, depsgraph: Depsgraph, members: list[Object]) -> None:
-        for other in starts_in(scene):
-            if not (
-                other in members
-                or is_traffic(other)
-                or is_passenger(other)
-                or has_somewhere_to_go(towing.leader_of(other))
-            ):
-                playback = Playback(scene, Rig.of(other), depsgraph, may_change_frame=False)
-                center, rotation = playback.placement(0)
-                matrix = np.array(Matrix.LocRotScale(center, Quaternion(rotation), None))
-                self._simulation.world.add(playback.outline.mesh, other.name, matrix=matrix)
 
     def place_along(self, origin: Vec3, direction: Vec3) -> Vec3 | None:
         """Gives the place that a line of sight points at. For a wall that is the floor in front of it."""

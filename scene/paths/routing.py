@@ -1,6 +1,6 @@
 """Route To: finds a character's way to places, and makes that its path."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from math import dist, isfinite
 
 import numpy as np
@@ -31,6 +31,7 @@ COARSEST = 8.0  # radii, of a cell
 MAX_DISTANCE = 4000.0  # radii, to the destination
 # A map grows until it has all ways up to this many times as long as the one found, and so many cells more.
 OVERRUN, SPARE = 1.05, 6
+FOR_A_CROSSING = 80.0  # m by which a route may be longer, to keep to pavements and crossings
 # These are in radii.
 ASIDE = 0.08  # The curve keeps this near the route.
 LIFT = 0.1  # It lies this high above the floor, so that it is seen.
@@ -52,6 +53,7 @@ class Router:
         self.is_fresh = not extend  # whether the way to the last place is all of the route
         self._may_jump, self._legs = start.wheelcaster.character.route_jumps, int(extend)
         self._hardest: list[Obstacle] = []
+        self.costs: Callable[[Floats], Floats] | None = None  # as `WalkMap.prefer` takes them
         self._map: WalkMap | None = None  # The last one is kept, since the next place is often on it.
 
     def place_along(self, origin: Vec3, direction: Vec3) -> Vec3 | None:
@@ -81,6 +83,7 @@ class Router:
         for cell in dict.fromkeys((max(coarse, site.cell), site.cell)):
             if leg is None:
                 self._map = site.walk_map(origin, cell, distance)
+                self._map.prefer(self.costs)
                 self._map.allow_jumps(site.run_speed * (self._may_jump and cell == site.cell))
                 leg = yield from self._search(self._map, place)
         assert self._map
@@ -105,7 +108,7 @@ class Router:
             yield share
             if walk_map.covered != covered:
                 covered, leg = walk_map.covered, self._leg(walk_map, walk_map.start, place)
-                if leg is not None and covered >= OVERRUN * _length(leg) + spare:
+                if leg is not None and covered >= OVERRUN * _length(leg, self.costs) + spare:
                     return leg
         return self._leg(walk_map, walk_map.start, place)
 
@@ -135,5 +138,7 @@ class Router:
         return notes
 
 
-def _length(route: Floats) -> float:
-    return float(np.linalg.norm(np.diff(route[:, :2], axis=0), axis=1).sum())
+def _length(route: Floats, costs: Callable[[Floats], Floats] | None) -> float:
+    """That of the longest route which could be better."""
+    lengths = np.linalg.norm(np.diff(route[:, :2], axis=0), axis=1)
+    return float(lengths.sum() + (min(lengths @ (costs(route[1:]) - 1.0), FOR_A_CROSSING) if costs else 0.0))

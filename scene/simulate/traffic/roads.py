@@ -11,6 +11,7 @@ from bpy.types import Depsgraph, Object, Scene
 from mathutils import Vector
 
 from ....physics import World
+from ....physics.crowd.pavements import Lane, lanes_of_network
 from ....physics.path import Line
 from ....physics.traffic import Gauge, LaneError, Lanes, Network, Road, RoadError, StopLine
 from ....physics.traffic.network.edges import place_text
@@ -26,6 +27,7 @@ from ...rig.traffic import cars_among, group_of, is_road, lanes_of, roads_in
 
 MAX_LANES = 1000
 MAX_LENGTH = 200_000.0  # m of all lanes together
+DRAWN_LANE = 3.0  # m wide
 NARROW = 8.0  # car lengths; two lanes that are in each other's way for longer than this are no junction
 
 
@@ -182,6 +184,12 @@ class Roads:
             raise SceneError(
                 f'The road "{self.curves[len(self.lines) + error.road].name}" {error}.'
             ) from error
+
+
+def read_lanes(scene: Scene, depsgraph: Depsgraph) -> list[Lane]:
+    """All that people keep off."""
+    roads = Roads.of(scene, depsgraph, roads_in(scene))
+    return [*lanes_of_network(roads.plan()), *((line.measured()[0], DRAWN_LANE) for line in roads.lines)]
 
 
 def read_stop_line(obj: Object, unit: float) -> StopLine:
