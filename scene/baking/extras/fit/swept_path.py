@@ -24,7 +24,7 @@ from .tracks import RigTrack, read_tracks
 
 COLORS = {"Body": (0.0, 0.25, 0.9, 1.0), "Tyres": (0.9, 0.1, 0.02, 1.0), "Outlines": (0.9, 0.9, 0.9, 1.0)}
 SPACING = 0.75  # of the whole vehicle's length, from one outline to the next
-WIDTH, LIFT, PIECE = 0.12, 0.03, 1.0  # radii of a wheel: a line's width, its height, and its longest face
+WIDTH, LIFT, PIECE = 0.2, 0.03, 1.0  # radii of a wheel: a line's width, its height, and its longest face
 
 
 class SweptPath(NamedTuple):
@@ -95,7 +95,8 @@ def make(shot: Shot) -> Object:
     obj = new_object(shot.rig, "Swept Path", bpy.data.meshes.new("Swept Path"), shot.rig.start)
     for name, color in COLORS.items():
         obj.data.materials.append(shared(bpy.data.materials, f"Wheelcaster Swept {name}", _material, color))
-    obj.visible_shadow = False
+    # From the distance of a whole yard, the viewport cannot tell the lines from the ground under them.
+    obj.visible_shadow, obj.show_in_front = False, True
     return obj
 
 
