@@ -36,6 +36,7 @@ def clearance_notes(notes):
     return [note for note in notes if note.kind == api.Kind.CLEARANCE]
 
 
+@pytest.mark.slow
 def test_a_wall_a_canopy_and_a_ramp_are_as_near_as_the_meshes_say(bus):
     wall = block("Wall", (BUS_SIDE + 0.06, 3), (-8, -6.5), (0, 1.2))
     canopy = block("Canopy", (-3, 3), (-7, -6), (3.4, 3.6))
@@ -133,6 +134,7 @@ def test_a_hump_and_the_seams_of_tiles_are_no_kerbs(scene):
     assert not [note for note in api.clearances(car.start).notes if "kerb" in note.text]
 
 
+@pytest.mark.slow
 def test_a_parked_rig_and_a_gate_that_closes_are_measured(scene):
     add_floor()
     van, parked = add_vehicle("van"), add_vehicle("van", location=(2.4, 0, 0))

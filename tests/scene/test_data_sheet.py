@@ -42,6 +42,7 @@ def test_the_model_and_its_turn_are_the_sheets(scene, sheet):
     assert 2 * np.sqrt(c + x * x + y * y) + outer.width == pytest.approx(sheet[6], abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_operator_builds_in_metres_in_a_scene_of_feet(scene):
     scene.unit_settings.scale_length, scene.frame_end = 0.3048, 12
     add_floor()

@@ -21,7 +21,7 @@ def read(rig):
 
 def assert_alike(spec, expected):
     ours, theirs = asdict(spec), asdict(expected)
-    for name in ("probe", "gyration", "hitch", "hitch_kind"):
+    for name in ("probe", "gyration", "hitch", "hitch_kind", "surface"):
         assert ours.pop(name) == theirs.pop(name)
     for first, second in [*zip(ours.pop("wheels"), theirs.pop("wheels"), strict=True), (ours, theirs)]:
         for name in first.keys() - {"hull"}:
