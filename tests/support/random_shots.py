@@ -184,6 +184,16 @@ def traffic(shot):
 
 
 @ingredient(RIGS)
+def crowd(shot):
+    """On a low deck, into which the level's own walls and slopes may reach."""
+    middle = np.multiply(shot.spot()[0], shot.unit)
+    shot.props.append(
+        deck := add_mesh("Deck", *box(shot.at(middle - (3, 3, 1)), shot.at(np.add(middle, (3, 3, 0.05)))))
+    )
+    return api.add_crowd([deck], shot.random.randint(1, 4), shot.random.randrange(100))[0]
+
+
+@ingredient(RIGS)
 def junction(shot):
     """On a deck over the level, whose walls would otherwise stand in the roads."""
     middle = np.array([*shot.place[:2], shot.place[2] + shot.random.uniform(100, 900)])
