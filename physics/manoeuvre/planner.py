@@ -25,7 +25,7 @@ TRACKING = 0.15  # cells that are added to the margin, for the driver's errors
 REHEARSALS, SLOWER = 3, 0.7  # of one course, and the speed of each beside the one before
 ON_PLACE, ON_HEADING = 0.025, radians(0.7)  # sizes, but at most 8 cm; rad
 SNAP = (0.7, 0.5)  # lengths along and widths across, by which a goal may move
-CRUISE, SHUNT, HOLD = 3.0, 2.0, 0.7  # m/s with no reversal and with one, and s at each, for a car
+CRUISE, SHUNT, HOLD = 3.0, 1.6, 0.7  # for a car: m/s on a long way and on a short one, and s at a reversal
 
 
 class Goal(NamedTuple):
@@ -144,8 +144,12 @@ class ManoeuvrePlanner:
     ) -> Generator[float, None, Manoeuvre]:
         """Whatever the driver misses by is taken off the aim, or added to the margin, for another try."""
         linkage, goal, scale = self._linkage, self._goal, min(self._linkage.model.froude_scale, 1.0)
-        relaxation, more = Relaxation(floors, course, goal.heading is not None), TRACKING * linkage.cell
-        speed = scale * (SHUNT if course.directions.min() < 1 else CRUISE)
+        relaxation, more = (
+            Relaxation(floors, course, goal.heading is not None, goal.reverse),
+            TRACKING * linkage.cell,
+        )
+        length = np.hypot(*np.diff(course.states[:, :2], axis=0).T).sum()
+        speed = scale * np.interp(length / linkage.length, (6, 18), (SHUNT, CRUISE)).item()
         place = relaxation.place
         for _ in range(REHEARSALS):
             course = yield from _scaled(relaxation.relax(self._needed(more)), 0.55, 0.55)
@@ -177,7 +181,7 @@ class ManoeuvrePlanner:
             elif not outcome.nearest:
                 break
             more += outcome.lacking + TRACKING * linkage.cell * bool(outcome.nearest)
-            speed *= SLOWER
+            speed *= SLOWER if outcome.nearest or outcome.touched else 1.0
         culprit = outcome.nearest or outcome.touched
         raise NoWayError("cannot be driven along the way there", culprit.proxy.serial if culprit else 0)
 

@@ -10,24 +10,34 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Floats, Integers
+from ..filters import runs
 from .floor_map import COMFORT, FloorMap
 from .search import Course
 
 # The weights of residuals, with lengths in sizes of the vehicle and bends in shares of its lock.
 ROLLING = (30.0, 300.0, 3000.0)  # It is raised by stages, since a stiff problem crawls from afar.
 LIMITS, MARGIN, ROOM = 60.0, 60.0, 1.0
-WINDING, STEERING, EVEN, SHORT, STRAIGHT = 1.5, 0.1, 10.0, 1.5, 5.0
-SHORTEST, LONGEST = 0.02, 0.4  # sizes, of an arc
+WINDING, STEERING, EVEN, SHORT = 1.5, 0.7, 10.0, 1.5
+STRAIGHT_END, IN_LINE = 1.5, 5.0  # of the wheels and the hitches, where it ends
+SHORTEST_LEG, LONGEST_ARC = 0.1, 0.4  # sizes
+CHECKS = np.arange(4)[:, None] / 4  # the shares of each arc at which it must be clear
 ROUNDS, SETTLED, DAMPING, NUDGE = 15, 0.01, 0.05, 1e-6
 
 
 class Relaxation:
-    def __init__(self, floors: FloorMap, course: Course, holds_heading: bool) -> None:
+    def __init__(self, floors: FloorMap, course: Course, holds_heading: bool, backs_in: bool) -> None:
+        """With `backs_in`, the last leg stays about as long as it is, up to the vehicle's length."""
         self._floors, self._course, self._holds_heading = floors, course, holds_heading
         self._linkage = linkage = floors.linkage
-        runs = np.hypot(*np.diff(course.states[:, :2], axis=0).T)
-        runs = np.where(course.directions, runs, np.roll(runs, 1))
-        self._nodes = np.column_stack([course.states, course.bends, np.append(runs, runs[-1])])
+        arcs = np.hypot(*np.diff(course.states[:, :2], axis=0).T)
+        arcs = np.where(course.directions, arcs, np.roll(arcs, 1))
+        self._nodes = np.column_stack([course.states, course.bends, np.append(arcs, arcs[-1])])
+        self._shortest = np.zeros((len(self._nodes), 1))  # sizes, of each arc
+        for leg in runs(course.directions != 0):
+            least = SHORTEST_LEG
+            if backs_in and leg.stop == len(arcs):
+                least = max(least, 0.8 * min(arcs[leg].sum(), linkage.length) / linkage.size)
+            self._shortest[leg] = least / len(arcs[leg])
         self._scales = np.array(
             [linkage.size] * 2 + [1.0] * len(linkage.units) + [linkage.tightest, linkage.size]
         )
@@ -42,7 +52,9 @@ class Relaxation:
             for _ in range(ROUNDS):
                 under = floors.under(nodes[:, :-2], heights, self._linkage.size)
                 heights = np.where(under >= 0, floors.heights[under], heights)
-                own = partial(self._own, floors.beside(nodes[:, :-2], heights), needed(nodes[:, :-2]), weight)
+                own = partial(
+                    self._own, floors.beside(self._along(nodes), heights), needed(nodes[:, :-2]), weight
+                )
                 shared = partial(self._shared, weight)
                 alone, between = own(nodes), shared(nodes[:-1], nodes[1:])
                 move = self._scales * _step(
@@ -64,6 +76,12 @@ class Relaxation:
         )
         return self._course
 
+    def _along(self, nodes: Floats) -> Floats:
+        """The states at the checks of each arc: (..., checks, nodes, state)."""
+        nodes = nodes[..., None, :, :]
+        arcs = nodes[..., -1] * np.append(self._course.directions, 0.0) * CHECKS
+        return self._linkage.advance(nodes[..., :-2], arcs, nodes[..., -2], nodes[..., -2])
+
     def _shared(self, weight: float, one: Floats, other: Floats) -> Floats:
         linkage, directions = self._linkage, self._course.directions
         reached = linkage.advance(one[..., :-2], one[..., -1] * directions, one[..., -2], other[..., -2])
@@ -73,24 +91,27 @@ class Relaxation:
     def _own(self, beside: Integers, needed: Floats, weight: float, nodes: Floats) -> Floats:
         linkage, states, directions = self._linkage, nodes[..., :-2], self._course.directions
         lock = linkage.lock(np.append(directions, 0) + np.append(0, directions))
-        bends, runs, hitches = nodes[..., -2:-1], nodes[..., -1:] / linkage.size, np.diff(states[..., 2:])
+        bends, arcs, hitches = nodes[..., -2:-1], nodes[..., -1:] / linkage.size, np.diff(states[..., 2:])
         excess = (np.abs(bends) - lock[:, None]) / linkage.tightest, np.abs(hitches) - linkage.swings
-        lacking = (needed[:, None] - self._floors.clearances(states, beside)) / linkage.size
+        lacking = (
+            needed[:, None] - self._floors.clearances(self._along(nodes), beside).min(-3)
+        ) / linkage.size
         ends, miss = np.zeros_like(states), (linkage.end_of(states[..., -1, :]) - self.place) / linkage.size
         ends[..., 0, :] = (states[..., 0, :] - linkage.start) / self._scales[:-2] * weight
         ends[..., -1, 0], ends[..., -1, 1] = miss.real * weight, miss.imag * weight
         ends[..., -1, 2] = (states[..., -1, -1] - self.heading) * weight * self._holds_heading
-        ends[..., -1, 3:] = hitches[..., -1, :] * STRAIGHT
+        ends[..., -1, 3:] = hitches[..., -1, :] * IN_LINE
         return np.concatenate(
             [
                 *(
                     LIMITS * np.maximum(each, 0.0)
-                    for each in (*excess, 5 * (SHORTEST - runs), runs - LONGEST)
+                    for each in (*excess, 5 * (self._shortest - arcs), arcs - LONGEST_ARC)
                 ),
                 MARGIN * np.maximum(lacking, 0.0)
                 + ROOM * np.maximum(lacking + COMFORT * linkage.cell / linkage.size, 0.0),
-                STEERING * bends / linkage.tightest,
-                SHORT * runs,
+                STEERING * (bends / linkage.tightest) ** 2,
+                STRAIGHT_END * bends / linkage.tightest * (np.arange(len(lock)) == len(lock) - 1)[:, None],
+                SHORT * arcs,
                 ends,
             ],
             -1,

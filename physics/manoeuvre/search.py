@@ -15,12 +15,13 @@ from .floor_map import COMFORT, FloorMap
 
 STRIDE, LATTICE = 0.5, 0.35  # sizes of the vehicle: the length of an arc, and the side of a cell
 SECTOR = radians(10)  # of heading, in a cell
-FINE = 3  # In a tight spot at either end, arcs and cells are this many times as small.
+# Near either end, arcs and cells are so many times as small where under so many arcs of room are left.
+FINE = {6: 0.35, 3: 0.5}
 REVERSAL = 4.0  # sizes that a change of direction costs
 BACKWARD, STEERING, WINDING, CRAMPED = 0.8, 0.15, 0.3, 0.6  # what each adds to the cost of an arc, at most
 GREED = 1.3  # the weight of the distance left
 BATCH = 96  # nodes that are expanded together
-MAX_NODES = 45_000  # in each tree, for each unit
+MAX_NODES, NODES_A_SIZE = 35_000, 900  # in each tree: for each unit, and more for the distance to go
 PATIENCE = 1.6  # Once the trees meet, they grow to this many times their size, for a better way.
 DIRECTIONS, STEERS = np.repeat((1.0, -1.0), 5), np.tile((-1.0, -0.5, 0.0, 0.5, 1.0), 2)
 
@@ -51,7 +52,9 @@ class SearchTree:
         """
         roots, heights = end
         self._floors, self._left, self._needed, self._sense = floors, left, needed, sense
-        self.count, self._roots, room = len(roots), len(roots), MAX_NODES * heights.shape[1] + 10 * BATCH
+        distance = left[floors.under(roots, heights, 0.0)[:, 0]].min() / floors.linkage.size
+        self.count = self._roots = len(roots)
+        room = MAX_NODES * heights.shape[1] + int(NODES_A_SIZE * distance)
         self.states, self.heights = np.zeros((room, roots.shape[1])), np.zeros((room, heights.shape[1]))
         self.costs, self.steers, self.directions, self.spare, self._scores = np.zeros((5, room))
         self._parents = np.full(room, -1)
@@ -75,7 +78,7 @@ class SearchTree:
         linkage = self._floors.linkage
         columns = [*(states[:, :2].T * fineness / (LATTICE * linkage.size)), states[:, 2] % tau / SECTOR]
         columns += [*(np.diff(states[:, 2:]).T / SECTOR)]
-        keys = np.rint(heights[:, 0] / linkage.height + 0.25).astype(np.int64) * 4 + np.int64(fineness)
+        keys = np.rint(heights[:, 0] / linkage.height + 0.25).astype(np.int64) * 8 + np.int64(fineness)
         for column in columns:
             keys = keys * 100_003 + np.rint(column * fineness).astype(np.int64)
         return keys * 2 + (directions > 0)
@@ -87,10 +90,8 @@ class SearchTree:
         parents, self._open = self._open[order[:BATCH]].repeat(len(STEERS)), self._open[order[BATCH:]]
         directions, steers = np.resize(DIRECTIONS, len(parents)), np.resize(STEERS, len(parents))
         before, stride = self.states[parents], STRIDE * linkage.size
-        is_tight = (self.spare[parents] < stride / 2) & (
-            np.hypot(*(before - self.states[0])[:, :2].T) < linkage.size
-        )
-        fineness = np.where(is_tight, FINE, 1.0)
+        is_near = np.hypot(*(before - self.states[0])[:, :2].T) < linkage.size
+        fineness = np.select([is_near & (self.spare[parents] < stride * each) for each in FINE.values()], [*FINE], 1.0)
         runs, bends = stride / fineness * directions * self._sense, steers * linkage.lock(directions)
         halfway = linkage.advance(before, runs / 2, bends, bends)
         states, turns_back = (
@@ -101,6 +102,8 @@ class SearchTree:
         costs += np.where(
             turns_back, REVERSAL * linkage.size, WINDING * stride * np.abs(steers - self.steers[parents])
         )
+        if self.directions[0]:  # To arrive backward is more than to roll back by a hair.
+            costs += turns_back * 4 * np.maximum(2 * linkage.length - self.costs[parents], 0.0)
         nodes = floors.under(states, self.heights[parents], stride)
         heights, left = floors.heights[nodes], self._left[nodes[:, 0]]
         is_sound = (nodes >= 0).all(1) & (left < inf) & ~(turns_back & (parents < self._roots))
@@ -109,7 +112,7 @@ class SearchTree:
         ).all(1)
         keys = self.keys(states, heights, directions, fineness)
         known = np.array([self._cheapest.get(key, inf) for key in keys.tolist()])
-        new = np.flatnonzero(is_sound & (costs < known - stride / 4))
+        new = np.flatnonzero(is_sound & (costs < known - np.abs(runs) / 4))
 
         both = np.concatenate([states[new], halfway[new]])
         clearances, serials = floors.tightest(both, np.tile(heights[new], (2, 1)))

@@ -66,7 +66,7 @@ def dock_yard(width=4.0):
 
 def dock():
     dock_yard()
-    return lorry(10, 25), {"location": (-9, 0, 0), "heading": pi / 2, "reverse": True}
+    return lorry(10, 25), {"location": (-6.8, 0, 0), "heading": pi / 2, "reverse": True}
 
 
 def model_dock():
