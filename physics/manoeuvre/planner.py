@@ -59,7 +59,7 @@ class ManoeuvrePlanner:
         """Yields the share done. `drawn` gives the line that a bake will read once a line is stored."""
         linkage, goal = self._linkage, self._goal
         floors, ends, distances = yield from _scaled(self._map(), 0.0, 0.2)
-        refusal = None
+        refusal, tried = None, np.empty(0)
         for leeway in LEEWAYS:
             # Neither end may be ruled out, however tight it is.
             least = min(
@@ -72,6 +72,9 @@ class ManoeuvrePlanner:
             if course is None:
                 culprit = (last if last.count < first.count / 4 else first).culprit
                 raise refusal or NoWayError("has no room to get there", culprit)
+            if np.array_equal(course.states, tried):
+                break
+            tried = course.states
             try:
                 return (yield from self._prove(floors, course, drawn))
             except NoWayError as error:
@@ -150,13 +153,12 @@ class ManoeuvrePlanner:
         )
         length = np.hypot(*np.diff(course.states[:, :2], axis=0).T).sum()
         speed = scale * np.interp(length / linkage.length, (6, 18), (SHUNT, CRUISE)).item()
-        place = relaxation.place
+        place, least = relaxation.place, 0.0
         for _ in range(REHEARSALS):
             course = yield from _scaled(relaxation.relax(self._needed(more)), 0.55, 0.55)
-            clearances, serials = floors.tightest(course.states, course.heights)
-            spare = clearances - self._needed(0.0)(course.states)
-            if spare.min() < -TRACKING * linkage.cell / 2:
-                raise NoWayError("has no room to get there", serials[spare.argmin()])
+            spare, serial = relaxation.tightest(self._needed(0.0))
+            if spare < least:
+                raise NoWayError("has no room to get there", serial)
             plan = draw(floors, course, speed, HOLD * linkage.model.froude_scale)
             work = rehearse(
                 self._simulation, linkage, plan._replace(line=drawn(plan.line)), self._needed(0.0)
@@ -181,6 +183,7 @@ class ManoeuvrePlanner:
             elif not outcome.nearest:
                 break
             more += outcome.lacking + TRACKING * linkage.cell * bool(outcome.nearest)
+            least = spare + outcome.lacking / 2 if outcome.nearest else 0.0
             speed *= SLOWER if outcome.nearest or outcome.touched else 1.0
         culprit = outcome.nearest or outcome.touched
         raise NoWayError("cannot be driven along the way there", culprit.proxy.serial if culprit else 0)

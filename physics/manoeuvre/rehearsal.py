@@ -13,6 +13,7 @@ from ..collision.broad_phase.tile import CORNERS, SERIAL, merged
 from ..collision.narrow_phase.gjk import separation
 from ..filters import runs
 from ..path import Line, Mark
+from ..path.tolerances import SAME_PLACE
 from ..rotations import to_matrices
 from ..simulation import Simulation
 from ..tolerances import TINY
@@ -74,6 +75,8 @@ def draw(floors: FloorMap, course: Course, speed: float, hold: float) -> Manoeuv
                 )
         pieces.append(_hermite(places, along, levels.real)[bool(pieces) :])
         facing = along[-1]
+    x, y, z = pieces[-1][-1].tolist()
+    marks = marks or [Mark("End", (x, y, z), speed=0.0)]  # With no mark at all, a driver stops abruptly.
     return Manoeuvre(Line(np.concatenate(pieces), False), marks, speed * float(course.directions[0]))
 
 
@@ -94,15 +97,17 @@ def rehearse(
     """Yields the share driven. The simulation must be put back before another."""
     vehicle, last = linkage.units[0], linkage.units[-1]
     follower = simulation.follow(vehicle, plan.line, plan.speed, plan.marks, anchor=ANCHOR)
-    length, legs = follower.itinerary.legs[-1].ends[1], len(plan.marks)
-    patience, apart = 2 * length / abs(plan.speed) + 10 * (legs + 1), linkage.cell / LOOKS / abs(plan.speed)
+    length, stops = follower.itinerary.legs[-1].ends[1], len(plan.marks)
+    patience, apart = 2 * length / abs(plan.speed) + 10 * (stops + 1), linkage.cell / LOOKS / abs(plan.speed)
     worst: tuple[float, Collider | None] = (0.0, None)
     touched, stood, looked = None, 0.0, 0.0
     while (
         stood < AT_REST and follower.time < patience and not (worst[0] > linkage.cell or vehicle.has_fallen)
     ):
         simulation.step(DT)
-        is_there = len(follower.passages) == legs and not follower.is_short(length - follower.distance)
+        is_there = (
+            len(follower.passages) == stops and length - follower.distance < 2 * SAME_PLACE * follower.size
+        )
         stood = stood + DT if is_there and abs(vehicle.speed) < linkage.model.creep / 10 else 0.0
         touched = touched or next(
             (e.obstacle for e in linkage.units if isinstance(e.obstacle, Collider)), None

@@ -15,7 +15,7 @@ from .floor_map import COMFORT, FloorMap
 from .search import Course
 
 # The weights of residuals, with lengths in sizes of the vehicle and bends in shares of its lock.
-ROLLING = (30.0, 300.0, 3000.0)  # It is raised by stages, since a stiff problem crawls from afar.
+ROLLING = (3e1, 3e2, 3e3, 3e4)  # It is raised by stages, since a stiff problem crawls from afar.
 LIMITS, MARGIN, ROOM = 60.0, 60.0, 1.0
 WINDING, STEERING, EVEN, SHORT = 1.5, 0.7, 10.0, 1.5
 STRAIGHT_END, IN_LINE = 1.5, 5.0  # of the wheels and the hitches, where it ends
@@ -75,6 +75,13 @@ class Relaxation:
             Course(nodes[:, :-2], heights, nodes[:, -2], self._course.directions),
         )
         return self._course
+
+    def tightest(self, needed: Callable[[Floats], Floats]) -> tuple[float, int]:
+        """The least room that is to spare anywhere, and the serial number of what leaves it."""
+        states = np.concatenate(self._along(self._nodes))
+        clearances, serials = self._floors.tightest(states, np.tile(self._course.heights, (len(CHECKS), 1)))
+        spare = clearances - needed(states)
+        return spare.min(), serials[spare.argmin()]
 
     def _along(self, nodes: Floats) -> Floats:
         """The states at the checks of each arc: (..., checks, nodes, state)."""

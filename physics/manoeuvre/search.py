@@ -83,6 +83,11 @@ class SearchTree:
             keys = keys * 100_003 + np.rint(column * fineness).astype(np.int64)
         return keys * 2 + (directions > 0)
 
+    def _cut_short(self, nodes: Integers) -> Floats:
+        """The cost of ending a bound first leg at these. To arrive backward is more than to roll back a hair."""
+        lacking = np.maximum(2 * self._floors.linkage.length - self.costs[nodes], 0.0)
+        return REVERSAL * abs(self.directions[0]) * lacking
+
     def grow(self) -> Integers:
         """Expands the most promising nodes, and returns the new ones."""
         floors, linkage = self._floors, self._floors.linkage
@@ -91,7 +96,9 @@ class SearchTree:
         directions, steers = np.resize(DIRECTIONS, len(parents)), np.resize(STEERS, len(parents))
         before, stride = self.states[parents], STRIDE * linkage.size
         is_near = np.hypot(*(before - self.states[0])[:, :2].T) < linkage.size
-        fineness = np.select([is_near & (self.spare[parents] < stride * each) for each in FINE.values()], [*FINE], 1.0)
+        fineness = np.select(
+            [is_near & (self.spare[parents] < stride * each) for each in FINE.values()], [*FINE], 1.0
+        )
         runs, bends = stride / fineness * directions * self._sense, steers * linkage.lock(directions)
         halfway = linkage.advance(before, runs / 2, bends, bends)
         states, turns_back = (
@@ -102,8 +109,7 @@ class SearchTree:
         costs += np.where(
             turns_back, REVERSAL * linkage.size, WINDING * stride * np.abs(steers - self.steers[parents])
         )
-        if self.directions[0]:  # To arrive backward is more than to roll back by a hair.
-            costs += turns_back * 4 * np.maximum(2 * linkage.length - self.costs[parents], 0.0)
+        costs += turns_back * self._cut_short(parents)
         nodes = floors.under(states, self.heights[parents], stride)
         heights, left = floors.heights[nodes], self._left[nodes[:, 0]]
         is_sound = (nodes >= 0).all(1) & (left < inf) & ~(turns_back & (parents < self._roots))
@@ -152,6 +158,7 @@ class SearchTree:
         # Smoothing closes the gap between the two, which takes room and length.
         room = np.minimum(np.minimum(self.spare[nodes], other.spare[theirs]) + size / 20, costs / 30)
         costs += 4 * gaps + REVERSAL * size * (self.directions[nodes] != other.directions[theirs])
+        costs += np.minimum(self._cut_short(nodes) + other._cut_short(theirs), costs)
         costs[gaps > room] = inf
         return min(zip(costs.tolist(), nodes.tolist(), theirs.tolist(), strict=True), default=(inf, 0, 0))
 

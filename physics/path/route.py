@@ -217,12 +217,9 @@ class Route:
         bulge = self.bend(arc_length) * share * (1 - share) * self.spacing**2 / 2
         return x + bulge * sin(heading), y - bulge * cos(heading), heading
 
-    def lags(self, arm: float, most: float = MAX_LAG, lag: float = 0.0) -> Floats:
-        """At each sample, the angle by which a rod that is towed along the route lags its heading.
-
-        It sets off with `lag`.
-        """
-        lags = []
+    def lags(self, arm: float, most: float = MAX_LAG) -> Floats:
+        """At each sample, the angle by which a rod that is towed along the route lags its heading."""
+        lag, lags = 0.0, []
         for bend in self.curvatures.tolist() * (2 if self.closed else 1):
             lag = within(lag + (bend - sin(lag) / arm) * self.spacing / 2, most)
             lags.append(lag)

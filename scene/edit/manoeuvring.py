@@ -124,7 +124,7 @@ class VehicleRouter:
         return ceil(TimeMap.of(scene).shown(self._clock.first_frame + frames))
 
     def summary(self, scene: Scene, start: Object) -> str:
-        count = len(self.plan.marks)
+        count = sum(mark.reverse for mark in self.plan.marks)
         return (
             f'"{start.name}" has a path of {metres_text(self.plan.line.length)} with {count or "no"} '
             f"reversal{'s' * (count != 1)}, which takes it to frame {self.last_frame(scene, start)}"
@@ -141,7 +141,10 @@ class VehicleRouter:
         ownership.stamp(path)
 
         dropped = {
-            "marks": any(mark.use_frame or mark.use_speed or not mark.reverse for mark in follow.marks),
+            "marks": any(
+                mark.use_frame or (mark.speed if mark.use_speed else not mark.reverse)
+                for mark in follow.marks
+            ),
             "Target": follow.target,
             "Arrive on Time": follow.arrive,
             "starting speed": settings.start_speed,
@@ -152,7 +155,8 @@ class VehicleRouter:
             own = new_mark(
                 collection, start, Vector(mark.point) / unit, DISPLAY_SIZE * self.linkage.size / unit
             )
-            own.reverse, own.hold = True, ceil(mark.hold * self._clock.fps)
+            own.reverse, own.hold = mark.reverse, ceil(mark.hold * self._clock.fps)
+            own.use_speed, own.speed = not mark.reverse, 0.0
         follow.target, follow.arrive, follow.anchor = None, False, ANCHOR
         settings.start_speed, settings.target_speed = 0.0, plan.speed
 

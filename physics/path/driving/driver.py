@@ -208,9 +208,7 @@ class PathDriver(Follower):
             dx, dy, dz = np.diff(points, axis=0).T
             along = np.append(0.0, np.hypot(np.hypot(dx, dy), dz * route.looping[1:]).cumsum())
             self._front_place = front.locate(x, y, route.value(along, self.place.arc_length), inf, z)
-        lag = remainder(self._front_route.headings[0] - route.headings[0], tau) if self._is_exact else 0.0
-        parks = self._is_exact or bool(self.itinerary.marks)
-        self._steering = SteeringController(self._front_route, model, parks, angle, lag)
+        self._steering = SteeringController(self._front_route, model, bool(self.itinerary.marks), angle)
 
     def _progress(self, state: VehicleState, target_speed: float, guided: bool) -> Progress:
         place, rates, guide = self.place, self.guidance.guide.rates, self.guidance.guide
@@ -305,6 +303,8 @@ class PathDriver(Follower):
         else:
             x, y, z = state.front_axle
             self._front_place = self._front_route.locate(x, y, self._front_place.arc_length, self.size, z)
+        if backward and self._is_exact:
+            return self._steering.back_along(self.route, self.place, state, dt)
         return self._steering.steer(self._front_place, state, backward, alone, dt)
 
     def _chase(self, setpoint: Setpoint, state: VehicleState, dt: float) -> tuple[float, float]:

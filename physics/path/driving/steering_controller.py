@@ -1,7 +1,7 @@
 """Steers so that the middle of the front axle runs along a route."""
 
 from functools import cached_property
-from math import acos, asin, atan2, copysign, cos, hypot, remainder, sin, tau
+from math import acos, asin, atan, atan2, copysign, cos, hypot, remainder, sin, tau
 
 from ...arrays import Floats
 from ...snapshot import Stateful
@@ -26,14 +26,9 @@ TURN_TIME = 0.25  # s for a car; the quickest from straight to full lock
 
 
 class SteeringController(Stateful):
-    def __init__(
-        self, route: Route, model: VehicleModel, parks: bool, angle: float | None, lag: float = 0.0
-    ) -> None:
-        """`angle` is that of the front axle now, or None at the start, where it may be any.
-
-        `lag` is the angle by which the body should lag the heading of the route where that begins.
-        """
-        self._route, self._model, self.angle, self._lag = route, model, angle, lag
+    def __init__(self, route: Route, model: VehicleModel, parks: bool, angle: float | None) -> None:
+        """`angle` is that of the front axle now, or None at the start, where it may be any."""
+        self._route, self._model, self.angle = route, model, angle
         self._return = PARKING_RETURN if parks else RETURN
         self._trim = 0.0
         self._at_lock = self.at_grip = False
@@ -59,6 +54,17 @@ class SteeringController(Stateful):
         self.turning_in = self.at_grip = False
         self.lined_up = abs(askew) * self._model.wheelbase < ON_PATH
         return self._turn_to(angle, dt)
+
+    def back_along(self, route: Route, place: Place, state: VehicleState, dt: float) -> float:
+        """Reverses by the rear axle's own exact route: its bend, and a double pole that closes an offset."""
+        model, bend = self._model, route.value(route.curvatures, place.arc_length)
+        pole = 1 / (NEAREST_AIM * model.wheelbase + 2 * AIM_TIME * model.froude_scale * abs(state.forward))
+        wanted = state.forward**2 * bend - state.tilt
+        slip = slip_angle(model.rear, state, wanted)
+        askew = remainder(state.heading + slip - place.heading, tau)
+        angle = atan(model.wheelbase * (bend + pole * (2 * askew - within(pole * place.offset, 1.0))))
+        slip -= slip_angle(model.front, state, wanted - model.scrub * state.gravity * bend)
+        return self.take_over(angle + slip, askew, dt)
 
     def _turn_to(self, angle: float, dt: float) -> float:
         model = self._model
@@ -141,9 +147,7 @@ class SteeringController(Stateful):
     def _trailing(self) -> Floats:
         """At each sample, the angle by which a body that is towed along the route lags its heading."""
         model = self._model
-        return self._route.lags(
-            model.wheelbase, asin(min(model.wheelbase / model.turning_radius, 1.0)), self._lag
-        )
+        return self._route.lags(model.wheelbase, asin(min(model.wheelbase / model.turning_radius, 1.0)))
 
 
 def slip_angle(tyre: Tyre, state: VehicleState, acceleration: float) -> float:
