@@ -23,7 +23,8 @@ BANDS = 32  # heights for which a unit has a rectangle of its own
 CELLS_ACROSS = 7  # of the floor map, in the vehicle's width
 STEP = 0.25  # of the smallest wheel's radius; anything higher is a kerb, which it keeps off
 # The rest of the lock and of the hitch's swing is left to the driver, for corrections.
-LOCK_USED, BACKING_LOCK_USED, HITCH_USED = 0.92, 0.75, 0.85
+LOCK_USED = {False: (0.92, 0.92), True: (0.75, 0.8)}  # backward and forward, by whether it tows
+HITCH_USED = 0.85
 RIM = np.exp(1j * radians(30) * np.arange(12))
 
 
@@ -46,6 +47,7 @@ class Linkage:
         self.model = model = VehicleModel.of(vehicle)
         combination = Combination(vehicle, model)
         self.links, self.tightest = combination.links, tan(model.lock) / model.wheelbase
+        self.caution = 1.0  # scales the lock that is planned
         self.units = [vehicle, *(link.hitch.trailer for link in self.links)]
         self.origins = np.array(
             [y - 1j * x for x, y, _ in (combination.pivot, *(e.pivot for e in self.links))]
@@ -77,7 +79,7 @@ class Linkage:
 
     def lock(self, directions: Floats) -> Floats:
         """The greatest curvature that is planned, going each way."""
-        return self.tightest * np.where((directions < 0) & bool(self.links), BACKING_LOCK_USED, LOCK_USED)
+        return self.caution * self.tightest * np.where(directions < 0, *LOCK_USED[bool(self.links)])
 
     def frames(self, states: Floats) -> tuple[Places, Places]:
         """The pivot of each unit, and the direction that it faces."""

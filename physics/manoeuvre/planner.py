@@ -23,6 +23,7 @@ MAX_CELLS = 500_000  # A larger map gets coarser cells.
 LEEWAYS = (0.3, -0.1, -0.6)  # cells by which each search may come within the margin, for relaxing to mend
 TRACKING = 0.15  # cells that are added to the margin, for the driver's errors
 REHEARSALS, SLOWER = 3, 0.7  # of one course, and the speed of each beside the one before
+CAUTION = 0.85  # of the lock, that is left after a rehearsal which strays
 ON_PLACE, ON_HEADING = 0.025, radians(0.7)  # sizes, but at most 8 cm; rad
 SNAP = (0.7, 0.5)  # lengths along and widths across, by which a goal may move
 CRUISE, SHUNT, HOLD = 3.0, 1.6, 0.7  # for a car: m/s on a long way and on a short one, and s at a reversal
@@ -59,7 +60,7 @@ class ManoeuvrePlanner:
         """Yields the share done. `drawn` gives the line that a bake will read once a line is stored."""
         linkage, goal = self._linkage, self._goal
         floors, ends, distances = yield from _scaled(self._map(), 0.0, 0.2)
-        refusal, tried = None, np.empty(0)
+        refusal, tried, linkage.caution = None, np.empty(0), 1.0
         for leeway in LEEWAYS:
             # Neither end may be ruled out, however tight it is.
             least = min(
@@ -173,18 +174,20 @@ class ManoeuvrePlanner:
             arrives = outcome.seconds < inf and abs(miss) < linkage.size / 4
             if (
                 arrives
-                and not outcome.nearest
+                and not (outcome.nearest or outcome.strays)
                 and abs(miss) < min(ON_PLACE * linkage.size, 0.08)
                 and abs(askew) < ON_HEADING
             ):
                 return plan._replace(seconds=outcome.seconds, scrapes=outcome.touched)
-            if arrives:
+            if outcome.strays:
+                linkage.caution *= CAUTION
+            elif arrives:
                 relaxation.place, relaxation.heading = relaxation.place - miss, relaxation.heading - askew
             elif not outcome.nearest:
                 break
             more += outcome.lacking + TRACKING * linkage.cell * bool(outcome.nearest)
             least = spare + outcome.lacking / 2 if outcome.nearest else 0.0
-            speed *= SLOWER if outcome.nearest or outcome.touched else 1.0
+            speed *= SLOWER if outcome.nearest or outcome.touched or outcome.strays else 1.0
         culprit = outcome.nearest or outcome.touched
         raise NoWayError("cannot be driven along the way there", culprit.proxy.serial if culprit else 0)
 

@@ -13,7 +13,7 @@ from ..collision.broad_phase.tile import CORNERS, SERIAL, merged
 from ..collision.narrow_phase.gjk import separation
 from ..filters import runs
 from ..path import Line, Mark
-from ..path.tolerances import SAME_PLACE
+from ..path.tolerances import ON_PATH, SAME_PLACE
 from ..rotations import to_matrices
 from ..simulation import Simulation
 from ..tolerances import TINY
@@ -44,6 +44,7 @@ class Outcome(NamedTuple):
     lacking: float  # m of clearance, at the worst
     nearest: Collider | None  # what left too little
     touched: Collider | None
+    strays: bool  # whether it left the line by enough for a bake to warn of
     place: complex  # of the last unit, at the end
     heading: float
 
@@ -100,7 +101,7 @@ def rehearse(
     length, stops = follower.itinerary.legs[-1].ends[1], len(plan.marks)
     patience, apart = 2 * length / abs(plan.speed) + 10 * (stops + 1), linkage.cell / LOOKS / abs(plan.speed)
     worst: tuple[float, Collider | None] = (0.0, None)
-    touched, stood, looked = None, 0.0, 0.0
+    touched, stood, looked, astray = None, 0.0, 0.0, 0.0
     while (
         stood < AT_REST and follower.time < patience and not (worst[0] > linkage.cell or vehicle.has_fallen)
     ):
@@ -112,6 +113,7 @@ def rehearse(
         touched = touched or next(
             (e.obstacle for e in linkage.units if isinstance(e.obstacle, Collider)), None
         )
+        astray = max(astray, follower.astray * follower.has_joined)
         if follower.time > looked + apart:
             looked, margin = follower.time, float(needed(np.array([vehicle.position]))[0])
             worst = max(
@@ -122,7 +124,7 @@ def rehearse(
             yield min(max(follower.distance / length, 0.0), 1.0)
     x, y, _ = last.chassis.body.axes[1]
     seconds, heading = follower.time if stood >= AT_REST else inf, float(np.arctan2(-y, -x))
-    return Outcome(seconds, *worst, touched, complex(*last.position[:2]), heading)
+    return Outcome(seconds, *worst, touched, astray > ON_PATH, complex(*last.position[:2]), heading)
 
 
 def _lacking(vehicle: Vehicle, margin: float, step: float) -> tuple[float, Collider | None]:

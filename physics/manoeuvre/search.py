@@ -65,7 +65,10 @@ class SearchTree:
         )
         self.spare[: self.count] = floors.tightest(roots, heights)[0] - needed(roots)
         self._open, self._cheapest = np.arange(self.count), dict[int, float]()
-        self.cells: dict[int, int] = {}  # the cheapest node in each cell, for each direction
+        # The cheapest node in each cell, for each direction.
+        self.cells = {
+            key: at for at, key in enumerate(self.keys(roots, heights, np.zeros(len(roots))).tolist())
+        }
         self.blocked_by: list[tuple[float, int]] = []  # the distance left, and what stopped an arc there
 
     @property
@@ -83,8 +86,8 @@ class SearchTree:
             keys = keys * 100_003 + np.rint(column * fineness).astype(np.int64)
         return keys * 2 + (directions > 0)
 
-    def _cut_short(self, nodes: Integers) -> Floats:
-        """The cost of ending a bound first leg at these. To arrive backward is more than to roll back a hair."""
+    def cut_short(self, nodes: Integers) -> Floats:
+        """The cost of ending a bound first leg here. To arrive backward is more than to roll a hair."""
         lacking = np.maximum(2 * self._floors.linkage.length - self.costs[nodes], 0.0)
         return REVERSAL * abs(self.directions[0]) * lacking
 
@@ -109,7 +112,7 @@ class SearchTree:
         costs += np.where(
             turns_back, REVERSAL * linkage.size, WINDING * stride * np.abs(steers - self.steers[parents])
         )
-        costs += turns_back * self._cut_short(parents)
+        costs += turns_back * self.cut_short(parents)
         nodes = floors.under(states, self.heights[parents], stride)
         heights, left = floors.heights[nodes], self._left[nodes[:, 0]]
         is_sound = (nodes >= 0).all(1) & (left < inf) & ~(turns_back & (parents < self._roots))
@@ -149,17 +152,25 @@ class SearchTree:
 
     def meeting(self, nodes: Integers, other: "SearchTree") -> tuple[float, int, int]:
         """The cost of the cheapest way through one of these nodes and one of the other tree, and the two."""
-        keys = self.keys(self.states[nodes], self.heights[nodes], self.directions[nodes])
+        # The two trees' arcs need not end level with each other, so it also looks a little ahead and behind.
+        linkage, shifts, nodes = (
+            self._floors.linkage,
+            np.repeat((-0.5, 0, 0.5), len(nodes)),
+            np.tile(nodes, 3),
+        )
+        states = linkage.advance(self.states[nodes], shifts * STRIDE * linkage.size, 0.0, 0.0)
+        keys = self.keys(states, self.heights[nodes], self.directions[nodes])
         theirs = np.array([other.cells.get(key, -1) for key in np.append(keys, keys ^ 1).tolist()], int)
-        nodes, theirs, size = np.tile(nodes, 2)[theirs >= 0], theirs[theirs >= 0], self._floors.linkage.size
+        nodes, theirs, size = np.tile(nodes, 2)[theirs >= 0], theirs[theirs >= 0], linkage.size
         apart, costs = self.states[nodes] - other.states[theirs], self.costs[nodes] + other.costs[theirs]
         gaps = np.abs(((apart[:, 0] + 1j * apart[:, 1]) * np.exp(-1j * self.states[nodes, 2])).imag)
         gaps += np.abs(np.sin(apart[:, 2:])).sum(1) * size
         # Smoothing closes the gap between the two, which takes room and length.
         room = np.minimum(np.minimum(self.spare[nodes], other.spare[theirs]) + size / 20, costs / 30)
-        costs += 4 * gaps + REVERSAL * size * (self.directions[nodes] != other.directions[theirs])
-        costs += np.minimum(self._cut_short(nodes) + other._cut_short(theirs), costs)
-        costs[gaps > room] = inf
+        turns_back = self.directions[nodes] * other.directions[theirs] < 0
+        costs += 4 * gaps + REVERSAL * size * turns_back
+        costs += np.minimum(self.cut_short(nodes) + other.cut_short(theirs), costs)
+        costs[(gaps > room) | (turns_back & (other.costs[theirs] == 0))] = inf
         return min(zip(costs.tolist(), nodes.tolist(), theirs.tolist(), strict=True), default=(inf, 0, 0))
 
     def branch(self, node: int) -> Course:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import ceil, dist, tau
+from math import ceil, dist, remainder, tau
 
 import numpy as np
 from bpy.types import Collection, Object, Scene, ViewLayer
@@ -107,6 +107,10 @@ class VehicleRouter:
         if floor is None:
             raise SceneError(f'There is no floor at that place for "{self.name}" to stand on.')
         goal = Goal(floor.point, None if heading is None else heading - tau / 4, reverse, snaps)
+        end = linkage.units[-1].position
+        askew = 0.0 if goal.heading is None else remainder(goal.heading - linkage.start[-1], tau)
+        if dist(end, goal.point) + abs(askew) * linkage.size < linkage.cell:
+            raise SceneError(f'"{self.name}" is at that place already. Choose another.')
         planner = ManoeuvrePlanner(self._simulation, linkage, goal, margin)
         self._fit, self._origin = (ASIDE * linkage.size, ABOVE * linkage.size), linkage.units[0].position
         try:

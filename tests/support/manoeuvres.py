@@ -44,7 +44,7 @@ def parking(room=2.2):
     return start, {"location": (0, 0, 0), "heading": 0.0}
 
 
-def road(width=7.5):
+def road(width=8.5):
     add_floor(200)
     for side in (1, -1):
         block(
@@ -61,12 +61,12 @@ def dock_yard(width=4.0):
     block("Dock", (-16, -60, 0), (-14, 60, 1.2))
     block("Left Shed", (-14, width / 2, 0), (0, 60, 5))
     block("Right Shed", (-14, -60, 0), (0, -width / 2, 5))
-    block("Fence", (24, -60, 0), (24.2, 60, 2))
+    block("Fence", (28, -60, 0), (28.2, 60, 2))
 
 
 def dock():
     dock_yard()
-    return lorry(10, 25), {"location": (-6.8, 0, 0), "heading": pi / 2, "reverse": True}
+    return lorry(14, -20), {"location": (-6.8, 0, 0), "heading": pi / 2, "reverse": True}
 
 
 def model_dock():
@@ -79,20 +79,20 @@ def model_dock():
 def garage(preset="sedan", floor=5.79):
     path = str(asset("levels/osrf_parking_garage.obj"))
     bpy.ops.wm.obj_import(filepath=path, forward_axis="Y", up_axis="Z", global_scale=0.0254)
-    return car(12.5, -12, pi, preset, 0.23), {"location": (14, -4, floor), "heading": pi}
+    return car(8, -12, -pi / 2, preset, 0.23), {"location": (10, 12, floor), "heading": pi / 2}
 
 
 def yard_with_gate(spare, margin=0.2):
     """The gate is `spare` metres wider than the car and its margins."""
     add_floor(200)
-    start = car(4, 14)
+    start = car(2, 9)
     half = (size_of(start)[0] + 2 * margin + spare) / 2
     for side in (1, -1):
         block("Gate Post", (side * (half + 0.25) - 0.25, -0.25, 0), (side * (half + 0.25) + 0.25, 0.25, 2))
         block("Front", (side * (half + 5.5) - 5, -0.1, 0), (side * (half + 5.5) + 5, 0.1, 2))
         block("Side", (side * 10 - 0.1, -20, 0), (side * 10 + 0.1, 0, 2))
     block("Back", (-10, -20.2, 0), (10, -20, 2))
-    return start, {"location": (-3, -14, 0), "margin": margin}
+    return start, {"location": (-1, -7, 0), "margin": margin}
 
 
 def yard_with_beam(spare):
@@ -111,6 +111,11 @@ def alley(width):
     block("End", (-half, 20, 0), (half, 21, 3))
     block("End", (20, -half, 0), (21, half, 3))
     return car(0, 12), {"location": (12, 0, 0)}
+
+
+def open_ground(preset="sedan", **goal):
+    add_floor(200)
+    return car(preset=preset), goal
 
 
 def route(start, goal):

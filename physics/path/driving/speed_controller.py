@@ -12,6 +12,7 @@ from .vehicle_state import VehicleState
 SPEED_GAIN = 5.0  # 1/s for a car; acceleration for each m/s that it is off the wanted speed
 LEARNING = 4.0  # 1/s for a car; how fast it learns the resistance that it meets
 MAX_RESISTANCE = 0.5  # of the grip; more than this is a collision, and not worth learning
+STALL, NUDGE = 0.4, 0.15  # s of standing when it should creep; then it presses harder by so many g a second
 GRIP_USED = 0.97  # of the tyres' grip; the most that cornering and the pedals ask for together
 MIN_PEDAL = 0.2  # of the grip, which the pedals have however hard it corners
 LOAD_SHIFT = 1.2  # how much more than their weight at rest the driven wheels are trusted to carry
@@ -23,6 +24,7 @@ class SpeedController(Stateful):
         self._speed = vehicle.speed
         self._pushed: float | None = None  # m/s² forward that the last step should have given, if known
         self._resistance = 0.0  # m/s² backward, besides the slope's
+        self._stalled = 0.0  # s for which it has stood while it should creep
 
     def best_gain(self, state: VehicleState) -> float:
         """The acceleration that power and traction allow at this speed, in m/s²."""
@@ -41,6 +43,10 @@ class SpeedController(Stateful):
         if not wanted and abs(speed) < 2 * model.creep:
             self._resistance = 0.0
             return 0.0, 1.0
+        is_stalled = abs(wanted) < 2 * model.creep and abs(speed) < model.creep / 4
+        self._stalled = self._stalled + dt if is_stalled else 0.0
+        if self._stalled > STALL and abs(self._resistance) < MAX_RESISTANCE * state.grip * model.grip:
+            self._resistance += copysign(NUDGE * state.gravity * dt, wanted)
         direction = copysign(1.0, speed if abs(speed) > model.creep else wanted)
         push = rate + SPEED_GAIN / model.froude_scale * (wanted - speed) + state.slope + self._resistance
         grip = state.grip * model.grip * GRIP_USED
