@@ -214,6 +214,7 @@ def search(first: SearchTree, last: SearchTree) -> Generator[float, None, Course
     bends, directions = (
         np.concatenate([one, other[::-1]]) for one, other in zip(out[2:], back[2:], strict=True)
     )
+    states[-1] = back.states[0]  # It may have met the root itself.
     cusps = np.flatnonzero(np.diff(directions)) + 1
     states, heights = (np.insert(each, cusps, each[cusps], 0) for each in (states, heights))
     bends = np.insert(np.append(bends, bends[-1]), cusps, bends[cusps - 1])

@@ -159,6 +159,10 @@ def test_a_click_at_a_wall_ends_as_near_as_the_margin_allows(scene):
     assert 0.3 < 5 - router.plan.line.points[-1, 1] - overhang < 0.45
 
 
+def test_a_place_less_than_one_arc_ahead_is_not_overshot(scene):
+    assert drive(*open_ground(location=(0, -0.5, 0), heading=0.0)) == 0
+
+
 def test_the_function_routes_a_character_too(scene):
     add_floor(10)
     path = api.route_to(add_character().start, (2, 1, 0))

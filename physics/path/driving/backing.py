@@ -16,10 +16,10 @@ from .guide import Pose2D
 JOIN = 3.5  # spans of the combination, in which it comes onto the line from wherever it stands
 ROOM_USED = 0.8  # of what is left of the line, if that is less
 FORESIGHT = 0.3  # spans; the deviation of the Gaussian over which a hitch winds up for a bend
-EXACT_FORESIGHT = 0.07  # likewise, on a line that was planned for the combination
 MAX_ANGLE = radians(55)  # of a hitch; it plans and steers for no more
 HOLDS = 0.75  # of the hitch angle from which full lock could no longer straighten the trailer
 CLOSING = 2.0  # 1/spans; the triple pole with which it closes an offset
+EXACT_FORESIGHT, EXACT_CLOSING = 0.07, 4.0  # the same two, on a line that was planned for the combination
 FASTEST = 1.3  # 1/s; that pole times the speed, beyond which tyres and steering lag too much
 SLIP_REACH = 0.3  # spans over which it averages how far the trailer slips sideways
 
@@ -114,7 +114,8 @@ class Backing(Stateful):
         combination, step = self._combination, self._route.spacing
         (x, y, heading), planned = self.at(arc_length)
         later, tail = self.at(arc_length - step)[1], combination.tail
-        gain = min(CLOSING / combination.span, FASTEST / (abs(speed) + TINY))
+        closing = EXACT_CLOSING if self._route.is_exact else CLOSING
+        gain = min(closing / combination.span, FASTEST / (abs(speed) + TINY))
         offset = within((tail[1] - y) * cos(heading) - (tail[0] - x) * sin(heading), 1 / gain)
         own, dx, dy = combination.headings[-1], self._tail[0] - tail[0], self._tail[1] - tail[1]
         ahead, left = dx * cos(own) + dy * sin(own), dy * cos(own) - dx * sin(own)
