@@ -51,3 +51,19 @@ def test_map_reach_is_drawn_and_esc_cancels_it(window):
     assert not window.run(shown)
     window.run("bpy.data.objects['Plane'].scale /= 30; bpy.ops.wheelcaster.map_reach('INVOKE_DEFAULT'); None")
     window.wait_for(shown)
+
+
+def test_a_drag_gives_a_vehicle_its_place_and_heading(window):
+    window.run(SCENE.replace("add_character(location=(-2.5, 0, 0))", "add_vehicle(location=(3, 1, 0))").replace("size=8", "size=40"))
+    window.click_button("bpy.ops.wheelcaster.route_to()", across=0.8)
+    window.wait_for(RUNNING)
+    window.point_at_place((3, -2, 0))
+    window.xdotool("mousedown", 1)
+    window.point_at_place((3, -3.5, 0))
+    window.wait_for("wheelcaster.ui.overlay.refusal.paint(None) is not None")
+    window.xdotool("mouseup", 1)
+    window.wait_for(f"not {RUNNING}")
+    axle = window.run("wheelcaster.scene.spec_of(bpy.data.objects['Sedan']).wheels[-1].center[1]")
+    assert window.run(END.replace("Character", "Sedan")) == approx((3, axle - 2), abs=0.1)
+    window.tap("ctrl+z")
+    window.wait_for("not bpy.data.curves")
