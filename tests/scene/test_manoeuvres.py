@@ -167,3 +167,9 @@ def test_the_function_routes_a_character_too(scene):
     add_floor(10)
     path = api.route_to(add_character().start, (2, 1, 0))
     assert (path.matrix_world @ path.data.splines[0].bezier_points[-1].co)[:2] == approx((2, 1), abs=0.05)
+
+
+def test_a_trailer_that_nods_on_its_fifth_wheel_does_not_pass_into_its_tractor(scene):
+    add_floor(100)
+    places.lorry().wheelcaster.throttle, scene.frame_end = -0.8, 8
+    assert not api.bake().notes

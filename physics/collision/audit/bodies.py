@@ -1,10 +1,12 @@
 """Finds where the cores of two bodies meet: by sort and sweep, then by their boxes, then exactly."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
 from ...arrays import Flags, Floats, Integers, ranges
+from ...vectors import UP
+from ..narrow_phase.gjk import separation
 from .tracks import BodyTrack, Core, core_of
 
 SWEEP = (0.8, 0.6, 0.0)  # Bodies are sorted along this, which is askew to streets that follow the axes.
@@ -12,8 +14,13 @@ POSES = 50_000  # that are sorted at once
 BLOCK = 32  # keys of two parts that are solved at once
 
 
-def body_overlaps(tracks: Sequence[BodyTrack]) -> dict[tuple[int, int], int]:
-    """The first key at which they overlap, for the indices of each two that do. The lower index is first."""
+def body_overlaps(
+    tracks: Sequence[BodyTrack], hitched: Container[tuple[int, int]] = ()
+) -> dict[tuple[int, int], int]:
+    """The first key at which they overlap, for the indices of each two that do. The lower index is first.
+
+    Of two that are `hitched`, the parts that rest on each other at the first key do not count.
+    """
     found: dict[tuple[int, int], int] = {}
     if len(tracks) < 2:
         return found
@@ -22,7 +29,8 @@ def body_overlaps(tracks: Sequence[BodyTrack]) -> dict[tuple[int, int], int]:
         for pair, keys in _near(tracks, slice(first, first + step)):
             if (
                 pair not in found
-                and (key := _first_overlap(tracks[pair[0]], tracks[pair[1]], first + keys)) >= 0
+                and (key := _first_overlap(tracks[pair[0]], tracks[pair[1]], first + keys, pair in hitched))
+                >= 0
             ):
                 found[pair] = key
     return found
@@ -54,7 +62,7 @@ def _near(tracks: Sequence[BodyTrack], span: slice) -> Iterator[tuple[tuple[int,
         yield divmod(pair, len(tracks)), np.sort(keys[a[pairs == pair]])
 
 
-def _first_overlap(one: BodyTrack, other: BodyTrack, keys: Integers) -> int:
+def _first_overlap(one: BodyTrack, other: BodyTrack, keys: Integers, is_hitched: bool) -> int:
     """Two convex parts overlap if an edge or a spoke of either enters the other. Gives -1 if none do."""
     turns = other.axes[keys].transpose(0, 2, 1) @ one.axes[keys]  # A row of the other's times this is one's.
     shifts = (other.positions[keys] - one.positions[keys])[:, None] @ one.axes[keys]
@@ -75,10 +83,17 @@ def _first_overlap(one: BodyTrack, other: BodyTrack, keys: Integers) -> int:
                 own = rows[start : start + BLOCK]
                 met = our.is_entered(their.frame @ turns[own, None] + shifts[own, None]).any(axis=1)
                 met |= their.is_entered((our.frame - shifts[own, None]) @ back[own, None]).any(axis=1)
-                if met.any():
+                if met.any() and not (is_hitched and _start_touching(one, other, our, their)):
                     first = own[met][0]
                     break
     return int(keys[first]) if first < len(keys) else -1
+
+
+def _start_touching(one: BodyTrack, other: BodyTrack, our: Core, their: Core) -> bool:
+    ours, theirs = (
+        core.corners @ track.axes[0].T + track.positions[0] for core, track in ((our, one), (their, other))
+    )
+    return separation(ours, theirs, UP, one.skin).gap < one.skin + other.skin
 
 
 def _is_outside(core: Core, corners: Floats) -> Flags:

@@ -121,7 +121,13 @@ class Audit:
                     faults.append(Finding(Kind.OVERLAP, key, text, way_out, name))
             yield from ((motion, fault) for fault in faults)
         others = [_played_track(playback, poses, self._keys) for playback, poses in self._played.items()]
-        for (one, two), key in body_overlaps(tracks + others).items():
+        rows = {motion.rig.start: row for row, motion in enumerate(motions)}
+        towed = [
+            (row, rows[head])
+            for start, row in rows.items()
+            if (head := towing.tractor_of(start)) in rows and head
+        ]
+        for (one, two), key in body_overlaps(tracks + others, {*towed, *((b, a) for a, b in towed)}).items():
             if one < len(motions):
                 name = (tracks + others)[two].name
                 if found := _meeting(
