@@ -54,7 +54,11 @@ def test_map_reach_is_drawn_and_esc_cancels_it(window):
 
 
 def test_a_drag_gives_a_vehicle_its_place_and_heading(window):
-    window.run(SCENE.replace("add_character(location=(-2.5, 0, 0))", "add_vehicle(location=(3, 1, 0))").replace("size=8", "size=40"))
+    window.run(
+        SCENE.replace("add_character(location=(-2.5, 0, 0))", "add_vehicle(location=(3, 1, 0))").replace(
+            "size=8", "size=40"
+        )
+    )
     window.click_button("bpy.ops.wheelcaster.route_to()", across=0.8)
     window.wait_for(RUNNING)
     window.point_at_place((3, -2, 0))
