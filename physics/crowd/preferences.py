@@ -17,7 +17,7 @@ ON_PAVEMENT, ON_CROSSING = (
 )  # m from their triangles. A crossing's may lie at the height of the kerbs.
 
 
-class Preferences:
+class WalkingCosts:
     def __init__(
         self, world: World, paved: Floats, lanes: Sequence[Lane], crossings: Sequence[Crossing]
     ) -> None:

@@ -15,9 +15,8 @@ from ..models.mesh_builder import MeshBuilder
 from ..rig.assemble import attach
 from ..rig.traffic import roads_in
 from ..scenery import Scenery
-from ..simulate.crowd import DRAWN_LANE
 from ..simulate.traffic.furniture import ASTRAY
-from ..simulate.traffic.roads import Roads
+from ..simulate.traffic.roads import DRAWN_LANE, Roads
 from ..traffic.editing import LINE_LIFT
 
 STRIPE = 0.5  # m wide, and as far apart

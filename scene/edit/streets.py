@@ -8,7 +8,7 @@ from mathutils import Matrix, Quaternion
 
 from ...physics import Capsule, Collider, World
 from ...physics.crowd import Crossing
-from ...physics.crowd.preferences import Preferences
+from ...physics.crowd.preferences import WalkingCosts
 from ...physics.vectors import UP, add_scaled
 from ..paths.routing import Router
 from ..rig import towing
@@ -55,7 +55,7 @@ def street_router(scene: Scene, view_layer: ViewLayer, start: Object, extend: bo
     for collider in set(rigs).intersection([*touched, *world.contains(middle)]):
         world.remove(collider)
     if lanes or len(paved):
-        router.costs = Preferences(
+        router.costs = WalkingCosts(
             world, paved, lanes, [Crossing(*each) for each in read_crossings(scene)]
         ).costs
     return router

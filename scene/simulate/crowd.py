@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
 from ...physics import Simulation, World
-from ...physics.crowd import MAX_PEOPLE, RADIUS, Crossing, Crowd, Pavements, Person, lanes_of_network
+from ...physics.crowd import MAX_PEOPLE, RADIUS, Crossing, Crowd, Pavements, Person
 from ...physics.crowd.avoidance import FASTEST
 from ..blender.clock import Clock
 from ..blender.hierarchy import indexed
@@ -17,13 +17,12 @@ from ..errors import RigError, SceneError, blaming
 from ..notes import Kind, Note
 from ..rig.crowd import crowd_of, crowds_in, grounds_of
 from ..rig.rigs import Rig
-from ..rig.traffic import furniture_in, listed, roads_in
+from ..rig.traffic import furniture_in, listed
 from ..scenery.pavements import pavement_triangles, read_crossings
 from .actors import CharacterActor
 from .traffic.furniture import place_of
-from .traffic.roads import Roads
+from .traffic.roads import read_lanes
 
-DRAWN_LANE = 3.0  # m wide
 TICKS = (1 / 120, 1 / 15)  # s; the shortest and the longest
 
 
@@ -39,8 +38,7 @@ def read_pavements(
     named = f'"{names[0]}"' + f" and {len(names) - 1:,} more" * (len(names) > 1)
     if not sum(map(len, triangles)):
         raise SceneError(f"There is no ground to walk on in {named}. Choose meshes that collide and render.")
-    roads = Roads.of(scene, depsgraph, roads_in(scene))
-    lanes = [*lanes_of_network(roads.plan()), *((line.measured()[0], DRAWN_LANE) for line in roads.lines)]
+    lanes = read_lanes(scene, depsgraph)
     doors = [place_of(obj, scene) for obj in furniture_in(scene, "DOOR")]
     try:
         crossings = [Crossing(*each) for each in read_crossings(scene)]

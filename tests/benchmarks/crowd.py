@@ -47,7 +47,7 @@ def measure():
     for name, (pavements, boxes) in (("empty", (pavements_of([floor(50)]), [])), ("furnished", square(50))):
         people = place_people(pavements, 200)
         runs = partial(ours, pavements, people), partial(jupedsim, 50, boxes, people)
-        own, peer = least_in_turn(*runs, repeats=2)
+        own, peer = least_in_turn(*runs, repeats=1)
         yield Row(f"200 people for 20 s, movement alone, {name} square", own, "s", peer, "JuPedSim", 1)
     large, _ = square(158)
     many = ours(large, place_people(large, 2000))[0]
