@@ -44,6 +44,9 @@ class CrossingStops(Stateful):
         # The crowd replaces these two.
         self.claimed = self.occupied = np.zeros(len(lines), bool)
         self.is_clear = self.is_awaited = self.claimed  # whether it is safe, and whether a car wants it
+        # For each car, the reading of a crossing that held it on green, and of one that did until red.
+        self._delays: Floats = np.array(-inf)
+        self._missed = self._delays
 
     def hold(self, view: Outlook, passing: Floats, stops: Floats) -> Floats:
         """The reading at which each car must stop, for a crossing or for one of the addresses of red `stops`.
@@ -63,8 +66,14 @@ class CrossingStops(Stateful):
         lines = least(len(passing), *view.marks(stops, beyond))
         # A claim on a crossing that a queue covers holds nobody, or that queue might wait for the claim.
         is_covered = np.bincount(owners, is_on & (view.speeds[cars] < STANDING), count) > 0
-        holds = self.occupied | (self.claimed & ~is_covered)
-        self.is_clear = holds & (np.bincount(owners, is_on, count) == 0)
+        # A car that has lost a whole green to people goes before them on the next.
+        is_green, missed = lines[cars] > near, np.broadcast_to(self._missed, len(lines))[cars]
+        is_owed = np.bincount(owners, can_stop & is_green & (np.abs(near - missed) < MARGIN), count) > 0
+        holds = self.occupied | (self.claimed & ~is_covered & ~is_owed)
+        delayed = can_stop & is_green & holds[owners] & (near - view.noses[cars] < JUNCTION)
+        self._delays = np.maximum(self._delays, -least(len(lines), cars[delayed], -near[delayed]))
+        self._missed = np.where(lines < self._delays, self._delays, self._missed)
+        self.is_clear = holds & ~is_owed & (np.bincount(owners, is_on, count) == 0)
         self.is_awaited = np.bincount(owners, can_stop & (near - view.noses[cars] < COMING), count) > 0
         is_held = can_stop & holds[owners]
         beyond = least(len(lines), cars[is_held], near[is_held])[cars] - far

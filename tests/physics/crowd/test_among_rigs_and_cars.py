@@ -64,13 +64,16 @@ def test_people_go_round_a_parked_car(wall):
 @pytest.mark.slow
 def test_people_and_turning_cars_take_turns_at_a_junction(signals):
     junction = Junction(80, 14, signals)
-    run = junction.run(60)
+    run = junction.run(90 if signals else 50)
     x, y = np.abs(run.places.real), np.abs(run.places.imag)
     on_road = np.minimum(x, y) < 3.5
     assert np.abs(np.maximum(x, y)[on_road] - 11).max() < 1.7 and on_road.any(axis=0).sum() > 40
     assert junction.gap_to_cars(run) > 0.4
-    assert longest(np.array([(cars.speeds < 0.1) & cars.shown for cars in junction.cars])).max() < 35
-    assert longest((run.speeds < 0.1) & (np.minimum(x, y) < 5.5) & (run.walked > 5)).max() < 40
+    # A cycle takes 34 s, so a car or a person may lose one turn to the other, and no more.
+    assert longest(np.array([(cars.speeds < 0.1) & cars.shown for cars in junction.cars])).max() < 58
+    assert longest((run.speeds < 0.1) & (np.minimum(x, y) < 5.5) & (run.walked > 5)).max() < (
+        68 if signals else 40
+    )
     assert junction.traffic.flow.odometers.mean() > 60
     for index, approach in enumerate(junction.approaches):
         own = run.places * np.exp(-1j * approach.heading)
