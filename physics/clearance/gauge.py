@@ -76,6 +76,10 @@ class GapGauge:
         low, high = _bounds(passing.reshape(-1, 6, 3))
         normals = cross(passing[:, :, 1] - passing[:, :, 0], passing[:, :, 2] - passing[:, :, 0])
         normals /= np.linalg.norm(normals, axis=2, keepdims=True) + TINY
+        # Up or down, a normal points away from the side that a body must be on for the gap to count.
+        toward = {"side": 0, "head": 1, "ground": -1}[self.kind]
+        normals[normals[:, 0, 2] * toward < 0] *= -1
+        is_one_sided = (normals[:, :, 2] * toward > 0).all(axis=1)
         offsets = (normals * passing[:, :, 0]).sum(axis=2)
         names, slots = np.unique(owners, return_inverse=True)
 
@@ -100,6 +104,7 @@ class GapGauge:
                 heights = own @ (near + far)[..., None] / 2 + halves[..., None] * (-1, 1)
             heights = (heights - offsets[pairs, :, None]).reshape(len(pairs), 2 * heights.shape[2]).T.copy()
             floors = np.maximum(floors, np.maximum(heights.min(axis=0), -heights.max(axis=0)))
+            floors[is_one_sided[pairs] & (heights.min(axis=0) > PRECISION)] = np.inf
             kept = worthwhile(pairs, floors)
             kept = kept[floors[kept].argsort(kind="stable")]
             return level, pairs[kept], boxes[kept], floors[kept]
