@@ -7,6 +7,7 @@ from mathutils.bvhtree import BVHTree
 
 from ..arrays import Flags, Floats
 from ..collision import World
+from ..filters import runs
 from .pavements import Crossing, Lane, on_lanes
 
 # A metre of pavement or of a crossing costs 1.
@@ -31,6 +32,15 @@ class WalkingCosts:
         costs = np.where(_near(self._paved, feet, ON_PAVEMENT) | (not len(self._paved)), 1.0, UNPAVED)
         costs[on_lanes(self._world, self._lanes, feet)] = ROADWAY
         return np.where(_near(self._crossings, feet, ON_CROSSING), 1.0, costs)
+
+    def saving(self, route: Floats) -> float:
+        """The most that a detour could save. Without a crossing in reach, a road must be crossed anyway."""
+        lengths, costs = np.linalg.norm(np.diff(route[:, :2], axis=0), axis=1), self.costs(route[1:])
+        excess = lengths * (costs - 1.0)
+        by_way_of = np.linalg.norm(self._crossings.reshape(-1, 1, 3) - route[[0, -1]], axis=2).sum(axis=1)
+        has_crossing = (by_way_of < lengths.sum() + excess.sum()).any()
+        dear = (run for run in runs(costs > 1.0) if has_crossing or costs[run].max() < ROADWAY)
+        return float(sum(excess[run].sum() for run in dear))
 
 
 def _near(triangles: Floats, points: Floats, reach: float) -> Flags:

@@ -55,7 +55,6 @@ def street_router(scene: Scene, view_layer: ViewLayer, start: Object, extend: bo
     for collider in set(rigs).intersection([*touched, *world.contains(middle)]):
         world.remove(collider)
     if lanes or len(paved):
-        router.costs = WalkingCosts(
-            world, paved, lanes, [Crossing(*each) for each in read_crossings(scene)]
-        ).costs
+        walking = WalkingCosts(world, paved, lanes, [Crossing(*each) for each in read_crossings(scene)])
+        router.costs, router.saving = walking.costs, walking.saving
     return router

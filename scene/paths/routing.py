@@ -54,6 +54,7 @@ class Router:
         self._may_jump, self._legs = start.wheelcaster.character.route_jumps, int(extend)
         self._hardest: list[Obstacle] = []
         self.costs: Callable[[Floats], Floats] | None = None  # as `WalkMap.prefer` takes them
+        self.saving: Callable[[Floats], float] = lambda _route: 0.0  # of those costs, by a detour, at most
         self._map: WalkMap | None = None  # The last one is kept, since the next place is often on it.
 
     def place_along(self, origin: Vec3, direction: Vec3) -> Vec3 | None:
@@ -108,7 +109,7 @@ class Router:
             yield share
             if walk_map.covered != covered:
                 covered, leg = walk_map.covered, self._leg(walk_map, walk_map.start, place)
-                if leg is not None and covered >= OVERRUN * _length(leg, self.costs) + spare:
+                if leg is not None and covered >= OVERRUN * _length(leg, self.saving(leg)) + spare:
                     return leg
         return self._leg(walk_map, walk_map.start, place)
 
@@ -138,7 +139,7 @@ class Router:
         return notes
 
 
-def _length(route: Floats, costs: Callable[[Floats], Floats] | None) -> float:
+def _length(route: Floats, saving: float) -> float:
     """That of the longest route which could be better."""
     lengths = np.linalg.norm(np.diff(route[:, :2], axis=0), axis=1)
-    return float(lengths.sum() + (min(lengths @ (costs(route[1:]) - 1.0), FOR_A_CROSSING) if costs else 0.0))
+    return float(lengths.sum() + min(saving, FOR_A_CROSSING))

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from support.geometry import box
+from support.geometry import box, floor, world_of
 from support.people import KERB, add_mesh, square
 from support.rigs import add_character, position_at
 from wheelcaster import scene as api
+from wheelcaster.physics.crowd import Crossing
+from wheelcaster.physics.crowd.preferences import ROADWAY, WalkingCosts
 from wheelcaster.scene.paths.path_settings import read_lines
 
 
@@ -53,3 +55,11 @@ def test_a_character_that_stands_in_another_still_gets_a_route(scene):
     square(8)
     rig, _ = add_character(location=(-2, 0, 0)), add_character(location=(-2, 0.35, 0))
     assert route_to(rig, (2, 0, 0), scene.view_layers[0])[0, -1] == approx(2, abs=0.05)
+
+
+def test_only_a_crossing_in_reach_is_worth_a_detour_off_a_road():
+    world, lanes = world_of(floor()), [(np.array([(-200.0, 0, 0), (200, 0, 0)]), 4.0)]
+    route = np.linspace((0, -5, 0), (0, 5, 0), 201)
+    for x, saving in ((10, 4 * (ROADWAY - 1)), (100, 0)):
+        costs = WalkingCosts(world, np.empty((0, 3, 3)), lanes, [Crossing((x, -2, 0), (x, 2, 0))])
+        assert costs.saving(route) == approx(saving, rel=0.2)
