@@ -76,6 +76,11 @@ class GapGauge:
         low, high = _bounds(passing.reshape(-1, 6, 3))
         normals = cross(passing[:, :, 1] - passing[:, :, 0], passing[:, :, 2] - passing[:, :, 0])
         normals /= np.linalg.norm(normals, axis=2, keepdims=True) + TINY
+        outward = cross(
+            np.roll(passing, -1, axis=2) - passing, normals[:, :, None]
+        )  # of each edge, in its plane
+        outward /= np.linalg.norm(outward, axis=3, keepdims=True) + TINY
+        rims = np.einsum("nekc,nekc->nek", outward, passing)
         # Up or down, a normal points away from the side that a body must be on for the gap to count.
         toward = {"side": 0, "head": 1, "ground": -1}[self.kind]
         normals[normals[:, 0, 2] * toward < 0] *= -1
@@ -88,7 +93,7 @@ class GapGauge:
             return np.flatnonzero(floors < np.minimum(known, self.reach)[slots[pairs]] - PRECISION)
 
         def bounded(level: int, pairs: Integers, boxes: Integers) -> tuple[int, Integers, Integers, Floats]:
-            """The pairs that may hold a smaller gap, by their boxes and the triangle's plane, best first."""
+            """The pairs that may hold a smaller gap, by their boxes and the triangle's planes, best first."""
             near, far = (each[boxes] * self._scale for each in tree.levels[level])
             floors = _apart(near, far, low[pairs], high[pairs])
             if self.kind != "side":
@@ -104,6 +109,10 @@ class GapGauge:
                 heights = own @ (near + far)[..., None] / 2 + halves[..., None] * (-1, 1)
             heights = (heights - offsets[pairs, :, None]).reshape(len(pairs), 2 * heights.shape[2]).T.copy()
             floors = np.maximum(floors, np.maximum(heights.min(axis=0), -heights.max(axis=0)))
+            sides = outward[pairs]
+            beyond = np.einsum("nekc,nc->nek", sides.clip(min=0), near) - rims[pairs]
+            beyond += np.einsum("nekc,nc->nek", sides.clip(max=0), far)
+            floors = np.maximum(floors, np.minimum(beyond[:, 0], beyond[:, 1]).max(axis=1))
             floors[is_one_sided[pairs] & (heights.min(axis=0) > PRECISION)] = np.inf
             kept = worthwhile(pairs, floors)
             kept = kept[floors[kept].argsort(kind="stable")]
