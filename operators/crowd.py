@@ -11,6 +11,7 @@ from ..scene.crowd.editing import make_hero
 from ..scene.errors import SceneError
 from ..scene.rig.crowd import crowd_of, is_in_crowd, people_among, people_text
 from ..scene.rig.rigs import find_start
+from ..scene.scenery.pavements import is_paved
 from ..scene.scenery.rules import is_ours, may_have_faces
 from . import SceneOperator, select_only
 from .add import AddOperator
@@ -20,11 +21,6 @@ def _collections_of_figures(_self: object, _context: Context, _text: str) -> Ite
     for collection in bpy.data.collections:
         if not collection.wheelcaster.grounds and any(o.type == "ARMATURE" for o in collection.all_objects):
             yield collection.name
-
-
-def _is_paved(obj: Object) -> bool:
-    materials = (slot.material for slot in obj.material_slots if slot.material)
-    return any(each.wheelcaster.pavement for each in (obj, *materials))
 
 
 class WHEELCASTER_OT_add_crowd(SceneOperator):
@@ -58,8 +54,7 @@ class WHEELCASTER_OT_add_crowd(SceneOperator):
         if self.collection and source is None:
             raise SceneError(f'There is no collection "{self.collection}" to take figures from.')
         grounds = [obj for obj in selected if may_have_faces(obj) and not is_ours(obj)]
-        below = [part for obj in selected for part in obj.children_recursive]
-        grounds += filter(_is_paved, below if grounds else context.scene.objects)
+        grounds = grounds or list(filter(is_paved, context.scene.objects))
         if not grounds:
             raise SceneError("No ground is selected. Select the meshes that people are to walk on.")
         count = self.count if self.properties.is_property_set("count") else None

@@ -79,8 +79,10 @@ class Pavements:
         lanes: Sequence[Lane] = (),
         crossings: Sequence[Crossing] = (),
         doors: ArrayLike = (),
+        cover: float = STEP,
     ) -> None:
-        self.world, self.crossings = world, tuple(crossings)
+        """People also walk on what lies on the ground, if that is under `cover` metres high."""
+        self.world, self.crossings, self._cover = world, tuple(crossings), cover
         door_points = arrays.finite("doors", doors, (-1, 3))
         places, heights, slopes, owners = self._floors(arrays.finite("ground", ground, (-1, 3, 3)))
         is_road = on_lanes(world, lanes, points_of(places, heights))
@@ -170,7 +172,7 @@ class Pavements:
         takes = is_level & (rises > np.where(owners >= 0, -1.0, -0.02))
         heights[takes] = hits.point[takes, 2]
         slopes[takes] = -plan_of(hits.face_normal[takes]) / hits.face_normal[takes, 2]
-        kept = (rises < np.where(owners >= 0, 1.0, STEP)).nonzero()[0]
+        kept = (rises < np.where(owners >= 0, 1.0, self._cover)).nonzero()[0]
         return places[kept], heights[kept], slopes[kept], owners[kept]
 
     def _in_use(self, grid: FloorGrid, is_ground: Flags, doors: Floats) -> Flags:

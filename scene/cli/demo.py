@@ -1,4 +1,4 @@
-"""The demo: one short shot in a street, saved as a .blend file and a strip of pictures."""
+"""The demo: one short film in a street, saved as a .blend file and a strip of pictures."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -16,7 +16,7 @@ from .demo_shot import stage_demo
 from .headless import STDOUT, Say, save, silenced
 
 NAME = "wheelcaster-demo"
-MOMENTS = (68, 106, 168)  # the frames in the strip
+MOMENTS = (40, 84, 200)  # the frames in the strip
 PANEL = (512, 288)  # pixels
 GUTTER = 6  # pixels between panels
 SAMPLES = 4
@@ -25,7 +25,7 @@ SAMPLES = 4
 def write_demo(folder: Path, say: Say) -> None:
     blend, picture = folder / f"{NAME}.blend", folder / f"{NAME}.png"
     with staged(blend) as new_blend, staged(picture) as new_picture:
-        say("Baking a guided drift, traffic, a trailer and a walker")
+        say("Baking a drift in slow motion, turning traffic, a crowd and four cameras")
         scene = baked_demo(say)
         say(f"Rendering {len(MOMENTS)} frames")
         with silenced(STDOUT):  # Before 5.0, Blender prints 50 lines for a frame.

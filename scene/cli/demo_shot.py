@@ -1,28 +1,26 @@
-"""The demo's scene. A car drifts round a corner, and pulls up beside a trailer to let a walker cross."""
+"""The demo's film. A car drifts past turning traffic in slow motion, and pulls up for a crowd."""
 
 from collections.abc import Sequence
 from math import pi, radians
-from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
-from ..autorig.character import rig_character
-from ..edit.coupling import add_trailer
+from ..api.cameras import add_camera, cut_here
+from ..api.crowds import add_crossing, add_crowd
+from ..api.directing import add_lane, add_mark
+from ..api.rigs import add_traffic, add_vehicle
+from ..api.streets import make_roads
 from ..models.mesh_builder import Span
-from ..models.stock import add_vehicle
-from ..models.street import AVENUE, CROSSING, EXTENT, KERB, LANE, STOP_LINE, round_the_park, street
-from ..models.walker import walker
+from ..models.street import AVENUE, CROSSING, EXTENT, LANE, SIDE_STREET, STOP_LINE, round_the_park, street
 from ..rig.assemble import attach
-from ..traffic import add_traffic
 
-FPS, FRAMES = 24, 180
-NEAR_LANE, FAR_LANE = -1.5 * LANE, -0.5 * LANE  # along Y; both lead toward +X
-EAST, NORTH = pi / 2, pi  # turns about Z, since a rig faces -Y
-CARS = 14
-# Each cut has its first frame, where its camera stands, what that looks at, and its lens.
-CUTS = [(1, (29, -11.5, 4.6), (8, -9.5, 0.9), 40), (85, (47, -9.5, 2.8), (31, -4, 0.6), 36)]
+FPS, FRAMES = 24, 216
+NEAR_LANE = -1.5 * LANE  # along Y; it leads toward +X
+CARS, PEOPLE = 16, 130
+RAMP = {48: 1.0, 58: 0.3, 104: 0.3, 116: 1.0}  # the time scale at these frames
+CUTS = {"DRONE": 1, "TRACKING": 46, "MOUNT": 112, "ROADSIDE": 146}  # the first frame of each camera
 SKY = (0.42, 0.62, 0.95, 1)
 
 
@@ -31,14 +29,16 @@ def stage_demo() -> Scene:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene, layer = bpy.context.scene, bpy.context.view_layer
     scene.render.fps, scene.frame_end = FPS, FRAMES
-    street(scene.collection)
-    _add_walker(scene)
-    _add_combination(scene)
+    town = street(scene.collection)
     hero = _add_hero(scene)
-    lanes = [_path(scene, "Lane", [(EXTENT, y), (-EXTENT, y)]) for y in (0.5 * LANE, 1.5 * LANE)]
-    add_traffic(scene, layer, lanes, CARS, speed=9, seed=1)
+    _add_traffic()
+    add_crossing((sum(CROSSING) / 2, LANE, 0)).hide_render = True  # The street has its own stripes.
+    add_crowd([town], PEOPLE, seed=1)
+    for frame, scale in RAMP.items():
+        scene.wheelcaster.time_scale = scale
+        scene.keyframe_insert("wheelcaster.time_scale", frame=frame)
     _light(scene)
-    _add_cameras(scene)
+    _add_cameras(hero)
     for obj in scene.objects:
         obj.select_set(obj == hero)
     layer.objects.active = hero
@@ -47,43 +47,28 @@ def stage_demo() -> Scene:
 
 def _add_hero(scene: Scene) -> Object:
     bend = round_the_park(AVENUE + NEAR_LANE)
-    away, line = (bend[0][0], -40), (STOP_LINE, NEAR_LANE)
-    start = add_vehicle(scene.collection, "sports", _standing(away, NORTH)).start
+    away = (bend[0][0], -40)
+    start = add_vehicle("sports", (*away, 0), heading=pi)
     settings = start.wheelcaster
     way = [away, (away[0], -23), *bend, (bend[-1][0] + 3, NEAR_LANE), (EXTENT, NEAR_LANE)]
     settings.path = _path(scene, "Sports Path", way)
     settings.follow.guided, settings.follow.anchor, settings.start_speed = True, "NOSE", 12
     settings.delivery.skid_marks = settings.delivery.smoke = settings.delivery.channels = True
-    _mark(scene, start, "Turn In", (away[0], -24))
-    _mark(scene, start, "Apex", bend[5], drift=radians(-30), use_frame=True, frame=58)
-    _mark(scene, start, "Exit", bend[10], drift=radians(-24))
-    _mark(scene, start, "Straight", (24, NEAR_LANE), use_frame=True, frame=101, use_speed=True, speed=10)
-    _mark(scene, start, "Line", line, use_frame=True, frame=152, hold=FRAMES)
+    add_mark(start, (away[0], -24, 0))
+    add_mark(start, (*bend[5], 0), frame=58, drift=radians(-30))
+    add_mark(start, (*bend[10], 0), drift=radians(-24))
+    add_mark(start, (24, NEAR_LANE, 0), frame=101, speed=10)
+    add_mark(start, (STOP_LINE, NEAR_LANE, 0), frame=152, hold=FRAMES)
     return start
 
 
-def _add_combination(scene: Scene) -> None:
-    """It is driven, and so meets its mark as well as its brakes allow."""
-    start = add_vehicle(scene.collection, "offroad", _standing((-4, FAR_LANE), EAST)).start
-    settings = start.wheelcaster
-    settings.path = _path(scene, "Offroad Path", [(-20, FAR_LANE), (EXTENT, FAR_LANE)])
-    settings.follow.anchor, settings.start_speed, settings.target_speed = "NOSE", 9, 9
-    _mark(scene, start, "Give Way", (STOP_LINE, FAR_LANE), hold=FRAMES)
-    bpy.context.view_layer.update()
-    add_trailer(scene, bpy.context.view_layer, scene.collection, start, "trailer")
-
-
-def _add_walker(scene: Scene) -> None:
-    layer, x = bpy.context.view_layer, sum(CROSSING) / 2
-    start = rig_character(scene, layer, [walker(scene.collection, layer)]).rig.start
-    way = [(x + 5, -AVENUE - 1.5), (x + 1.5, -AVENUE - 1.5), (x, -AVENUE - 1.5), (x, -AVENUE), (x, 0)]
-    start.matrix_world = _standing(way[0], -EAST, KERB)
-    start.wheelcaster.path = _path(scene, "Walker Path", way)
-    _mark(scene, start, "Crossing", (x, -LANE), use_frame=True, frame=FRAMES - 5)
-
-
-def _standing(place: Span, heading: float, height: float = 0.0) -> Matrix:
-    return Matrix.Translation((*place, height)) @ Matrix.Rotation(heading, 4, "Z")
+def _add_traffic() -> None:
+    """It has one side of each street, as on a set where the hero's lanes are closed."""
+    avenue = add_lane([(EXTENT - 5, LANE, 0), (5 - EXTENT, LANE, 0)])
+    side = add_lane([(-SIDE_STREET / 2, LANE, 0), (-SIDE_STREET / 2, 5 - EXTENT, 0)])
+    make_roads([avenue], forward_lanes=2, backward_lanes=0, speed=10)
+    make_roads([side], forward_lanes=1, backward_lanes=0, speed=10)
+    add_traffic([avenue, side], CARS, speed=10, seed=1)
 
 
 def _path(scene: Scene, name: str, controls: Sequence[Span]) -> Object:
@@ -97,20 +82,15 @@ def _path(scene: Scene, name: str, controls: Sequence[Span]) -> Object:
     return attach(scene.collection, name, curve, None)
 
 
-def _mark(scene: Scene, start: Object, name: str, place: Span, **settings: Any) -> None:
-    mark = start.wheelcaster.follow.marks.add()
-    mark.object = obj = attach(scene.collection, name, None, None)
-    obj.location.xy, obj.empty_display_type, obj.empty_display_size = place, "SPHERE", 0.4
-    for field, value in settings.items():
-        setattr(mark, field, value)
-
-
-def _add_cameras(scene: Scene) -> None:
-    for frame, place, target, lens in reversed(CUTS):
-        scene.camera = camera = attach(scene.collection, "Camera", bpy.data.cameras.new("Camera"), None)
-        camera.location, camera.data.lens = place, lens
-        camera.rotation_euler = (camera.location - Vector(target)).to_track_quat("Z", "Y").to_euler()
-        scene.timeline_markers.new("Cut", frame=frame).camera = camera
+def _add_cameras(hero: Object) -> None:
+    cameras = {kind: add_camera(hero, kind) for kind in CUTS}
+    drone, arm = (cameras[kind].wheelcaster.camera for kind in ("DRONE", "TRACKING"))
+    drone.orbit, drone.distance, drone.height = radians(15), 17, 9
+    arm.orbit, arm.distance, arm.height = radians(-140), 7, 1.1
+    cameras["ROADSIDE"].matrix_world = Matrix.Translation((48, -3.5, 2.8))
+    cameras["ROADSIDE"].wheelcaster.camera.zoom, cameras["ROADSIDE"].data.lens = 0, 32
+    for kind, frame in CUTS.items():
+        cut_here(cameras[kind], frame)
     for area in bpy.data.screens["Layout"].areas:
         if area.type == "VIEW_3D":
             area.spaces.active.region_3d.view_perspective = "CAMERA"

@@ -24,6 +24,7 @@ from ..rig.crowd import people_among, people_text
 from ..rig.reading import reading_parts, reading_rigs
 from ..rig.rigs import Rig, descendants, find_start, starts_in
 from ..scenery import Scenery
+from ..scenery.pavements import is_paved
 from ..simulate.crowd import read_pavements
 from ..traffic.adding import MAX_OBJECTS
 from ..traffic.copies import Pattern, stripped_copy
@@ -48,6 +49,8 @@ def add_crowd(
     if (count or 1) > MAX_PEOPLE - len(present):
         more = f", and this one has {len(present):,} already" if present else ""
         raise SceneError(f"Cannot add {people_text(count or 1)}. A scene can have 1 to {MAX_PEOPLE:,}{more}.")
+    below = (part for obj in grounds for part in obj.children_recursive)
+    grounds = list(dict.fromkeys([*grounds, *filter(is_paved, below)]))
     sources = _sources(figures) if figures else []
     unit = scene.unit_settings.scale_length
     with reading_rigs(layer) as depsgraph:

@@ -22,6 +22,7 @@ STOREY = 3.2
 
 ROAD = Finish("Road", (0.15, 0.155, 0.17), 0.9)
 FLAGS = Finish("Flags", (0.46, 0.44, 0.41), 0.9)
+YARD = FLAGS._replace(name="Yard")  # It is no pavement, which keeps a crowd in front of the houses.
 LAWN = Finish("Lawn", (0.13, 0.3, 0.07), 1.0)
 BARK, LEAVES = Finish("Bark", (0.16, 0.09, 0.05), 1.0), Finish("Leaves", (0.07, 0.24, 0.05), 1.0)
 WALLS = (
@@ -69,8 +70,15 @@ def round_the_park(out: float) -> list[Span]:
 
 def _pavements() -> MeshBuilder:
     model = MeshBuilder()
-    model.box((-EXTENT, EXTENT), (AVENUE, EXTENT), (0, KERB), FLAGS)
-    model.box((-EXTENT, -SIDE_STREET), (-EXTENT, -AVENUE), (0, KERB), FLAGS)
+    front, side = AVENUE + PAVEMENT, -SIDE_STREET - PAVEMENT
+    for x, y, finish in (
+        ((-EXTENT, EXTENT), (AVENUE, front), FLAGS),
+        ((-EXTENT, EXTENT), (front, EXTENT), YARD),
+        ((-EXTENT, -SIDE_STREET), (-front, -AVENUE), FLAGS),
+        ((side, -SIDE_STREET), (-EXTENT, -front), FLAGS),
+        ((-EXTENT, side), (-EXTENT, -front), YARD),
+    ):
+        model.box(x, y, (0, KERB), finish)
     for out, height, finish in ((0, KERB, FLAGS), (-3, 2 * KERB, LAWN)):
         bend = round_the_park(out)[::-1]
         outline = [(EXTENT, bend[0][1]), *bend, (bend[-1][0], -EXTENT), (EXTENT, -EXTENT)]

@@ -15,6 +15,11 @@ from ..rig.traffic import furniture_in
 from .sources import Reference
 
 
+def is_paved(obj: Object) -> bool:
+    materials = (slot.material for slot in obj.material_slots if slot.material)
+    return any(each.wheelcaster.pavement for each in (obj, *materials))
+
+
 def pavement_triangles(
     world: World, objects: Collection[Object] | None = None, marked: bool = True
 ) -> Floats:

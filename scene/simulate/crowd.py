@@ -10,6 +10,7 @@ from bpy.types import Depsgraph, Object, Scene
 from ...physics import Simulation, World
 from ...physics.crowd import MAX_PEOPLE, RADIUS, Crossing, Crowd, Pavements, Person
 from ...physics.crowd.avoidance import FASTEST
+from ...physics.crowd.grid import STEP
 from ..blender.clock import Clock
 from ..blender.hierarchy import indexed
 from ..blender.units import speed_text
@@ -23,6 +24,7 @@ from .actors import CharacterActor
 from .traffic.furniture import place_of
 from .traffic.roads import read_lanes
 
+PAINT = 0.05  # m; anything thicker that lies on a marked pavement, such as a lawn, is no part of it
 TICKS = (1 / 120, 1 / 15)  # s; the shortest and the longest
 
 
@@ -30,10 +32,11 @@ def read_pavements(
     scene: Scene, depsgraph: Depsgraph, world: World, grounds: Sequence[Sequence[Object]]
 ) -> Pavements:
     """Of each list of objects, people walk on the faces that are marked as pavement, or with none on all."""
-    triangles = [np.empty((0, 3, 3))]
+    triangles, cover = [np.empty((0, 3, 3))], PAINT
     for objects in grounds:
         marked = pavement_triangles(world, objects)
         triangles.append(marked if len(marked) else pavement_triangles(world, objects, marked=False))
+        cover = cover if len(marked) else STEP
     names = sorted({obj.name for objects in grounds for obj in objects})
     named = f'"{names[0]}"' + f" and {len(names) - 1:,} more" * (len(names) > 1)
     if not sum(map(len, triangles)):
@@ -42,7 +45,7 @@ def read_pavements(
     doors = [place_of(obj, scene) for obj in furniture_in(scene, "DOOR")]
     try:
         crossings = [Crossing(*each) for each in read_crossings(scene)]
-        return Pavements(world, np.concatenate(triangles), lanes, crossings, doors)
+        return Pavements(world, np.concatenate(triangles), lanes, crossings, doors, cover)
     except ValueError as error:
         raise SceneError(f"People cannot walk on {named}: {str(error).rstrip('.')}.") from error
 

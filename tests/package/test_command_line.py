@@ -214,16 +214,21 @@ def test_demo_bakes_its_street_in_a_few_lines_and_keeps_an_earlier_file(scene, w
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "wheelcaster-demo.blend"))
     objects, last = bpy.data.objects, bpy.context.scene.frame_end
     assert len(objects["Sports Skid Marks"].data.polygons) > 20
-    for name, behind_the_line in (("Sports Body", 2.2), ("Offroad Body", 2.2), ("Trailer Body", 7.5)):
-        assert street.STOP_LINE - position_at(objects[name], last)[0] == approx(behind_the_line, abs=1)
-    assert position_at(objects["Walker Rig Body"], last)[1] > -street.AVENUE
-    thigh, swings = objects["Walker"].pose.bones["Thigh.L"], []
-    for frame in range(100, 125, 3):
+    assert street.STOP_LINE - position_at(objects["Sports Body"], last)[0] == approx(2.2, abs=1)
+    markers = bpy.context.scene.timeline_markers
+    assert len({marker.camera for marker in markers}) == 4
+    bodies = [obj for obj in objects if obj.wheelcaster.role == "BODY" and obj.name != "Sports Body"]
+    is_car = np.array([body.parent.wheelcaster.role == "VEHICLE" for body in bodies])
+    places = []
+    for frame in (1, 25, 70, 94):
         bpy.context.scene.frame_set(frame)
-        swings.append(thigh.rotation_quaternion.to_euler().x)
-    assert np.ptp(swings) > 0.5
-    traffic = [obj for obj in objects if obj.name.startswith("Traffic") and obj.wheelcaster.role == "BODY"]
-    assert np.median([position_at(body, 1)[0] - position_at(body, 49)[0] for body in traffic]) > 10
+        places.append([body.matrix_world.translation[:] for body in bodies])
+    opening, ramp = np.linalg.norm(np.diff(places, axis=0), axis=2)[::2]
+    assert np.median(ramp[is_car]) / np.median(opening[is_car]) == approx(0.3, abs=0.05)
+    assert (~is_car).sum() > 100 and 0.8 < np.median(opening[~is_car]) < 1.6
+    assert (np.array(places[0])[is_car, 1] < -street.AVENUE).any(), (
+        "some cars have turned into the side street"
+    )
 
 
 def test_a_broken_rig_is_named_and_the_others_are_baked_and_saved(shot, wheelcaster, tmp_path):

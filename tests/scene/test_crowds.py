@@ -13,6 +13,7 @@ from support.people import KERB, add_mesh, block, played, skin_of, soles, square
 from wheelcaster import scene as api
 from wheelcaster.scene.baking import job
 from wheelcaster.scene.blender import animation
+from wheelcaster.scene.models import street
 from wheelcaster.scene.rig.crowd import people_among
 from wheelcaster.scene.rig.rigs import Rig
 from wheelcaster.scene.scenery.pavements import read_crossings
@@ -317,3 +318,11 @@ def test_an_exported_person_walks_as_in_the_scene(scene, tmp_path):
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "person.glb"))
     armature = next(obj for obj in bpy.data.objects if obj.type == "ARMATURE")
     assert np.array(list(ankles(armature, (0, 8, 16)))) == approx(wanted, abs=0.005)
+
+
+def test_on_the_stock_street_people_stand_only_on_the_pavements_before_the_houses(scene):
+    bpy.ops.wheelcaster.add_street()
+    places = np.array([start.location for start in api.add_crowd([bpy.data.objects["Street"]], 30)])
+    assert places[:, 2] == approx(street.KERB, abs=1e-3)
+    is_by_the_avenue = np.abs(places[:, 1]) < street.AVENUE + street.PAVEMENT
+    assert (is_by_the_avenue | (np.abs(places[:, 0]) < street.SIDE_STREET + street.CORNER)).all()
