@@ -1,9 +1,11 @@
 """Operators: each reads the context, calls `scene` and reports."""
 
 from collections.abc import Iterable
+from typing import Any, ClassVar
 
 import bpy
-from bpy.types import Context, Object
+from bpy.props import BoolProperty
+from bpy.types import Context, Event, Object
 
 from ..scene import versioning
 from ..scene.blender import background
@@ -34,6 +36,23 @@ class SceneOperator(bpy.types.Operator):
 
     def warn(self, notes: Iterable[Note]) -> None:
         report_notes(self, notes)
+
+
+class ClickOperator(SceneOperator):
+    """Some of its options have another default for a click than for a script."""
+
+    by_hand: ClassVar[dict[str, bool]] = {}
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        for name, value in self.by_hand.items():
+            if not self.properties.is_property_set(name):
+                setattr(self, name, value)
+        return self.execute(context)
+
+
+def option(name: str, description: str, default: bool) -> Any:
+    """An operator's switch that starts from its default in every call."""
+    return BoolProperty(name=name, description=description, default=default, options={"SKIP_SAVE"})
 
 
 def report_notes(operator: bpy.types.Operator, notes: Iterable[Note]) -> None:

@@ -3,18 +3,22 @@
 from math import isfinite
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
-from bpy.types import Context, Object
+from bpy.types import Context, Event, Object
 
 from ..scene import add_character, add_vehicle, models
+from ..scene.api.streets import lay_roads
 from ..scene.autorig.character import rig_character
 from ..scene.errors import SceneError
 from ..scene.models import stock
 from ..scene.models.street import street
 from ..scene.models.walker import walker
-from ..scene.rig.assemble import writable
+from ..scene.rig.assemble import STAND_IN, writable
 from ..scene.rig.casters import new_caster
 from ..scene.settings.vehicle import PRESET_ITEMS
-from . import SceneOperator, select_only
+from . import ClickOperator, option, select_only
+
+CASTER_LIFT = 1.5  # m
+CASTER_REACH = 20  # radii
 
 
 class Placed:
@@ -28,7 +32,7 @@ class Placed:
     )
 
 
-class AddOperator(SceneOperator, Placed):
+class AddOperator(ClickOperator, Placed):
     def add(self, context: Context) -> Object:
         raise NotImplementedError
 
@@ -46,7 +50,7 @@ class AddOperator(SceneOperator, Placed):
 
 
 class WHEELCASTER_OT_add_wheel(AddOperator):
-    """Add a wheel caster. Parent it to a vehicle's body to make it one of its wheels"""
+    """Add a wheel that shows where it would land. Parent it to a vehicle's body for that to roll on it"""
 
     bl_idname = "wheelcaster.add_wheel"
     bl_label = "Add Wheel Caster"
@@ -66,6 +70,13 @@ class WHEELCASTER_OT_add_wheel(AddOperator):
         max=1024,
     )
 
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        """The cursor is mostly on the ground, where a caster would start half sunk."""
+        if not self.properties.is_property_set("location"):
+            self.location = context.scene.cursor.location
+            self.location.z += CASTER_LIFT / context.scene.unit_settings.scale_length
+        return self.execute(context)
+
     def add(self, context: Context) -> Object:
         for name in ("radius", "width"):
             if not self.properties.is_property_set(name):
@@ -75,6 +86,7 @@ class WHEELCASTER_OT_add_wheel(AddOperator):
         except ValueError as error:
             raise SceneError(f"The wheel caster's {error}.") from error
         caster.location, caster.rotation_euler = self.location, self.rotation
+        caster.wheelcaster.probe.distance = CASTER_REACH * self.radius
         return caster
 
 
@@ -110,20 +122,34 @@ class WHEELCASTER_OT_add_character(AddOperator):
 
 
 class WHEELCASTER_OT_add_walker(AddOperator):
-    """Add a character whose figure moves its legs in a bake, on the ground below the 3D cursor"""
+    """Add a person who walks, on the ground below the 3D cursor"""
 
     bl_idname = "wheelcaster.add_walker"
-    bl_label = "Add Walker"
+    bl_label = "Add Person"
+    by_hand = {"eye_camera": False}
+
+    figure: option(
+        "Figure", "Give it our own figure. Without one it is a capsule, for a model of yours", True
+    )
+    eye_camera: option("Eye Camera", "Have bakes make a camera that sees what it does", True)
 
     def add(self, context: Context) -> Object:
-        scene, layer = context.scene, context.view_layer
-        matrix = stock.standing_matrix(
-            scene, context.evaluated_depsgraph_get(), self.location, self.rotation, False
-        )
-        armature = walker(context.collection, layer)
-        armature.matrix_world = matrix
-        layer.update()
-        return rig_character(scene, layer, [armature]).rig.start
+        x, y, z = self.rotation
+        if self.figure:
+            scene, layer = context.scene, context.view_layer
+            matrix = stock.standing_matrix(
+                scene, context.evaluated_depsgraph_get(), self.location, self.rotation, False
+            )
+            armature = walker(context.collection, layer)
+            armature.matrix_world = matrix
+            layer.update()
+            start = rig_character(scene, layer, [armature]).rig.start
+            armature[STAND_IN] = start.wheelcaster.character.height
+        else:
+            start = add_character(self.location, z, figure=False, tilt=(x, y), collection=context.collection)
+        if not self.eye_camera:
+            start.wheelcaster.delivery.eye_camera = False
+        return start
 
 
 class AddScenery(AddOperator):
@@ -148,9 +174,16 @@ class WHEELCASTER_OT_add_street(AddScenery):
 
     bl_idname = "wheelcaster.add_street"
     bl_label = "Add Street"
+    by_hand = {"roads": True}
+
+    roads: option("Roads", "Give it centre lines and a crossing, ready for Add Traffic and Add Crowd", False)
 
     def add(self, context: Context) -> Object:
-        return self.fit(context, street(context.collection))
+        root = self.fit(context, street(context.collection))
+        context.view_layer.update()
+        if self.roads:
+            lay_roads(context.collection, root)
+        return root
 
 
 CLASSES = (

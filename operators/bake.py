@@ -9,6 +9,7 @@ from ..scene import baking, clear_bake
 from ..scene.blender.background import Work
 from ..scene.blender.hierarchy import indexed
 from ..scene.errors import SceneError
+from ..scene.paths.owners import active_rig
 from ..scene.rig.crowd import crowd_of, people_among, people_text
 from ..scene.rig.rigs import find_role, find_start, roots_in
 from ..scene.rig.traffic import cars_among, cars_text, group_of, is_background
@@ -31,6 +32,8 @@ def _starts(context: Context, selected_only: bool) -> list[Object]:
     chosen = {
         find_start(obj) or find_role(obj, "BODY") for obj in context.selected_objects or [context.object]
     }
+    if chosen.isdisjoint(starts):
+        chosen = {active_rig(context)} if context.object in context.selected_objects else chosen
     if chosen.isdisjoint(starts):
         raise SceneError("No vehicle or character is selected. Select any part of one.")
     with indexed():

@@ -5,6 +5,7 @@ from bpy.types import Context, Object
 
 from ..scene import add_camera, cut_here
 from ..scene.edit.cameras import follow_again
+from ..scene.paths.owners import active_rig
 from ..scene.rig.cameras import KINDS, cameras_among, rig_in_view
 from ..scene.scenery import Scenery
 from . import SceneOperator, select_only
@@ -21,14 +22,16 @@ class WHEELCASTER_OT_add_camera(SceneOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a vehicle or a character in Object Mode")
-        return context.mode == "OBJECT" and rig_in_view(context.object) is not None
+        return context.mode == "OBJECT" and bool(rig_in_view(context.object) or active_rig(context))
 
     def run(self, context: Context) -> None:
         space, view, lens = context.space_data, None, None
         # Looking through a camera, its view is taken already, so the new one gets a place of its own.
         if space and space.type == "VIEW_3D" and space.region_3d.view_perspective != "CAMERA":
             view, lens = space.region_3d.view_matrix.inverted(), space.lens / 2  # A view's sensor is 72 mm.
-        camera = add_camera(rig_in_view(context.object), self.kind, view, lens and max(lens, 1))
+        camera = add_camera(
+            rig_in_view(context.object) or active_rig(context), self.kind, view, lens and max(lens, 1)
+        )
         if camera.name in context.view_layer.objects:
             select_only(context, camera)
 

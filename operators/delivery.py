@@ -12,7 +12,8 @@ from ..scene import baking, export, export_rig
 from ..scene.blender.files import staged
 from ..scene.errors import SceneError
 from ..scene.export.formats import SUFFIXES
-from ..scene.rig.rigs import find_start, starts_in
+from ..scene.paths.owners import active_rig
+from ..scene.rig.rigs import starts_in
 from ..scene.rig.towing import combination
 from . import SceneOperator
 
@@ -29,7 +30,7 @@ class _RigExport(SceneOperator, ExportHelper):
     def start(context: Context) -> Object:
         """The active object's rig, or else the scene's only one."""
         starts = export.leaders(starts_in(context.scene))
-        start = find_start(context.object) or (starts[0] if len(starts) == 1 else None)
+        start = active_rig(context) or (starts[0] if len(starts) == 1 else None)
         if start is None:
             raise SceneError("No vehicle or character is active. Click any part of one.")
         return start

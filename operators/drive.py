@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Area, Context, Event
 
+from ..scene.paths.owners import active_rig
 from ..scene.blender.background import Job, check_idle, is_rendering, running
 from ..scene.errors import SceneError
 from ..scene.live import gamepad
@@ -166,7 +167,7 @@ class WHEELCASTER_OT_drive(LiveOperator):
     )
 
     def open(self, context: Context, _area: Area, run: LiveRun) -> None:
-        start = start_to_drive(context.scene, context.view_layer.objects.active)
+        start = start_to_drive(context.scene, active_rig(context))
         run.session = Session(context.scene, context.view_layer, start, self.from_current_frame)
         run.scene_changes.callback(run.session.close)
 

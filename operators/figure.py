@@ -5,18 +5,20 @@ from bpy.types import Context
 
 from ..scene import Note, SceneError, rig_character, seat_figure
 from ..scene.autorig.character import find_clips
+from ..scene.paths.owners import active_rig
 from ..scene.rig.riding import mount_of, rider_of
 from ..scene.rig.rigs import Rig, find_start
-from . import SceneOperator, select_only
+from . import ClickOperator, SceneOperator, option, select_only
 
 _AXES = {"X": "+", "NEG_X": "-", "Y": "+", "NEG_Y": "-"}
 
 
-class WHEELCASTER_OT_rig_character(SceneOperator):
+class WHEELCASTER_OT_rig_character(ClickOperator):
     """Make the selected skinned model a character that walks: with its own clips, imported ones, or ours"""
 
     bl_idname = "wheelcaster.rig_character"
     bl_label = "Rig Character"
+    by_hand = {"eye_camera": False}
 
     forward: EnumProperty(
         name="Forward",
@@ -36,12 +38,16 @@ class WHEELCASTER_OT_rig_character(SceneOperator):
         step=10,
         options={"SKIP_SAVE"},
     )
+    eye_camera: option("Eye Camera", "Have bakes make a camera that sees what it does", True)
 
     def run(self, context: Context) -> None:
         notes: list[Note] = []
         if not context.selected_objects:
             raise SceneError("Nothing is selected. Select the figure's mesh or its armature.")
-        select_only(context, rig_character(context.selected_objects, notes=notes, **self.as_keywords()))
+        start = rig_character(context.selected_objects, forward=self.forward, height=self.height, notes=notes)
+        if not self.eye_camera:
+            start.wheelcaster.delivery.eye_camera = False
+        select_only(context, start)
         self.report({"INFO"}, notes[0].text)
         self.warn(notes[1:])
 
@@ -54,12 +60,12 @@ class WHEELCASTER_OT_find_clips(SceneOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        start = find_start(context.object)
+        start = active_rig(context)
         cls.poll_message_set("Select a character")
         return bool(start and start.wheelcaster.role == "CHARACTER")
 
     def run(self, context: Context) -> None:
-        start = find_start(context.object)
+        start = active_rig(context)
         assert start
         clips, notes = find_clips(context.scene, Rig.of(start))
         found = ", ".join(f'{kind} "{action.name}"' for kind, action in clips.items())

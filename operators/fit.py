@@ -11,8 +11,8 @@ from bpy_extras.io_utils import ExportHelper
 from ..physics.vehicle.data_sheet import BODY_STYLES, DataSheet
 from ..scene import add_from_data_sheet, clearances, export_plan
 from ..scene.baking.extras.fit.clearances import store
+from ..scene.paths.owners import active_rig
 from ..scene.rig.linking import unlock
-from ..scene.rig.rigs import find_start
 from ..scene.settings.vehicle import PRESET_ITEMS
 from . import SceneOperator
 from .add import AddOperator
@@ -68,10 +68,10 @@ class WHEELCASTER_OT_measure_clearances(SceneOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Click any part of a vehicle or a character")
-        return find_start(context.object) is not None
+        return active_rig(context) is not None
 
     def run(self, context: Context) -> None:
-        found = clearances(start := find_start(context.object))
+        found = clearances(start := active_rig(context))
         unlock(start)
         store(start, found)
         self.warn(found.notes)

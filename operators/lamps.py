@@ -4,6 +4,7 @@ from bpy.props import EnumProperty, FloatVectorProperty
 from bpy.types import Context, Event
 
 from ..scene.edit.lamp_pick import add_lamp
+from ..scene.paths.owners import active_rig
 from ..scene.rig.rigs import find_start
 from ..scene.settings.delivery import LAMP_ITEMS
 from . import SceneOperator, pointing
@@ -22,7 +23,7 @@ class WHEELCASTER_OT_add_lamp(SceneOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        start = find_start(context.object)
+        start = active_rig(context)
         cls.poll_message_set("Select a vehicle in Object Mode")
         return context.mode == "OBJECT" and start is not None and start.wheelcaster.role == "VEHICLE"
 
@@ -39,7 +40,7 @@ class WHEELCASTER_OT_add_lamp(SceneOperator):
         if pointing.is_press(event, "LEFTMOUSE") and (region := pointing.view_under(context, event)):
             ray = pointing.line_of_sight(region, event)
             _, self.location, _, _, obj, _ = context.scene.ray_cast(context.evaluated_depsgraph_get(), *ray)
-            if obj and find_start(obj) == find_start(context.object):
+            if obj and find_start(obj) == active_rig(context):
                 self.cancel(context)
                 return self.execute(context)
             self.report({"WARNING"}, "The vehicle is not under the pointer")
@@ -49,7 +50,7 @@ class WHEELCASTER_OT_add_lamp(SceneOperator):
         pointing.stop_waiting(context)
 
     def run(self, context: Context) -> None:
-        marker = add_lamp(context.scene, find_start(context.object), self.kind, self.location.copy())
+        marker = add_lamp(context.scene, active_rig(context), self.kind, self.location.copy())
         self.report(
             {"INFO"}, f'"{marker.name}" will light up with the next bake. Scale it to change its size'
         )

@@ -13,10 +13,10 @@ from ..scene.blender.time_map import TimeMap
 from ..scene.edit.placing import Placer
 from ..scene.errors import SceneError
 from ..scene.paths import drawing
-from ..scene.paths.owners import directed_rig
+from ..scene.paths.owners import active_rig, directed_rig
 from ..scene.rig.assemble import writable
 from ..scene.rig.linking import unlock
-from ..scene.rig.rigs import Rig, find_start
+from ..scene.rig.rigs import Rig
 from ..scene.scenery import Scenery
 from . import pointing, report_notes, select_only
 
@@ -91,10 +91,10 @@ class WHEELCASTER_OT_place_rig(GroundTool):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select any part of a vehicle or character, in Object Mode")
-        return context.mode == "OBJECT" and find_start(context.object) is not None
+        return context.mode == "OBJECT" and active_rig(context) is not None
 
     def begin(self, context: Context) -> None:
-        if Rig.of(start := find_start(context.object)).is_baked:  # Only then is it seen at its start.
+        if Rig.of(start := active_rig(context)).is_baked:  # Only then is it seen at its start.
             set_frame(context.scene, TimeMap.of(context.scene).first)
         self._placer = Placer(context.scene, context.evaluated_depsgraph_get(), start)
         self.subject = context.object.name
@@ -161,12 +161,12 @@ class WHEELCASTER_OT_draw_path(CurveTool):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a vehicle or character of this file, its path or a mark, in Object Mode")
-        start = directed_rig(context.scene, context.object)
+        start = active_rig(context)
         return context.mode == "OBJECT" and start is not None and start.is_editable
 
     def begin(self, context: Context) -> None:
         super().begin(context)
-        start = directed_rig(context.scene, context.object)
+        start = active_rig(context)
         unlock(start)
         self.points.append(Rig.of(start).home().translation)
         select_only(context, start)  # A path that is replaced would no longer lead to the rig.

@@ -5,8 +5,9 @@ from bl_operators.presets import AddPresetBase
 from bpy.props import EnumProperty
 from bpy.types import Context
 
+from ..scene.paths.owners import active_rig
 from ..scene.rig import specs
-from ..scene.rig.rigs import Rig, find_start
+from ..scene.rig.rigs import Rig
 from ..scene.settings.vehicle import PRESET_FOLDER, PRESET_ITEMS, VehicleSettings
 from . import SceneOperator
 
@@ -15,7 +16,7 @@ _OF_THE_MODEL = {"center_of_mass", "clearance", "bump_travel", "droop_travel", "
 
 
 def _has_vehicle(context: Context) -> bool:
-    start = find_start(context.object)
+    start = active_rig(context)
     return start is not None and start.wheelcaster.role == "VEHICLE"
 
 
@@ -32,7 +33,7 @@ class WHEELCASTER_OT_apply_preset(SceneOperator):
         return _has_vehicle(context)
 
     def run(self, context: Context) -> None:
-        rig = Rig.of(find_start(context.object))
+        rig = Rig.of(active_rig(context))
         specs.apply_preset(context.scene, rig, self.preset, context.evaluated_depsgraph_get())
 
 

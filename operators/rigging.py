@@ -7,7 +7,8 @@ from ..scene import Kind, Note, SceneError, autorig, rig_vehicle
 from ..scene.autorig.report import KEEP_SIZE
 from ..scene.edit.duplication import duplicate_rig
 from ..scene.edit.flipping import flip_front, is_reversible, rig_other_way
-from ..scene.rig.rigs import START_ROLES, find_start
+from ..scene.paths.owners import active_rig
+from ..scene.rig.rigs import START_ROLES
 from ..scene.settings.vehicle import PRESET_ITEMS
 from . import SceneOperator, select_only
 
@@ -113,7 +114,7 @@ class _RigOperator(SceneOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        start = find_start(context.object)
+        start = active_rig(context)
         cls.poll_message_set(f"Select a {' or '.join(cls.roles).lower()} in Object Mode")
         return context.mode == "OBJECT" and start is not None and start.wheelcaster.role in cls.roles
 
@@ -126,7 +127,7 @@ class WHEELCASTER_OT_flip_front(_RigOperator):
     roles = ("VEHICLE",)
 
     def run(self, context: Context) -> None:
-        start = find_start(context.object)
+        start = active_rig(context)
         if is_reversible(start):
             self.warn(flip_front(start, context.view_layer))
         else:
@@ -143,7 +144,7 @@ class WHEELCASTER_OT_make_life_size(_RigOperator):
     roles = ("VEHICLE",)
 
     def run(self, context: Context) -> None:
-        self.warn(autorig.make_life_size(context.scene, context.view_layer, find_start(context.object)))
+        self.warn(autorig.make_life_size(context.scene, context.view_layer, active_rig(context)))
 
 
 class WHEELCASTER_OT_remove_rig(SceneOperator):
@@ -173,7 +174,7 @@ class WHEELCASTER_OT_duplicate_rig(_RigOperator):
     bl_label = "Duplicate Rig"
 
     def run(self, context: Context) -> None:
-        select_only(context, duplicate_rig(find_start(context.object), context.view_layer))
+        select_only(context, duplicate_rig(active_rig(context), context.view_layer))
 
 
 CLASSES = (

@@ -17,11 +17,10 @@ from ..scene.edit.manoeuvring import MARGIN, MAX_MARGIN, VehicleRouter
 from ..scene.edit.marking import mark_jumps
 from ..scene.edit.streets import street_router
 from ..scene.errors import SceneError
-from ..scene.paths.owners import directed_rig
+from ..scene.paths.owners import directed_rig, directed_rigs
 from ..scene.paths.reach import Site, map_reach
 from ..scene.paths.routing import Router
 from ..scene.rig.assemble import writable
-from ..scene.rig.rigs import find_start, followers_of
 from ..scene.rig.towing import leader_of
 from ..ui.overlay import reach, refusal
 from . import pointing
@@ -32,8 +31,8 @@ _HINTS = "Click: Route there, and on to each next place     Shift Click: Add to 
 
 
 def _character(context: Context) -> Object | None:
-    """The active character, or the first that follows the active curve."""
-    starts = (find_start(context.object), *followers_of(context.scene, context.object))
+    """The active character, or the first that the active object directs."""
+    starts = directed_rigs(context.scene, context.object)
     return next((start for start in starts if start and start.wheelcaster.role == "CHARACTER"), None)
 
 
@@ -57,7 +56,7 @@ class WHEELCASTER_OT_route_to(JobOperator):
     bl_label = "Route To"
     bl_options = {"UNDO"}
     doing = "Finding the way"
-    _is_picking = _is_routing = False
+    _is_picking = _is_routing = _is_last = False
     _pointer: GoalPointer | None = None  # for a vehicle
 
     location: FloatVectorProperty(
@@ -182,7 +181,12 @@ class WHEELCASTER_OT_route_to(JobOperator):
         if self._pointer:
             return self._aim(context, event, self._pointer)
         if self._is_routing:
-            self._is_routing = "RUNNING_MODAL" in super().modal(context, event)
+            self._is_last |= pointing.is_done(event) and event.type != "ESC"
+            result = super().modal(context, event)
+            self._is_routing = "RUNNING_MODAL" in result
+            if self._is_last and "FINISHED" in result:
+                return self._finish(context)
+            self._is_last &= self._is_routing  # After a refusal the tool goes on, to show the reason.
             return {"RUNNING_MODAL"} if self._is_routing else pointing.wait_for_click(context, _HINTS)
         if pointing.is_done(event) or not self.poll(context):
             return self._finish(context)

@@ -5,7 +5,7 @@ from bpy.types import Context, OperatorProperties
 
 from ..scene.blender.clock import set_frame
 from ..scene.errors import SceneError
-from ..scene.paths.owners import directed_rig
+from ..scene.paths.owners import active_rig
 from ..scene.rig.rigs import Rig
 from . import SceneOperator, select_only
 
@@ -27,10 +27,10 @@ class WHEELCASTER_OT_select_part(SceneOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT" and directed_rig(context.scene, context.object) is not None
+        return context.mode == "OBJECT" and active_rig(context) is not None
 
     def run(self, context: Context) -> None:
-        rig = Rig.of(directed_rig(context.scene, context.object))
+        rig = Rig.of(active_rig(context))
         part = rig.start if self.part == "START" else rig.body
         if not part.visible_get():
             raise SceneError(f'"{part.name}" is hidden. Show it in the Outliner.')

@@ -23,6 +23,7 @@ class WHEELCASTER_OT_make_roads(SceneOperator):
     bl_idname = "wheelcaster.make_roads"
     bl_label = "Make Roads"
     __annotations__ = road_fields()
+    __annotations__["speed"].keywords["options"] = {"HIDDEN"}  # The sidebar has it, in the user's unit.
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -2,8 +2,8 @@
 
 from bpy.types import Context
 
+from ..scene.paths.owners import active_rig
 from ..scene.rig import takes
-from ..scene.rig.rigs import find_start
 from . import SceneOperator
 
 
@@ -15,11 +15,11 @@ class WHEELCASTER_OT_add_take(SceneOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        start = find_start(context.object)
+        start = active_rig(context)
         return start is not None and start.is_editable
 
     def run(self, context: Context) -> None:
-        takes.add_take(find_start(context.object))
+        takes.add_take(active_rig(context))
 
 
 class WHEELCASTER_OT_remove_take(SceneOperator):
@@ -30,7 +30,7 @@ class WHEELCASTER_OT_remove_take(SceneOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        start = find_start(context.object)
+        start = active_rig(context)
         return (
             start is not None
             and start.is_editable
@@ -38,7 +38,7 @@ class WHEELCASTER_OT_remove_take(SceneOperator):
         )
 
     def run(self, context: Context) -> None:
-        takes.remove_take(find_start(context.object))
+        takes.remove_take(active_rig(context))
 
 
 CLASSES = (WHEELCASTER_OT_add_take, WHEELCASTER_OT_remove_take)

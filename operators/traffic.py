@@ -69,6 +69,7 @@ class WHEELCASTER_OT_add_traffic(FillOperator):
         min=0,
         soft_max=40,
         max=FASTEST_TRAFFIC,
+        options={"HIDDEN"},  # The sidebar has it, in the user's unit.
     )
     seed: IntProperty(name="Seed", description="The same seed gives the same cars and drivers", min=0)
     repaint: BoolProperty(

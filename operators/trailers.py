@@ -5,6 +5,7 @@ from bpy.types import Context
 
 from ..scene.edit.coupling import add_trailer, hitch_up
 from ..scene.errors import SceneError
+from ..scene.paths.owners import active_rig
 from ..scene.rig import towing
 from ..scene.rig.assemble import writable
 from ..scene.rig.reading import reading_rigs
@@ -26,7 +27,7 @@ class WHEELCASTER_OT_add_trailer(SceneOperator):
         return context.mode == "OBJECT"
 
     def run(self, context: Context) -> None:
-        start = find_start(context.object)
+        start = active_rig(context)
         if start is None or start.wheelcaster.role != "VEHICLE":
             raise SceneError("No vehicle is active. Click any part of the one that is to tow the trailer.")
         collection = writable(context.collection)
@@ -66,11 +67,11 @@ class WHEELCASTER_OT_unhitch(SceneOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        start = find_start(context.object)
+        start = active_rig(context)
         return bool(start and (start.wheelcaster.towed_by or start.wheelcaster.hitch.tractor_name))
 
     def run(self, context: Context) -> None:
-        towing.unhitch(find_start(context.object))
+        towing.unhitch(active_rig(context))
 
 
 CLASSES = (WHEELCASTER_OT_add_trailer, WHEELCASTER_OT_hitch_trailer, WHEELCASTER_OT_unhitch)

@@ -1,8 +1,9 @@
 """Menus, panels, gizmos, the overlay and the preferences.
 
-The sidebar follows the work: Add or Rig, Move, Bake, Deliver. Each shows what is needed next and folds the
-rest away, so that all four fit a window of 1280 by 800. Modules are registered in name order, and a sub-panel
-has to come after its parent.
+The sidebar has a bar for baking on top, and then follows the work: Add or Rig, Move, Cameras, Deliver. It
+is the same for any part of a rig, its path and its marks. What grows is below the button that grows it, so
+that nothing moves under the pointer. Modules are registered in name order, and a sub-panel has to come after
+its parent.
 """
 
 import textwrap
@@ -11,8 +12,9 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, UILayout
 
-from ..scene.rig.rigs import START_ROLES, find_start
-from .true_sizes import draw_field
+from ..scene.paths.owners import active_rig
+from ..scene.rig.rigs import START_ROLES
+from .fields import draw_field
 
 LETTER_WIDTH = 6  # pixels
 MARGINS = 85  # the pixels of a line that go to the tabs, the padding and an icon
@@ -27,22 +29,18 @@ class SidebarPanel(bpy.types.Panel):
 
 
 class RigPanel(SidebarPanel):
-    """A panel about the rig that the active object is any part of."""
+    """A panel about the rig that the active object is any part of, or directs."""
 
     roles: tuple[str, ...] = START_ROLES
 
     @classmethod
-    def start_of(cls, context: Context) -> Object | None:
-        return find_start(context.object)
-
-    @classmethod
     def poll(cls, context: Context) -> bool:
-        start = cls.start_of(context)
+        start = active_rig(context)
         return start is not None and start.wheelcaster.role in cls.roles
 
     def draw(self, context: Context) -> None:
         split_layout(self.layout)
-        self.draw_rig(context, self.start_of(context))
+        self.draw_rig(context, active_rig(context))
 
     def draw_rig(self, context: Context, start: Object) -> None:
         raise NotImplementedError
@@ -61,10 +59,18 @@ def draw_group(layout: UILayout, settings: Any, *names: str) -> None:
         draw_field(column, settings, name)
 
 
-def wrapped(context: Context, text: str) -> list[str]:
-    """The lines in which a text fits the sidebar, beside an icon."""
-    letters = int((context.region.width / context.preferences.system.ui_scale - MARGINS) / LETTER_WIDTH)
-    return textwrap.wrap(text, max(letters, 12))
+def draw_fact(layout: UILayout, name: str, value: str) -> None:
+    row = layout.split(factor=0.4)
+    left = row.row()
+    left.alignment = "RIGHT"
+    left.label(text=name)
+    row.label(text=value, translate=False)
+
+
+def wrapped(context: Context, text: str, spare: int = 0) -> list[str]:
+    """The lines in which a text fits the sidebar, beside an icon and so many `spare` pixels."""
+    width = context.region.width / context.preferences.system.ui_scale - MARGINS - spare
+    return textwrap.wrap(text, max(int(width / LETTER_WIDTH), 12))
 
 
 def draw_note(context: Context, layout: UILayout, text: str, icon: str) -> None:

@@ -1,98 +1,118 @@
-"""The sidebar's Bake panel: whether the bakes are up to date, and what they warned of."""
+"""The bar on top of the sidebar: whether the bakes are up to date, and what they warned of."""
+
+import textwrap
 
 from bpy.types import Context, Panel, UILayout
 
 from ..scene.blender.clock import current_frame
 from ..scene.blender.time_map import TimeMap
 from ..scene.notes import Kind
-from ..scene.rig.rigs import find_start, starts_in
+from ..scene.paths.owners import active_rig
+from ..scene.rig.rigs import starts_in
 from ..scene.status import Status, StoredNote
-from . import SidebarPanel, draw_group, draw_note, split_layout, wrapped
+from . import SidebarPanel, draw_group, split_layout, wrapped
 from .overlay.baking import auto_bake, monitor
 
-LINES_IN_VIEW = 4  # Further warnings fold away, so that the next panel stays in view.
+NOTE_LETTERS = 60  # in a line of an opened note
+COUNT_WIDTH = 30  # pixels
 
 
 class WHEELCASTER_PT_bake(SidebarPanel):
+    """It always has two rows, since Auto Bake changes them while the user works below."""
+
     bl_label = "Bake"
-    bl_order = 55
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(find_start(context.object) or starts_in(context.scene))
-
-    def draw_header_preset(self, context: Context) -> None:
-        row = self.layout.row(align=True)
-        if start := find_start(context.object):
-            locked = start.wheelcaster.lock_bake
-            row.operator("wheelcaster.bake", text="Selected").selected_only = True
-            row.operator("wheelcaster.clear_bake", text="", icon="X").selected_only = True
-            row.prop(start.wheelcaster, "lock_bake", text="", icon="LOCKED" if locked else "UNLOCKED")
-        row.popover(WHEELCASTER_PT_bake_options.__name__, text="", icon="OPTIONS")
-        row.separator()
+    bl_options = {"HIDE_HEADER"}  # Blender puts such a panel first.
 
     def draw(self, context: Context) -> None:
-        start, status = find_start(context.object), monitor.status(context.view_layer)
-        name = start.name if start else ""
-        _draw_state(context, self.layout, status, name)
+        status, start = monitor.status(context.view_layer), active_rig(context)
+        has_rigs, due = bool(start or starts_in(context.scene)), list(status.stale or status.unbaked)
+        name = start.name if start and start.name in due else next(iter(due), "")
+        column = self.layout.column(align=True)
+        row = column.split(factor=0.42)
+        row.scale_y = 1.2
+        buttons = row.row(align=True)
+        buttons.enabled = has_rigs
+        buttons.operator("wheelcaster.bake", text="Bake All")
+        buttons.popover(WHEELCASTER_PT_bake_options.__name__, text="", icon="OPTIONS")
+        if has_rigs:
+            _draw_state(context, row.row(), status, name)
+        row, notes = column.row(align=True), _notes(context)
         if message := auto_bake.message(context.scene):
-            draw_note(context, self.layout, message, "TIME")
-        # Warnings come before information, and among each those of the active rig come first.
-        notes = sorted(status.notes, key=lambda note: Kind(note.kind).rank)
-        notes.sort(key=lambda note: (not Kind(note.kind).is_warning, note.subject != name))
-        _draw_notes(context, self.layout, notes)
+            row.label(text=_opening(context, message), icon="TIME", translate=False)
+        elif due and due != [start and start.name]:
+            more = f" and {len(due) - 1:,} more" * (len(due) > 1)
+            row.label(text=f"To bake: {name}{more}", translate=False)
+        elif notes:
+            _draw_line(row, notes[0], _opening(context, notes[0].text), _icon(notes[0]))
+        else:
+            row.label(text="No warnings" if has_rigs and not due else "")
+        if notes or message:
+            count = row.row()
+            count.ui_units_x = 2.2
+            count.popover(WHEELCASTER_PT_notes.__name__, text=str(len(notes) + bool(message)))
 
 
-def _draw_state(context: Context, layout: UILayout, status: Status, active: str) -> None:
-    due = list(status.stale or status.unbaked)
-    name = active if active in due else next(iter(due), "")
-    column = layout.column(align=True)
-    row = column.split(factor=0.42)
-    row.scale_y = 1.3
-    row.operator("wheelcaster.bake", text="Bake All", icon="KEYINGSET")
-    state = row.row()
+def _draw_state(context: Context, layout: UILayout, status: Status, due: str) -> None:
     if (share := auto_bake.share(context.scene)) is not None:
-        state.progress(factor=share, text="Baking")
+        layout.progress(factor=share, text="Baking")
     elif status.stale:
-        state.alert = True
-        state.label(text=f"Stale: {status.stale[name]}", icon="FILE_REFRESH")
+        layout.alert = True
+        layout.label(text=f"Stale: {status.stale[due]}", icon="FILE_REFRESH")
     elif due:
-        state.label(text="Not baked", icon="KEYFRAME")
+        layout.label(text="Not baked", icon="KEYFRAME")
     elif monitor.is_checking(context.view_layer):
-        state.label(text="Checking…", icon="TIME")
+        layout.label(text="Checking…", icon="TIME")
     else:
-        state.label(text="Up to date", icon="CHECKMARK")
-    if due and due != [active]:
-        more = f" and {len(due) - 1:,} more" * (len(due) > 1)
-        column.label(text=f"To bake: {name}{more}", translate=False)
+        layout.label(text="Up to date", icon="CHECKMARK")
 
 
-def _draw_notes(context: Context, layout: UILayout, notes: list[StoredNote]) -> None:
-    lines = 0
-    while notes and (not lines or lines + len(wrapped(context, notes[0].text)) <= LINES_IN_VIEW):
-        lines += _draw_note(context, layout, notes.pop(0))
-    if notes:
-        header, body = layout.panel("wheelcaster_warnings", default_closed=True)
-        header.label(text=f"{len(notes)} More Warning{'s' * (len(notes) > 1)}")
-        for note in notes if body else ():
-            _draw_note(context, body, note)
+def _notes(context: Context) -> list[StoredNote]:
+    """Warnings come before information, and among each those of the active rig come first."""
+    name = start.name if (start := active_rig(context)) else ""
+    return sorted(
+        monitor.status(context.view_layer).notes,
+        key=lambda note: (not Kind(note.kind).is_warning, note.subject != name, Kind(note.kind).rank),
+    )
 
 
-def _draw_note(context: Context, layout: UILayout, note: StoredNote) -> int:
-    """Every line of it is a button, since a button has only one line. Returns how many there are."""
-    column, lines = layout.box().column(align=True), wrapped(context, note.text)
-    column.scale_y, icon = 0.75, "ERROR" if Kind(note.kind).is_warning else "INFO"
-    for index, line in enumerate(lines):
-        row, looks = column.row(), {"text": line, "icon": "BLANK1" if index else icon, "translate": False}
-        row.alignment = "LEFT"
-        if not note.subject and note.frame is None:
-            row.label(**looks)
-            continue
-        button = row.operator("wheelcaster.go_to_warning", emboss=False, **looks)
-        button.subject, button.text = note.subject, note.text
-        if note.frame is not None:
-            button.frame = note.frame
-    return len(lines)
+def _icon(note: StoredNote) -> str:
+    return "ERROR" if Kind(note.kind).is_warning else "INFO"
+
+
+def _opening(context: Context, text: str) -> str:
+    first, *rest = wrapped(context, text, COUNT_WIDTH)
+    return first + "…" * bool(rest)
+
+
+def _draw_line(layout: UILayout, note: StoredNote, line: str, icon: str) -> None:
+    """A line of a note, as a button that leads to what the note is about."""
+    row, looks = layout.row(), {"text": line, "icon": icon, "translate": False}
+    if not note.subject and note.frame is None:
+        row.label(**looks)
+        return
+    button = row.operator("wheelcaster.go_to_warning", emboss=False, **looks)
+    button.subject, button.text = note.subject, note.text
+    if note.frame is not None:
+        button.frame = note.frame
+
+
+class WHEELCASTER_PT_notes(Panel):
+    bl_label = "Notes"
+    bl_description = "Read all of the bake's notes in full"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"  # It shows only as a popover.
+    bl_ui_units_x = 20
+
+    def draw(self, context: Context) -> None:
+        for line in textwrap.wrap(auto_bake.message(context.scene) or "", NOTE_LETTERS):
+            self.layout.label(text=line, translate=False)
+        for note in _notes(context):
+            column = self.layout.box().column(align=True)
+            column.scale_y = 0.8
+            for index, line in enumerate(textwrap.wrap(note.text, NOTE_LETTERS)):
+                row = column.row()
+                row.alignment = "LEFT"
+                _draw_line(row, note, line, "BLANK1" if index else _icon(note))
 
 
 class WHEELCASTER_PT_bake_options(Panel):
@@ -103,6 +123,11 @@ class WHEELCASTER_PT_bake_options(Panel):
 
     def draw(self, context: Context) -> None:
         layout = split_layout(self.layout)
+        if start := active_rig(context):
+            row = layout.row(align=True)
+            row.operator("wheelcaster.bake", text="Bake Selected").selected_only = True
+            row.operator("wheelcaster.clear_bake").selected_only = True
+            layout.prop(start.wheelcaster, "lock_bake")
         draw_group(layout, context.scene.wheelcaster, "auto_bake", "keys_per_frame", "pre_roll")
         layout.use_property_decorate = True
         layout.prop(context.scene.wheelcaster, "time_scale")
@@ -111,4 +136,4 @@ class WHEELCASTER_PT_bake_options(Panel):
             layout.label(text=f"This is frame {frame:.1f} of the action", icon="TIME")
 
 
-CLASSES = (WHEELCASTER_PT_bake, WHEELCASTER_PT_bake_options)
+CLASSES = (WHEELCASTER_PT_bake, WHEELCASTER_PT_notes, WHEELCASTER_PT_bake_options)

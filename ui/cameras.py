@@ -4,6 +4,7 @@ from bpy.types import Context, Object, UILayout
 
 from ..scene.baking.extras.cameras.filming import kept_text, lost_text
 from ..scene.baking.extras.cameras.reframing import Reframer
+from ..scene.paths.owners import active_rig
 from ..scene.rig.cameras import CameraKeys, cameras_among, filmed_by, is_detached, rig_in_view
 from ..scene.settings.cameras import watchers
 from . import SidebarPanel, draw_note, split_layout
@@ -33,11 +34,11 @@ class _CamerasPanel(SidebarPanel):
 
 
 class WHEELCASTER_PT_cameras(_CamerasPanel):
-    bl_order = 62
+    bl_order = 55
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(rig_in_view(context.object)) and context.object.type != "CAMERA"
+        return bool(active_rig(context)) and context.object.type != "CAMERA"
 
 
 class WHEELCASTER_PT_active_camera(_CamerasPanel):

@@ -4,11 +4,13 @@ import bpy
 from bpy.types import Context, Menu, Object
 
 from ..scene.rig.cameras import is_placed_by_keys
+from ..scene.rig.rigs import find_start
 from . import RigPanel, draw_group
+from .fields import draw_field
 
 _SWITCHES = {
-    "VEHICLE": ("channels", "lights", "tyre_squash", "smoke", "skid_marks", "chase_camera"),
-    "CHARACTER": ("eye_camera", "chase_camera", "channels"),
+    "VEHICLE": ("lights", "tyre_squash", "smoke", "skid_marks", "chase_camera"),
+    "CHARACTER": ("eye_camera", "chase_camera"),
 }
 
 
@@ -24,9 +26,7 @@ class WHEELCASTER_PT_delivery(RigPanel):
         row.operator("wheelcaster.export_telemetry", text="Telemetry...", icon="SPREADSHEET")
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for name in _SWITCHES[start.wheelcaster.role]:
-            cell = grid.row()
-            cell.active = settings.has_channels or name != "lights"
-            cell.prop(settings, name)
+            draw_field(grid, settings, name)
 
 
 class WHEELCASTER_PT_extras(RigPanel):
@@ -38,7 +38,7 @@ class WHEELCASTER_PT_extras(RigPanel):
         layout, settings = self.layout, start.wheelcaster.delivery
         layout.use_property_split = False  # The switches' names need the whole width.
         is_vehicle = start.wheelcaster.role == "VEHICLE"
-        draw_group(layout, settings, *["onboard_camera"] * is_vehicle, "collider")
+        draw_group(layout, settings, "channels", *["onboard_camera"] * is_vehicle, "collider")
         layout.use_property_split = True
         layout.prop(settings, "chase_distance", text="Chase Distance")
         layout.prop(settings, "chase_height", text="Chase Height")
@@ -54,8 +54,7 @@ class WHEELCASTER_PT_lights(RigPanel):
 
     def draw_rig(self, context: Context, start: Object) -> None:
         layout, obj, delivery = self.layout, context.object, start.wheelcaster.delivery
-        if not (delivery.has_channels and delivery.lights):
-            layout.label(text="Turn on Channels and Lights", icon="INFO")
+        draw_field(layout, delivery, "lights")
         keyable = layout.column()
         keyable.use_property_decorate = True
         for name in ("headlights", "indicator"):
@@ -64,7 +63,7 @@ class WHEELCASTER_PT_lights(RigPanel):
         layout.label(text="Add Lamp, by a click on the model:")
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         grid.operator_enum("wheelcaster.add_lamp", "kind")
-        if obj.wheelcaster.role == "NONE":
+        if obj.wheelcaster.role == "NONE" and find_start(obj):
             column = layout.column(align=True)
             column.label(text="Lamps on the active object:")
             column.prop(obj.wheelcaster, "lamp", text="All of It")
@@ -91,7 +90,7 @@ class WHEELCASTER_PT_offsets(RigPanel):
 
     def draw_rig(self, context: Context, start: Object) -> None:
         """Offsets are the delta transform of the nearest baked object, which a bake never keys."""
-        obj = context.object
+        obj = context.object if find_start(context.object) else start
         while obj != start and not is_placed_by_keys(obj):
             obj = obj.parent
         if obj == start:

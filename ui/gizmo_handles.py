@@ -11,7 +11,7 @@ from mathutils import Matrix, Vector
 from ..scene.blender.units import angle_text
 from ..scene.errors import SceneError
 from ..scene.paths.owners import directed_rig, mark_number
-from ..scene.rig.rigs import Rig
+from ..scene.rig.rigs import Rig, find_start
 from ..scene.rig.towing import is_trailer
 from ..scene.scenery.probes import aim_of, length_text, size_of
 from .overlay.trajectory import preview
@@ -107,13 +107,12 @@ def _caster(obj: Object) -> list[Handle]:
     return [
         _slider(settings, "radius", frame, Vector(), up),
         *(_slider(settings, "width", frame, Vector(), side / 2) for side in (X, -X)),
+        *(() if find_start(obj) else _aim(obj)),
     ]
 
 
 def _probe(obj: Object) -> list[Handle]:
     settings = obj.wheelcaster.probe
-    location, rotation, _ = obj.matrix_world.decompose()
-    frame, aim = Matrix.LocRotScale(location, rotation, Vector.Fill(3, size_of(obj))), Vector(aim_of(obj))
     sizes: dict[str, list[tuple[str, Vector, int | None]]] = {
         "RAY": [],
         "SPHERE": [("radius", X, None)],
@@ -121,10 +120,20 @@ def _probe(obj: Object) -> list[Handle]:
         "CYLINDER": [("radius", Z, None), ("width", X / 2, None)],
         "BOX": [("size", axis / 2, index) for index, axis in enumerate((X, Y, Z))],
     }
-    handles = [
-        _slider(settings, name, frame, Vector(), pace, index=index)
+    return [
+        _slider(settings, name, _even_frame(obj), Vector(), pace, index=index)
         for name, pace, index in sizes[settings.shape]
-    ]
+    ] + _aim(obj)
+
+
+def _even_frame(obj: Object) -> Matrix:
+    location, rotation, _ = obj.matrix_world.decompose()
+    return Matrix.LocRotScale(location, rotation, Vector.Fill(3, size_of(obj)))
+
+
+def _aim(obj: Object) -> list[Handle]:
+    """The distance and the direction of a cast."""
+    settings, frame, aim = obj.wheelcaster.probe, _even_frame(obj), Vector(aim_of(obj))
     reach = _slider(settings, "distance", frame, Vector(), aim, "travel")._replace(standoff=STANDOFF)
     direction = settings.direction.copy()
 
@@ -136,7 +145,7 @@ def _probe(obj: Object) -> list[Handle]:
     def describe() -> str:
         return "Direction: {:.3f}, {:.3f}, {:.3f}".format(*settings.direction)
 
-    return [*handles, reach, Handle("Aim Probe", reach.position, None, "contact", turn, describe)]
+    return [reach, Handle("Aim Probe", reach.position, None, "contact", turn, describe)]
 
 
 def _body(body: Object) -> list[Handle]:

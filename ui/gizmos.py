@@ -1,4 +1,4 @@
-"""Handles in the viewport for the active caster, probe, character, vehicle or mark."""
+"""Handles in the viewport for the active caster, probe, character, vehicle's body or mark."""
 
 from itertools import pairwise
 from math import cos, pi, sin
@@ -103,7 +103,7 @@ class WHEELCASTER_GGT_handles(bpy.types.GizmoGroup):
             context.mode == "OBJECT"
             and context.space_data.show_gizmo_context
             and obj
-            and (obj.wheelcaster.role != "NONE" or drift_handles(context.scene, obj))
+            and (obj.wheelcaster.role not in ("NONE", "VEHICLE") or drift_handles(context.scene, obj))
             and obj.is_editable
             and obj.select_get()
             and obj.visible_get()

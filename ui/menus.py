@@ -3,8 +3,7 @@
 import bpy
 from bpy.types import Context, Menu
 
-from ..physics.vehicle.presets.stock import TWO_WHEELERS
-from ..scene.rig.rigs import find_start
+from ..scene.paths.owners import active_rig
 from ..scene.settings.vehicle import TRAILER_ITEMS
 
 
@@ -12,27 +11,26 @@ class WHEELCASTER_MT_add(Menu):
     bl_label = "Wheelcaster"
 
     def draw(self, context: Context) -> None:
-        layout = self.layout
-        layout.operator("wheelcaster.add_vehicle", text="Vehicle", icon="AUTO").preset = "sedan"
-        for preset in TWO_WHEELERS:
-            layout.operator("wheelcaster.add_vehicle", text=preset.title(), icon="PHYSICS").preset = preset
-        layout.operator("wheelcaster.add_vehicle", text="Semi Truck", icon="AUTO").preset = "semi_truck"
-        asking = layout.column()
-        asking.operator_context = "INVOKE_DEFAULT"
-        asking.operator("wheelcaster.add_from_data_sheet", text="Vehicle from Data Sheet...", icon="TEXT")
+        self.layout.operator_context = "INVOKE_REGION_WIN"
+        columns = self.layout.row()
+        layout = columns.column()
+        layout.operator_menu_enum("wheelcaster.add_vehicle", "preset", text="Vehicle", icon="AUTO")
+        layout.operator("wheelcaster.add_walker", text="Person", icon="ARMATURE_DATA")
+        layout.operator("wheelcaster.add_wheel", text="Wheel Caster", icon="MESH_CYLINDER")
+        layout.operator_menu_enum("wheelcaster.add_camera", "kind", text="Camera", icon="VIEW_CAMERA")
+        layout.separator()
         # With a vehicle active, a trailer is hitched to it. Otherwise it stands at the cursor.
-        start = find_start(context.object)
+        start = active_rig(context)
         adds = "add_trailer" if start and start.wheelcaster.role == "VEHICLE" else "add_vehicle"
         for preset, label, *_ in TRAILER_ITEMS:
             layout.operator(f"wheelcaster.{adds}", text=label, icon="LINKED").preset = preset
-        layout.operator("wheelcaster.add_character", text="Character", icon="ARMATURE_DATA")
-        layout.operator("wheelcaster.add_walker", text="Walker", icon="ARMATURE_DATA")
-        layout.operator_menu_enum("wheelcaster.add_camera", "kind", text="Camera", icon="VIEW_CAMERA")
-        layout.operator("wheelcaster.add_wheel", text="Wheel Caster", icon="MESH_CYLINDER")
+        layout.operator("wheelcaster.add_from_data_sheet", text="Vehicle from Data Sheet...", icon="TEXT")
         layout.separator()
-        by_pointer = layout.column()
-        by_pointer.operator_context = "INVOKE_REGION_WIN"
-        by_pointer.operator("wheelcaster.draw_lane", text="Lane", icon="GREASEPENCIL")
+        layout.operator("wheelcaster.add_proving_ground", text="Proving Ground", icon="MESH_GRID")
+        layout.operator("wheelcaster.add_probe", text="Probe", icon="EMPTY_SINGLE_ARROW")
+        layout = columns.column()
+        layout.operator("wheelcaster.add_street", text="Street", icon="HOME")
+        layout.operator("wheelcaster.draw_lane", text="Lane", icon="GREASEPENCIL")
         layout.operator("wheelcaster.make_roads", text="Roads from Selected", icon="GRID")
         layout.operator("wheelcaster.add_traffic", text="Traffic", icon="COMMUNITY")
         layout.operator("wheelcaster.park_cars", text="Parked Cars", icon="AUTO")
@@ -43,10 +41,6 @@ class WHEELCASTER_MT_add(Menu):
         layout.operator("wheelcaster.add_crowd", text="Crowd", icon="COMMUNITY")
         layout.operator("wheelcaster.add_crossing", text="Crossing", icon="ALIGN_JUSTIFY")
         layout.operator("wheelcaster.add_door", text="Door", icon="EMPTY_SINGLE_ARROW")
-        layout.separator()
-        layout.operator("wheelcaster.add_street", text="Street", icon="HOME")
-        layout.operator("wheelcaster.add_proving_ground", text="Proving Ground", icon="MESH_GRID")
-        layout.operator("wheelcaster.add_probe", text="Probe", icon="EMPTY_SINGLE_ARROW")
 
 
 def _draw_in_add_menu(menu: Menu, _context: Context) -> None:

@@ -5,70 +5,68 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, UILayout
 
-from ..scene.paths.owners import directed_rig
+from ..scene.paths.owners import active_rig
 from ..scene.rig import towing
 from ..scene.rig.crowd import is_in_crowd
 from ..scene.rig.rigs import find_start
 from ..scene.rig.traffic import STREET_ROLES, is_road, is_traffic, may_be_road
-from . import RigPanel, SidebarPanel, draw_group, paths, rigging, split_layout, traffic, trailers
-from .panels_character import draw_route
+from . import RigPanel, SidebarPanel, casts, draw_group, paths, rigging, split_layout, traffic, trailers
+from .fields import draw_field
 
 
 class WHEELCASTER_PT_main(SidebarPanel):
-    """Its title is "Rig" or "Add or Rig". It always shows, since Blender puts a panel that it has not drawn
+    """Its title follows the active object. It always shows, since Blender puts a panel that it has not drawn
     before above all those that are hidden at the time, and keeps that order.
     """
 
     bl_label = ""
-    bl_order = 0
+    bl_order = 1
 
     def draw_header(self, context: Context) -> None:
-        self.layout.label(text="Rig" if directed_rig(context.scene, context.object) else "Add or Rig")
+        role = context.object and context.object.wheelcaster.role
+        self.layout.label(text="Rig" if active_rig(context) else casts.TITLES.get(role, "Add or Rig"))
 
     def draw_header_preset(self, context: Context) -> None:
-        if not directed_rig(context.scene, context.object):
-            return
         row = self.layout.row(align=True)
-        for part in ("START", "BODY"):
+        for part in ("START", "BODY") if active_rig(context) else ():
             row.operator("wheelcaster.select_part", text=part.title()).part = part
         row.separator()
-        if find_start(context.object):
-            row.operator("wheelcaster.duplicate_rig", text="", icon="DUPLICATE")
-            row.operator("wheelcaster.remove_rig", text="", icon="TRASH")
-            row.separator()
+        row.menu("WHEELCASTER_MT_add", text="Add")
+        row.separator()
 
     def draw(self, context: Context) -> None:
-        if start := directed_rig(context.scene, context.object):
+        if start := active_rig(context):
             _draw_rig(split_layout(self.layout), context, start)
+        elif context.object and context.object.wheelcaster.role in casts.TITLES:
+            casts.draw_cast(split_layout(self.layout), context)
         else:
             _draw_adding(self.layout, context)
 
 
 def _draw_adding(layout: UILayout, context: Context) -> None:
-    column = layout.column(align=True)
-    column.operator_menu_enum("wheelcaster.add_vehicle", "preset", icon="AUTO")
-    row = column.row(align=True)
-    row.operator("wheelcaster.add_character", icon="ARMATURE_DATA")
-    row.operator("wheelcaster.add_walker", icon="ARMATURE_DATA")
-    row = column.row(align=True)
-    row.operator("wheelcaster.add_street", icon="HOME")
-    row.operator("wheelcaster.draw_lane", icon="GREASEPENCIL")
-    row = column.row(align=True)
-    row.operator("wheelcaster.add_crowd", icon="COMMUNITY")
-    row.operator("wheelcaster.add_proving_ground", text="Proving Ground", icon="MESH_GRID")
+    grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    grid.operator_menu_enum("wheelcaster.add_vehicle", "preset", icon="AUTO")
+    grid.operator("wheelcaster.add_walker", icon="ARMATURE_DATA")
+    grid.operator("wheelcaster.add_street", icon="HOME")
+    grid.operator("wheelcaster.draw_lane", icon="GREASEPENCIL")
+    grid.operator("wheelcaster.add_traffic", icon="AUTO")
+    grid.operator("wheelcaster.add_crowd", icon="COMMUNITY")
     rigging.draw_model(layout, context)
     layout.operator("wheelcaster.walk_from_here", icon="VIEW_CAMERA")
 
 
 def _draw_rig(layout: UILayout, context: Context, start: Object) -> None:
     column, vehicle = layout.column(align=True), start.wheelcaster.role == "VEHICLE"
-    row = column.split(factor=0.7)
+    row = column.split(factor=0.55)
     row.label(text=start.name, icon="AUTO" if vehicle else "ARMATURE_DATA", translate=False)
-    if find_start(context.object) and not is_traffic(start):
+    row = row.row(align=True)
+    if not is_traffic(start):
         row.operator("wheelcaster.place_rig")
-        if vehicle:
-            column.separator(factor=0.5)
-            rigging.draw_choices(column, context, start)
+    row.operator("wheelcaster.duplicate_rig", text="", icon="DUPLICATE")
+    row.operator("wheelcaster.remove_rig", text="", icon="TRASH")
+    if vehicle and not is_traffic(start):
+        column.separator(factor=0.5)
+        rigging.draw_choices(column, context, start)
 
 
 class WHEELCASTER_PT_move(SidebarPanel):
@@ -79,11 +77,11 @@ class WHEELCASTER_PT_move(SidebarPanel):
     def poll(cls, context: Context) -> bool:
         obj = context.object
         of_street = obj and (may_be_road(obj) or is_road(obj) or obj.wheelcaster.role in STREET_ROLES)
-        return bool(of_street) or directed_rig(context.scene, obj) is not None
+        return bool(of_street) or active_rig(context) is not None
 
     def draw(self, context: Context) -> None:
         layout, obj = split_layout(self.layout), context.object
-        start = directed_rig(context.scene, obj)
+        start = active_rig(context)
         if start is None:
             traffic.draw_road(layout, context, obj)
         elif is_traffic(start):
@@ -93,17 +91,13 @@ class WHEELCASTER_PT_move(SidebarPanel):
         elif towing.is_trailer(start) or towing.tractor_of(start):
             trailers.draw_tractor(layout, start)
         else:
-            if find_start(obj):
-                _draw_drive(layout, context, start)
-            if find_start(obj) and start.wheelcaster.role == "CHARACTER":
-                draw_route(layout, context)
-            paths.draw_path(layout, start)
-            layout.prop(start.wheelcaster, "time_offset")
+            _draw_drive(layout, context, start)
+            paths.draw_path(layout, context, start)
 
 
 def _draw_drive(layout: UILayout, context: Context, start: Object) -> None:
     row, frame = layout.row(align=True), context.scene.frame_current
-    row.scale_y = 1.3
+    row.scale_y = 1.2
     row.operator(
         "wheelcaster.drive", text="Drive" if start.wheelcaster.role == "VEHICLE" else "Walk", icon="PLAY"
     )
@@ -142,7 +136,7 @@ class WHEELCASTER_PT_controls(RigPanel):
             column = layout.column(align=True)
             for name in ("throttle", "brake", "steer", "handbrake"):
                 column.prop(settings, name, slider=True)
-            layout.prop(settings, "start_speed", text="Start (m/s)")
+            draw_field(layout, settings, "start_speed")
             layout.prop(settings, "reset")
         else:
             layout.prop(settings, "move")
@@ -151,9 +145,11 @@ class WHEELCASTER_PT_controls(RigPanel):
             layout.prop(settings, "teleport_to", text="To")
 
 
-class WHEELCASTER_PT_role(SidebarPanel):
-    bl_label = "Role"
-    bl_order = 80
+class WHEELCASTER_PT_role(bpy.types.Panel):
+    bl_label = "Wheelcaster"
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_context = "object"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod

@@ -6,18 +6,9 @@ from ..physics.gait.anatomy import PICKS
 from ..scene.errors import SceneError
 from ..scene.figure.clips import KINDS
 from ..scene.figure.reading import armature_of
-from ..scene.paths.owners import directed_rig
+from ..scene.paths.owners import active_rig
 from ..scene.rig.rigs import Rig, find_start
-from . import RigPanel, SidebarPanel, draw_group, split_layout
-from .overlay import reach
-
-
-def draw_route(layout: UILayout, context: Context) -> None:
-    row = layout.row(align=True)
-    row.operator("wheelcaster.route_to", icon="TRACKER")
-    row.operator("wheelcaster.map_reach", icon="MESH_GRID")
-    if reach.sketch_for(context.scene):
-        row.operator("wheelcaster.hide_reach", text="", icon="X")
+from . import RigPanel, SidebarPanel, casts, draw_group, split_layout
 
 
 class WHEELCASTER_PT_character(RigPanel):
@@ -126,7 +117,8 @@ class WHEELCASTER_PT_visitor(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return directed_rig(context.scene, context.object) is None
+        is_cast = context.object and context.object.wheelcaster.role in casts.TITLES
+        return not (is_cast or active_rig(context))
 
     def draw(self, context: Context) -> None:
         layout, visitor = split_layout(self.layout), context.scene.wheelcaster.visitor

@@ -8,7 +8,7 @@ from bl_ui.utils import PresetPanel
 from bpy.types import Context, Object, UILayout
 
 from ..scene.blender.units import number_text
-from ..scene.paths.owners import directed_rig
+from ..scene.paths.owners import active_rig
 from ..scene.rig.rigs import descendants, find_role, find_start
 from ..scene.rig.traffic import is_traffic
 from ..scene.settings.vehicle import PRESET_FOLDER
@@ -56,10 +56,6 @@ class WHEELCASTER_PT_performance(RigPanel):
     bl_parent_id = "WHEELCASTER_PT_move"
     bl_options = {"DEFAULT_CLOSED"}
     roles = ("VEHICLE",)
-
-    @classmethod
-    def start_of(cls, context: Context) -> Object | None:
-        return directed_rig(context.scene, context.object)
 
     def draw_rig(self, _context: Context, start: Object) -> None:
         self.layout.use_property_decorate = True
@@ -136,7 +132,7 @@ class WHEELCASTER_PT_two_wheeler(TuningPanel):
         """A tricycle may have a fork too."""
         if not super().poll(context):
             return False
-        start = find_start(context.object)
+        start = active_rig(context)
         assert start
         wheels = [part for part in descendants(start) if part.wheelcaster.role == "WHEEL"]
         return bool(start.wheelcaster.fork) or len(wheels) in (2, 3)
@@ -156,42 +152,28 @@ class WHEELCASTER_PT_aids(TuningPanel):
     groups = (("abs", "traction_control", "stability_control", "steering_assist", "burnout"),)
 
 
-class WheelPanel(SidebarPanel):
+class WHEELCASTER_PT_wheel(SidebarPanel):
     bl_label = "Wheel"
-
-    def draw(self, context: Context) -> None:
-        layout, caster = self.layout, find_role(context.object, "WHEEL")
-        assert caster
-        split_layout(layout)
-        settings = caster.wheelcaster
-        draw_group(layout, settings, "radius", "width", "resolution")
-        if find_start(caster) is None:
-            layout.label(text="Parent it to a vehicle's body", icon="INFO")
-            return
-        draw_group(layout, settings.wheel, "steered", *["steer_share"] * (settings.wheel.steered == "ON"))
-        draw_group(layout, settings.wheel, "driven", "handbrake")
-        if settings.rest.held:
-            draw_group(layout, settings.rest, "location")
-
-
-class WHEELCASTER_PT_wheel(WheelPanel):
     bl_parent_id = "WHEELCASTER_PT_main"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 9
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return find_role(context.object, "WHEEL") is not None
+        return bool(find_start(find_role(context.object, "WHEEL")))
 
-
-class WHEELCASTER_PT_lone_wheel(WheelPanel):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(find_role(context.object, "WHEEL") and not find_start(context.object))
+    def draw(self, context: Context) -> None:
+        layout, caster = split_layout(self.layout), find_role(context.object, "WHEEL")
+        assert caster
+        settings = caster.wheelcaster
+        draw_group(layout, settings, "radius", "width", "resolution")
+        draw_group(layout, settings.wheel, "steered", *["steer_share"] * (settings.wheel.steered == "ON"))
+        draw_group(layout, settings.wheel, "driven", "handbrake")
+        if settings.rest.held:
+            draw_group(layout, settings.rest, "location")
 
 
 CLASSES = (
-    WHEELCASTER_PT_lone_wheel,
     WHEELCASTER_PT_wheel,
     WHEELCASTER_PT_presets,
     WHEELCASTER_PT_vehicle,

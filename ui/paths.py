@@ -7,49 +7,42 @@ from bpy.props import IntProperty
 from bpy.types import Context, Object, UILayout, WindowManager
 
 from ..scene.blender.evaluation import unless_deleted
-from ..scene.paths.owners import directed_rig, mark_number
-from ..scene.rig.rigs import find_start
-from . import SidebarPanel, draw_group, split_layout
+from ..scene.blender.units import speed_text, speed_unit
+from ..scene.paths.owners import active_rig, directed_rig, mark_number
+from ..scene.rig.towing import is_trailer
+from ..scene.rig.traffic import is_background
+from . import RigPanel, draw_group
+from .fields import draw_field
+from .overlay import reach
 from .overlay.trajectory import preview
 
 
-def draw_path(layout: UILayout, start: Object) -> None:
+def draw_path(layout: UILayout, context: Context, start: Object) -> None:
+    """It has the same rows with a path, with a target and with neither."""
     settings, column = start.wheelcaster, layout.column(align=True)
-    row = column.row(align=True)
-    row.use_property_split = False
-    if unless_deleted(settings.follow.target):
-        own = ("guided", "use_heading") if settings.role == "VEHICLE" else ()
-        draw_group(column, settings.follow, "target", *own)
-        return
-    if not unless_deleted(settings.path):
-        row.operator("wheelcaster.draw_path", icon="GREASEPENCIL")
-        row.operator("wheelcaster.add_path", icon="CURVE_BEZCURVE")
-        if settings.role == "VEHICLE":
-            row.operator("wheelcaster.route_to", text="", icon="TRACKER")
-        column.prop(settings, "path")
-        column.prop(settings.follow, "target")
-        return
-    row.prop(settings, "path", text="")
-    row.operator("wheelcaster.draw_path", text="", icon="GREASEPENCIL")
-    if settings.role == "VEHICLE":
-        row.operator("wheelcaster.route_to", text="", icon="TRACKER")
-    row.operator("wheelcaster.add_mark", icon="ADD")
+    has_target = bool(unless_deleted(settings.follow.target))
+    tools = column.row(align=True)
+    tools.active = not has_target
+    for tool in ("draw_path", "route_to", "add_mark"):
+        tools.operator(f"wheelcaster.{tool}")
     column.separator(factor=0.5)
-    column.use_property_decorate = True
-    column.prop(settings, "target_speed", text="Speed (m/s)")
+    if has_target:
+        column.prop(settings.follow, "target")
+    else:
+        row = column.row(align=True)
+        row.prop(settings, "path")
+        row.operator("wheelcaster.add_path", text="", icon="ADD")
+    speed = column.column()
+    speed.active = not has_target
+    draw_field(speed, settings, "target_speed")
+    row = column.row(align=True)
     if settings.role == "VEHICLE":
-        column.prop(settings.follow, "guided")
-
-
-class PathSubPanel(SidebarPanel):
-    bl_parent_id = "WHEELCASTER_PT_move"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        start = directed_rig(context.scene, context.object)
-        return bool(
-            start and any(map(unless_deleted, (start.wheelcaster.path, start.wheelcaster.follow.target)))
-        )
+        row.use_property_decorate = True
+        row.prop(settings.follow, "guided")
+    else:
+        row.operator("wheelcaster.map_reach", icon="MESH_GRID")
+        if reach.sketch_for(context.scene):
+            row.operator("wheelcaster.hide_reach", text="", icon="X")
 
 
 class WHEELCASTER_UL_marks(bpy.types.UIList):
@@ -65,76 +58,63 @@ class WHEELCASTER_UL_marks(bpy.types.UIList):
         index: int = 0,
     ) -> None:
         obj, views = unless_deleted(mark.object), preview.marks_of(follow.id_data.name)
-        split = layout.split(factor=0.32)
-        split.label(text=obj.name if obj else "No object", icon="NONE" if obj else "ERROR", translate=False)
+        split = layout.split(factor=0.27)
+        name = obj.name.removeprefix(f"{follow.id_data.name} ") if obj else "No object"
+        split.label(text=name, icon="NONE" if obj else "ERROR", translate=False)
         visit = views[index].visit if index < len(views) else None
         is_plain = mark.use_frame and not (mark.relative_to or follow.id_data.wheelcaster.time_offset)
         frame = mark.frame if is_plain else visit and visit.frame
         speed = abs(mark.speed) if mark.use_speed else visit and visit.speed
-        row = split.split(factor=0.25)
+        cells = split.split(factor=0.25)
+        first, rest = cells.row(), cells.split(factor=0.58)
         # What the user has set is bright, and what follows from that is dim.
-        for value, form, is_set in (
-            (frame, "{:.0f}", mark.use_frame),
-            (speed, "{:.0f} m/s", mark.use_speed or mark.hold or mark.reverse),
-            (visit and visit.demand, "{:.1f} g", True),
+        for cell, value, text, is_set in (
+            (first, frame, "{:.0f}".format, mark.use_frame),
+            (rest.row(), speed, speed_text, mark.use_speed or mark.hold or mark.reverse),
+            (rest.row(), visit and visit.demand, "{:.1f} g".format, True),
         ):
-            cell = row.row()
             cell.active = bool(is_set)
-            cell.label(text="" if value is None else form.format(value))
+            cell.label(text="" if value is None else text(value))
 
 
-class MarksPanel(PathSubPanel):
-    """It is open while a mark or the path is active, since the rig's other panels are away then."""
-
+class WHEELCASTER_PT_marks(RigPanel):
     bl_label = "Marks"
-    bl_options: set[str] = set()
+    bl_parent_id = "WHEELCASTER_PT_move"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        start = directed_rig(context.scene, context.object)
-        is_closed = "DEFAULT_CLOSED" in cls.bl_options
-        return bool(start and start.wheelcaster.follow.marks) and is_closed == bool(
-            find_start(context.object)
+        return bool((start := active_rig(context)) and start.wheelcaster.follow.marks)
+
+    def draw_header_preset(self, _context: Context) -> None:
+        row = self.layout.row(align=True)
+        row.operator("wheelcaster.move_mark", text="", icon="TRIA_UP").direction = "UP"
+        row.operator("wheelcaster.move_mark", text="", icon="TRIA_DOWN").direction = "DOWN"
+        row.operator("wheelcaster.remove_mark", text="", icon="REMOVE")
+        row.separator()
+
+    def draw_rig(self, context: Context, start: Object) -> None:
+        layout, follow, manager = self.layout, start.wheelcaster.follow, context.window_manager
+        layout.template_list(
+            "WHEELCASTER_UL_marks", "", follow, "marks", manager, "wheelcaster_mark", rows=3, maxrows=3
         )
-
-    def draw(self, context: Context) -> None:
-        layout, start = self.layout, directed_rig(context.scene, context.object)
-        assert start
-        follow = start.wheelcaster.follow
-        row = layout.row()
-        manager = context.window_manager
-        row.template_list("WHEELCASTER_UL_marks", "", follow, "marks", manager, "wheelcaster_mark", rows=3)
-        buttons = row.column(align=True)
-        buttons.operator("wheelcaster.remove_mark", text="", icon="REMOVE")
-        buttons.separator()
-        buttons.operator("wheelcaster.move_mark", text="", icon="TRIA_UP").direction = "UP"
-        buttons.operator("wheelcaster.move_mark", text="", icon="TRIA_DOWN").direction = "DOWN"
         if (number := mark_number(start, context.object)) is not None:
-            _draw_mark(split_layout(layout.column()), start, follow.marks[number])
-
-
-class WHEELCASTER_PT_marks(MarksPanel):
-    pass
-
-
-class WHEELCASTER_PT_marks_of_rig(MarksPanel):
-    bl_options = {"DEFAULT_CLOSED"}
+            _draw_mark(layout.column(), start, follow.marks[number])
 
 
 def _draw_mark(layout: UILayout, start: Object, mark: Any) -> None:
-    for name, heading in (("frame", "Frame"), ("speed", "Speed (m/s)")):
+    for name, heading in (("frame", "Frame"), ("speed", f"Speed ({speed_unit()[0]})")):
         row = layout.row(heading=heading)
         row.prop(mark, f"use_{name}", text="")
         value = row.row()
         value.active = getattr(mark, f"use_{name}")
-        value.prop(mark, name, text="")
+        draw_field(value, mark, name, text="")
     own = ("drift", "reverse", "land", "kick") if start.wheelcaster.role == "VEHICLE" else ("jump", "look_at")
-    draw_group(layout, mark, "relative_to", "hold", "offset", *own)
+    draw_group(layout, mark, own[0], "hold", "offset", *own[1:], "relative_to")
     layout.prop(mark, "object")
 
 
 def _shown_mark(_manager: WindowManager) -> int:
-    start = directed_rig(bpy.context.scene, bpy.context.object)
+    start = active_rig(bpy.context)
     return (start and mark_number(start, bpy.context.object)) or 0
 
 
@@ -162,19 +142,24 @@ def unregister() -> None:
     del WindowManager.wheelcaster_mark
 
 
-class WHEELCASTER_PT_following(PathSubPanel):
+class WHEELCASTER_PT_following(RigPanel):
     bl_label = "Following"
+    bl_parent_id = "WHEELCASTER_PT_move"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw(self, context: Context) -> None:
-        layout, start = split_layout(self.layout), directed_rig(context.scene, context.object)
-        assert start
-        follow = start.wheelcaster.follow
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool((start := active_rig(context)) and not (is_background(start) or is_trailer(start)))
+
+    def draw_rig(self, _context: Context, start: Object) -> None:
+        layout, follow = self.layout, start.wheelcaster.follow
         has_target = bool(unless_deleted(follow.target))
-        layout.prop(follow, "smoothing")
+        layout.prop(start.wheelcaster, "time_offset")
+        draw_group(layout, follow, "target", "smoothing")
         if start.wheelcaster.role == "VEHICLE":
-            if not has_target:
-                layout.prop(start.wheelcaster, "start_speed", text="Start (m/s)")
+            draw_field(
+                layout, *((follow, "use_heading") if has_target else (start.wheelcaster, "start_speed"))
+            )
             layout.prop(follow, "anchor")
             row = layout.row(heading="Slow for Bends")
             row.active = not follow.guided
@@ -183,10 +168,10 @@ class WHEELCASTER_PT_following(PathSubPanel):
             share.active = follow.slow_for_bends
             share.prop(follow, "cornering", text="")
             draw_group(layout, follow, "release_on_hit", "after_hit")
-        draw_group(layout, follow, "preview", *(() if has_target else ("target", "arrive")))
+        draw_group(layout, follow, "preview", *["arrive"] * (not has_target))
         if follow.arrive and not has_target:
             place = () if unless_deleted(follow.arrive_object) else ("arrive_at",)
             draw_group(layout, follow, "arrive_frame", *place, "arrive_object", "arrive_laps")
 
 
-CLASSES = (WHEELCASTER_UL_marks, WHEELCASTER_PT_marks, WHEELCASTER_PT_marks_of_rig, WHEELCASTER_PT_following)
+CLASSES = (WHEELCASTER_UL_marks, WHEELCASTER_PT_marks, WHEELCASTER_PT_following)

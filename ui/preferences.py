@@ -96,6 +96,9 @@ def _properties() -> dict[str, Any]:
             default="QWERTY",
             update=_layout_chosen,
         ),
+        "si_speeds": BoolProperty(
+            name="Speeds in m/s", description="Show speeds in m/s, in place of km/h or mph", default=False
+        ),
         "mouse_sensitivity": FloatProperty(
             name="Look Sensitivity",
             description="How far the view turns as the mouse or a gamepad's right stick moves",
@@ -149,6 +152,7 @@ class Preferences(bpy.types.AddonPreferences):
     def draw(self, _context: Context) -> None:
         layout = self.layout
         layout.use_property_split = True
+        layout.prop(self, "si_speeds")
         layout.prop(self, "mouse_sensitivity")
         layout.prop(self, "invert_mouse")
         layout.label(text="Gamepad")

@@ -5,7 +5,7 @@ from bpy.types import Context, Menu, Object, UILayout
 from ..scene.autorig import find_rig, life_share
 from ..scene.autorig.detect.kinds import family_of
 from ..scene.autorig.report import facing, off_life_size
-from ..scene.rig.rigs import find_start
+from ..scene.paths.owners import active_rig
 from ..scene.settings.vehicle import PRESET_ITEMS
 
 PRESET_LABELS = {preset: label for preset, label, *_ in PRESET_ITEMS}
@@ -15,8 +15,6 @@ def draw_model(layout: UILayout, context: Context) -> None:
     if find_rig(context.object):
         layout.label(text="This has lost its rig", icon="ERROR")
         layout.operator("wheelcaster.remove_rig", icon="TRASH")
-    if not context.selected_objects:
-        layout.label(text="Select a model to rig it", icon="INFO")
     column = layout.column(align=True)
     column.enabled = bool(context.selected_objects) or context.mode == "EDIT_MESH"
     large = column.row(align=True)
@@ -25,8 +23,11 @@ def draw_model(layout: UILayout, context: Context) -> None:
     large.operator("wheelcaster.rig_character", icon="ARMATURE_DATA")
     row = column.row(align=True)
     marked = context.object is not None and context.object.wheelcaster.rigging.is_wheel
-    row.operator("wheelcaster.mark_wheel", icon="MESH_CIRCLE", depress=marked)
-    row.operator("wheelcaster.mark_wheel", text="", icon="X").clear = True
+    if column.enabled:
+        row.operator("wheelcaster.mark_wheel", icon="MESH_CIRCLE", depress=marked)
+        row.operator("wheelcaster.mark_wheel", text="", icon="X").clear = True
+    else:
+        row.label(text="Select a model to rig it", icon="INFO")
 
 
 def draw_choices(layout: UILayout, context: Context, start: Object) -> None:
@@ -39,7 +40,6 @@ def draw_choices(layout: UILayout, context: Context, start: Object) -> None:
 
 
 def _draw_preset(layout: UILayout, start: Object) -> None:
-    """One row, so that Bake stays in view in a small window."""
     rigging, row = start.wheelcaster.rigging, layout.row(align=True)
     row.menu(WHEELCASTER_MT_fit_preset.__name__, text=PRESET_LABELS.get(rigging.preset, "Preset"))
     if other := PRESET_LABELS.get(rigging.other_preset):
@@ -52,7 +52,7 @@ class WHEELCASTER_MT_fit_preset(Menu):
     bl_label = "Preset"
 
     def draw(self, context: Context) -> None:
-        if start := find_start(context.object):
+        if start := active_rig(context):
             for preset in family_of(start.wheelcaster.rigging.preset):
                 self.layout.operator("wheelcaster.apply_preset", text=PRESET_LABELS[preset]).preset = preset
 

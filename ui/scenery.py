@@ -1,35 +1,15 @@
-"""The sidebar's panels for probes and scenery, and the material's in the Properties editor."""
+"""The sidebar's panels for scenery, and the material's in the Properties editor."""
 
 from typing import Any
 
 import bpy
 from bpy.types import Context, Material, UILayout
 
-from ..scene.blender.units import number_text
-from ..scene.scenery import hit_source
-from ..scene.scenery.probes import length_text, probe_query
 from ..scene.scenery.rules import Rules, is_ours, may_have_faces
-from . import SidebarPanel, draw_note, split_layout
+from . import SidebarPanel, draw_fact, draw_note, split_layout
 from .overlay.queries import watch
-from .true_sizes import draw_field
 
-MAX_LISTED = 4  # hits or problems
-
-_SIZES = {
-    "RAY": (),
-    "SPHERE": ("radius",),
-    "CAPSULE": ("radius", "height"),
-    "CYLINDER": ("radius", "width"),
-    "BOX": ("size",),
-}
-
-
-def _fact(layout: UILayout, name: str, value: str) -> None:
-    row = layout.split(factor=0.4)
-    left = row.row()
-    left.alignment = "RIGHT"
-    left.label(text=name)
-    row.label(text=value, translate=False)
+MAX_LISTED = 4  # problems
 
 
 def _draw_material(layout: UILayout, material: Material) -> None:
@@ -40,42 +20,6 @@ def _draw_material(layout: UILayout, material: Material) -> None:
     column.prop(material.wheelcaster, "loose")
     column.prop(material.wheelcaster, "wet")
     column.prop(material.wheelcaster, "pavement")
-
-
-class WHEELCASTER_PT_probe(SidebarPanel):
-    bl_label = "Probe"
-    bl_order = 5
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(context.object and context.object.wheelcaster.role == "PROBE")
-
-    def draw(self, context: Context) -> None:
-        layout, settings = split_layout(self.layout), context.object.wheelcaster.probe
-        for name in ("shape", *_SIZES[settings.shape], "direction", "distance", "all_hits"):
-            draw_field(layout, settings, name)
-
-
-class WHEELCASTER_PT_probe_hits(SidebarPanel):
-    bl_label = "Hits"
-    bl_parent_id = "WHEELCASTER_PT_probe"
-
-    def draw(self, context: Context) -> None:
-        scene = context.scene
-        query = probe_query(context.object, scene.unit_settings.scale_length)
-        hits = query.hits(watch.reading(context).world) if query else []
-        for hit in hits[:MAX_LISTED]:
-            column, source = self.layout.box().column(align=True), hit_source(hit)
-            column.label(text=hit.collider.name, icon="OBJECT_DATA", translate=False)
-            _fact(column, "Depth" if hit.depth else "Distance", length_text(scene, hit.depth or hit.distance))
-            _fact(column, "Face", str(source.face))
-            if source.material:
-                _fact(column, "Material", source.material.name)
-            _fact(column, "Friction", number_text(hit.friction))
-        if not hits:
-            self.layout.label(text="Nothing in reach")
-        elif len(hits) > MAX_LISTED:
-            self.layout.label(text=f"And {len(hits) - MAX_LISTED} more")
 
 
 class WHEELCASTER_PT_scenery(SidebarPanel):
@@ -89,7 +33,7 @@ class WHEELCASTER_PT_scenery(SidebarPanel):
         layout.operator("wheelcaster.make_props", icon="RIGID_BODY")
         if settings.show_scenery:
             reading = watch.reading(context)
-            _fact(layout, "Colliders", f"{reading.colliders:,}")
+            draw_fact(layout, "Colliders", f"{reading.colliders:,}")
             for problem in reading.problems[:MAX_LISTED]:
                 draw_note(context, layout, problem, "ERROR")
 
@@ -169,8 +113,6 @@ class WHEELCASTER_PT_material(bpy.types.Panel):
 
 
 CLASSES = (
-    WHEELCASTER_PT_probe,
-    WHEELCASTER_PT_probe_hits,
     WHEELCASTER_PT_scenery,
     WHEELCASTER_PT_scenery_object,
     WHEELCASTER_UL_slots,

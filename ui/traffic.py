@@ -7,6 +7,7 @@ from ..scene.rig.rigs import find_role, find_start
 from ..scene.rig.traffic import STREET_ROLES, cars_among, cars_text, group_of, is_road, is_traffic, listed
 from ..scene.settings.roads import road_fields
 from . import RigPanel, draw_group
+from .fields import draw_field
 
 
 def draw_road(layout: UILayout, context: Context, obj: Object) -> None:
@@ -57,6 +58,7 @@ def draw_traffic(layout: UILayout, start: Object) -> None:
     group = group_of(start)
     _draw_members(layout, group, cars_text(len(cars_among(group.objects))), "remove_traffic")
     _draw_furnishing(layout)
+    _draw_for_people(layout, "crowd")
 
 
 def draw_crowd(layout: UILayout, start: Object) -> None:
@@ -72,7 +74,7 @@ def _draw_members(layout: UILayout, group: Collection, count: str, remover: str)
         group.wheelcaster, "lock_bake", text="", icon="LOCKED" if group.wheelcaster.lock_bake else "UNLOCKED"
     )
     row.operator(f"wheelcaster.{remover}", text="", icon="TRASH")
-    layout.prop(group.wheelcaster, "speed")
+    draw_field(layout, group.wheelcaster, "speed")
 
 
 class WHEELCASTER_PT_traffic(RigPanel):
@@ -88,9 +90,7 @@ class WHEELCASTER_PT_traffic(RigPanel):
     def draw_rig(self, _context: Context, start: Object) -> None:
         layout, settings = self.layout, start.wheelcaster
         layout.prop(settings, "path", text="Lane")
-        keyable = layout.column(align=True)
-        keyable.use_property_decorate = True
-        keyable.prop(settings, "target_speed", text="Speed (m/s)")
+        draw_field(layout, settings, "target_speed")
         draw_group(layout, settings.traffic, "headway", "acceleration", "seed")
         keyable = layout.column(align=True)
         keyable.use_property_decorate = True
@@ -113,7 +113,7 @@ class WHEELCASTER_PT_person(RigPanel):
         return start is not None and is_in_crowd(start)
 
     def draw_rig(self, _context: Context, start: Object) -> None:
-        self.layout.prop(start.wheelcaster, "target_speed", text="Speed (m/s)")
+        draw_field(self.layout, start.wheelcaster, "target_speed")
         draw_group(self.layout, start.wheelcaster.crowd, "stands", "party", "seed")
         self.layout.operator("wheelcaster.leave_crowd", icon="ARMATURE_DATA")
 

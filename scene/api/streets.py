@@ -3,15 +3,19 @@
 from collections.abc import Iterable
 
 from bpy.types import Collection, Object
+from mathutils import Vector
 
 from ...physics.checks import Numbers
 from ...physics.traffic import MAX_CARS
 from ...physics.traffic.network.links import MAX_LANES_EACH_WAY
+from ..models import street
 from ..notes import Note
 from ..settings.roads import LONGEST_WAIT
 from ..settings.traffic import FASTEST_TRAFFIC
 from ..traffic import parking, streets
 from . import arguments
+from .crowds import add_crossing
+from .directing import add_lane
 
 
 def make_roads(
@@ -87,3 +91,17 @@ def park_cars(
     )
     layer.update()
     return cars
+
+
+def lay_roads(collection: Collection, root: Object) -> None:
+    """Gives the stock street its centre lines and its crossing, as children."""
+    world, far = root.matrix_world, street.EXTENT - 4  # Cars appear at the ends, and need ground under them.
+    avenue = add_lane([world @ Vector((x, 0, 0)) for x in (-far, far)], collection=collection)
+    side = add_lane([world @ Vector((0, y, 0)) for y in (-far, 0)], collection=collection)
+    avenue.name, side.name = "Avenue", "Side Street"
+    make_roads([avenue], 2, 2, lane_width=street.LANE, priority=1)
+    make_roads([side], lane_width=street.LANE)
+    first, last = street.CROSSING
+    zebra = add_crossing(world @ Vector(((first + last) / 2, 0, 0)), last - first, collection=collection)
+    for obj in (avenue, side, zebra):
+        obj.parent, obj.matrix_parent_inverse = root, world.inverted()

@@ -146,7 +146,7 @@ def figure_armatures(selected: Sequence[Object], scene: Scene, library: ClipLibr
     if not tops:
         raise SceneError(
             f'"{selected[0].name}" has no armature, so it cannot walk. Select a skinned model, or use '
-            "Add > Wheelcaster > Character and parent the model to its body."
+            "Add > Wheelcaster > Person, untick Figure, and parent the model to its body."
         )
     skins = {obj: [each for each in scene.objects if is_skinned_to(each, obj)] for obj in tops}
     figures = [obj for obj in tops if skins[obj]] or tops[:1]

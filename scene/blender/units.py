@@ -2,6 +2,9 @@
 
 from math import degrees, floor, isfinite, log10, radians, tan
 
+import bpy
+
+_SPEED_UNITS = {"METRIC": ("km/h", 3.6), "IMPERIAL": ("mph", 1 / 0.44704), "NONE": ("m/s", 1.0)}
 GENTLE = radians(10)  # Builders give a slope below this as a ratio.
 
 
@@ -30,9 +33,14 @@ def slope_text(angle: float) -> str:
     )
 
 
-def speed_text(speed: float) -> str:
-    """Every label and message gives a speed in m/s.
+def speed_unit() -> tuple[str, float]:
+    """The unit in which the user reads speeds, and how many of it make 1 m/s."""
+    addon = bpy.context.preferences.addons.get(__package__.removesuffix(".scene.blender"))
+    is_plain = addon and addon.preferences and addon.preferences.si_speeds
+    return _SPEED_UNITS["NONE" if is_plain else bpy.context.scene.unit_settings.system]
 
-    The fields are in that unit because they can be keyed, and the Graph Editor shows a key as it is stored.
-    """
-    return f"{speed:z.1f} m/s"
+
+def speed_text(speed: float) -> str:
+    unit, factor = speed_unit()
+    shown = speed * factor
+    return f"{shown:z.{0 if factor > 1 and abs(shown) >= 10 else 1}f} {unit}"

@@ -22,10 +22,13 @@ from ..simulate.actors import Actor
 from ..simulate.trajectory import Trajectory
 
 DISPLAY_SIZE = 0.15  # of the length of the rig's wheelbase, or of a character's width
+NAME_LETTERS = 48  # of the rig's name in a mark's, which Blender cuts off at 63
 SLIDES = 20  # A baked rig is looked for along its path in this many moves, each of up to its own size.
 
 
-def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start: Object) -> Object:
+def add_mark(
+    scene: Scene, view_layer: ViewLayer, collection: Collection, start: Object, pin: bool = True
+) -> Object:
     """Adds a mark where the rig is at this frame, in its order along the path. Returns the mark's empty."""
     follow, frame = start.wheelcaster.follow, current_frame(scene)
     if not unless_deleted(start.wheelcaster.path):
@@ -62,7 +65,9 @@ def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start:
     frame = trajectory.simulation.time_map.action(frame) - actor.controls.delay
     obj, time = mark.object, (round(frame) - trajectory.clock.first_frame) / trajectory.clock.fps
     mark.frame, mark.speed = round(frame), round(hypot(*actor.body.velocity[:2]), 1)
-    mark.use_frame = time > 0 and _fits([*listed[:index], Mark("", vectors.ZERO, time), *listed[index:]])
+    mark.use_frame = (
+        pin and time > 0 and _fits([*listed[:index], Mark("", vectors.ZERO, time), *listed[index:]])
+    )
     if follower.planner.attitude and listed:
         mark.drift, _ = follower.planner.attitude.drift_at(distance)
     if any(each.offset for each in listed):  # It is to leave the line as it is.
@@ -71,12 +76,13 @@ def add_mark(scene: Scene, view_layer: ViewLayer, collection: Collection, start:
         mark.offset = leg.route.locate(x, y, leg.arc_length_at(distance), inf).offset
     follow.marks.move(len(follow.marks) - 1, index)
     follow.mark_index = index
+    name_marks(start)
     return obj
 
 
 def new_mark(collection: Collection, start: Object, location: Vector, size: float) -> PropertyGroup:
     """The settings of a mark at the end of the rig's list, which has a new empty."""
-    obj = attach(collection, "Mark", None, None)
+    obj = attach(collection, _name(start, len(start.wheelcaster.follow.marks) + 1), None, None)
     obj.location, obj.empty_display_size = location, size
     obj.matrix_world = obj.matrix_basis  # Otherwise it would seem to have been dragged here.
     obj.empty_display_type, obj.show_in_front = "SPHERE", True
@@ -84,6 +90,24 @@ def new_mark(collection: Collection, start: Object, location: Vector, size: floa
     mark = start.wheelcaster.follow.marks.add()
     mark.object = obj
     return mark
+
+
+def _name(start: Object, number: int) -> str:
+    return f"{start.name[:NAME_LETTERS]} Mark {number}"
+
+
+def name_marks(start: Object) -> None:
+    """Numbers the marks in order of travel. A name that the user gave stays."""
+    numbered = enumerate((mark.object for mark in start.wheelcaster.follow.marks), 1)
+    names = {
+        obj: _name(start, number)
+        for number, obj in numbered
+        if obj and obj.is_editable and ownership.is_stamped(obj) and "name" not in ownership.changes(obj)
+    }
+    with ownership.editing(*names):
+        for _ in range(2):  # The first round frees the names that the second gives.
+            for obj, name in names.items():
+                obj.name = name
 
 
 def mark_jumps(collection: Collection, start: Object, router: Router) -> None:
@@ -107,6 +131,7 @@ def remove_mark(start: Object, index: int) -> None:
     if obj and ownership.is_stamped(obj) and obj.type == "EMPTY" and ownership.changes(obj) <= {"location"}:
         ownership.stamp(obj, "mark")
         ownership.remove(ownership.still_ours([obj]))
+    name_marks(start)
 
 
 def _distance_shown(actor: Actor, follower: Follower) -> float:

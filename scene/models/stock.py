@@ -11,7 +11,7 @@ from ...physics.vehicle.data_sheet import DataSheet
 from .. import models
 from ..blender.mesh import positions
 from ..rig import specs, towing
-from ..rig.assemble import add_cranks, assemble_character, assemble_vehicle, attach
+from ..rig.assemble import STAND_IN, add_cranks, assemble_character, assemble_vehicle, attach
 from ..rig.fork import add_fork
 from ..rig.rest_state import name_members
 from ..rig.rigs import Rig
@@ -104,6 +104,7 @@ def add_character(collection: Collection, matrix: Matrix, figure: bool = True) -
     rig = assemble_character(collection, "Character", matrix)
     if figure:
         build = rig.start.wheelcaster.character
-        attach(collection, "Character Figure", models.character_figure(build.radius, build.height), rig.body)
+        mesh = models.character_figure(build.radius, build.height)
+        attach(collection, "Character Figure", mesh, rig.body)[STAND_IN] = build.height
     name_members(rig.start)
     return rig

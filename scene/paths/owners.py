@@ -1,6 +1,6 @@
 """Finds the rigs that a path, a target or a mark belongs to."""
 
-from bpy.types import Object, Scene
+from bpy.types import Context, Object, Scene
 
 from ..rig.rigs import find_start, starts_in
 from ..rig.traffic import is_traffic
@@ -20,6 +20,12 @@ def directed_rigs(scene: Scene, obj: Object | None) -> list[Object]:
 
 def directed_rig(scene: Scene, obj: Object | None) -> Object | None:
     return next(iter(directed_rigs(scene, obj)), None)
+
+
+def active_rig(context: Context) -> Object | None:
+    """The rig that the sidebar shows. An object whose only user is its collection directs none."""
+    obj = context.object
+    return directed_rig(context.scene, obj) if obj and obj.users > 1 else find_start(obj)
 
 
 def mark_number(start: Object, active: Object | None) -> int | None:

@@ -12,6 +12,8 @@ from .casters import new_caster
 from .linking import is_linked, nearest_local
 from .rigs import Rig
 
+STAND_IN = "wheelcaster_stand_in"  # a custom property of our own figures: the Height that they are sized for
+
 
 def assemble_vehicle(
     collection: Collection, name: str, matrix: Matrix, wheels: Sequence[tuple[Vec3, float, float]]
@@ -37,6 +39,15 @@ def assemble_character(collection: Collection, name: str, matrix: Matrix) -> Rig
     start.wheelcaster.target_speed = start.wheelcaster.character.walk_speed
     start.empty_display_size, body.empty_display_size = 0.6, 0.2
     return Rig.of(start)
+
+
+def resize_stand_in(start: Object) -> None:
+    """Makes our own figure as tall as its character's Height."""
+    height = start.wheelcaster.character.height
+    for obj in (part for body in start.children for part in body.children):
+        if obj.get(STAND_IN) and obj.is_editable:
+            obj.scale *= height / obj[STAND_IN]
+            obj[STAND_IN] = height
 
 
 def writable(collection: Collection) -> Collection:

@@ -109,17 +109,15 @@ def aim_of(probe: Object) -> Vec3:
     return vectors.unit(aim) if 0 < vectors.length(aim) < inf else DOWN
 
 
-def caster_query(caster: Object, unit: float) -> Query | None:
-    """A caster let fall: along its vehicle's suspension, or straight down if it is on none."""
-    settings, size, pose = caster.wheelcaster, size_of(caster) * unit, _pose(caster, unit)
-    if pose is None:
-        return None
-    body = find_role(caster.parent, "BODY")
-    carrier = body and _pose(body, unit)
-    direction = vectors.rotate(carrier[1], DOWN) if carrier else DOWN
-    return Query(
-        Cylinder(settings.radius * size, settings.width * size), *pose, direction, inf, is_wheel=True
-    )
+def query_of(obj: Object, unit: float) -> Query | None:
+    """What a probe or a caster casts. A vehicle's caster falls along its suspension, however far."""
+    query = probe_query(obj, unit)
+    if query is None or obj.wheelcaster.role != "WHEEL":
+        return query
+    settings, size, body = obj.wheelcaster, size_of(obj) * unit, find_role(obj.parent, "BODY")
+    if carrier := body and _pose(body, unit):
+        query = replace(query, direction=vectors.rotate(carrier[1], DOWN), distance=inf, all_hits=False)
+    return replace(query, shape=Cylinder(settings.radius * size, settings.width * size), is_wheel=True)
 
 
 def length_text(scene: Scene, metres: float) -> str:

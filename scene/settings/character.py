@@ -9,13 +9,22 @@ from bpy.props import IntProperty, PointerProperty, StringProperty
 from ...physics.character.spec import MAX_AIR_JUMPS
 from ...physics.character.tolerances import MAX_SPEED, MAX_SPHERES
 from ...physics.gait.anatomy import PICKS
+from ..rig.assemble import resize_stand_in
 from ..rig.clip_sources import lender_of
 from .fields import number, record, switch
 
 
 class CharacterSettings(bpy.types.PropertyGroup):
     radius: number("Radius", "Half the width of the body", 0.3, (0.001, inf), unit="LENGTH", soft_max=1)
-    height: number("Height", "Height of the body standing", 1.8, (0.002, inf), unit="LENGTH", soft_max=3)
+    height: number(
+        "Height",
+        "Height of the body standing",
+        1.8,
+        (0.002, inf),
+        unit="LENGTH",
+        soft_max=3,
+        update=lambda self, _context: resize_stand_in(self.id_data),
+    )
     step_height: number(
         "Step Height", "The highest ledge that it walks up", 0.35, (0, inf), unit="LENGTH", soft_max=1
     )

@@ -120,7 +120,7 @@ def test_a_rig_under_the_ground_is_told_so():
 
 @pytest.mark.parametrize(
     ("way", "words"),
-    [(lambda _: (3, 0, 0), "jumps by 3 m"), (lambda seconds: (0, -9 * seconds, 0), "speed by 9.0 m/s")],
+    [(lambda _: (3, 0, 0), "jumps by 3 m"), (lambda seconds: (0, -9 * seconds, 0), "speed by 32 km/h")],
 )
 def test_a_jump_in_place_or_speed(spoil, way, words):
     add_floor()

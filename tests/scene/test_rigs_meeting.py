@@ -68,10 +68,10 @@ def test_a_ram_moves_both_cars_and_is_reported(scene, unit):
     bpy.data.objects["Plane"].scale *= 1 / unit
     ram, parked = car("Ram", (0, 0), speed=10), car('Parked "1"', (0, -7))
     (note,) = baked()
-    names, frame, speed = re.fullmatch(r"(.*) at frame (\d+), at ([\d.]+) m/s\.", note).groups()
+    names, frame, speed = re.fullmatch(r"(.*) at frame (\d+), at ([\d.]+) km/h\.", note).groups()
     assert names == '"Parked "1"" hits "Ram"' or names == '"Ram" hits "Parked "1""'
     assert int(frame) == approx(1 + 24 * (7 - 4.55) / 10, abs=1)
-    assert float(speed) == approx(10, abs=0.4)
+    assert float(speed) / 3.6 == approx(10, abs=0.4)
     assert position_at(parked.body, 36)[1] * unit < -7 - 4
     assert position_at(ram.body, 36)[1] * unit > -10
 

@@ -25,7 +25,7 @@ def test_the_readout_gives_the_speed_in_the_unit_of_the_fields(scene):
     rig.start.wheelcaster.start_speed = 20
     sketch = sketch_of(open_session(rig), detailed=False)
     ((text, _),) = sketch.captions
-    assert text.split()[:2] == ["20.0", "m/s"]
+    assert text.split()[:2] == ["45", "mph"]
     assert not sketch.lines
 
 

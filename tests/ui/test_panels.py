@@ -1,6 +1,5 @@
 """Panels cannot be shown in background mode, so they draw into a layout that checks what they name."""
 
-import re
 from types import SimpleNamespace
 
 import bpy
@@ -8,13 +7,15 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from support.assets import CHECKOUT
 from support.models import select
 from support.rigs import add_character, add_floor, add_vehicle
 from support.scenes import curve_through, link
+from wheelcaster.scene.blender import animation
+from wheelcaster.scene.blender.units import speed_text
 from wheelcaster.scene.rig import specs
 from wheelcaster.scene.rig.traffic import cars_among
 from wheelcaster.scene.settings.objects import CLASSES as SETTINGS_GROUPS
+from wheelcaster.ui.overlay.queries import watch
 
 
 class CheckingLayout:
@@ -22,14 +23,15 @@ class CheckingLayout:
         self.shown = set()
         self.fields = {}
         self.labels, self.buttons = [], []
+        self.enabled = True
 
     def __getattr__(self, _name):
         return lambda *_, **__: self
 
-    def prop(self, data, name, **_):
+    def prop(self, data, name, text=None, **_):
         assert name in data.bl_rna.properties, f"{data.bl_rna.identifier} has no {name}"
         self.shown.add((data.bl_rna.identifier, name))
-        self.fields[data.bl_rna.properties[name].name] = data, name
+        self.fields[data.bl_rna.properties[name].name] = self.fields[text] = data, name
 
     def operator(self, idname, *_, **__):
         module, name = idname.split(".")
@@ -47,6 +49,9 @@ class CheckingLayout:
     def template_list(self, _kind, _name, data, items, owner, index, **_):
         self.prop(data, items)
         self.prop(owner, index)
+
+    def menu(self, name, **_):
+        self.shown.add(getattr(bpy.types, name).__name__)
 
     operator_menu_enum = operator_enum = operator
 
@@ -78,13 +83,13 @@ def our(kind):
 
 
 def test_every_panel_draws_for_every_kind_of_object_and_no_tuning_is_out_of_reach(scene):
-    scene.frame_end = 3
+    scene.frame_end, scene.unit_settings.system = 3, "NONE"  # Speeds are then shown as they are stored.
     floor, car, walker = add_floor(), add_vehicle(), add_character()
     car.wheels[0].wheelcaster.wheel.steered = "ON"
     bpy.ops.wheelcaster.bake()
     bpy.ops.wheelcaster.add_path()
     path, walker.start.wheelcaster.follow.arrive = bpy.context.object, True
-    car.start.wheelcaster.path = path
+    car.start.wheelcaster.path, walker.start.wheelcaster.character.use_max_drop = path, True
     car.start.wheelcaster.follow.marks.add()
     bike = add_vehicle("motorcycle", location=(5, 0, 0))
     chaser = add_vehicle(location=(10, 0, 0))
@@ -133,9 +138,9 @@ def in_view(active):
     return titles, layout
 
 
-def test_each_kind_of_rig_shows_the_four_stages_and_its_own_way_of_moving(scene):
+def test_each_kind_of_rig_shows_the_stages_and_its_own_way_of_moving(scene):
     add_floor()
-    assert in_view(None)[0][0] == "Add or Rig"
+    assert in_view(None)[0][:2] == ["Bake", "Add or Rig"]
     car, walker = add_vehicle().start, add_character().start
     select(car)
     bpy.ops.wheelcaster.add_trailer()
@@ -151,7 +156,7 @@ def test_each_kind_of_rig_shows_the_four_stages_and_its_own_way_of_moving(scene)
         (traffic, "add_stop_line"),
     ):
         titles, layout = in_view(start)
-        assert titles[:4] == ["Rig", "Move", "Bake", "Deliver"]
+        assert titles[:5] == ["Bake", "Rig", "Move", "Cameras", "Deliver"]
         assert {f"wheelcaster.{name}" for name in (way, "bake", "export_rig")} <= layout.shown
 
 
@@ -168,14 +173,6 @@ def test_the_bake_panel_follows_edits_and_its_warnings_are_buttons(scene):
     assert "Stale: settings" in in_view(start)[1].labels
     add_floor()
     assert {"Stale: scenery", f"To bake: {start.name}"} <= set(in_view(None)[1].labels)
-
-
-def test_no_field_label_or_message_has_a_speed_in_another_unit():
-    sources = [
-        path for layer in ("physics", "scene", "operators", "ui") for path in (CHECKOUT / layer).rglob("*.py")
-    ]
-    other = re.compile(r'km/h|\bmph\b|unit="VELOCITY"')
-    assert sources and not [path.name for path in sources if other.search(path.read_text("utf-8"))]
 
 
 def fields_of(active, *panels):
@@ -274,3 +271,117 @@ def test_the_bake_panel_says_that_it_is_checking_until_it_knows(scene, monkeypat
     assert "Checking…" in labels and "Up to date" not in labels
     start.wheelcaster.vehicle.mass *= 2
     assert "Stale: settings" in in_view(start)[1].labels
+
+
+@pytest.mark.parametrize(
+    ("system", "unit", "metres"), [("METRIC", "km/h", 1000), ("IMPERIAL", "mph", 1609.344)]
+)
+def test_speeds_are_read_and_typed_in_the_scenes_units_and_stored_in_metres_a_second(
+    scene, system, unit, metres
+):
+    scene.unit_settings.system = system
+    start, mark = add_vehicle().start, link("Mark")
+    settings, road = start.wheelcaster, curve_through([(9, 0, 0), (9, -50, 0)])
+    settings.follow.marks.add().object, road.wheelcaster.road.enabled = mark, True
+    for active, panel, label, owner, name in (
+        (mark, "move", f"Speed ({unit})", settings, "target_speed"),
+        (mark, "marks", "Speed", settings.follow.marks[0], "speed"),
+        (start, "drivetrain", f"Top Speed ({unit})", settings.vehicle, "top_speed"),
+        (road, "move", f"Limit ({unit})", road.wheelcaster.road, "speed"),
+    ):
+        field = fields_of(active, panel)[label]
+        setattr(*field, 60)
+        assert (getattr(owner, name), getattr(*field)) == approx((metres / 60, 60))
+    assert speed_text(metres / 60) == f"60 {unit}"
+
+
+def test_the_speeds_diamond_keys_the_stored_value_and_takes_the_key_away(scene):
+    start = add_vehicle().start
+
+    def click_diamond():
+        button = next(each for each in in_view(start)[1].buttons if each.idname == "wheelcaster.key_speed")
+        bpy.ops.wheelcaster.key_speed(remove=button.remove)
+
+    setattr(*fields_of(start, "move")["Speed (km/h)"], 72)
+    click_diamond()
+    assert [key.co[:] for key in animation.curves(start)[0].keyframe_points] == [(1, 20)]
+    click_diamond()
+    assert not animation.curves(start)
+
+
+def test_ticking_lights_brings_the_channels_that_they_need(scene):
+    start = add_vehicle().start
+    lights = fields_of(start, "delivery")["Lights"]
+    assert not getattr(*lights)
+    setattr(*lights, True)
+    assert getattr(*lights) and start.wheelcaster.delivery.channels
+
+
+def test_a_path_and_a_mark_leave_the_sidebars_buttons_as_they_were(scene):
+    def buttons():
+        titles, layout = in_view(bpy.context.object)
+        assert {"WHEELCASTER_MT_add", ("FollowSettings", "guided")} <= layout.shown
+        return titles[:5], [each.idname for each in layout.buttons]
+
+    add_floor()
+    select(add_vehicle().start)
+    before = buttons()
+    for click in (bpy.ops.wheelcaster.add_path, bpy.ops.wheelcaster.add_mark):
+        click()
+        assert buttons() == before
+    assert all(
+        getattr(bpy.ops.wheelcaster, name).poll() for name in ("place_rig", "flip_front", "add_camera")
+    )
+
+
+def test_marks_are_named_by_rig_and_order_unless_the_user_has_named_them(scene):
+    add_floor()
+    select(start := add_vehicle().start)
+    bpy.ops.wheelcaster.add_path()
+    for frame in (30, 60, 45):
+        scene.frame_set(frame)
+        bpy.ops.wheelcaster.add_mark(pin=frame == 60)
+    marks = start.wheelcaster.follow.marks
+    assert [(mark.object.name, mark.use_frame) for mark in marks] == [
+        (f"Sedan Mark {n}", n == 3) for n in (1, 2, 3)
+    ]
+    marks[0].object.name = "Apex"
+    bpy.ops.wheelcaster.remove_mark()
+    assert [mark.object.name for mark in marks] == ["Apex", "Sedan Mark 2"]
+    assert sum(" Mark " in obj.name for obj in bpy.data.objects) == 1
+
+
+def test_a_lone_caster_has_one_panel_with_its_cast_and_what_that_hits(scene):
+    floor = add_floor()
+    bpy.ops.wheelcaster.add_wheel(radius=0.5, location=(0, 0, 2.5))
+    caster = bpy.context.object
+    assert not bpy.types.WHEELCASTER_PT_wheel.poll(bpy.context)
+    watch.read(bpy.context.view_layer)
+    titles, layout = in_view(caster)
+    assert titles[1] == "Wheel Caster" and {floor.name, "2 m"} <= set(layout.labels)
+    setattr(*layout.fields["Direction"], (0, 3, -4))
+    assert "2.5 m" in in_view(caster)[1].labels
+    setattr(*layout.fields["Distance"], 2.4)
+    assert "Nothing in reach" in in_view(caster)[1].labels
+
+
+@pytest.mark.parametrize("adder", ["add_character", "add_walker"])
+def test_our_own_figure_grows_and_shrinks_with_its_height(scene, adder):
+    getattr(bpy.ops.wheelcaster, adder)()
+    build = bpy.context.object.wheelcaster.character
+    (skin,) = (obj for obj in scene.objects if obj.type == "MESH")
+    share = skin.dimensions.z / build.height
+    for height in (1.0, 2.1):
+        build.height = height
+        bpy.context.view_layer.update()
+        assert skin.dimensions.z == approx(share * build.height, rel=1e-4)
+
+
+def test_a_street_with_roads_takes_traffic_with_no_lane_drawn(scene):
+    bpy.ops.wheelcaster.add_street(roads=True, location=(500, 0, 3), rotation=(0, 0, np.pi / 2))
+    bpy.ops.wheelcaster.add_traffic(count=4)
+    for car in cars_among(scene.objects):
+        x, y, z = car.matrix_world.translation
+        assert (abs(x - 500) < 7 or abs(y) < 5.5) and z == approx(3, abs=0.05)
+    (zebra,) = (obj for obj in scene.objects if obj.wheelcaster.role == "CROSSING")
+    assert zebra.matrix_world.translation[:2] == approx((500, 38.25), abs=0.05)

@@ -26,7 +26,7 @@ def click_at(window, place):
 
 def test_each_click_adds_a_place_and_one_undo_takes_them_all_back(window):
     window.run(SCENE)
-    window.click_button("bpy.ops.wheelcaster.route_to()")
+    window.click_button("bpy.ops.wheelcaster.route_to()", across=0.45)
     window.wait_for(RUNNING)
     click_at(window, (2, 0.5, 0))
     assert window.run(END) == approx((2, 0.5), abs=0.05)
@@ -39,6 +39,15 @@ def test_each_click_adds_a_place_and_one_undo_takes_them_all_back(window):
     assert window.run(END) == approx((2, -2), abs=0.05)
     window.tap("ctrl+z")
     window.wait_for("not bpy.data.curves")
+
+
+def test_enter_during_the_search_ends_the_tool_once_the_way_is_found(window):
+    window.run(SCENE)
+    window.run("bpy.ops.wheelcaster.route_to('INVOKE_DEFAULT'); None")
+    window.point_at_place((2, 0.5, 0))
+    window.xdotool("click", 1, "key", "Return")
+    window.wait_for(f"not {RUNNING}")
+    assert window.run(END) == approx((2, 0.5), abs=0.05)
 
 
 def test_map_reach_is_drawn_and_esc_cancels_it(window):

@@ -44,7 +44,8 @@ def _text(number: int, view: MarkView, fps: float) -> str:
     parts = [f"Frame {visit.frame:.0f}", "stops" if mark.stops else speed_text(visit.speed)] if visit else []
     parts += [f"waits {mark.hold * fps:.0f}"] * bool(mark.hold) + ["reverses"] * mark.reverse
     parts += [f"drifts {angle_text(mark.drift)}"] * bool(mark.drift)
-    return f"{number}. {mark.name}\n{', '.join(parts)}"
+    name = mark.name if mark.name.endswith(f" Mark {number}") else f"{number}. {mark.name}"
+    return f"{name}\n{', '.join(parts)}"
 
 
 @lru_cache(maxsize=4)

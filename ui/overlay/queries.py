@@ -2,12 +2,13 @@
 
 from math import inf
 
-from bpy.types import Context, Object, Scene
+from bpy.types import Context, Scene
 
 from ...physics import vectors
-from ...physics.collision import Box, Capsule, Cylinder, Hit, Sphere, World
+from ...physics.collision import Box, Capsule, Cylinder, Hit, Sphere
+from ...scene.rig.rigs import find_start
 from ...scene.scenery import hit_source
-from ...scene.scenery.probes import Query, caster_query, length_text, probe_query
+from ...scene.scenery.probes import Query, length_text, query_of
 from ...scene.scenery.watch import Watch
 from . import redraw, shows_extras
 from .sketch import Color, Sketch
@@ -25,47 +26,36 @@ def paint(context: Context) -> Sketch | None:
         return None
     scene = context.scene
     probes = watch.visible_probes()
-    casters = [obj for obj in context.selected_objects if obj.wheelcaster.role == "WHEEL"]
+    # A rig's wheels are often selected with all of it, so only the active one shows its arrows.
+    casters = [
+        obj
+        for obj in context.selected_objects
+        if obj.wheelcaster.role == "WHEEL" and (obj == context.object or not find_start(obj))
+    ]
     if not (probes or casters):
         return None
     world, sketch = watch.reading(context).world, Sketch(scene.unit_settings.scale_length)
-    for probe in probes:
-        _paint_probe(sketch, scene, world, probe)
-    for caster in casters:
-        _paint_caster(sketch, scene, world, caster, labelled=caster == context.object)
+    for obj in (*probes, *casters):
+        if query := query_of(obj, sketch.unit):
+            _paint_query(sketch, scene, query, query.hits(world)[:MAX_HITS])
     return sketch
 
 
-def _paint_probe(sketch: Sketch, scene: Scene, world: World, probe: Object) -> None:
-    query = probe_query(probe, sketch.unit)
-    if query is None:
-        return
-    hits = query.hits(world)[:MAX_HITS]
-    reached, end = query.center_at(hits[-1].distance if hits else 0.0), query.center_at(query.distance)
+def _paint_query(sketch: Sketch, scene: Scene, query: Query, hits: list[Hit]) -> None:
+    furthest = hits[-1].distance if hits else 0.0
+    length = query.distance if query.distance < inf else furthest if hits else MISS_LENGTH * _reach(query)
+    reached, end = query.center_at(furthest), query.center_at(length)
     sketch.line(query.origin, reached, "shape")
     sketch.line(reached, end, "miss")
-    _shape(sketch, query, 0.0, "warning" if hits and hits[0].depth else "shape")
-    if not hits and query.distance:
+    if not query.is_wheel:  # A caster's mesh shows where it starts.
+        _shape(sketch, query, 0.0, "warning" if hits and hits[0].depth else "shape")
+    if not hits and 0 < query.distance < inf:
         _shape(sketch, query, query.distance, "miss")
     for hit in hits:
         _contact(sketch, query, hit)
         material = hit_source(hit).material
         name = f"{hit.collider.name} ({material.name})" if material else hit.collider.name
         sketch.label(hit.point, f"{name}\n{_measure(scene, hit)}", "text")
-
-
-def _paint_caster(sketch: Sketch, scene: Scene, world: World, caster: Object, labelled: bool) -> None:
-    query = caster_query(caster, sketch.unit)
-    if query is None:
-        return
-    hits = query.hits(world)
-    if not hits:
-        sketch.line(query.origin, query.center_at(MISS_LENGTH * _reach(query)), "miss")
-    for hit in hits[:MAX_HITS]:
-        sketch.line(query.origin, query.center_at(hit.distance), "shape")
-        _contact(sketch, query, hit)
-        if labelled:
-            sketch.label(hit.point, f"{hit.collider.name}\n{_measure(scene, hit)}", "text")
 
 
 def _measure(scene: Scene, hit: Hit) -> str:
