@@ -7,12 +7,12 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Area, Context, Event
 
-from ..scene.paths.owners import active_rig
 from ..scene.blender.background import Job, check_idle, is_rendering, running
 from ..scene.errors import SceneError
 from ..scene.live import gamepad
 from ..scene.live.session import Session, start_to_drive
 from ..scene.live.visitor import add_visitor, remove_visitor
+from ..scene.paths.owners import active_rig
 from ..ui import overlay, preferences
 from ..ui.overlay.live import sketch_of
 from ..ui.overlay.sketch import Sketch

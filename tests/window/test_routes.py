@@ -68,7 +68,7 @@ def test_a_drag_gives_a_vehicle_its_place_and_heading(window):
             "size=8", "size=40"
         )
     )
-    window.click_button("bpy.ops.wheelcaster.route_to()", across=0.8)
+    window.click_button("bpy.ops.wheelcaster.route_to()", across=0.45)
     window.wait_for(RUNNING)
     window.point_at_place((3, -2, 0))
     window.xdotool("mousedown", 1)

@@ -40,7 +40,9 @@ def test_bake_stays_on_top_and_add_mark_stays_under_the_pointer(window):
     window.click_button("bpy.ops.wheelcaster.add_walker(", across=0.7)
     window.wait_for("bpy.context.object.wheelcaster.role == 'CHARACTER'")
     assert not window.run("bpy.context.object.wheelcaster.delivery.eye_camera")
-    window.run("person = bpy.context.object; wheelcaster.scene.add_path(person, [(0, 0, 0), (0, -9, 0)]); None")
+    window.run(
+        "person = bpy.context.object; wheelcaster.scene.add_path(person, [(0, 0, 0), (0, -9, 0)]); None"
+    )
     window.run("bpy.context.scene.frame_set(20)")
     mark = row_of(window, "bpy.ops.wheelcaster.add_mark(", across=0.7)
     assert window.wait_for("[mark.use_frame for mark in person.wheelcaster.follow.marks]") == [False]
