@@ -1,6 +1,7 @@
 """Makes roads, and furnishes them."""
 
 from collections.abc import Iterable
+from math import pi
 
 from bpy.types import Collection, Object
 from mathutils import Vector
@@ -10,11 +11,11 @@ from ...physics.traffic import MAX_CARS
 from ...physics.traffic.network.links import MAX_LANES_EACH_WAY
 from ..models import street
 from ..notes import Note
+from ..rig.assemble import attach
 from ..settings.roads import LONGEST_WAIT
 from ..settings.traffic import FASTEST_TRAFFIC
 from ..traffic import parking, streets
 from . import arguments
-from .crowds import add_crossing
 from .directing import add_lane
 
 
@@ -101,7 +102,11 @@ def lay_roads(collection: Collection, root: Object) -> None:
     avenue.name, side.name = "Avenue", "Side Street"
     make_roads([avenue], 2, 2, lane_width=street.LANE, priority=1)
     make_roads([side], lane_width=street.LANE)
-    first, last = street.CROSSING
-    zebra = add_crossing(world @ Vector(((first + last) / 2, 0, 0)), last - first, collection=collection)
-    for obj in (avenue, side, zebra):
-        obj.parent, obj.matrix_parent_inverse = root, world.inverted()
+    for line in (avenue, side):
+        line.parent, line.matrix_parent_inverse = root, world.inverted()
+    zebra, (first, last) = (
+        attach(collection, "Crossing", None, root),
+        street.CROSSING,
+    )  # Its stripes are painted.
+    zebra.location.x, zebra.rotation_euler.z = (first + last) / 2, pi / 2
+    zebra.scale.xy, zebra.wheelcaster.role = (street.AVENUE, last - first), "CROSSING"

@@ -36,8 +36,9 @@ def ground_near(world: World, point: Vector) -> Vector | None:
 def kerb_beside(world: World, edge: Vector, outward: Vector) -> Vector:
     """The foot of the kerb, which lies beyond the edge of the lanes if the street is wider than they are."""
     places = [edge + outward * each for each in np.arange(0.0, WIDEST_STRIP, STRIDE).tolist()]
-    heights = [(ground_near(world, place) or place).z for place in places]
-    rises = zip(places, np.diff(heights).tolist(), strict=False)
+    inside = edge - outward * STRIDE  # Where the lanes just fill the street, their edge is on the kerb.
+    heights = [(ground_near(world, place) or place).z for place in (inside, *places)]
+    rises = zip((edge, *places), np.diff(heights).tolist(), strict=False)
     return next((place for place, rise in rises if KERB[0] < rise < KERB[1]), edge)
 
 

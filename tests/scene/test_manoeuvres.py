@@ -140,7 +140,7 @@ def test_the_operator_replaces_the_route_and_says_what_it_drops(scene):
     api.route_to(start, (0, -2, 0), heading=0, notes=notes)
     assert [note.kind for note in notes] == [Kind.CHANGED, Kind.SETUP]
     assert "Arrive on Time" in notes[0].text
-    assert [obj.name for obj in bpy.data.objects if obj.name.startswith("Mark")] == [
+    assert [obj.name for obj in bpy.data.objects if " Mark " in obj.name] == [
         settings.follow.marks[0].object.name
     ]
 

@@ -120,7 +120,7 @@ def test_removing_a_mark_deletes_only_an_empty_of_ours(scene):
     ours = add_mark_at(13)
     ours.location.y, name = -7, ours.name
     bpy.ops.wheelcaster.move_mark(direction="DOWN")
-    assert [mark.object.name for mark in car.start.wheelcaster.follow.marks] == ["Cone", name]
+    assert [mark.object.name for mark in car.start.wheelcaster.follow.marks] == ["Cone", "Sedan Mark 2"]
     bpy.ops.wheelcaster.remove_mark()
     bpy.ops.wheelcaster.remove_mark()
     assert not car.start.wheelcaster.follow.marks

@@ -14,6 +14,7 @@ from wheelcaster.scene.blender import animation
 from wheelcaster.scene.blender.units import speed_text
 from wheelcaster.scene.rig import specs
 from wheelcaster.scene.rig.traffic import cars_among
+from wheelcaster.scene.scenery.pavements import read_crossings
 from wheelcaster.scene.settings.objects import CLASSES as SETTINGS_GROUPS
 from wheelcaster.ui.overlay.queries import watch
 
@@ -383,5 +384,8 @@ def test_a_street_with_roads_takes_traffic_with_no_lane_drawn(scene):
     for car in cars_among(scene.objects):
         x, y, z = car.matrix_world.translation
         assert (abs(x - 500) < 7 or abs(y) < 5.5) and z == approx(3, abs=0.05)
-    (zebra,) = (obj for obj in scene.objects if obj.wheelcaster.role == "CROSSING")
-    assert zebra.matrix_world.translation[:2] == approx((500, 38.25), abs=0.05)
+    bpy.ops.wheelcaster.add_crossing(location=(500, 60, 3))
+    found = sorted(
+        (left[1], *sorted((left[0], right[0])), width) for left, right, width in read_crossings(scene)
+    )
+    assert np.array(found) == approx(np.array([(38.25, 493, 507, 3.5), (60, 493, 507, 3)]), abs=0.3)
