@@ -27,7 +27,7 @@ class LayeredCache(CollisionCache):
     ) -> None:
         """Both collections stay the caller's, who changes them in place as bodies come and go.
 
-        A caller that drops hits which lie behind an earlier one saves work with a `skin`, as `Cover` has.
+        A caller that drops the hits behind an earlier one saves work by giving `Occluders` a `skin`.
         """
         self._skin = skin
         self.scenery, self._others, self._ignored = TriangleCache(world), given, ignored

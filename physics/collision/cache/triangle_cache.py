@@ -15,9 +15,9 @@ from ..broad_phase.tile import NO_ROWS, ROW_LENGTH, Rows, TriangleRow, as_lists,
 from ..collider import Collider
 from ..hit import Hit
 from ..limits import MAX_TRIANGLES
-from ..narrow_phase.contacts import contacts, uncovered
+from ..narrow_phase.contacts import contacts, unoccluded
 from ..narrow_phase.frame import Frame
-from ..narrow_phase.triangle_hits import Cover
+from ..narrow_phase.triangle_hits import Occluders
 from ..queries.cast import Cast
 from ..queries.flat_ground import land
 from ..queries.ray import Ray
@@ -107,7 +107,7 @@ class TriangleCache(CollisionCache):
         within: float = 0.0,
         skin: float = 0.0,
     ) -> list[Hit]:
-        """With a `skin`, among many triangles it may leave out those that a `Cover` hides."""
+        """With a `skin`, among many triangles it may leave out those that `Occluders` hide."""
         # With a `within` of 0, a sweep would skip whatever cannot be the first hit, such as lesser overlaps.
         sweep = sweep_of(shape, origin, direction, distance, rotation, within or TINY)
         if (
@@ -115,7 +115,7 @@ class TriangleCache(CollisionCache):
             and distance <= min(within, SHORT_SIDEWAYS)
             and len(rows := self._rows(sweep.between(0.0, distance))) > MAX_LISTED
         ):
-            sweep.cover = Cover(skin)
+            sweep.occluders = Occluders(skin)
             sweep.offer(rows)
             return sweep.each(self._colliders)
         return self._run(sweep).each(self._colliders)
@@ -127,7 +127,7 @@ class TriangleCache(CollisionCache):
         frame = Frame.turned(center, rotation)
         rows = self._rows(around(center, frame.extent(shape, max(reach, 0.0))))
         if skin and len(rows) > MAX_LISTED:
-            hits = sorted(uncovered(shape, frame, np.asarray(rows), reach, Cover(skin)))
+            hits = sorted(unoccluded(shape, frame, np.asarray(rows), reach, Occluders(skin)))
         else:
             hits = sorted(contacts(shape, frame, rows, reach))
         return [frame.hit(hit, ZERO, 0.0, -hit.distance, self._colliders) for hit in hits]

@@ -10,7 +10,7 @@ from ..broad_phase.tile import CORNERS, INDEX, NORMAL, SERIAL, Rows, TriangleRow
 from ..shapes.shape import Shape
 from .frame import Frame
 from .triangle import EDGE, contact
-from .triangle_hits import Cover, TriangleHit
+from .triangle_hits import Occluders, TriangleHit
 
 MAX_IN_PYTHON = 24  # triangles; past this many, numpy's bounds repay its overhead
 
@@ -24,12 +24,14 @@ def contacts(shape: Shape, frame: Frame, rows: Rows, reach: float) -> Iterator[T
             yield hit
 
 
-def uncovered(shape: Shape, frame: Frame, rows: Floats, reach: float, cover: Cover) -> Iterator[TriangleHit]:
-    """As `contacts`, less the triangles that a nearer one covers."""
+def unoccluded(
+    shape: Shape, frame: Frame, rows: Floats, reach: float, occluders: Occluders
+) -> Iterator[TriangleHit]:
+    """As `contacts`, less the triangles that a nearer one occludes."""
     least = _least_gaps(shape, frame, rows)
     for row in rows[least.argsort(kind="stable")[: (least <= reach + ROUNDING).sum()]].tolist():
-        if not cover.hides(frame.local(row)) and (hit := _meet(shape, frame, row, reach)):
-            cover.add(hit)
+        if not occluders.hide(frame.local(row)) and (hit := _meet(shape, frame, row, reach)):
+            occluders.add(hit)
             yield hit
 
 

@@ -38,7 +38,7 @@ def face_normal(hit: TriangleHit, motion: Vec3) -> Vec3:
     return (x, y, z) if side >= 0.0 else (-x, -y, -z)
 
 
-class Cover:
+class Occluders:
     """Tells which triangles are only more of a surface that has been met, and need not be solved.
 
     One behind the plane of a contact is met no sooner, and behind that face's plane too it is no new surface.
@@ -53,7 +53,7 @@ class Cover:
         levels = (dot(each, hit.point) + self._skin for each in (normal, face))
         self._planes.insert(0, (*normal, *face, *levels))
 
-    def hides(self, triangle: Triangle) -> bool:
+    def hide(self, triangle: Triangle) -> bool:
         ax, ay, az, bx, by, bz, cx, cy, cz, _, _, _ = triangle
         return any(
             max(x * ax + y * ay + z * az, x * bx + y * by + z * bz, x * cx + y * cy + z * cz) <= level

@@ -15,7 +15,7 @@ from ...vectors import Vec3
 from ..broad_phase.tile import CORNERS, INDEX, NORMAL, SERIAL, Rows, TriangleRow
 from ..narrow_phase.frame import Frame
 from ..narrow_phase.triangle import EDGE, FACE, Entry, contact, sweep_triangle
-from ..narrow_phase.triangle_hits import Cover, new_hit
+from ..narrow_phase.triangle_hits import Occluders, new_hit
 from ..shapes.shape import Shape
 from .cast import Cast
 
@@ -27,7 +27,7 @@ Ranked = tuple[float, TriangleRow]  # a bound on a triangle's squared distance f
 
 
 class Sweep(Cast):
-    __slots__ = ("barrier", "cover", "depth", "face_travel", "shape")
+    __slots__ = ("barrier", "depth", "face_travel", "occluders", "shape")
 
     def __init__(
         self, shape: Shape, frame: Frame, direction: Vec3, motion: Vec3, distance: float, within: float
@@ -42,7 +42,7 @@ class Sweep(Cast):
         # This is the travel to the first contact within a face, which wins any tie with an edge.
         self.face_travel = inf
         self.depth = 0.0  # of the deepest overlap so far, if only the first hit is wanted
-        self.cover: Cover | None = None  # With one, the triangles that an earlier hit covers are left out.
+        self.occluders: Occluders | None = None  # With these, what an earlier hit occludes is left out.
 
     def offer(self, rows: Rows) -> None:
         if isinstance(rows, list):
@@ -130,7 +130,7 @@ class Sweep(Cast):
     def _try(self, row: TriangleRow) -> None:
         frame = self.frame
         triangle = frame.local(row)
-        if self.cover and self.cover.hides(triangle):
+        if self.occluders and self.occluders.hide(triangle):
             return
         if self.depth > BORDER:  # Only an overlap that is as deep still matters.
             found = contact(self.shape, triangle, 2 * ROUNDING - self.depth)
@@ -141,8 +141,8 @@ class Sweep(Cast):
             return
         travel, point, normal, kind, _ = entry
         self.keep(hit := new_hit((travel, point, normal, kind, row[SERIAL], row[INDEX], triangle)))
-        if self.cover:
-            self.cover.add(hit)
+        if self.occluders:
+            self.occluders.add(hit)
         if not self.within:
             self.depth = max(self.depth, -travel)
             if kind == FACE:
