@@ -9,7 +9,7 @@ from ..scene.blender.time_map import TimeMap
 from ..scene.notes import Kind
 from ..scene.paths.owners import active_rig
 from ..scene.rig.rigs import starts_in
-from ..scene.status import Status, StoredNote
+from ..scene.status import StoredNote
 from . import SidebarPanel, draw_group, split_layout, wrapped
 from .overlay.baking import auto_bake, monitor
 
@@ -18,52 +18,49 @@ COUNT_WIDTH = 30  # pixels
 
 
 class WHEELCASTER_PT_bake(SidebarPanel):
-    """It always has two rows, since Auto Bake changes them while the user works below."""
+    """It is always first and one row high, since Auto Bake changes it while the user works below."""
 
-    bl_label = "Bake"
-    bl_options = {"HIDE_HEADER"}  # Blender puts such a panel first.
+    bl_label = ""
+
+    def draw_header(self, context: Context) -> None:
+        row = self.layout.row(align=True)
+        row.operator("wheelcaster.bake", text="Bake All")
+        row.popover(WHEELCASTER_PT_bake_options.__name__, text="", icon="OPTIONS")
+        state, status = self.layout.row(), monitor.status(context.view_layer)
+        state.ui_units_x = 6
+        if (share := auto_bake.share(context.scene)) is not None:
+            state.progress(factor=share, text="Baking")
+        elif status.stale:
+            state.alert = True
+            state.label(text=f"Stale: {status.stale[_due(context)[0]]}")
+        elif status.unbaked:
+            state.label(text="Not baked")
+        elif monitor.is_checking(context.view_layer):
+            state.label(text="Checking…")
+        elif active_rig(context) or starts_in(context.scene):
+            state.label(text="Up to date", icon="CHECKMARK")
 
     def draw(self, context: Context) -> None:
-        status, start = monitor.status(context.view_layer), active_rig(context)
-        has_rigs, due = bool(start or starts_in(context.scene)), list(status.stale or status.unbaked)
-        name = start.name if start and start.name in due else next(iter(due), "")
-        column = self.layout.column(align=True)
-        row = column.split(factor=0.42)
-        row.scale_y = 1.2
-        buttons = row.row(align=True)
-        buttons.enabled = has_rigs
-        buttons.operator("wheelcaster.bake", text="Bake All")
-        buttons.popover(WHEELCASTER_PT_bake_options.__name__, text="", icon="OPTIONS")
-        if has_rigs:
-            _draw_state(context, row.row(), status, name)
-        row, notes = column.row(align=True), _notes(context)
+        row, notes, due = self.layout.row(align=True), _notes(context), _due(context)
         if message := auto_bake.message(context.scene):
             row.label(text=_opening(context, message), icon="TIME", translate=False)
-        elif due and due != [start and start.name]:
+        elif due:
             more = f" and {len(due) - 1:,} more" * (len(due) > 1)
-            row.label(text=f"To bake: {name}{more}", translate=False)
+            row.label(text=f"To bake: {due[0]}{more}", translate=False)
         elif notes:
             _draw_line(row, notes[0], _opening(context, notes[0].text), _icon(notes[0]))
         else:
-            row.label(text="No warnings" if has_rigs and not due else "")
+            row.label(text="No notes")
         if notes or message:
             count = row.row()
             count.ui_units_x = 2.2
             count.popover(WHEELCASTER_PT_notes.__name__, text=str(len(notes) + bool(message)))
 
 
-def _draw_state(context: Context, layout: UILayout, status: Status, due: str) -> None:
-    if (share := auto_bake.share(context.scene)) is not None:
-        layout.progress(factor=share, text="Baking")
-    elif status.stale:
-        layout.alert = True
-        layout.label(text=f"Stale: {status.stale[due]}", icon="FILE_REFRESH")
-    elif due:
-        layout.label(text="Not baked", icon="KEYFRAME")
-    elif monitor.is_checking(context.view_layer):
-        layout.label(text="Checking…", icon="TIME")
-    else:
-        layout.label(text="Up to date", icon="CHECKMARK")
+def _due(context: Context) -> list[str]:
+    """The names of the rigs that need a bake, with the active one first."""
+    status, start = monitor.status(context.view_layer), active_rig(context)
+    return sorted(status.stale or status.unbaked, key=lambda name: name != (start and start.name))
 
 
 def _notes(context: Context) -> list[StoredNote]:
@@ -86,11 +83,11 @@ def _opening(context: Context, text: str) -> str:
 
 def _draw_line(layout: UILayout, note: StoredNote, line: str, icon: str) -> None:
     """A line of a note, as a button that leads to what the note is about."""
-    row, looks = layout.row(), {"text": line, "icon": icon, "translate": False}
+    looks = {"text": line, "icon": icon, "translate": False}
     if not note.subject and note.frame is None:
-        row.label(**looks)
+        layout.label(**looks)
         return
-    button = row.operator("wheelcaster.go_to_warning", emboss=False, **looks)
+    button = layout.operator("wheelcaster.go_to_warning", emboss=False, **looks)
     button.subject, button.text = note.subject, note.text
     if note.frame is not None:
         button.frame = note.frame

@@ -8,8 +8,7 @@ from . import SidebarPanel
 
 class WHEELCASTER_PT_linked(SidebarPanel):
     bl_label = "Linked Rig"
-    bl_options = {"HIDE_HEADER"}
-    bl_order = 1
+    bl_options = {"HIDE_HEADER"}  # Blender puts such a panel first.
 
     @classmethod
     def poll(cls, context: Context) -> bool:

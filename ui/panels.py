@@ -28,10 +28,11 @@ class WHEELCASTER_PT_main(SidebarPanel):
 
     def draw_header_preset(self, context: Context) -> None:
         row = self.layout.row(align=True)
+        row.scale_x = 0.85
         for part in ("START", "BODY") if active_rig(context) else ():
             row.operator("wheelcaster.select_part", text=part.title()).part = part
         row.separator()
-        row.menu("WHEELCASTER_MT_add", text="Add")
+        row.operator("wm.call_menu", text="Add", icon="ADD").name = "WHEELCASTER_MT_add"
         row.separator()
 
     def draw(self, context: Context) -> None:

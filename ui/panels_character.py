@@ -68,6 +68,7 @@ class WHEELCASTER_PT_bones(RigPanel):
 
 class WHEELCASTER_PT_rider(RigPanel):
     bl_label = "Rider"
+    bl_order = 1
     bl_parent_id = "WHEELCASTER_PT_main"
     bl_options = {"DEFAULT_CLOSED"}
     roles = ("VEHICLE",)

@@ -3,29 +3,13 @@
 from math import isclose
 from typing import Any
 
-import bpy
-from bl_ui.utils import PresetPanel
 from bpy.types import Context, Object, UILayout
 
 from ..scene.blender.units import number_text
 from ..scene.paths.owners import active_rig
 from ..scene.rig.rigs import descendants, find_role, find_start
 from ..scene.rig.traffic import is_traffic
-from ..scene.settings.vehicle import PRESET_FOLDER
 from . import RigPanel, SidebarPanel, draw_group, split_layout
-
-
-class WHEELCASTER_PT_presets(PresetPanel, bpy.types.Panel):
-    bl_label = "Vehicle Presets"
-    preset_subdir = PRESET_FOLDER
-    preset_operator = "script.execute_preset"
-    preset_add_operator = "wheelcaster.save_preset"
-
-    def draw(self, context: Context) -> None:
-        self.layout.emboss = "PULLDOWN_MENU"
-        self.layout.column(align=True).operator_enum("wheelcaster.apply_preset", "preset")
-        self.layout.separator()
-        PresetPanel.draw(self, context)
 
 
 class WHEELCASTER_PT_vehicle(RigPanel):
@@ -33,9 +17,6 @@ class WHEELCASTER_PT_vehicle(RigPanel):
     bl_parent_id = "WHEELCASTER_PT_main"
     bl_options = {"DEFAULT_CLOSED"}
     roles = ("VEHICLE",)
-
-    def draw_header_preset(self, _context: Context) -> None:
-        WHEELCASTER_PT_presets.draw_panel_header(self.layout)
 
     def draw_rig(self, context: Context, start: Object) -> None:
         settings = start.wheelcaster.vehicle
@@ -53,6 +34,7 @@ class WHEELCASTER_PT_vehicle(RigPanel):
 
 class WHEELCASTER_PT_performance(RigPanel):
     bl_label = "Performance"
+    bl_order = 3
     bl_parent_id = "WHEELCASTER_PT_move"
     bl_options = {"DEFAULT_CLOSED"}
     roles = ("VEHICLE",)
@@ -175,7 +157,6 @@ class WHEELCASTER_PT_wheel(SidebarPanel):
 
 CLASSES = (
     WHEELCASTER_PT_wheel,
-    WHEELCASTER_PT_presets,
     WHEELCASTER_PT_vehicle,
     WHEELCASTER_PT_suspension,
     WHEELCASTER_PT_tyres,

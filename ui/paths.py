@@ -144,6 +144,7 @@ def unregister() -> None:
 
 class WHEELCASTER_PT_following(RigPanel):
     bl_label = "Following"
+    bl_order = 2
     bl_parent_id = "WHEELCASTER_PT_move"
     bl_options = {"DEFAULT_CLOSED"}
 

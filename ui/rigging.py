@@ -1,12 +1,13 @@
 """The sidebar's parts for rigging a model, and for changing what rigging chose."""
 
-from bpy.types import Context, Menu, Object, UILayout
+from bl_ui.utils import PresetPanel
+from bpy.types import Context, Object, Panel, UILayout
 
 from ..scene.autorig import find_rig, life_share
 from ..scene.autorig.detect.kinds import family_of
 from ..scene.autorig.report import facing, off_life_size
 from ..scene.paths.owners import active_rig
-from ..scene.settings.vehicle import PRESET_ITEMS
+from ..scene.settings.vehicle import PRESET_FOLDER, PRESET_ITEMS
 
 PRESET_LABELS = {preset: label for preset, label, *_ in PRESET_ITEMS}
 
@@ -41,20 +42,24 @@ def draw_choices(layout: UILayout, context: Context, start: Object) -> None:
 
 def _draw_preset(layout: UILayout, start: Object) -> None:
     rigging, row = start.wheelcaster.rigging, layout.row(align=True)
-    row.menu(WHEELCASTER_MT_fit_preset.__name__, text=PRESET_LABELS.get(rigging.preset, "Preset"))
+    row.popover(WHEELCASTER_PT_presets.__name__, text=PRESET_LABELS.get(rigging.preset, "Preset"))
     if other := PRESET_LABELS.get(rigging.other_preset):
         row.operator("wheelcaster.apply_preset", text=f"Could be: {other}").preset = rigging.other_preset
 
 
-class WHEELCASTER_MT_fit_preset(Menu):
-    """Fit another stock preset to this vehicle"""
-
-    bl_label = "Preset"
+class WHEELCASTER_PT_presets(PresetPanel, Panel):
+    bl_label = "Vehicle Presets"
+    preset_subdir = PRESET_FOLDER
+    preset_operator = "script.execute_preset"
+    preset_add_operator = "wheelcaster.save_preset"
 
     def draw(self, context: Context) -> None:
-        if start := active_rig(context):
-            for preset in family_of(start.wheelcaster.rigging.preset):
-                self.layout.operator("wheelcaster.apply_preset", text=PRESET_LABELS[preset]).preset = preset
+        self.layout.emboss = "PULLDOWN_MENU"
+        column, start = self.layout.column(align=True), active_rig(context)
+        for preset in family_of(start.wheelcaster.rigging.preset) if start else ():
+            column.operator("wheelcaster.apply_preset", text=PRESET_LABELS[preset]).preset = preset
+        self.layout.separator()
+        PresetPanel.draw(self, context)
 
 
 def _draw_front(layout: UILayout, start: Object) -> None:
@@ -67,4 +72,4 @@ def _draw_front(layout: UILayout, start: Object) -> None:
     layout.operator("wheelcaster.flip_front")
 
 
-CLASSES = (WHEELCASTER_MT_fit_preset,)
+CLASSES = (WHEELCASTER_PT_presets,)

@@ -174,7 +174,7 @@ class Window:
         """
         self.show_sidebar()
         x, y, width, height = self.region("UI")
-        rows = range(y + height - 2 * BUTTON_HEIGHT, y, -BUTTON_HEIGHT)
+        rows = range(y + height - BUTTON_HEIGHT, y, -BUTTON_HEIGHT)
         for row in sorted(rows, key=lambda row: row != self._rows.get(command)):
             self.point_at(x + width * across, row)
             if self.run("command_under_pointer()").startswith(command):

@@ -51,9 +51,6 @@ class CheckingLayout:
         self.prop(data, items)
         self.prop(owner, index)
 
-    def menu(self, name, **_):
-        self.shown.add(getattr(bpy.types, name).__name__)
-
     operator_menu_enum = operator_enum = operator
 
 
@@ -76,7 +73,8 @@ def draw(cls, layout):
     drawn = type("Drawn", (), members | {"layout": layout})()
     drawn.draw(InSidebar())
     if getattr(cls, "bl_region_type", "") == "UI" and not hasattr(cls, "bl_parent_id"):
-        getattr(drawn, "draw_header_preset", lambda _context: None)(InSidebar())
+        for header in ("draw_header", "draw_header_preset"):
+            getattr(drawn, header, lambda _context: None)(InSidebar())
 
 
 def our(kind):
@@ -133,7 +131,9 @@ def in_view(active):
             header = CheckingLayout()
             if not panel.bl_label:
                 panel.draw_header(SimpleNamespace(layout=header), bpy.context)
-            titles.append(panel.bl_label or header.labels[0])
+            titles.append(
+                panel.bl_label or ("Bake" if "wheelcaster.bake" in header.shown else header.labels[0])
+            )
             if "DEFAULT_CLOSED" not in getattr(panel, "bl_options", ()):
                 draw(panel, layout)
     return titles, layout
@@ -170,6 +170,9 @@ def test_the_bake_panel_follows_edits_and_its_warnings_are_buttons(scene):
     assert "Up to date" in layout.labels
     warning = next(each for each in layout.buttons if each.idname == "wheelcaster.go_to_warning")
     assert warning.subject == start.name and "never stands on anything" in warning.text
+    assert sum(each.idname == "wheelcaster.go_to_warning" for each in layout.buttons) == 1
+    draw(bpy.types.WHEELCASTER_PT_notes, opened := CheckingLayout())
+    assert len(opened.buttons) > 1 and opened.buttons[0].text == warning.text
     start.wheelcaster.vehicle.mass *= 2
     assert "Stale: settings" in in_view(start)[1].labels
     add_floor()
@@ -321,7 +324,7 @@ def test_ticking_lights_brings_the_channels_that_they_need(scene):
 def test_a_path_and_a_mark_leave_the_sidebars_buttons_as_they_were(scene):
     def buttons():
         titles, layout = in_view(bpy.context.object)
-        assert {"WHEELCASTER_MT_add", ("FollowSettings", "guided")} <= layout.shown
+        assert {"wm.call_menu", ("FollowSettings", "guided")} <= layout.shown
         return titles[:5], [each.idname for each in layout.buttons]
 
     add_floor()
