@@ -28,11 +28,11 @@ class WHEELCASTER_PT_main(SidebarPanel):
 
     def draw_header_preset(self, context: Context) -> None:
         row = self.layout.row(align=True)
-        row.scale_x = 0.85
+        row.scale_x = 0.9
         for part in ("START", "BODY") if active_rig(context) else ():
             row.operator("wheelcaster.select_part", text=part.title()).part = part
         row.separator()
-        row.operator("wm.call_menu", text="Add", icon="ADD").name = "WHEELCASTER_MT_add"
+        row.operator("wm.call_menu", text="Add").name = "WHEELCASTER_MT_add"
         row.separator()
 
     def draw(self, context: Context) -> None:

@@ -2,6 +2,7 @@
 
 from bl_ui.utils import PresetPanel
 from bpy.types import Context, Object, Panel, UILayout
+from bpy.utils import preset_paths
 
 from ..scene.autorig import find_rig, life_share
 from ..scene.autorig.detect.kinds import family_of
@@ -59,7 +60,10 @@ class WHEELCASTER_PT_presets(PresetPanel, Panel):
         for preset in family_of(start.wheelcaster.rigging.preset) if start else ():
             column.operator("wheelcaster.apply_preset", text=PRESET_LABELS[preset]).preset = preset
         self.layout.separator()
-        PresetPanel.draw(self, context)
+        if preset_paths(PRESET_FOLDER):
+            PresetPanel.draw(self, context)
+        else:  # Until one is saved, Blender's own list says "Missing Paths".
+            self.layout.operator("wheelcaster.save_preset", text="Save Preset...", icon="ADD")
 
 
 def _draw_front(layout: UILayout, start: Object) -> None:

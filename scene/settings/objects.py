@@ -15,6 +15,7 @@ from bpy.props import (
 )
 from bpy.types import Context
 
+from ..paths.owners import directed_rig
 from ..rig.casters import refresh_mesh
 from ..rig.rigs import FORMAT_VERSION, find_start
 from ..rig.takes import switch_take
@@ -291,8 +292,8 @@ class ObjectSettings(bpy.types.PropertyGroup):
 
     @property
     def tuning(self) -> Any:
-        """The `vehicle` settings of the rig that this object is any part of. Saved presets call this."""
-        return (find_start(self.id_data) or self.id_data).wheelcaster.vehicle
+        """The `vehicle` settings of the rig that this object is part of or directs. Saved presets call this."""
+        return (directed_rig(bpy.context.scene, self.id_data) or self.id_data).wheelcaster.vehicle
 
 
 def _groups(group: type) -> list[type]:

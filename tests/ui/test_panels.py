@@ -328,11 +328,12 @@ def test_a_path_and_a_mark_leave_the_sidebars_buttons_as_they_were(scene):
         return titles[:5], [each.idname for each in layout.buttons]
 
     add_floor()
-    select(add_vehicle().start)
+    select(start := add_vehicle().start)
     before = buttons()
     for click in (bpy.ops.wheelcaster.add_path, bpy.ops.wheelcaster.add_mark):
         click()
         assert buttons() == before
+        assert bpy.context.object.wheelcaster.tuning == start.wheelcaster.vehicle  # Saved presets set this.
     assert all(
         getattr(bpy.ops.wheelcaster, name).poll() for name in ("place_rig", "flip_front", "add_camera")
     )
