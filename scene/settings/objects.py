@@ -292,7 +292,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
 
     @property
     def tuning(self) -> Any:
-        """The `vehicle` settings of the rig that this object is part of or directs. Saved presets call this."""
+        """The `vehicle` settings of the rig that this object is in or directs. Saved presets call this."""
         return (directed_rig(bpy.context.scene, self.id_data) or self.id_data).wheelcaster.vehicle
 
 
