@@ -15,6 +15,9 @@ from .matrices import SLACK, distortion, inverse, is_sheared
 from .parts import PartMesh, has_shape, leave_out_squash, shapes_of, skinning, transform
 from .stage import Bone, Stage
 
+# These count in the scene's units whatever the camera's scale, so the start's scale does not convert them.
+_CAMERA_LENGTHS = ("clip_start", "clip_end", "ortho_scale", "dof.focus_distance")
+
 
 def stage_objects(stage: Stage, meshes: bool, deforms: bool, undo: ExitStack) -> dict[Object, Object]:
     """Gives each part's stand-in. A caster's is an empty. `deforms` says whether meshes may change shape."""
@@ -151,12 +154,19 @@ def _plain_copy(obj: Object) -> Object:
 
 def _copy(stage: Stage, node: Node, name: str, deforms: bool) -> Object:
     copy = stage.add(_plain_copy(node.obj), name)
-    if any(curve.owner != node.obj for curve in node.curves):
+    lengths = _CAMERA_LENGTHS if copy.type == "CAMERA" else ()
+    if lengths or any(curve.owner != node.obj for curve in node.curves):
         copy.data = stage.own(copy.data.copy().make_local())
         for owner in filter(None, (copy.data, getattr(copy.data, "shape_keys", None))):
             owner.animation_data_clear()
+    unit = stage.clip.scene.unit_settings.scale_length
+    for path in lengths:
+        holder, setting = copy.data.dof if path.startswith("dof.") else copy.data, path.removeprefix("dof.")
+        setattr(holder, setting, getattr(holder, setting) * unit)
     for curve in node.curves:
-        if isinstance(curve.owner, Key):
+        if curve.data_path in lengths:
+            stage.key(copy.data, curve._replace(values=[value * unit for value in curve.values]))
+        elif isinstance(curve.owner, Key):
             stage.key(copy.data.shape_keys, curve)
         elif curve.owner != node.obj or (deforms and not curve.channel):
             stage.key(copy if curve.owner == node.obj else copy.data, curve)
