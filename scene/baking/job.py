@@ -26,7 +26,7 @@ from ..simulate.impacts import Touch
 from ..simulate.recording import RecordedSimulation
 from ..simulate.simulation import keeping_frame
 from ..simulate.traffic.furniture import SignalPlan
-from ..status import record_bake
+from ..status import out_of_time, record_bake
 from .audit import Audit, one_for_each_event
 from .extras import cameras_on, choose_camera, collider, film_cleared
 from .extras.fit import clearances
@@ -64,6 +64,7 @@ class Bake:
         self._starts = [start for start in self._starts if start not in self._passengers]
         self.notes += map(_carried, self._passengers)
         self._time_map = TimeMap.read(scene)
+        self.notes += out_of_time(scene)
         self._first, self._last, clock = self._time_map.first, self._time_map.last, Clock.of(scene)
         seconds = (self._time_map.last_action - clock.first_frame) / clock.fps
         if seconds > LONGEST_BAKE:

@@ -65,6 +65,11 @@ class TimeMap:
         _visited[scene.session_uid, frame_range(scene)] = found
         return found
 
+    @staticmethod
+    def is_known(scene: Scene) -> bool:
+        """Whether `of` is right. For a driven Time Scale it is not, until that has been read."""
+        return not _needs_visits(scene) or (scene.session_uid, frame_range(scene)) in _visited
+
     @property
     def is_plain(self) -> bool:
         """Whether the timeline shows the action as it is."""

@@ -8,12 +8,16 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
+from ...physics.arrays import Floats
 from ..blender.hierarchy import indexed
+from ..blender.time_map import TimeMap
 from ..notes import Kind, Note
 from ..rig.riding import is_passenger
 from ..rig.rigs import FORMAT_VERSION, Rig, find_start, starts_in
+from ..rig.traffic import listed
 from .neighbours import Neighbours
 from .sources import Sources
 
@@ -44,10 +48,39 @@ def record_bake(
     layer: ViewLayer, rigs: Sequence[Rig], notes: Sequence[Note], touches: Iterable[tuple[str, str]] = ()
 ) -> None:
     """Call it once all is written. `touches` has the names of each two rigs or objects that met."""
-    stored, touched = _notes_by_rig(rigs, notes), {name for pair in touches for name in pair}
+    live, time_map = (
+        out_of_time(layer.id_data),
+        TimeMap.of(layer.id_data),
+    )  # `status_of` works those out anew.
+    stored = _notes_by_rig(rigs, [note for note in notes if note not in live])
+    touched = {name for pair in touches for name in pair}
     records = {rig.start: {"notes": stored[rig.start], "touched": rig.start.name in touched} for rig in rigs}
+    if not time_map.is_plain:
+        timing = np.round([frames := _timing_frames(time_map), time_map.action(frames)], 2).tolist()
+        records = {start: record | {"timing": timing} for start, record in records.items()}
     store_sums(Sources(layer), records)
     layer.id_data.wheelcaster.bake_record = json.dumps({"notes": stored[None]})
+
+
+def out_of_time(scene: Scene) -> list[Note]:
+    """Warns of locked bakes that were made under another Time Scale. A record with no timing had none."""
+    baked = [obj for obj in scene.objects if obj.wheelcaster.role == "BODY" and obj.wheelcaster.rest.held]
+    starts = {start: body for body in baked if (start := find_start(body)) and _is_locked(start)}
+    if not (starts and TimeMap.is_known(scene)):
+        return []
+    time_map, late = TimeMap.of(scene), []
+    plain = [_timing_frames(time_map)] * 2
+    for start, body in starts.items():
+        frames, actions = np.array(json.loads(body.wheelcaster.rest.record or "{}").get("timing", plain))
+        late += [start] * bool(
+            (np.abs(time_map.action(frames) - actions)[frames <= time_map.last] > 0.1).any()
+        )
+    text = f"The locked bake of {listed(late)} keeps the pace of an earlier Time Scale. Unlock it, and bake."
+    return [Note(text, Kind.SETUP, start) for start in late[:1]]
+
+
+def _timing_frames(time_map: TimeMap) -> Floats:
+    return np.linspace(time_map.first, time_map.last, 32).round()
 
 
 def store_sums(
@@ -90,6 +123,8 @@ def status_of(layer: ViewLayer, sources: Sources | None = None) -> Status:
         elif start not in records:
             status.unbaked.append(start.name)
     if records:
+        for note in out_of_time(scene):
+            status.notes.append(StoredNote(note.text, note.subject.name if note.subject else "", None))
         status.notes.extend(StoredNote(*each) for each in record_of(scene).get("notes", ()))
     return status
 

@@ -19,6 +19,7 @@ from wheelcaster.scene.errors import SceneError
 from wheelcaster.scene.live.session import Session
 from wheelcaster.scene.notes import Kind
 from wheelcaster.scene.rig.rigs import Rig
+from wheelcaster.scene.status import status_of
 
 RAMP = {1: 1, 7: 0.1, 47: 2}  # so frames 7, 47 and 50 show frames 7, 11 and 17 of the action
 SHOWN = {4: 4, 7: 7, 17: 8, 37: 10, 47: 11, 50: 17}
@@ -47,6 +48,24 @@ def swerving_car():
 def add_box(location, scale):
     bpy.ops.mesh.primitive_cube_add(size=1, location=location, scale=scale)
     return bpy.context.object
+
+
+@pytest.mark.parametrize("first", [{}, {1: 1, 5: 0.5}])
+def test_a_locked_bake_is_out_of_time_only_while_the_ramp_differs(scene, first):
+    def told():
+        notes = [*api.bake().warnings, *status_of(bpy.context.view_layer).notes]
+        return sum("earlier Time Scale" in note.text and car.start.name in note.text for note in notes)
+
+    scene.frame_end, car = 20, swerving_car()
+    if first:
+        key_scale(scene, first)
+    api.bake()
+    car.start.wheelcaster.lock_bake, scene.frame_end = True, 16
+    assert told() == 0
+    key_scale(scene, {1: 1, 10: 0.1})
+    assert told() == 2  # once from the bake, and once in the sidebar
+    scene.keyframe_delete("wheelcaster.time_scale", frame=10)
+    assert not any("Time Scale" in note.text for note in status_of(bpy.context.view_layer).notes)
 
 
 def test_a_linear_ramp_adds_up_as_its_integral_does(scene):
