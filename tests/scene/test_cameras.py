@@ -15,6 +15,7 @@ from wheelcaster import scene as api
 from wheelcaster.scene import versioning
 from wheelcaster.scene.baking import job
 from wheelcaster.scene.blender import animation
+from wheelcaster.scene.rig.rigs import Rig
 from wheelcaster.ui.cameras import reframer
 
 KINDS = ("TRACKING", "ROADSIDE", "DRONE", "MOUNT", "DRIVER")
@@ -165,6 +166,34 @@ def test_a_tripod_comes_out_into_the_open(car, place):
     api.bake()
     x, _, z = position_at(camera, 10)
     assert x < 7.9 and z > 0.1
+
+
+@pytest.mark.parametrize(("kind", "unit", "speed"), [("TRACKING", 1, 0), ("DRONE", 0.01, 5)])
+def test_it_rises_over_a_van_in_the_next_lane(scene, kind, unit, speed):
+    scene.unit_settings.scale_length, scene.frame_end = unit, 48
+    add_floor(400 / unit)
+    car = add_vehicle()
+    van = Rig.of(api.add_vehicle("van", location=(4 / unit, -15 / unit, 0)))
+    car.start.wheelcaster.start_speed, van.start.wheelcaster.start_speed = 15, speed
+    camera = add(car, kind, orbit=radians(90), distance=4 / unit, height=1 / unit)
+    api.bake() if speed else api.bake([car.start])
+    corners = [
+        part.matrix_world @ Vector(corner)
+        for part in van.body.children_recursive
+        if part.type == "MESH"
+        for corner in part.bound_box
+    ]
+    low, high = (
+        way(np.array(corners) - van.body.matrix_world.translation, axis=0) for way in (np.min, np.max)
+    )
+    places = np.array([offset(camera, van, frame) for frame in range(1, 49)])
+    over = ((places > low) & (places < high))[:, :2].all(axis=1)
+    assert over.sum() > 3 and places[over, 2].min() > high[2]
+    assert np.abs(np.diff(places[:, 2], 2)).max() * unit * 24**2 < 9.81
+
+    van.body.hide_render = True
+    api.update_cameras()
+    assert position_at(camera, 1 + int(over.argmax()))[2] * unit == approx(1, abs=0.1)
 
 
 def test_a_mount_at_a_wheel_goes_with_its_hub(car, scene):
@@ -324,6 +353,23 @@ def test_an_export_takes_a_camera_along(car, tmp_path):
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "shot.glb"))
     assert position_at(bpy.data.objects[name], 30) == approx(place, abs=0.01)
+
+
+@pytest.mark.slow
+def test_an_exported_camera_clips_and_focuses_in_metres(scene, tmp_path):
+    usd = pytest.importorskip("pxr.Usd")
+    scene.unit_settings.scale_length, scene.frame_end = 0.01, 3
+    add_floor(5000)
+    car = add_vehicle()
+    data = add(car, "TRACKING").data
+    api.bake()
+    before = np.array((data.clip_start, data.clip_end, data.dof.focus_distance))
+    api.export_rig(car.start, tmp_path / "shot.usda", meshes=False)
+    stage = usd.Stage.Open(str(tmp_path / "shot.usda"))
+    prim = next(each for each in stage.Traverse() if each.GetTypeName() == "Camera")
+    clips, focus = (prim.GetAttribute(name).Get(0) for name in ("clippingRange", "focusDistance"))
+    assert (*clips, focus) == approx(before / 100, rel=1e-3)
+    assert (data.clip_start, data.clip_end) == approx(before[:2])
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from .....physics.arrays import Floats
 from ....blender import animation
 from ....blender.evaluation import evaluated, layer_of, unless_deleted
 from ....blender.fingerprint import fingerprint
+from ....blender.hierarchy import indexed
 from ....blender.movement import playing_curves
 from ....notes import Kind, Note
 from ....rig import specs
@@ -25,6 +26,7 @@ from ....rig.rigs import Rig, find_start
 from ...layers import under_layers
 from .. import objects
 from ..shot import Shot, outline_of
+from .bystanders import Bystanders
 from .eyes import store_sight
 from .footage import Footage
 from .framing import KEYABLE, Framing
@@ -55,7 +57,8 @@ def film(
     starts = {camera: start for camera in cameras if (start := filmed_by(camera)) and not is_detached(camera)}
     rigs = {start: Rig.of(start) for start in set(starts.values())}
     footage_of, found = cache(partial(Footage, scene)), []
-    with evaluated(layer_of(scene), [*starts, *(rig.body for rig in rigs.values())]):
+    others = Bystanders(layer_of(scene), footage_of, cache(partial(_outline, scene)))
+    with evaluated(layer_of(scene), [*starts, *(rig.body for rig in rigs.values())]), indexed():
         for camera, start in starts.items():
             settings, footage = camera.wheelcaster.camera, footage_of(rig := rigs[start])
             if not any(settings.size):
@@ -65,7 +68,7 @@ def film(
                 notes.append(Note(text, Kind.HINT, camera))
                 continue
             framing = Framing(footage, world, camera, nudges or {})
-            found.append((camera, footage, framing.channels()))
+            found.append((camera, footage, framing.channels(others)))
     with under_layers(starts, notes):
         for camera, footage, channels in found:
             keys = CameraKeys(camera)
@@ -103,14 +106,15 @@ def unkey(camera: Object) -> None:
 
 def measure(scene: Scene, rig: Rig) -> tuple[float, float]:
     """A rig's length and height, in its body's units."""
-    with reading_parts(layer_of(scene), [rig.start]) as depsgraph:
-        spec = (
-            specs.read_vehicle(scene, rig, depsgraph).spec
-            if rig.is_vehicle
-            else specs.read_character(scene, rig)
-        )
-        length, height = _size(outline_of(spec)) / specs.metres_per_unit(scene, rig)
+    length, height = _size(_outline(scene, rig)) / specs.metres_per_unit(scene, rig)
     return length, height
+
+
+def _outline(scene: Scene, rig: Rig) -> Floats:
+    with reading_parts(layer_of(scene), [rig.start]) as depsgraph:
+        if rig.is_vehicle:
+            return outline_of(specs.read_vehicle(scene, rig, depsgraph).spec)
+        return outline_of(specs.read_character(scene, rig))
 
 
 def inputs_sum(camera: Object) -> str:

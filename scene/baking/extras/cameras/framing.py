@@ -13,11 +13,12 @@ from .....physics import World
 from .....physics.arrays import Floats
 from .....physics.cameras import moves
 from .....physics.cameras.clearance import keep_clear, surfaced
-from .....physics.filters import resampled
+from .....physics.filters import resampled, smooth_below
 from .....physics.rotations import aligned, apply, to_matrices, to_quaternions
 from ....blender.evaluation import unless_deleted
 from ....rig.cameras import CameraKeys
 from ....rig.rigs import rest_basis
+from .bystanders import Bystanders
 from .footage import Footage, evened, rotations_of
 
 KEYABLE = ("orbit", "distance", "height", "aim", "lead", "zoom", "shake")
@@ -76,10 +77,10 @@ class Framing:
     def _order(self) -> str:
         return self._camera.rotation_mode if len(self._camera.rotation_mode) == 3 else "XYZ"
 
-    def channels(self) -> Rows:
+    def channels(self, others: Bystanders) -> Rows:
         """The rows of each data path. The place of a tripod and the pose of a clamp stay the user's."""
         footage, rows, kind = self._footage, self._rows, self._kind
-        parts = [self._stint(stint) for stint in footage.stints()]
+        parts = [self._stint(stint, others) for stint in footage.stints()]
         found = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         places, parents = footage.positions + found["offset"], rotations_of(self._parents)
         is_clamped = kind in ("MOUNT", "DRIVER")
@@ -124,7 +125,7 @@ class Framing:
             channels["dof.focus_distance"] = distances[:, None] / footage.unit
         return channels
 
-    def _stint(self, stint: slice) -> Rows:
+    def _stint(self, stint: slice, others: Bystanders) -> Rows:
         """Goes to evenly spaced times and back. Places return as offsets, so the rig stays exactly framed."""
         footage, seconds = self._footage, self._footage.seconds[stint]
         even, interval = evened(seconds)
@@ -132,7 +133,7 @@ class Framing:
         axes = resampled(footage.axes[stint], seconds, even)
         positions = resampled(footage.positions[stint], seconds, even)
         subject = moves.Subject(interval, positions, axes, self._length, self._height)
-        found = self._move(subject, rows) | {"unrest": moves.unrest(subject)}
+        found = self._move(subject, rows | {"seconds": even}, others) | {"unrest": moves.unrest(subject)}
         places = found.pop("place")
         found = {name: resampled(each, even, seconds) for name, each in found.items()}
         if "place" in rows:  # What stands still, or is clamped, stays exactly so.
@@ -140,7 +141,7 @@ class Framing:
             return found | {"offset": moved - footage.positions[stint]}
         return found | {"offset": resampled(places - positions, even, seconds)}
 
-    def _move(self, subject: moves.Subject, rows: Rows) -> Rows:
+    def _move(self, subject: moves.Subject, rows: Rows, others: Bystanders) -> Rows:
         kind, lag, aims = self._kind, self._settings.lag, moves.aims_at(subject, rows["aim"])
         if kind == "EYES":
             eyes, looks = (
@@ -169,7 +170,7 @@ class Framing:
             place = rows["place"][near]
             places = rows["place"] + surfaced(self._world, aims[near], place, self._margin) - place
         else:
-            places, astray = self._flown(subject, rows, aims)
+            places, astray = self._flown(subject, rows, aims, others)
         if self._zooms:
             wanted = rows["zoom"] * np.linalg.norm(aims - places, axis=1) / self._length
             lenses = np.log(np.clip(wanted * self._camera.data.sensor_width, *LENSES))
@@ -178,7 +179,9 @@ class Framing:
         looks = moves.pan(subject, aims - places, astray, late, rows["lead"], self._fields(rows["lens"]))
         return {"place": places, "look": looks, "sight": aims - places, "lens": rows["lens"]}
 
-    def _flown(self, subject: moves.Subject, rows: Rows, aims: Floats) -> tuple[Floats, Floats]:
+    def _flown(
+        self, subject: moves.Subject, rows: Rows, aims: Floats, others: Bystanders
+    ) -> tuple[Floats, Floats]:
         """The places of a camera on an arm or a drone, and how far from the aims it would rather look."""
         settings, orbits, distances = self._settings, rows["orbit"], rows["distance"]
         is_drone, lag, slack = self._kind == "DRONE", settings.lag, np.zeros_like(aims)
@@ -197,7 +200,12 @@ class Framing:
         ease, patience = CHASE_DODGE if settings.trails_nose else DODGE[self._kind]
 
         def cleared(seconds: float) -> Floats:
-            return keep_clear(self._world, aims, places, subject.interval, self._margin, seconds, patience)
+            limits = (subject.interval, self._margin, seconds, patience)
+            clear = keep_clear(self._world, aims, places, *limits)
+            if not (rises := others.rises(self._footage, rows["seconds"], aims, clear, self._margin)).any():
+                return clear
+            clear = clear - np.outer(smooth_below(-rises, seconds / subject.interval), (0, 0, 1))
+            return keep_clear(self._world, aims, clear, *limits)
 
         clear = cleared(ease)
         if is_drone and (detour := np.linalg.norm(clear - places, axis=1).max()):
