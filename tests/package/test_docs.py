@@ -4,7 +4,8 @@ import pytest
 
 from support.assets import CHECKOUT
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
+GUIDES = [page for page in PAGES if page.parent.name == "guides"]
 
 
 def examples(page):
@@ -30,7 +31,18 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def page_id(page):
+    return page.relative_to(CHECKOUT).as_posix()
+
+
+@pytest.mark.parametrize("page", GUIDES, ids=page_id)
+def test_a_guide_is_short_and_has_a_picture(page):
+    text = page.read_text("utf-8")
+    assert len(text.split()) <= 1000
+    assert re.search(r"!\[.+\]\(", text)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_links_lead_somewhere(page):
     for link in re.findall(r"\]\(([^):]+)\)", page.read_text("utf-8")):
         name, _, anchor = link.partition("#")
