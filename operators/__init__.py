@@ -50,7 +50,7 @@ class ClickOperator(SceneOperator):
         return self.execute(context)
 
 
-def option(name: str, description: str, default: bool) -> Any:
+def option(name: str, description: str, default: bool = False) -> Any:
     """An operator's switch that starts from its default in every call."""
     return BoolProperty(name=name, description=description, default=default, options={"SKIP_SAVE"})
 

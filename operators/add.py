@@ -97,7 +97,7 @@ class WHEELCASTER_OT_add_vehicle(AddOperator):
     bl_label = "Add Vehicle"
 
     preset: EnumProperty(name="Preset", description="The kind of vehicle", items=PRESET_ITEMS)
-    rider: BoolProperty(name="Rider", description="Seat our own figure on or in it", options={"SKIP_SAVE"})
+    rider: option("Rider", "Seat our own figure on or in it")
 
     def add(self, context: Context) -> Object:
         x, y, z = self.rotation
@@ -176,7 +176,7 @@ class WHEELCASTER_OT_add_street(AddScenery):
     bl_label = "Add Street"
     by_hand = {"roads": True}
 
-    roads: option("Roads", "Give it centre lines and a crossing, ready for Add Traffic and Add Crowd", False)
+    roads: option("Roads", "Give it centre lines and a crossing, ready for Add Traffic and Add Crowd")
 
     def add(self, context: Context) -> Object:
         root = self.fit(context, street(context.collection))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, IntProperty
+from bpy.props import IntProperty
 from bpy.types import Context, Object
 
 from ..scene import baking, clear_bake
@@ -13,15 +13,13 @@ from ..scene.paths.owners import active_rig
 from ..scene.rig.crowd import crowd_of, people_among, people_text
 from ..scene.rig.rigs import find_role, find_start, roots_in
 from ..scene.rig.traffic import cars_among, cars_text, group_of, is_background
-from . import SceneOperator
+from . import SceneOperator, option
 from .jobs import JobOperator
 
 
 def _selected_only() -> Any:
-    return BoolProperty(
-        name="Selected Only",
-        description="Only the rigs that the selected objects belong to, not all of the scene's",
-        options={"SKIP_SAVE"},
+    return option(
+        "Selected Only", "Only the rigs that the selected objects belong to, not all of the scene's"
     )
 
 

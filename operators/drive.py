@@ -4,7 +4,6 @@ from contextlib import ExitStack, closing
 from time import perf_counter
 
 import bpy
-from bpy.props import BoolProperty
 from bpy.types import Area, Context, Event
 
 from ..scene.blender.background import Job, check_idle, is_rendering, running
@@ -16,7 +15,7 @@ from ..scene.paths.owners import active_rig
 from ..ui import overlay, preferences
 from ..ui.overlay.live import sketch_of
 from ..ui.overlay.sketch import Sketch
-from . import report_notes, select_only
+from . import option, report_notes, select_only
 from .drive_input import KEEP_KEYS, Heard, KeyListener
 from .drive_pad import PadListener
 from .drive_view import borrowing, eye_of, find_viewport, look_through
@@ -160,10 +159,8 @@ class WHEELCASTER_OT_drive(LiveOperator):
     bl_idname = "wheelcaster.drive"
     bl_label = "Drive"
 
-    from_current_frame: BoolProperty(
-        name="From Current Frame",
-        description="Play the current take up to this frame, and take over from there",
-        options={"SKIP_SAVE"},
+    from_current_frame: option(
+        "From Current Frame", "Play the current take up to this frame, and take over from there"
     )
 
     def open(self, context: Context, _area: Area, run: LiveRun) -> None:

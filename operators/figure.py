@@ -79,9 +79,7 @@ class WHEELCASTER_OT_seat_figure(SceneOperator):
     bl_idname = "wheelcaster.seat_figure"
     bl_label = "Seat Figure"
 
-    stock: BoolProperty(
-        name="Stock Rider", description="Add our own figure, and seat that", options={"SKIP_SAVE"}
-    )
+    stock: option("Stock Rider", "Add our own figure, and seat that")
     fit: BoolProperty(
         name="Fit", description="Scale a figure that is far too large or small for the vehicle", default=True
     )

@@ -1,6 +1,6 @@
 """Rig Vehicle, and the operators that correct, copy and remove a rig."""
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.props import EnumProperty, FloatProperty
 from bpy.types import Context, Event
 
 from ..scene import Kind, Note, SceneError, autorig, rig_vehicle
@@ -10,7 +10,7 @@ from ..scene.edit.flipping import flip_front, is_reversible, rig_other_way
 from ..scene.paths.owners import active_rig
 from ..scene.rig.rigs import START_ROLES
 from ..scene.settings.vehicle import PRESET_ITEMS
-from . import SceneOperator, select_only
+from . import SceneOperator, option, select_only
 
 
 class WHEELCASTER_OT_rig_vehicle(SceneOperator):
@@ -40,11 +40,7 @@ class WHEELCASTER_OT_rig_vehicle(SceneOperator):
         step=10,
         options={"SKIP_SAVE"},
     )
-    life_size: BoolProperty(
-        name="Life Size",
-        description="Scale the model to the size that its kind has, unless a length is given",
-        options={"SKIP_SAVE"},
-    )
+    life_size: option("Life Size", "Scale the model to the size that its kind has, unless a length is given")
     trailer: EnumProperty(
         name="Trailer",
         description="Whether the model is a trailer, or has one that gets a rig of its own",
@@ -62,10 +58,8 @@ class WHEELCASTER_OT_rig_vehicle(SceneOperator):
         default="AUTO",
         options={"SKIP_SAVE"},
     )
-    keep_animation: BoolProperty(
-        name="Keep Animation",
-        description="Let the model's own clips go on moving its doors, panels and wipers",
-        options={"SKIP_SAVE"},
+    keep_animation: option(
+        "Keep Animation", "Let the model's own clips go on moving its doors, panels and wipers"
     )
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
@@ -97,7 +91,7 @@ class WHEELCASTER_OT_mark_wheel(SceneOperator):
     bl_idname = "wheelcaster.mark_wheel"
     bl_label = "Mark as Wheel"
 
-    clear: BoolProperty(name="Clear", description="Take the mark off instead", options={"SKIP_SAVE"})
+    clear: option("Clear", "Take the mark off instead")
 
     def run(self, context: Context) -> None:
         objects = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects

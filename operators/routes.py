@@ -3,7 +3,7 @@
 from math import ceil, isfinite
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
+from bpy.props import FloatProperty, FloatVectorProperty
 from bpy.types import Context, Event, Object, Region
 
 from ..physics.path import Line
@@ -23,7 +23,7 @@ from ..scene.paths.routing import Router
 from ..scene.rig.assemble import writable
 from ..scene.rig.towing import leader_of
 from ..ui.overlay import reach, refusal
-from . import pointing
+from . import option, pointing
 from .aiming import GoalPointer
 from .jobs import JobOperator
 
@@ -65,20 +65,16 @@ class WHEELCASTER_OT_route_to(JobOperator):
         subtype="TRANSLATION",
         options={"SKIP_SAVE"},
     )
-    extend: BoolProperty(
-        name="Extend", description="Go on from the end of the path that it has", options={"SKIP_SAVE"}
-    )
+    extend: option("Extend", "Go on from the end of the path that it has")
 
-    use_heading: BoolProperty(
-        name="Use Heading", description="Make a vehicle end at the heading", options={"SKIP_SAVE"}
-    )
+    use_heading: option("Use Heading", "Make a vehicle end at the heading")
     heading: FloatProperty(
         name="Heading",
         description="The rotation about Z of the vehicle, or of its last trailer, at the end",
         subtype="ANGLE",
         options={"SKIP_SAVE"},
     )
-    reverse: BoolProperty(name="Reverse", description="Make a vehicle arrive backward", options={"SKIP_SAVE"})
+    reverse: option("Reverse", "Make a vehicle arrive backward")
     margin: FloatProperty(
         name="Margin (m)",
         description="How far a vehicle keeps from all that is beside and above it",
