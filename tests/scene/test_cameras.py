@@ -168,6 +168,7 @@ def test_a_tripod_comes_out_into_the_open(car, place):
     assert x < 7.9 and z > 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "unit", "speed"), [("TRACKING", 1, 0), ("DRONE", 0.01, 5)])
 def test_it_rises_over_a_van_in_the_next_lane(scene, kind, unit, speed):
     scene.unit_settings.scale_length, scene.frame_end = unit, 48

@@ -175,7 +175,7 @@ def pair(scene):
 
 def test_cars_that_share_materials_are_each_lit_by_their_own_channels(pair):
     one, other = pair
-    assert lit(one, 1) == {"head": 1, "brake": 0.1}
+    assert lit(one, 1) == {"head": 1, "brake": 0.3}
     assert lit(one, 5) == {"head": 1, "brake": 1}
     assert lit(other, 5) == {"reverse": 1, "left": 1}
     assert lit(other, 12) == {"reverse": 1}

@@ -50,7 +50,7 @@ def test_a_linked_cars_lamps_light_without_the_add_on(scene, tmp_path):
             lit.append(lamps["wheelcaster_brake_lamp"])
     finally:
         wheelcaster.register()
-    assert lit == approx([0, 1, 0], abs=0.11)
+    assert lit == approx([0.3, 1, 0.3])
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     wheelcaster.scene.clear_bake()
     assert name not in bpy.data.objects

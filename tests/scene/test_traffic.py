@@ -154,7 +154,7 @@ def test_a_keyed_stop_line_makes_a_queue_with_brake_lights_that_then_goes_on():
     assert speeds[1].min() > 4 and (places[1, :2, 0] > 70).all()
     lamps = [rig.start.wheelcaster.delivery.made.lights for rig in rigs]
     assert len({each.data for each in lamps}) == 1 and lamps[0].data.polygons
-    for frame, brightness in ((325, 1), (400, 0.1)):
+    for frame, brightness in ((325, 1), (400, 0.3)):
         bpy.context.scene.frame_set(frame)
         assert [each["wheelcaster_brake_lamp"] for each in lamps] == approx([brightness] * 3)
     assert not status_of(bpy.context.view_layer).stale

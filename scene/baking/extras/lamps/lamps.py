@@ -46,7 +46,7 @@ _AMBER = (1.0, 0.27, 0.0)
 # In the order of the object's material slots.
 _FILMS = {
     "HEAD": _Film("Head", (1.0, 0.93, 0.8), 12.0, "headlights"),
-    "BRAKE": _Film("Brake", (1.0, 0.004, 0.002), 1.8, "max(min(25 * brake, 1), 0.1 * headlights)"),
+    "BRAKE": _Film("Brake", (1.0, 0.004, 0.002), 1.8, "max(min(25 * brake, 1), 0.3 * headlights)"),
     "REVERSE": _Film("Reverse", (1.0, 1.0, 1.0), 6.0, "reverse"),
     "LEFT": _Film("Left", _AMBER, 2.0, "max(-flash, 0)"),
     "RIGHT": _Film("Right", _AMBER, 2.0, "max(flash, 0)"),
