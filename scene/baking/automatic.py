@@ -12,12 +12,12 @@ import bpy
 from bpy.app import handlers
 from bpy.types import Depsgraph, Object, Scene, ViewLayer, Window
 
-from ..blender.background import Listener, Timer, Work, is_dragging
+from ..blender.background import Listener, Timer, Work, is_dragging, is_rendering, running
 from ..blender.clock import set_frame
 from ..blender.evaluation import drop_stray_readers, has_edit, is_own_update, quietly
 from ..blender.time_map import TimeMap
 from ..blender.undo import UndoGuard
-from ..blender.unkeyed import UnkeyedValue, unkeyed_values
+from ..blender.unkeyed import UnkeyedValue, take_unkeyed_values
 from ..errors import SceneError
 from ..rig.ownership import BAKED
 from ..rig.rigs import roots_in, starts_in
@@ -117,7 +117,8 @@ class AutoBakeJob:
         scene = self._scene
         frame = scene.frame_current, scene.frame_subframe
         if frame[0] not in self._unkeyed:
-            self._unkeyed = {frame[0]: unkeyed_values(scene, BAKED)}
+            with quietly():
+                self._unkeyed = {frame[0]: take_unkeyed_values(scene, BAKED)}
         with nullcontext() if self.is_writing else quietly():
             try:
                 yield
@@ -137,7 +138,8 @@ class AutoBake:
         self._has_written = False
         self._timer, self._guard = Timer(self.work), UndoGuard()
         self._listener = Listener(
-            *((event, self._cancel) for event in (handlers.undo_pre, handlers.redo_pre, handlers.save_pre)),
+            *((event, self._cancel) for event in (handlers.undo_pre, handlers.redo_pre)),
+            (handlers.save_pre, self._cancel if bpy.app.background else self.finish),
             (handlers.load_pre, self._forget),
             (handlers.load_post, self._loaded),
             (handlers.undo_post, self._undone),
@@ -164,18 +166,25 @@ class AutoBake:
         state = self._states.get(scene.session_uid)
         return state.message if state and scene.wheelcaster.auto_bake else ""
 
-    def work(self) -> float:
+    def finish(self, *_: object) -> None:
+        """Bakes what is due, now. After a save, Blender would never ask to save the keys that came later."""
+        deadline = perf_counter() + 3 * LONGEST
+        while not (running or is_rendering()) and perf_counter() < deadline and self.work(at_once=True) == 0:
+            pass
+        self._cancel()
+
+    def work(self, at_once: bool = False) -> float:
         """One turn. Gives the seconds until the next."""
         windows = {window.scene: window for window in reversed(bpy.context.window_manager.windows[:])}
         if self._job and all(scene.session_uid != self._subject[0] for scene in windows):
             self._cancel()
         for window in windows.values():
             with bpy.context.temp_override(window=window):
-                if self._work_on(window):
+                if self._work_on(window, at_once):
                     return 0.0
         return POLL
 
-    def _work_on(self, window: Window) -> bool:
+    def _work_on(self, window: Window, at_once: bool) -> bool:
         scene, layer, monitor = window.scene, window.view_layer, self._monitor
         if self._job and self._subject[0] != scene.session_uid:
             return False
@@ -188,7 +197,11 @@ class AutoBake:
         state = self._states.setdefault(scene.session_uid, AutoBakeState())
         if subject != self._subject:
             self._cancel()
-        if is_dragging() or bpy.context.mode not in MODES or perf_counter() < monitor.changed_at + POLL:
+        if is_dragging() or bpy.context.mode not in MODES:
+            return False
+        if at_once:
+            monitor.status(layer, at_once=True)
+        elif perf_counter() < monitor.changed_at + POLL:
             return False
         if not self._job and (subject != self._subject or state.is_wanted):
             if (due := self._due(layer, state)) is None:

@@ -57,14 +57,14 @@ class Monitor:
             (handlers.save_pre, self._saving),
         )
 
-    def status(self, layer: ViewLayer) -> Status:
-        """The latest that is known. It may be called while drawing."""
+    def status(self, layer: ViewLayer, at_once: bool = False) -> Status:
+        """The latest that is known. It may be called while drawing, unless it is to find out `at_once`."""
         key = key_of(layer)
         look = self._looks.get(key)
         if not (look and look.is_current and look.scene_sum == scene_sum(layer.id_data)):
             look = self._looks[key] = _Look(layer, look, self._steps(layer))
-            while bpy.app.background and not look.is_done:  # No timer runs without a window.
-                self._advance(look)
+        while (at_once or bpy.app.background) and not look.is_done:  # No timer runs without a window.
+            self._advance(look)
         if not look.is_done:
             self._timer.start()
         return look.status

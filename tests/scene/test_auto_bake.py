@@ -200,6 +200,56 @@ def test_a_value_that_is_not_keyed_yet_outlasts_a_bake(scene, car):
     assert (lamp.matrix_world.translation.x, lamp["note"], lamp.data.energy) == (3, 4, 5)
 
 
+def test_a_pose_over_a_strip_and_an_offset_that_are_not_keyed_yet_outlast_a_bake(scene, car):
+    settle()
+    scene.collection.objects.link(prop := bpy.data.objects.new("Prop", None))
+    prop.keyframe_insert("location", frame=1)
+    prop.animation_data.nla_tracks.new().strips.new("Clip", 1, prop.animation_data.action)
+    prop.animation_data.action = None
+    car.body.keyframe_insert("delta_location", frame=1)
+    scene.frame_set(5)
+    prop.location.x, car.body.delta_location.z, car.start.wheelcaster.start_speed = 2, 0.5, 4
+    assert settle()
+    assert (prop.matrix_world.translation.x, car.body.delta_location.z) == (2, 0.5)
+
+
+def test_a_layer_over_a_bake_does_not_hold_the_body_at_its_old_place(scene, car):
+    settle()
+    data = car.body.animation_data
+    data.nla_tracks.new().strips.new("Bake", 1, data.action)
+    data.action, data.action_blend_type = None, "ADD"
+    car.body.location = (0, 0, 0)
+    car.body.keyframe_insert("location", frame=1)
+    scene.frame_set(13)
+    car.start.wheelcaster.start_speed = 4
+    assert settle() and car.body.matrix_world.translation.y == approx(-2, abs=0.2)
+
+
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_bake_that_is_due_or_under_way_can_be_finished_at_once(car, share, monkeypatch):
+    settle()
+    car.start.wheelcaster.start_speed = 4
+    until(share)
+    monkeypatch.setattr(automatic, "POLL", 60.0)
+    auto_bake.finish()
+    assert travelled() == approx(2, abs=0.2) and not is_stale(car.start)
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_an_undo_leaves_the_preferences_as_they_were(car, is_on):
+    preferences = bpy.context.preferences
+    for _ in range(3):
+        bpy.context.view_layer.update()
+        bpy.ops.ed.undo_push()
+    settle()
+    preferences.edit.use_global_undo, preferences.is_dirty = is_on, False
+    try:
+        bpy.ops.ed.undo()
+        assert (preferences.edit.use_global_undo, preferences.is_dirty) == (is_on, False)
+    finally:
+        preferences.edit.use_global_undo = True
+
+
 def test_a_slow_shot_says_so_and_waits_for_bake(scene, car, monkeypatch):
     with monkeypatch.context() as slow:
         slow.setattr(automatic, "LONGEST", -1.0)

@@ -23,8 +23,8 @@ def paint(context: Context) -> Sketch | None:
 
 
 def register() -> None:
+    auto_bake.start()  # First, so that a save ends its bake before the monitor lists those that are good.
     monitor.listener.start()
-    auto_bake.start()
 
 
 def unregister() -> None:
