@@ -51,6 +51,8 @@ class WHEELCASTER_OT_retime_mark(bpy.types.Operator):
             return {"CANCELLED"}
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             context.workspace.status_text_set(None)
+            if not self._is_dragged:
+                context.scene.frame_set(round(strip.playhead_at(mark.frame)))
             return {"FINISHED"} if self._shift else {"CANCELLED"}
         # Letting go of Ctrl just before the button must not drop the carried marks.
         if self._is_dragged and (moved != self._moved or event.ctrl):
@@ -78,9 +80,13 @@ CLASSES = (WHEELCASTER_OT_retime_mark,)
 
 def register() -> None:
     if config := bpy.context.window_manager.keyconfigs.addon:
-        keymap = config.keymaps.new(name="Dopesheet", space_type="DOPESHEET_EDITOR")
-        item = keymap.keymap_items.new(WHEELCASTER_OT_retime_mark.bl_idname, "LEFTMOUSE", "PRESS", ctrl=-1)
-        _keys.append((keymap, item))
+        # In a low editor the marks lie on the ruler or among the markers, whose keymaps come first.
+        for name, space in (("Dopesheet", "DOPESHEET_EDITOR"), ("Time Scrub", "EMPTY"), ("Markers", "EMPTY")):
+            keymap = config.keymaps.new(name=name, space_type=space)
+            item = keymap.keymap_items.new(
+                WHEELCASTER_OT_retime_mark.bl_idname, "LEFTMOUSE", "PRESS", ctrl=-1
+            )
+            _keys.append((keymap, item))
 
 
 def unregister() -> None:

@@ -17,6 +17,7 @@ from .trajectory import keep_previewing, preview, speed_color
 
 HEIGHT, LEAST_HEIGHT = 48, 20  # pixels
 SCROLL_BAR, MARKERS, SCRUBBER = 14, 42, 24  # the pixels that Blender's own take
+LABEL_WIDTH = 110  # pixels, of the top speed
 REACH = 7  # pixels from a mark within which it can be picked
 
 _handlers: list[Any] = []
@@ -31,9 +32,12 @@ class MarkStrip:
         self.line = next((each for each in preview.trajectories if each.name == start.name), None)
         self.marks = mark_times(scene, start, self.line.findings.visits if self.line else [])
         foot = MARKERS if space.show_markers and scene.timeline_markers else SCROLL_BAR
-        self.top = min((foot + HEIGHT) * self.scale, region.height - SCRUBBER * self.scale)
+        room = region.height - SCRUBBER * self.scale
+        self.is_on_ruler = room < LEAST_HEIGHT * self.scale  # as in Blender's default layout
+        self.top = min((foot + HEIGHT) * self.scale, max(room, LEAST_HEIGHT * self.scale), region.height)
         self.bottom = min(foot * self.scale, self.top - LEAST_HEIGHT * self.scale)
-        self._time_map, stretch = TimeMap.of(scene), scene.render.frame_map_old / scene.render.frame_map_new
+        self._time_map = TimeMap.of(scene)
+        self._stretch = stretch = scene.render.frame_map_old / scene.render.frame_map_new
         self._left, right = (region.view2d.region_to_view(x, 0)[0] * stretch for x in (0, region.width))
         self._zoom = region.width / (right - self._left)
 
@@ -48,18 +52,23 @@ class MarkStrip:
         """For one frame of the action, or an array."""
         return (self._time_map.shown(frame) - self._left) * self._zoom
 
+    def playhead_at(self, frame: float) -> float:
+        return self._time_map.shown(frame) / self._stretch
+
     def frame_at(self, x: float) -> float:
         return self._time_map.action(float(x / self._zoom + self._left))
 
     def mark_at(self, x: float, y: float) -> MarkTime | None:
         mark = min(self.marks, key=lambda each: abs(self.x_of(each.frame) - x), default=None)
         is_near = mark and abs(self.x_of(mark.frame) - x) <= REACH * self.scale
-        return mark if is_near and self.bottom <= y <= self.top else None
+        lowest = self.top - 2 * REACH * self.scale if self.is_on_ruler else self.bottom
+        return mark if is_near and lowest <= y <= self.top else None
 
 
 def sketch_strip(strip: MarkStrip, width: int, chosen: int | None) -> Sketch:
     sketch, inset = Sketch(), 6 * strip.scale
-    if strip.line and (top := max(sample.speed for sample in strip.line.samples)):
+    has_room = not strip.is_on_ruler  # The frame numbers must stay legible.
+    if has_room and strip.line and (top := max(sample.speed for sample in strip.line.samples)):
         steps, speeds = np.array([(each.step, each.speed) for each in strip.line.samples]).T
         places: Floats = strip.x_of(strip.line.clock.frame_at(steps))
         xs = np.arange(max(places[0], 0), min(places[-1], width), 2.0)
@@ -67,7 +76,8 @@ def sketch_strip(strip: MarkStrip, width: int, chosen: int | None) -> Sketch:
         ys = strip.bottom + 2 + shown / top * (strip.top - strip.bottom - 2 * inset)
         points = [(x, y, 0.0) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
         sketch.gradient(points, [speed_color(speed, top) for speed in shown.tolist()], 2.0)
-        sketch.label((places[-1], (strip.bottom + strip.top) / 2, 0.0), f"up to {speed_text(top)}", "miss")
+        end = min(places[-1], width - LABEL_WIDTH * strip.scale)
+        sketch.label((end, strip.bottom + inset, 0.0), f"up to {speed_text(top)}", "miss")
     for mark, later in zip(strip.marks, [*strip.marks[1:], None], strict=False):
         x, y = strip.x_of(mark.frame), strip.top - inset
         color = "text" if mark.number == chosen else "contact"
@@ -77,7 +87,8 @@ def sketch_strip(strip: MarkStrip, width: int, chosen: int | None) -> Sketch:
             ends = ((each, strip.bottom + 2, 0.0) for each in (x, strip.x_of(mark.frame + mark.hold)))
             sketch.polyline(ends, color, 4.0)
         room = (strip.x_of(later.frame) - x if later else width) / strip.scale
-        sketch.label((x, y, 0.0), mark.name[: max(int(room / 7) - 2, 0)], color)
+        if has_room:
+            sketch.label((x, y, 0.0), mark.name[: max(int(room / 7) - 2, 0)], color)
     return sketch
 
 
