@@ -4,7 +4,7 @@ import pytest
 
 from support.assets import CHECKOUT
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 GUIDES = [page for page in PAGES if page.parent.name == "guides"]
 
 
