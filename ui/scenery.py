@@ -1,7 +1,5 @@
 """The sidebar's panels for scenery, and the material's in the Properties editor."""
 
-from typing import Any
-
 import bpy
 from bpy.types import Context, Material, UILayout
 
@@ -70,17 +68,8 @@ class WHEELCASTER_PT_scenery_object(SidebarPanel):
             draw_note(context, layout, f"Not scenery: it is {reason}.", "INFO")
 
 
-class WHEELCASTER_UL_slots(bpy.types.UIList):
-    """Names alone. Blender's own list has previews, and rendering those stalls a weak graphics card."""
-
-    def draw_item(
-        self, _context: Context, layout: UILayout, _data: Any, slot: Any, _icon: int, _active: Any, _name: str
-    ) -> None:
-        layout.label(text=slot.name, icon="MATERIAL", translate=False)
-
-
 class WHEELCASTER_PT_scenery_material(SidebarPanel):
-    bl_label = "Material"
+    bl_label = "Materials"
     bl_parent_id = "WHEELCASTER_PT_scenery"
 
     @classmethod
@@ -89,12 +78,14 @@ class WHEELCASTER_PT_scenery_material(SidebarPanel):
         return bool(obj and obj.material_slots and not is_ours(obj))
 
     def draw(self, context: Context) -> None:
-        layout, obj = split_layout(self.layout), context.object
-        layout.template_list(
-            "WHEELCASTER_UL_slots", "", obj, "material_slots", obj, "active_material_index", rows=2
-        )
-        if obj.active_material:
-            _draw_material(layout, obj.active_material)
+        """Any list of slots has Blender render their previews, which stalls a weak graphics card."""
+        for material in dict.fromkeys(
+            slot.material for slot in context.object.material_slots if slot.material
+        ):
+            header, body = self.layout.panel(f"wheelcaster_{material.session_uid}", default_closed=True)
+            header.label(text=material.name, translate=False)
+            if body:
+                _draw_material(split_layout(body), material)
 
 
 class WHEELCASTER_PT_material(bpy.types.Panel):
@@ -115,7 +106,6 @@ class WHEELCASTER_PT_material(bpy.types.Panel):
 CLASSES = (
     WHEELCASTER_PT_scenery,
     WHEELCASTER_PT_scenery_object,
-    WHEELCASTER_UL_slots,
     WHEELCASTER_PT_scenery_material,
     WHEELCASTER_PT_material,
 )

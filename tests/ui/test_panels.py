@@ -393,3 +393,13 @@ def test_a_street_with_roads_takes_traffic_with_no_lane_drawn(scene):
         (left[1], *sorted((left[0], right[0])), width) for left, right, width in read_crossings(scene)
     )
     assert np.array(found) == approx(np.array([(38.25, 493, 507, 3.5), (60, 493, 507, 3)]), abs=0.3)
+
+
+def test_each_material_of_the_scenery_shows_with_no_list_that_would_render_previews(scene):
+    floor = add_floor()
+    for name in ("Tar", "Flags"):
+        floor.data.materials.append(bpy.data.materials.new(name))
+    bpy.context.view_layer.objects.active = floor
+    draw(bpy.types.WHEELCASTER_PT_scenery_material, layout := CheckingLayout())
+    assert layout.labels == ["Tar", "Flags"] and layout.fields["Pavement"][0].id_data.name == "Flags"
+    assert ("Object", "material_slots") not in layout.shown
