@@ -1,7 +1,7 @@
 """Export Plan: swept paths to scale over a cut through the scenery, with their figures beside them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, product
 from math import isfinite
 from pathlib import Path
 from textwrap import wrap
@@ -94,12 +94,15 @@ def _draw_scenery(
     drawing: Drawing, world: World, own: Sequence[RigTrack], others: Sequence[RigTrack]
 ) -> None:
     """Draws what is steep. The cut follows the road up and down, so a ramp is drawn as a level yard is."""
-    window, levels = drawing.at(WINDOW), np.concatenate([track.positions[:, 2] for track in own])
+    window = drawing.at(WINDOW)
+    around = ground_under(own, np.array(list(product(*window.T))))
+    levels = np.concatenate([around, *(track.positions[:, 2] for track in own)])
     top = max(z for track in own if track.build for _, _, z in track.build.spec.hull) + REACH / 2
     bounds = (*window[0], levels.min(), *window[1], levels.max() + top)
     rows = merged([tile.in_box(bounds) for tile in world.registry.broad_phase.tiles_in(bounds)])
     corners = rows[np.abs(rows[:, NORMAL][:, 2]) < LEVEL, CORNERS].reshape(-1, 3, 3)
-    corners[..., 2] -= ground_under(own, corners[..., :2].mean(axis=1))[:, None]
+    # Triangles that share an edge must cut it at the same place, or a wall would be drawn with a gap.
+    corners[..., 2] -= ground_under(own, corners[..., :2].reshape(-1, 2)).reshape(-1, 3)
     edges = np.stack([corners, np.roll(corners, 1, axis=1)], axis=2)
     low, high = corners[..., 2].min(axis=1), corners[..., 2].max(axis=1)
     cut = edges[(edges[:, :, 0, 2] < CUT) != (edges[:, :, 1, 2] < CUT)]  # two of each triangle that is cut

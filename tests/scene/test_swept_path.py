@@ -9,7 +9,7 @@ import ezdxf
 import numpy as np
 import pytest
 from ezdxf import recover
-from mathutils import Matrix, Vector
+from mathutils import Euler, Matrix, Vector
 
 from support.rigs import add_floor, add_vehicle
 from support.scenes import curve_through
@@ -145,6 +145,24 @@ def test_the_dxf_is_in_the_worlds_metres_and_names_stay_text(bus, tmp_path):
         ]
         assert (*np.min(points, axis=0), *np.max(points, axis=0)) == pytest.approx(box, abs=0.01)
     assert any(f'"{NAME}"' in each.plain_text() for each in document.modelspace().query("TEXT"))
+
+
+@pytest.mark.parametrize("tilt", [(0.0, 0.15), (0.06, -0.1)])
+def test_on_a_hillside_walls_have_no_gaps_and_kerbs_are_kerbs(scene, tmp_path, tilt):
+    hill, turn = bpy.data.objects.new("Hill", None), Euler((*tilt, 0)).to_matrix()
+    scene.collection.objects.link(hill)
+    block("Yard", (-30, 30), (-30, 30), (-1, 0), hill)
+    block("Wall", (-10, -9.8), (-7, 5), (0, 1.5), hill)
+    block("Footway", (8, 10), (-7, 5), (0, 0.125), hill)
+    hill.rotation_euler = *tilt, 0
+    drive(add_vehicle("bus"), [(0, -3), (0, -60)], 6, 13, guided=True)
+    api.bake()
+    api.export_plan(tmp_path / "plan.dxf")
+    space = ezdxf.readfile(tmp_path / "plan.dxf").modelspace()
+    for layer, length, x in (("SCENERY-CUT", 24.4, -9.9), ("SCENERY-LOW", 28, 9)):
+        lines = np.array([list(each.points()) for each in space.query(f'POLYLINE[layer=="{layer}"]')])
+        assert len(lines) and lines[..., 0] == pytest.approx(x * turn[0][0], abs=1.2)
+        assert np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1).sum() >= 0.98 * length
 
 
 def test_a_plan_that_cannot_be_drawn_leaves_the_old_file(bus, tmp_path):

@@ -81,14 +81,20 @@ def _stations(track: RigTrack, keys: Integers, spacing: float) -> Iterator[int]:
 
 
 def ground_under(tracks: Sequence[RigTrack], points: Floats) -> Floats:
-    """The height at which the vehicle passed nearest to each of (N, 2) points."""
+    """The road's height at (N, 2) points: that of the nearest place on the way, carried on by the site's fall.
+
+    The fall is the slope that nearly all of the way shares, so a ramp does not tilt the yard round it.
+    """
+    ups = np.concatenate([track.axes[track.shown, :, 2] for track in tracks])
+    fall = np.clip(0.0, *np.percentile(-ups[:, :2] / ups[:, 2:].clip(min=0.5), (10, 90), axis=0))
     way = np.concatenate([track.positions[track.shown][:: len(track.frames) // 200 + 1] for track in tracks])
     centered, points = way[:, :2] - way[0, :2], points - way[0, :2]
     nearest = [
         (np.square(centered).sum(axis=1) - 2 * each @ centered.T).argmin(axis=1)
         for each in np.array_split(points, len(points) // 4096 + 1)
     ]
-    return way[np.concatenate(nearest), 2]
+    rows = np.concatenate(nearest)
+    return np.asarray(way[rows, 2] + (points - centered[rows]) @ fall)
 
 
 def make(shot: Shot) -> Object:
