@@ -44,8 +44,11 @@ def find_obstacle(shape: CharacterShape, feet: Vec3, direction: Vec3) -> Obstacl
     floor = shape.raycast(add_scaled(feet, UP, shape.radius), DOWN, shape.height)
     level = floor.point[2] if floor else feet[2]
     walls = {contact.hit.point: _measure(shape, contact, level) for contact in blockers}
-    for one, other in combinations(blockers, 2):
-        if gap := _gap(shape, feet, one.hit, other.hit):
+    # In a door that is nearly wide enough, one jamb is beside it and does not oppose it.
+    for one, other in combinations((each for each in near if not each.is_floor), 2):
+        count = (one in blockers) + (other in blockers)
+        gap = _gap(shape, feet, one.hit, other.hit) if count else None
+        if gap and (count == 2 or (gap.size < 2 * shape.radius and dot(sub(gap.point, feet), direction) > 0)):
             return gap
     # Stairs under a low ceiling touch it twice, and a step that it could climb is not what stops it.
     ranked = sorted(blockers, key=lambda contact: dot(contact.normal, direction))

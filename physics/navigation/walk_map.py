@@ -11,7 +11,7 @@ import numpy as np
 from .. import checks
 from ..arrays import Flags, Floats
 from ..character import CharacterSpec
-from ..character.obstacles import Obstacle
+from ..character.obstacles import Barrier, Obstacle
 from ..character.spec import USUAL_DROP
 from ..character.tolerances import MAX_SPEED, TOUCH
 from ..checks import Numbers
@@ -224,8 +224,14 @@ class WalkMap:
         return [by_flight[point] for point in map(tuple, route.tolist()) if point in by_flight]
 
     def hardest(self, route: Floats) -> list[Obstacle]:
-        """A route's narrowest gap, steepest slope, and largest step and drop, of those that it has."""
-        return hardest_parts(self._flood.shape, route)
+        """A route's narrowest gap, steepest slope, and largest step and drop, of those that it has on foot."""
+        legs = [route]
+        for jump in self.jumps_on(route):
+            first = (legs[-1] == jump.arc[1]).all(axis=1).argmax()
+            legs[-1:] = legs[-1][:first], legs[-1][first + len(jump.arc) - 2 :]
+        found = [each for leg in legs for each in hardest_parts(self._flood.shape, leg)]
+        found.sort(key=lambda each: -each.size if each.kind is Barrier.GAP else each.size)
+        return list({each.kind: each for each in found}.values())
 
     def join(self, first: Floats, second: Floats) -> Floats:
         """Makes one route of two, with a round corner where the first ends and the second begins."""

@@ -90,6 +90,16 @@ def test_a_fence_takes_both_jumps(height, clears):
     assert WalkMap(world, player(air_jumps=1), (-1, 0, 0), jump_run_speed=RUN).reaches((1, 0, 0)) == clears
 
 
+@pytest.mark.parametrize("rise", [0.6, -0.6])
+def test_the_height_of_a_jump_is_no_step_or_drop_of_the_route(rise):
+    far = block("Far", (0.5, -0.6, rise - 0.3), (2.5, 0.6, rise))
+    mat = block("Mat", (1.6, -0.6, rise), (2.5, 0.6, rise + 0.05))
+    world = level([block("Near", (-2, -0.6, -0.3), (-0.5, 0.6, 0)), far, mat])
+    reach = WalkMap(world, player(), (-1.5, 0, 0), jump_run_speed=RUN)
+    found = reach.hardest(reach.route(reach.start, (2.1, 0, rise + 0.05)))
+    assert [(each.kind.name, each.size) for each in found] == [("STEP", approx(0.05, abs=1e-3))]
+
+
 def test_a_point_in_the_air_counts_if_the_head_gets_to_it():
     reach = WalkMap(two_platforms(1, 0), player(), (-1, 0, 0), jump_run_speed=RUN)
     assert [reach.reaches((-1, 0, share * HIGH + 1)) for share in (0.7, 1.05)] == [True, False]
