@@ -11,6 +11,7 @@ from ..arrays import Floats, Integers
 from ..character import Character
 from ..character.leap import Leap, crests, highest, timing
 from ..character.shape import CharacterShape
+from ..checks import SHORTEST_STEP
 from ..tolerances import TINY
 from ..vectors import Vec3, add_scaled
 from .flood import Flood
@@ -38,7 +39,9 @@ class _Rim(NamedTuple):
 
 
 class Jumper:
-    def __init__(self, flood: Flood, floor: FloorNearby, run_speed: float) -> None:
+    def __init__(self, flood: Flood, floor: FloorNearby, run_speed: float, ways_back: bool) -> None:
+        """Without `ways_back` it makes no jump onto floor that was reached earlier, or on foot."""
+        self._ways_back = ways_back
         self._flood, self._graph, self._floor, self._speed = flood, flood.graph, floor, run_speed
         self._world, self._spec = flood.shape.world, flood.walker.spec
         self._character = Character(self._world, self._spec, flood.feet_of(0))
@@ -52,15 +55,18 @@ class Jumper:
     def run(self) -> Iterator[None]:
         """Jumps from each region that is reached to every floor in range, and floods those that are new."""
         graph, done = self._graph, set[int]()
+        on_foot = graph.count  # A region has the number of its first node.
         while waiting := set(np.unique(graph.regions[: graph.count]).tolist()) - done:
             for _ in self._floor.update(self._farthest):
                 yield
-            pieces = [_rim(graph.cells_at(each), each) for each in self._floor.pieces()]
+            roomy = map(self._with_room, self._floor.pieces())
+            pieces = [_rim(graph.cells_at(each), each) for each in roomy if len(each)]
             for region in sorted(waiting):
                 nodes = np.flatnonzero(graph.regions[: graph.count] == region)
                 tree = _tree(graph.feet[nodes] - graph.feet[0])
                 linked = {graph.regions[end] for start, end in graph.drops if graph.regions[start] == region}
                 others = sorted((done | waiting) - linked - {region})
+                others = [each for each in others if self._ways_back or each >= max(region, on_foot)]
                 for rim in (*map(self._rim_of, others), *pieces):
                     if self._link(nodes, tree, rim):
                         yield from self._flood.run()
@@ -83,6 +89,16 @@ class Jumper:
             if (np.linalg.norm(arc + np.outer(above, (0, 0, 1)) - point, axis=1) <= spec.radius).any():
                 return True
         return False
+
+    def _with_room(self, floor: Floats) -> Floats:
+        """Leaves out the places where a wall or a ceiling is in the upper half of the body."""
+        spec, cosine = self._spec, self._flood.shape.cos_slope_limit
+        for height in np.linspace(spec.height / 2, spec.height - spec.radius, 3).tolist():
+            # The ball keeps clear of any slope or step that the body could stand on.
+            radius = min(SURE * spec.radius, (height - spec.step_height) * cosine)
+            if radius > 0 and len(floor):
+                floor = floor[~self._world.closest_points(np.add(floor, (0, 0, height)), radius).found]
+        return floor
 
     def _rim_of(self, region: int) -> _Rim:
         if region not in self._rims:
@@ -186,7 +202,8 @@ class Jumper:
             length, way = _level_way(character.position, landing)
             if length - left < spec.radius / 100:
                 break
-            character.step(min(STEP, (length - left) / speed), (way[0] * speed, way[1] * speed))
+            dt = min(STEP, max((length - left) / speed, SHORTEST_STEP))
+            character.step(dt, (way[0] * speed, way[1] * speed))
         leap, arc = Leap(character, character.position, landing, self._speed), [character.position]
         while not leap.is_over:
             controls = leap.controls(STEP)

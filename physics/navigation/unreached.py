@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..character.obstacles import Barrier, Obstacle
 from ..collision import Hits
-from ..vectors import DOWN
+from ..vectors import DOWN, Vec3
 from .blockage import find_blockage
 from .flood import Flood
 from .graph import NONE
@@ -38,6 +38,8 @@ class FloorNearby:
     def __init__(self, flood: Flood) -> None:
         self._flood, self._points = flood, np.empty((0, 3))
         self._seen: set[tuple[int, int]] = set()
+        # By the middle of a piece: what closed it off, and how many nodes the map had then.
+        self.blockages: dict[Vec3, tuple[Obstacle, int]] = {}
 
     def pieces(self) -> Iterator[Floats]:
         return _pieces(self._flood, self._points)
@@ -90,7 +92,14 @@ def survey(flood: Flood, floor: FloorNearby) -> Generator[float, None, Unreached
         yield (1 + index / MAX_PIECES) / 2
         if len(piece) * cell_area >= SMALLEST_PIECE and len(edge):
             x, y, z = piece[np.linalg.norm(piece - piece.mean(axis=0), axis=1).argmin()].tolist()
-            found = find_blockage(flood, edge, (x, y, z))
+            found, count = floor.blockages.get((x, y, z), (None, 0))
+            new, near = flood.graph.feet[count : flood.graph.count], TILE * flood.graph.cell
+            if (
+                not found
+                or ((new > piece.min(axis=0) - near) & (new < piece.max(axis=0) + near)).all(1).any()
+            ):
+                found = find_blockage(flood, edge, (x, y, z))
+            floor.blockages[x, y, z] = found, flood.graph.count
             is_new = all(dist(found.point, other.point) > 2 * radius for other in obstacles)
             if is_new and found.kind not in (Barrier.WALL, Barrier.DROP):
                 obstacles.append(found)

@@ -88,11 +88,14 @@ class WalkMap:
         for _ in self.explore() if explore else ():
             pass
 
-    def allow_jumps(self, jump_run_speed: float) -> None:
-        """Has `explore` go on by jumps, once it has mapped all that can be walked."""
+    def allow_jumps(self, jump_run_speed: float, ways_back: bool = True) -> None:
+        """Has `explore` go on by jumps, once it has mapped all that can be walked.
+
+        Routes need `ways_back` onto floor that was reached before. What is reached from the start does not.
+        """
         speed = checks.number("jump_run_speed", jump_run_speed, 0, MAX_SPEED)
         if speed and self.spec.jump_speed and self._flood.shape.world.gravity[2] < 0 and not self._jumper:
-            self._jumper = Jumper(self._flood, self._floor, speed)
+            self._jumper = Jumper(self._flood, self._floor, speed, ways_back)
             self._rings = chained(self._rings, self._jump(self._jumper))
 
     def _jump(self, jumper: Jumper) -> Iterator[None]:
@@ -224,7 +227,7 @@ class WalkMap:
         return [by_flight[point] for point in map(tuple, route.tolist()) if point in by_flight]
 
     def hardest(self, route: Floats) -> list[Obstacle]:
-        """A route's narrowest gap, steepest slope, and largest step and drop, of those that it has on foot."""
+        """A route's narrowest gap, steepest slope, and largest step and drop on foot, if it has them."""
         legs = [route]
         for jump in self.jumps_on(route):
             first = (legs[-1] == jump.arc[1]).all(axis=1).argmax()

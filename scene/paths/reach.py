@@ -83,7 +83,7 @@ def map_reach(site: Site) -> Generator[float, None, Reach]:
     walk_map = site.walk_map(site.feet, site.cell, site.map_within or inf)
     yield from _stage(0, site.explore(walk_map))
     unreached, obstacles = yield from _survey(1, walk_map)
-    walk_map.allow_jumps(site.run_speed)
+    walk_map.allow_jumps(site.run_speed, ways_back=False)
     yield from _stage(2, site.explore(walk_map))
     points, one_way, jumped = walk_map.points, walk_map.past_a_drop, walk_map.past_a_jump
     if jumped.any():  # What closes off a floor to walking stays labelled, though it can be jumped.

@@ -10,6 +10,8 @@ from support.assets import level_meshes
 from support.buildings import block, ramp, turned, world_with
 from support.geometry import box, joined
 from wheelcaster.physics import Character, CharacterSpec, Mark, Simulation, WalkMap
+from wheelcaster.physics.navigation import unreached
+from wheelcaster.physics.navigation.jumps import Jumper
 
 GRAVITY, JUMP, RUN = 25, 7, 4.17
 HIGH = JUMP**2 / (2 * GRAVITY)
@@ -98,6 +100,41 @@ def test_the_height_of_a_jump_is_no_step_or_drop_of_the_route(rise):
     reach = WalkMap(world, player(), (-1.5, 0, 0), jump_run_speed=RUN)
     found = reach.hardest(reach.route(reach.start, (2.1, 0, rise + 0.05)))
     assert [(each.kind.name, each.size) for each in found] == [("STEP", approx(0.05, abs=1e-3))]
+
+
+def test_a_run_up_may_end_with_less_than_the_shortest_step_left():
+    reach = WalkMap(two_platforms(2, 0), player(), (-0.1, 0, 0), jump_run_speed=RUN)
+    _, arc = reach._jumper._fly(0, (-0.1 + 0.0009 * RUN, 0, 0), (2.2, 0, 0))  # noqa: SLF001
+    assert arc[-1] == approx((2.2, 0, 0), abs=0.15)
+
+
+def test_without_ways_back_the_same_floor_is_reached_by_fewer_jumps():
+    stones = [block("Stone", (2 * x, -0.5, -0.3), (2 * x + 1, 0.5, 0)) for x in range(3)]
+    both, onward = (WalkMap(level(stones), player(), (0.5, 0, 0), explore=False) for _ in range(2))
+    for reach in (both, onward):
+        reach.allow_jumps(RUN, ways_back=reach is both)
+        list(reach.explore())
+        assert reach.reaches((4.5, 0, 0)) and len(reach.jumps_needed) == 2
+    assert (len(both.jumps), len(onward.jumps)) == (4, 2)
+
+
+def test_no_jump_is_tried_onto_floor_with_no_headroom(monkeypatch):
+    monkeypatch.setattr(Jumper, "_fly", lambda *_: pytest.fail("It jumped"))
+    parts = [block("Floor", (-2, -1, -1), (2, 1, 0)), block("Duct", (0, -2, 0.8), (3, 2, 3))]
+    assert not WalkMap(level(parts), player(), (-1, 0, 0), jump_run_speed=RUN).reaches((1, 0, 0))
+
+
+def test_a_second_survey_looks_again_only_near_what_was_jumped_to(monkeypatch):
+    floors = [block("Floor", (x, -1, -1), (x + 2, 1, 0)) for x in (-8, 0, 3)]
+    reach = WalkMap(level([*floors, block("Wall", (5, -1, -1), (7, 1, 3))]), player(), (1, 0, 0))
+    places, find = [], unreached.find_blockage
+    monkeypatch.setattr(unreached, "find_blockage", lambda *args: places.append(args[2]) or find(*args))
+    list(reach.unreached())
+    reach.allow_jumps(RUN)
+    list(reach.explore())
+    list(reach.unreached())
+    assert reach.reaches((4, 0, 0))
+    assert (sum(x < 0 for x, _, _ in places), sum(x > 5 for x, _, _ in places)) == (1, 2)
 
 
 def test_a_point_in_the_air_counts_if_the_head_gets_to_it():

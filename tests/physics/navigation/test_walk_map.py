@@ -53,7 +53,9 @@ def test_a_door_that_lacks_a_few_millimetres_is_measured_too(heading):
     parts = [block("Left", (-3, 0, 0), (0.13, 0.2, 2.5)), block("Right", (1.03, 0, 0), (3, 0.2, 2.5))]
     world = world_with([block("Floor", (-2, -2, -1), (2, 2, 0)), *parts], heading)
     chair = CharacterSpec(radius=0.453, height=1.3, step_height=0.02)
-    obstacle = WalkMap(world, chair, turned((-1, -1, 0), heading), 0.3775).obstacle(turned((-1, 1.2, 0), heading))
+    obstacle = WalkMap(world, chair, turned((-1, -1, 0), heading), 0.3775).obstacle(
+        turned((-1, 1.2, 0), heading)
+    )
     assert (obstacle.kind, obstacle.size) == (Barrier.GAP, approx(0.9, abs=0.002))
 
 

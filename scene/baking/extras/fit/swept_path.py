@@ -81,7 +81,7 @@ def _stations(track: RigTrack, keys: Integers, spacing: float) -> Iterator[int]:
 
 
 def ground_under(tracks: Sequence[RigTrack], points: Floats) -> Floats:
-    """The road's height at (N, 2) points: that of the nearest place on the way, carried on by the site's fall.
+    """The road's height at (N, 2) points: that of the way's nearest place, carried on by the site's fall.
 
     The fall is the slope that nearly all of the way shares, so a ramp does not tilt the yard round it.
     """
