@@ -81,6 +81,7 @@ class Trips(Stateful):
         self.rests = np.maximum(self.rests - dt, 0.0)
         self.shown = self.shown & ~(going & ~is_place & (distances < 1.5 * CELL))
         arrived = self._any(going & is_place & (distances < self._near)) & ~self._any(self._is_due)
+        arrived &= ~self._any(self._pavements.roads[nodes] != NOWHERE)  # The next goal might lie behind.
         turning = self._any(self._stuck > STUCK) & ~self._any(~self.shown)
         if (due := arrived | turning).any():
             chance, length = self.chances(2)

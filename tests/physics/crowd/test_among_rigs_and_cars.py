@@ -74,6 +74,7 @@ def test_people_and_turning_cars_take_turns_at_a_junction(signals):
     assert longest((run.speeds < 0.1) & (np.minimum(x, y) < 5.5) & (run.walked > 5)).max() < (
         68 if signals else 40
     )
+    assert longest(on_road & (run.speeds < 0.2)).max() < 4
     assert junction.traffic.flow.odometers.mean() > 60
     for index, approach in enumerate(junction.approaches):
         own = run.places * np.exp(-1j * approach.heading)
@@ -93,6 +94,16 @@ def test_two_platoons_pass_on_a_crossing_by_keeping_right():
     x = np.where(np.abs(places.imag) < 2, places.real, np.nan)
     assert np.nanmean(x[:, :30]) > RADIUS and np.nanmean(x[:, 30:]) < -RADIUS
     assert not (places[-1, :30].imag < 3.5).any() and not (places[-1, 30:].imag > -3.5).any()
+
+
+def test_nobody_turns_back_in_the_middle_of_a_crossing():
+    options = {"lanes": [(lane((-30, 0), (30, 0)).points, 7.0)]}
+    ground = [patch(-2, -6, 2, 6)]
+    pavements = pavements_of(ground, crossings=[Crossing((0, -3.7, 0), (0, 3.7, 0))], **options)
+    for seed in range(1, 7):
+        y = record(Crowd(pavements, [Person((0, -5, 0), seed=seed)], COARSE), 12).places[:, 0].imag
+        steps = np.diff(y)
+        assert not ((steps[1:] * steps[:-1] < 0) & (np.abs(y[1:-1]) < 3)).any()
 
 
 def street(cars, stop_lines=()):

@@ -20,6 +20,7 @@ from support.pedestrians import (
     square,
 )
 from wheelcaster.physics.crowd import RADIUS, Crowd, Person, place_people
+from wheelcaster.physics.crowd.avoidance import NeighbourPairs, past_neighbours
 
 
 @pytest.mark.parametrize("density", CORRIDOR_SPEEDS)
@@ -118,3 +119,12 @@ def test_two_who_meet_where_only_one_fits_both_get_through():
     pavements = pavements_of([patch(0, 0, 14, 2.5)], narrows, doors=[(0.5, 1.2, 0), (13.5, 1.2, 0)])
     run = record(Crowd(pavements, [Person((3, 1.2, 0), door=1), Person((11, 1.2, 0), door=0)]), 22)
     assert not run.shown[-1].any() and run.closest > 0.3999
+
+
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize(("room", "turn"), [(0.3, -1), (0.9, 1)])
+def test_one_who_stands_is_passed_on_the_side_of_a_wall_only_if_a_body_fits_there(side, room, turn):
+    near = NeighbourPairs.of(np.array([(0, 0.1 * side, 0), (0.6, 0, 0)]), np.full(2, 2.0), 2.5)
+    going, walls = np.array([1, 0j]), 1j * side * np.array([room - 0.1, room])
+    wanted = past_neighbours(near, going, going, going, np.zeros(2, bool), np.arange(2), walls)
+    assert np.sign(wanted[0].imag) == turn * side
