@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Flags, Floats, Integers, ranges
-from ...tolerances import FLOAT32_ERROR
+from ...tolerances import FLOAT32_ERROR, TINY
 from ..broad_phase.tile import CORNERS, NO_ROWS, NORMAL, SERIAL, Tile, within
 from ..collider import Collider
 from ..world import World
@@ -69,12 +69,17 @@ class MoverLog:
         """The world is `lead` seconds past the key. Each named body is within its (x, y, z, radius) ball."""
         movers = list(world.registry.animated)
         self.names.update((each.proxy.serial, each.name) for each in movers)
-        self._keep_poses(movers, key, lead)
+        now = self._keep_poses(movers, key, lead)
+        before = [self._poses.get((each.proxy.serial, key - 1), now[at]) for at, each in enumerate(movers)]
+        # What has passed through a body since the key before is up to its own travel beyond it.
+        travels = (now - np.reshape(before, now.shape))[:, :, 3]
+        lows = (balls[:, :3] - balls[:, 3:])[:, None] + travels.clip(max=0.0)
+        highs = (balls[:, :3] + balls[:, 3:])[:, None] + travels.clip(min=0.0)
         bounds = np.reshape([each.proxy.bounds for each in movers], (-1, 6))
-        boxes = np.hstack([balls[:, :3] - balls[:, 3:], balls[:, :3] + balls[:, 3:]])
-        meet = (boxes[:, None, :3] <= bounds[:, 3:]) & (boxes[:, None, 3:] >= bounds[:, :3])
-        for body, index in np.argwhere(meet.all(axis=2)).tolist():
-            mover, box = movers[index], tuple(boxes[body].tolist())
+        for body, index in np.argwhere(
+            ((lows <= bounds[:, 3:]) & (highs >= bounds[:, :3])).all(axis=2)
+        ).tolist():
+            mover, box = movers[index], (*lows[body, index].tolist(), *highs[body, index].tolist())
             for tile in world.registry.broad_phase.own_tiles_in([mover.proxy], box):
                 rows = tile.in_box(box)
                 if lead and len(rows):
@@ -100,12 +105,33 @@ class MoverLog:
         shortfalls = ((now - self.carried(serial, key, before)) @ way for serial in near)
         return any(each < track.radius * np.linalg.norm(way) for each in shortfalls)
 
-    def _keep_poses(self, movers: list[Collider], key: int, lead: float) -> None:
+    def sweeps(self, track: BodyTrack) -> Iterator[tuple[int, Floats]]:
+        """The keys by which a collider has passed through the body's middle, with a triangle that did."""
+        room = (track.core.offsets - track.core.normals @ track.core.center).min()
+        for key, rows in self.near.get(track.name, ()):
+            serial = int(rows[0, SERIAL]) if len(rows) else -1
+            before, now = self._poses.get((serial, key - 1)), self._poses.get((serial, key))
+            if (
+                before is None
+                or now is None
+                or track.jumps[key - 1]
+                or not track.shown[key - 1 : key + 1].all()
+            ):
+                continue
+            way = np.array([self.carried(serial, key, track.centers[key - 1]), track.centers[key]])
+            # Seen from a collider that turns, the way is an arc. Its chord will do if it keeps near.
+            turn = np.linalg.norm((now - before)[:, :3]) / np.linalg.norm(now[:, :3]).clip(TINY)
+            if turn * np.linalg.norm(way[1] - way[0]) / 4 < room:
+                met = _crosses(way[None, None], rows[:, CORNERS].reshape(-1, 3, 3))
+                yield from ((key, row) for row in rows[met][:1])
+
+    def _keep_poses(self, movers: list[Collider], key: int, lead: float) -> Floats:
         poses = np.reshape([each.matrix[:3] for each in movers], (-1, 3, 4))
         spins = np.reshape([each.angular_velocity for each in movers], (-1, 3, 1))
         poses[:, :, :3] -= lead * np.cross(spins, poses[:, :, :3], axis=1)
         poses[:, :, 3] -= lead * np.reshape([each.velocity for each in movers], (-1, 3))
         self._poses.update(zip([(each.proxy.serial, key) for each in movers], poses, strict=True))
+        return poses
 
 
 def scenery_overlaps(
@@ -152,6 +178,10 @@ def _overlaps(
             name = movers.names.get(serial) or world.registry.colliders[serial].name
             found.setdefault(name, SceneryOverlap(int(keys[index]), name, row[:3], row[NORMAL]))
         left = left[~np.isin(rows[left, SERIAL], rows[block[met], SERIAL])]
+    for key, row in movers.sweeps(track):
+        name = movers.names[int(row[SERIAL])]
+        if name not in found or key < found[name].key:
+            found[name] = SceneryOverlap(key, name, row[:3], row[NORMAL])
     return list(found.values())
 
 
