@@ -47,10 +47,17 @@ def _complete_rigs(*_: object) -> None:
     An asset gets its groups as it is saved. One that was saved without them gets them here, in memory.
     """
     for obj in bpy.data.objects:
-        if not obj.library and find_start(obj):
-            _create_groups(obj.wheelcaster)
-            if obj.override_library and obj.override_library.reference:
-                _create_groups(obj.override_library.reference.wheelcaster)
+        if not obj.library and (start := find_start(obj)):
+            # The groups take 10 kB an object. A crowd has thousands of parts, which only a bake writes to.
+            is_bare = (
+                start.wheelcaster.crowd.enabled and obj.wheelcaster.role == "NONE" and obj.type != "CAMERA"
+            )
+            reference = obj.override_library and obj.override_library.reference
+            for each in filter(None, (obj, reference)):
+                settings = each.wheelcaster
+                for group in (settings.rest, settings.rigging) if is_bare else (settings,):
+                    _create_groups(group)
+            if reference:
                 obj.override_library.operations_update()
     for collection in bpy.data.collections:
         if collection.override_library and collection.override_library.reference:

@@ -267,6 +267,34 @@ def test_the_audit_finds_a_wall_that_sweeps_through_a_person(scene):
     assert [(n.kind, n.subject, n.other) for n in api.bake().notes] == [(api.Kind.OVERLAP, person, wall)]
 
 
+@pytest.mark.parametrize(("speed", "thickness"), [(8, 1.0), (8, 0.02), (120, 0.02)])
+@pytest.mark.parametrize("misses", [False, True])
+def test_the_audit_finds_a_wall_that_passes_a_person_between_two_keys(scene, speed, thickness, misses):
+    scene.frame_end, step = 10, speed / 24
+    (person,) = api.add_crowd([square(4)], 1)
+    person.wheelcaster.crowd.stands, (x, y, _) = True, person.location
+    wall = add_mesh("Wall", *box((-thickness, y + (0.5 if misses else -8), 0), (0, y + 8, 3)))
+    scenes.key(wall, "location", 0, {1: x - 4.5 * step, 10: x + 4.5 * step})
+    assert [(n.other, n.frame) for n in api.bake().notes] == ([] if misses else [(wall, 6)])
+
+
+def test_a_drum_that_spins_beside_a_person_is_no_fault(scene):
+    scene.frame_end = 10
+    (person,) = api.add_crowd([square(4)], 1)
+    person.wheelcaster.crowd.stands = True
+    bpy.ops.mesh.primitive_cylinder_add(depth=4, location=(person.location.x + 1.5, person.location.y, 0))
+    scenes.key(bpy.context.object, "rotation_euler", 2, {1: 0, 10: 22})
+    assert not api.bake().notes
+
+
+def test_the_parts_of_a_person_store_no_settings_that_they_do_not_use(scene, tmp_path):
+    people = api.add_crowd([square()], 2)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "crowd.blend"))
+    for start in people:
+        settings = skin_of(start).wheelcaster
+        assert not any(map(settings.is_property_set, ("vehicle", "character", "delivery", "riding")))
+
+
 @pytest.mark.slow
 def test_in_slow_motion_the_legs_slow_down_with_the_body(scene):
     people = walking([square(30)], 2, 13)
