@@ -126,7 +126,7 @@ def test_no_jump_is_tried_onto_floor_with_no_headroom(monkeypatch):
 
 def test_a_second_survey_looks_again_only_near_what_was_jumped_to(monkeypatch):
     floors = [block("Floor", (x, -1, -1), (x + 2, 1, 0)) for x in (-8, 0, 3)]
-    reach = WalkMap(level([*floors, block("Wall", (5, -1, -1), (7, 1, 3))]), player(), (1, 0, 0))
+    reach = WalkMap(level([*floors, block("Wall", (5, -1, -1), (7, 1, 1.5))]), player(), (1, 0, 0))
     places, find = [], unreached.find_blockage
     monkeypatch.setattr(unreached, "find_blockage", lambda *args: places.append(args[2]) or find(*args))
     list(reach.unreached())
