@@ -15,6 +15,7 @@ from .rigs import find_start, own_rotation
 
 _OWN = ("matrix_parent_inverse", "location", "rotation_euler", "rotation_quaternion", "scale")
 _DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
+_FAR = 0.01  # A new bake may shift a body on its springs by less than this, in units or radians.
 _ROUNDING = 1e-4  # of float32 matrices, as a share of the values compared
 
 
@@ -22,6 +23,7 @@ class _Placement(NamedTuple):
     world: Matrix
     values: dict[str, Any]
     point: Vector | None  # one of its mesh or armature, which tells applying from clearing
+    is_baked: bool
 
 
 _placements: dict[int, _Placement] = {}  # by `session_uid`
@@ -38,7 +40,9 @@ def remember(objects: Iterable[Object]) -> None:
         values.update(
             rotation_axis_angle=obj.rotation_axis_angle[:], empty_display_size=obj.empty_display_size
         )
-        _placements[obj.session_uid] = _Placement(obj.matrix_world.copy(), values, _point(obj))
+        _placements[obj.session_uid] = _Placement(
+            obj.matrix_world.copy(), values, _point(obj), obj.wheelcaster.rest.held
+        )
 
 
 def take_back(updated: list[Object]) -> set[Object]:
@@ -72,8 +76,17 @@ def _restore(obj: Object) -> None:
 
 
 def _was_applied(obj: Object) -> bool:
-    """Clearing a transform would have taken the object's geometry and children along."""
-    return _has_lost_transform(obj) and _shows_in_place(obj)
+    """Clearing a transform would have taken the object's geometry and children along.
+
+    Rigging and clearing a bake also move a body while its model stays. But they rewrite no geometry, and
+    leave no baked body far from its keys.
+    """
+    if not _has_lost_transform(obj):
+        return False
+    old = _placements[obj.session_uid]
+    has_left_keys = old.is_baked and obj.wheelcaster.rest.held
+    has_left_keys = has_left_keys and np.abs(np.subtract(old.world, obj.matrix_world)).max() > _FAR
+    return _shows_in_place(obj, rewritten=not has_left_keys)
 
 
 def _has_lost_transform(obj: Object) -> bool:
@@ -87,12 +100,12 @@ def _has_lost_transform(obj: Object) -> bool:
     return own_rotation(obj) == Quaternion() and not _is_same(*turns)
 
 
-def _shows_in_place(obj: Object) -> bool:
-    """Whether its geometry, or else that of a child, is where it was in the world."""
+def _shows_in_place(obj: Object, rewritten: bool) -> bool:
+    """Whether its geometry, or that of a child, is where it was in the world, having been `rewritten`."""
     if (old := _placements.get(obj.session_uid)) is None:
         return False
-    if old.point is None or (point := _point(obj)) is None:
-        return any(map(_shows_in_place, obj.children))
+    if old.point is None or (point := _point(obj)) is None or (rewritten and point == old.point):
+        return any(_shows_in_place(child, rewritten) for child in obj.children)
     return _is_same(obj.matrix_world @ point, old.world @ old.point)
 
 
