@@ -27,7 +27,6 @@ FORESIGHT = 1.5  # before they would meet, at which they begin to turn
 CUSHION = 0.2  # in which they close a gap, at the least
 
 FASTEST = 3.0  # m/s; nobody crosses a whole cell of the map in the longest tick
-STANDING = 0.1  # m/s; one who wants less than this stands
 EDGING = 1.0  # m/s to which one with the right of way slows, at the most
 YIELDING = 0.9  # the share of a sidestep that falls to the one without the right of way
 GAIN = 2.0  # A turn is doubled, since the way that a person goes now has made half of it.
@@ -86,7 +85,7 @@ def past_neighbours(
 ) -> Plan:
     """Turns the wanted velocities of a crowd clear of those ahead. Their present `ways` pick a side.
 
-    `walls` lead from each person to the nearest wall.
+    `walls` lead from each one who stands to the nearest wall, and are infinite for the others.
     """
     ones, others, normals, distances = near
     speeds, count = np.abs(wanted), len(wanted)
@@ -104,7 +103,7 @@ def past_neighbours(
     nearness *= ~(is_held_up[ones] & (goals[ones] == goals[others]))
     sides = (own - theirs).imag + LANE_BIAS * np.maximum(theirs.real, 0.0) + KEEP_RIGHT
     # One who stands too near to a wall to leave a way through is passed on the open side.
-    is_shut = (speeds < STANDING) & (np.abs(walls) < 3 * RADIUS + SKIN)
+    is_shut = np.abs(walls) < 3 * RADIUS + SKIN
     sides = np.where(is_shut[others], -(np.where(is_shut, walls, 0.0)[others] * normals.conj()).imag, sides)
     changes = veer(normals, sines, meant - velocities[others], nearness, sides)
     threats = np.maximum(np.bincount(ones, changes != 0.0, count), 1.0)

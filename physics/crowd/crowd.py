@@ -16,17 +16,7 @@ from ..arrays import Flags, Floats, take
 from ..snapshot import Stateful
 from ..traffic import ObstacleBox
 from ..traffic.traffic import LONGEST_TICK, SAME_MOMENT, SHORTEST_TICK
-from .avoidance import (
-    CLOSE,
-    RADIUS,
-    SIGHT,
-    STANDING,
-    TIME_GAP,
-    NeighbourPairs,
-    in_file,
-    kept_apart,
-    past_neighbours,
-)
+from .avoidance import CLOSE, RADIUS, SIGHT, TIME_GAP, NeighbourPairs, in_file, kept_apart, past_neighbours
 from .crossings import CrossingTurns
 from .grid import CELL, NOWHERE, STEP
 from .pavements import Pavements
@@ -182,7 +172,7 @@ class Crowd(Stateful):
         near = near._replace(ones=shown[near.ones], others=shown[near.others])
         # Of two who are in each other's way, the one with the lower rank goes first.
         self._ranks = np.where(
-            np.abs(wanted) > STANDING, distances + self._phases / 20 + 1e4 * self._waiting, np.inf
+            np.abs(wanted) > 0.1, distances + self._phases / 20 + 1e4 * self._waiting, np.inf
         )
         rigs = RigBoxes(obstacles, self._places, feet[:, 2]) if obstacles else None
         self._rigs = rigs if rigs and len(rigs.rows) else None
@@ -190,7 +180,7 @@ class Crowd(Stateful):
             wanted, hurries = self._rigs.steer(wanted, grid)
             self._ranks[hurries] = -1.0
         is_mate = trips.leaders[near.ones] == trips.leaders[near.others]
-        walls = self.pavements.walls[self._nodes] - self._places
+        walls = np.where(np.isinf(self._ranks), self.pavements.walls[self._nodes] - self._places, np.inf)
         self._wanted = past_neighbours(
             near, wanted, self._ways, self._velocities, is_mate, trips.goals, walls
         )
