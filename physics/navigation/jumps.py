@@ -67,8 +67,10 @@ class Jumper:
                 linked = {graph.regions[end] for start, end in graph.drops if graph.regions[start] == region}
                 others = sorted((done | waiting) - linked - {region})
                 others = [each for each in others if self._ways_back or each >= max(region, on_foot)]
-                for rim in (*map(self._rim_of, others), *pieces):
-                    if self._link(nodes, tree, rim):
+                # One more way onto floor that is reached adds nothing to a map that gives no routes.
+                known = [(self._rim_of(each), TRIES if self._ways_back else 1) for each in others]
+                for rim, tries in (*known, *((each, TRIES) for each in pieces)):
+                    if self._link(nodes, tree, rim, tries):
                         yield from self._flood.run()
                 yield
             done |= waiting
@@ -118,7 +120,7 @@ class Jumper:
         needs = np.maximum(gaps / self._reach(rises, np.minimum(tops, self._highest)), tops / self._highest)
         return np.where(-rises > self._spec.deepest_drop, np.inf, needs)
 
-    def _link(self, nodes: Integers, tree: KDTree, rim: _Rim) -> bool:
+    def _link(self, nodes: Integers, tree: KDTree, rim: _Rim, tries: int) -> bool:
         """Tries the likeliest jumps from some nodes onto a floor, until one works."""
         graph, radius, miss = self._graph, self._spec.radius, None
         feet = graph.feet[nodes]
@@ -134,14 +136,16 @@ class Jumper:
         gaps = lengths - 2 * graph.cell  # Each edge may be a cell beyond the last point of its floor.
         # A jump up from right beside a ledge is tried last, since the ledge may overhang.
         ranks = np.where(rises > radius, abs(lengths - STAND_OFFS[1] * radius), lengths)
-        order = ranks.argsort(kind="stable")
+        # Of jumps that are nearly as short, the one to the middle of a side is safer than one to a corner.
+        aside = np.linalg.norm(landings - landings.mean(axis=0), axis=1)
+        order = (ranks + graph.cell / 2 * aside / (aside.max() + TINY)).argsort(kind="stable")
         order = order[(self._needs(gaps, rises, rises)[order] <= 1 + NEAR_MISS) & (lengths[order] > radius)]
         kinds = np.column_stack([graph.cells_at(landings) // SAME_PLACE, lengths // (STAND_OFFS[1] * radius)])
         order = order[np.sort(np.unique(kinds[order], return_index=True, axis=0)[1])]
         tops = crests(self._world, self._spec, graph.feet[starts[order]], landings[order])
         needs = self._needs(gaps[order], rises[order], tops)
         order, tops = (each[needs <= 1 + NEAR_MISS] for each in (order, tops))
-        for row, top in list(zip(order.tolist(), tops.tolist(), strict=True))[:TRIES]:
+        for row, top in list(zip(order.tolist(), tops.tolist(), strict=True))[:tries]:
             start, landing = self._flood.feet_of(starts.item(row)), tuple(landings[row].tolist())
             takeoff, gap = self._plan(start, landing)
             spare = 1 - self._needs(np.array([gap]), rises[[row]], np.array([top])).item()

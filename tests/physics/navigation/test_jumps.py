@@ -137,6 +137,11 @@ def test_a_second_survey_looks_again_only_near_what_was_jumped_to(monkeypatch):
     assert (sum(x < 0 for x, _, _ in places), sum(x > 5 for x, _, _ in places)) == (1, 2)
 
 
+def test_a_jump_between_facing_sides_keeps_off_their_corners():
+    jump = WalkMap(two_platforms(1.5, 0), player(), (-1, 0, 0), jump_run_speed=RUN).jumps_needed[0]
+    assert np.abs(jump.arc[:, 1]).max() < 0.3
+
+
 def test_a_point_in_the_air_counts_if_the_head_gets_to_it():
     reach = WalkMap(two_platforms(1, 0), player(), (-1, 0, 0), jump_run_speed=RUN)
     assert [reach.reaches((-1, 0, share * HIGH + 1)) for share in (0.7, 1.05)] == [True, False]
