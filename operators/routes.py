@@ -1,5 +1,6 @@
 """Route To and Map Reach."""
 
+from functools import partial
 from math import ceil, isfinite
 
 import bpy
@@ -232,7 +233,9 @@ class WHEELCASTER_OT_map_reach(_CharacterJob):
 
     def work(self, context: Context) -> Work:
         scene = context.scene
-        found = yield from map_reach(Site(scene, context.view_layer, _character(context)))
+        found = yield from map_reach(
+            Site(scene, context.view_layer, _character(context)), partial(reach.show, scene)
+        )
         reach.show(scene, found)
         rest = len(found.unreached) * found.cell**2
         self.report(

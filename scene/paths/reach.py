@@ -1,6 +1,6 @@
 """The walk map of a character in its scene, for Map Reach and Route To."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from math import dist, inf
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...physics import WalkMap
 from ...physics.arrays import Floats
+from ...physics.character.obstacles import Obstacle
 from ...physics.character.tolerances import MAX_SPEED
 from ...physics.navigation.graph import Hop
 from ...physics.navigation.unreached import Unreached
@@ -78,17 +79,22 @@ class Reach(NamedTuple):
         return (len(self.reached) + len(self.one_way) + len(self.jumped)) * self.cell**2
 
 
-def map_reach(site: Site) -> Generator[float, None, Reach]:
-    """Yields the share done."""
+def map_reach(site: Site, show_early: Callable[[Reach], None]) -> Generator[float, None, Reach]:
+    """Yields the share done. What is reached on foot is shown early, since jumps can take much longer."""
     walk_map = site.walk_map(site.feet, site.cell, site.map_within or inf)
     yield from _stage(0, site.explore(walk_map))
     unreached, obstacles = yield from _survey(1, walk_map)
+    show_early(_reach(site, walk_map, unreached, obstacles))
     walk_map.allow_jumps(site.run_speed, ways_back=False)
     yield from _stage(2, site.explore(walk_map))
-    points, one_way, jumped = walk_map.points, walk_map.past_a_drop, walk_map.past_a_jump
-    if jumped.any():  # What closes off a floor to walking stays labelled, though it can be jumped.
+    if walk_map.past_a_jump.any():  # What closes off a floor to walking stays labelled, if it can be jumped.
         unreached, further = yield from _survey(3, walk_map)
         obstacles += [a for a in further if all(dist(a.point, b.point) > site.spec.height for b in obstacles)]
+    return _reach(site, walk_map, unreached, obstacles)
+
+
+def _reach(site: Site, walk_map: WalkMap, unreached: Floats, obstacles: list[Obstacle]) -> Reach:
+    points, one_way, jumped = walk_map.points, walk_map.past_a_drop, walk_map.past_a_jump
     labels = [(obstacle.point, describe(obstacle, site.spec)) for obstacle in obstacles]
     labels += [(lerp(miss.start, miss.landing, 0.5), describe_miss(miss)) for miss in walk_map.near_misses]
     reached, jumps = points[~one_way & ~jumped], walk_map.jumps_needed

@@ -131,7 +131,7 @@ class DeliverySettings(bpy.types.PropertyGroup):
         False,
     )
     margin: number(
-        "Margin (m)", "The least room that the rig should have beside it and overhead", 0.25, (0, 5)
+        "Margin (m)", "The least room that the rig should have beside it and overhead", 0.15, (0, 5)
     )
     ground_margin: number("Ground (m)", "The least room that the body should have under it", 0.05, (0, 5))
 

@@ -76,6 +76,7 @@ def test_the_clip_is_the_frame_range_without_its_pre_roll(scene, tmp_path):
     assert gap(played.points, shown_points(rig.start, [1001, 1005])) < MM
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suffix", "skeleton"), [(".glb", False), (".fbx", True), (".usda", False)])
 def test_a_car_of_traffic_vanishes_and_returns_as_baked(scene, tmp_path, suffix, skeleton):
     add_floor()

@@ -74,6 +74,7 @@ def test_the_demo_runs_once_installed(package, source_copy, tmp_path):
     assert {path.name for path in elsewhere.iterdir()} == {"wheelcaster-demo.blend", "wheelcaster-demo.png"}
 
 
+@pytest.mark.slow
 def test_the_wheel_registers_twice_over_outside_the_checkout(source_copy, tmp_path):
     site = installed(source_copy, tmp_path)
     script = """

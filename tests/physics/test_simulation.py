@@ -45,6 +45,7 @@ def test_bodies_that_are_apart_move_as_each_does_alone():
     assert sim.time == approx(1.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("saved_at", [0, 25, 50])
 def test_a_restored_simulation_goes_on_bit_for_bit(saved_at):
     sim = Simulation(world_of(floor(), box((-9, -14, 0), (9, -13, 3))))

@@ -34,6 +34,7 @@ def car(scene):
     return rig
 
 
+@pytest.mark.slow
 def test_a_roof_sign_hits_a_low_bar_and_the_same_file_gives_the_same_keys(car):
     sign, bar = block("Sign", (0, 0, 1.9)), block("Bar", (0, -2.5, 2.1))
     attach(sign, car.body)

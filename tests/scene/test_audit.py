@@ -151,6 +151,7 @@ def test_full_lock_is_not_past_it(preset):
     assert bake(24) == []
 
 
+@pytest.mark.slow
 def test_a_car_that_pushes_a_wall_to_the_end_is_stuck_against_it():
     add_floor()
     car = rolling(speed=1)
@@ -209,6 +210,7 @@ def test_traffic_through_a_house_is_one_note(monkeypatch):
     assert " more." in note.text and "lane" in note.text
 
 
+@pytest.mark.slow
 def test_a_staged_crash_is_one_piece_of_information():
     add_floor()
     cars = rolling(location=(0, 8, 0)), rolling(location=(-8, 0, 0), heading=pi / 2)

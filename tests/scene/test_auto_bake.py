@@ -270,6 +270,7 @@ def test_a_bake_that_is_refused_says_why_and_is_not_tried_again(scene, car):
     assert not settle()
 
 
+@pytest.mark.slow
 def test_undo_and_redo_go_by_the_users_steps_and_the_keys_follow(car):
     car.wheels[0].hide_viewport = True  # A bake then holds temporary objects in the scene.
     settle()

@@ -61,6 +61,7 @@ def test_fast_wheels_spin_forward_about_still_hubs_between_frames(scene, car):
             assert wheel.matrix_world.col[0].x == approx(1, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_three_full_circles_have_no_flip(scene, car):
     settings = car.start.wheelcaster
     settings.start_speed, settings.throttle, settings.steer, scene.frame_end = 6, 0.15, 1, 480

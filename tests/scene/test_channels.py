@@ -29,6 +29,7 @@ def channel(rig, name):
     return np.array([point.co.y for point in curve.keyframe_points])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("guided", "side"), [(False, 1), (True, -1)])
 def test_on_a_path_it_signals_ahead_of_a_turn_steers_and_brakes(scene, guided, side):
     scene.render.fps, scene.frame_end = 10, 76

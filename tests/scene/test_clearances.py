@@ -77,7 +77,7 @@ def test_a_bake_tells_only_a_rig_that_asks(bus, scene):
     scene.frame_end = 3
     assert (api.bake().notes, stored(bus.start)) == ([], {})
     delivery = bus.start.wheelcaster.delivery
-    delivery.clearances = True
+    delivery.clearances, delivery.margin = True, 0.25
     assert api.is_stale(bus.start)
     assert [note.other for note in api.bake().warnings] == [wall, other]
     assert not api.is_stale(bus.start)

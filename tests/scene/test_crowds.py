@@ -39,6 +39,7 @@ def walking(grounds, count, frames=48, **options):
     return people
 
 
+@pytest.mark.slow
 def test_people_differ_share_meshes_and_loops_and_have_no_keys_on_bones(scene):
     people = walking([square()], 12)
     skins = list(map(skin_of, people))
@@ -177,6 +178,7 @@ def test_a_hero_loses_the_strips_and_gets_planted_feet_and_a_deleted_person_is_n
         assert not animation.strips_of(armature) and animation.curves(armature)
 
 
+@pytest.mark.slow
 def test_doors_crossings_and_pavement_marks_make_the_bake_stale_and_idle_ones_are_told(scene):
     ground = square()
     (person,) = walking([ground], 1, 4)
@@ -205,6 +207,7 @@ def test_a_failed_bake_keeps_the_strips_and_clear_bake_leaves_none(scene, monkey
     assert contents() == unbaked and not any(animation.strips_of(armature_of(start)) for start in people)
 
 
+@pytest.mark.slow
 def test_a_saved_crowd_plays_without_the_addon_and_is_up_to_date(scene, tmp_path):
     import wheelcaster
 
@@ -249,6 +252,7 @@ def test_people_cross_a_signalled_junction_among_traffic_and_only_on_its_crossin
     assert len(far) > 20 and np.abs(far - 10).max() < 2
 
 
+@pytest.mark.slow
 def test_nobody_runs_and_the_bake_says_so(scene):
     scene.frame_end = 24
     people = api.add_crowd([square(30)], 3)
@@ -258,6 +262,7 @@ def test_nobody_runs_and_the_bake_says_so(scene):
     assert np.nanmax(np.linalg.norm(np.diff(played(people, (1, 13)), axis=0), axis=2)) < 1.6
 
 
+@pytest.mark.slow
 def test_the_audit_finds_a_wall_that_sweeps_through_a_person(scene):
     scene.frame_end = 48
     (person,) = api.add_crowd([square()], 1)
@@ -304,6 +309,7 @@ def test_in_slow_motion_the_legs_slow_down_with_the_body(scene):
     assert soles(people, (7, 13)) == approx(wanted, abs=0.03, nan_ok=True)
 
 
+@pytest.mark.slow
 def test_a_live_drive_moves_the_crowd_and_puts_it_back(scene):
     from wheelcaster.scene.live.session import Session
 
@@ -321,6 +327,7 @@ def test_a_live_drive_moves_the_crowd_and_puts_it_back(scene):
     assert places() == approx(before)
 
 
+@pytest.mark.slow
 def test_a_locked_crowd_keeps_its_keys_under_one_note(scene):
     people = walking([square(30)], 3, 12)
     places = played(people, (12,))
@@ -348,6 +355,7 @@ def test_an_exported_person_walks_as_in_the_scene(scene, tmp_path):
     assert np.array(list(ankles(armature, (0, 8, 16)))) == approx(wanted, abs=0.005)
 
 
+@pytest.mark.slow
 def test_on_the_stock_street_people_stand_only_on_the_pavements_before_the_houses(scene):
     bpy.ops.wheelcaster.add_street()
     places = np.array([start.location for start in api.add_crowd([bpy.data.objects["Street"]], 30)])

@@ -349,6 +349,7 @@ def test_a_rigify_rig_walks_through_its_controls_and_lends_that_walk(scene):
     assert_planted(rig, ["DEF-foot.L", "DEF-foot.R"], ground)
 
 
+@pytest.mark.slow
 def test_bones_that_are_not_found_are_named_and_can_be_picked(scene):
     ground, bones = build(FLOOR), person_bones("nameless")
     for name, (parent, head, tail) in bones.items():  # One arm is far shorter than the other.
@@ -385,6 +386,7 @@ def test_a_clip_of_what_is_no_humanoid_is_refused_by_name(scene):
     assert 'the thighs, shins, feet, upper arms, forearms, hands and head of "Flag" were not' in walk(start)
 
 
+@pytest.mark.slow
 def test_figures_that_share_a_clip_read_it_once(scene, monkeypatch):
     build(FLOOR)
     start = api.rig_character([add_person(), add_person("vrm", skin=False, clips=["Walk"], name="Clip")])

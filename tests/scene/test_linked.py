@@ -130,6 +130,7 @@ def remodel():
     shell.users_collection[0].objects.link(badge)
 
 
+@pytest.mark.slow
 def test_an_override_is_directed_like_an_appended_car_and_outlasts_a_new_mesh(asset, tmp_path):
     new_shot()
     direct(override(asset))

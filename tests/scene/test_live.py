@@ -238,6 +238,7 @@ def test_walking_on_from_keyed_controls_keeps_the_way_that_it_looked(scene):
     assert session.actor.pose().position == approx((x + 0.9, y, 0), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_other_rigs_and_animated_scenery_play_during_a_drive(scene):
     scene.frame_end = 48
     bpy.ops.mesh.primitive_cube_add(location=(0, 0, -0.5))

@@ -124,6 +124,7 @@ def test_a_goal_that_cannot_be_is_refused(scene, goal, message):
         api.route_to(start, **goal)
 
 
+@pytest.mark.slow
 def test_the_operator_replaces_the_route_and_says_what_it_drops(scene):
     start, _ = open_ground()
     api.add_path(start, [(0, 0, 0), (0, -20, 0)])
@@ -145,6 +146,7 @@ def test_the_operator_replaces_the_route_and_says_what_it_drops(scene):
     ]
 
 
+@pytest.mark.slow
 def test_a_click_at_a_wall_ends_as_near_as_the_margin_allows(scene):
     start, _ = open_ground()
     block("Wall", (-9, 5, 0), (9, 6, 2))

@@ -73,6 +73,7 @@ def test_every_take_plays_its_keys(record):
     assert stored.take_keys() == record["takes"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cleared", [False, True])
 def test_it_bakes_alike(record, cleared):
     rigs = [Rig.of(start) for start in starts_in(bpy.context.scene)]

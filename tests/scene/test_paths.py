@@ -142,6 +142,7 @@ def test_a_character_follows_and_faces_along_its_path(scene):
     assert matrix_at(rig.body, 250).to_euler().z == approx(pi / 2, abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_bake_says_where_and_why_it_left_the_path(scene, car):
     car.start.wheelcaster.path = curve_through([(0, 0, 0), (0, -25, 0), (25, -25, 0)], "POLY", name="Corner")
     (note,) = (note for note in notes_of(scene, car) if "tightly" in note)
@@ -205,6 +206,7 @@ def preview():
     preview.forget()
 
 
+@pytest.mark.slow
 def test_the_preview_is_the_bake_worked_out_in_slices(scene, car, preview):
     car.start.wheelcaster.path = bpy.context.view_layer.objects.active = curve_through(
         [(0, 0, 0), (20, -60, 0)]
@@ -218,6 +220,7 @@ def test_the_preview_is_the_bake_worked_out_in_slices(scene, car, preview):
     assert trajectory.samples[-1].point[:2] == approx(front_axle(car, 97)[:2], abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_preview_goes_stale_with_the_curve_and_not_by_itself(scene, car, preview):
     path = car.start.wheelcaster.path = curve_through([(0, 0, 0), (0, -20, 0)], "POLY")
     bpy.context.view_layer.objects.active, scene.frame_end = car.start, 150

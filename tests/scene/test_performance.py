@@ -34,6 +34,7 @@ def steering(body, wheels):
     return np.degrees(np.arctan(axle[:, 1] / axle[:, 0]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", [1.0, 0.01])
 def test_keyed_roll_is_multiplied_and_the_wheels_stay(unit):
     car = car_on_bend(speed=11, frames=130, unit=unit)
@@ -75,6 +76,7 @@ def test_the_most_roll_keeps_the_body_out_of_the_road():
     assert (body[:, 2, :3] @ hull.T + body[:, 2, 3:]).min() > -0.03 and abs(rolls(body)[-1]) > 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("drift", "least", "most"), [(0, 0.05, 0.5), (0.4, 0.5, 5)])
 def test_life_stirs_the_steering_and_the_body_but_not_the_line(drift, least, most):
     car = car_on_bend(speed=12, frames=160)

@@ -64,6 +64,7 @@ def test_props_get_the_shape_and_the_mass_of_their_kind(scene):
     assert points(marker) == approx(before, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", [1, 0.01])
 def test_a_car_scatters_what_it_hits_and_the_rest_sleeps(scene, unit, tmp_path):
     scene.unit_settings.scale_length, scene.frame_end, scene.gravity.z = unit, 90, -9.81 / unit
@@ -218,6 +219,7 @@ def test_after_the_command_line_any_frame_shows_the_props_hit(scene, tmp_path):
         start = bpy.data.objects[name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", [0.01, 0.001])
 def test_props_fall_as_on_earth_and_stay_on_the_ground_in_any_unit(scene, unit):
     scene.unit_settings.scale_length, scene.frame_end = unit, 24

@@ -70,6 +70,7 @@ def test_information_is_not_reported_as_a_warning(scene, capfd):
     assert 'Info: "Sedan" has Lock Bake on' in said and "Warning" not in said
 
 
+@pytest.mark.slow
 def test_a_car_that_a_wall_stops_is_not_also_said_to_be_held_back(warnings):
     add_floor()
     add_object("Wall", box((-1.5, -13.5, -0.5), (1.5, -10.5, 2.5)))

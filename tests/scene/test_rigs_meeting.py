@@ -260,6 +260,7 @@ def test_a_press_that_crushes_a_car_is_named(scene):
     assert track(rig)[:, 2].min() > -0.2
 
 
+@pytest.mark.slow
 def test_a_car_that_is_knocked_off_its_path_blames_the_hit_and_not_its_tyres(scene):
     target = car("Target", (0, -7), speed=15).start.wheelcaster
     target.path, target.target_speed = curve_through([(0, 0, 0), (0, -200, 0)]), 15

@@ -95,6 +95,7 @@ def test_lanes_lie_on_the_driving_side_of_a_centre_line(town, side, sign):
     assert lanes == {(True, 3.5), (True, 0), (False, -3.5)}
 
 
+@pytest.mark.slow
 def test_a_mesh_of_edges_is_a_network_that_runs_as_its_edges_do(town):
     mesh = edge_mesh(
         [(0, 0), (-60, 0), (30, 0), (60, 0), (0, 60), (0, -60)], [(2, 3), (1, 0), (0, 2), (4, 0), (0, 5)]

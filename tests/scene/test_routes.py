@@ -134,6 +134,7 @@ def test_a_character_with_no_floor_is_told_so(scene):
         bpy.ops.wheelcaster.map_reach()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", [1.0, pytest.param(0.01, marks=pytest.mark.slow)])
 def test_a_route_with_jumps_is_baked_onto_a_higher_platform(scene, unit, capfd):
     scene.unit_settings.scale_length, scene.frame_end = unit, 130

@@ -54,6 +54,7 @@ def pose_of(armature):
     return np.array([bone.matrix_basis for bone in armature.pose.bones])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("unit", "size"), [(1.0, 1.0), (0.01, 1.0), (1.0, 30.0)])
 def test_a_cyclist_holds_the_bar_pedals_and_looks_into_the_bend(unit, size):
     bike, person = scene_with("bicycle", 24, unit), add_person(droop=0.7, size=size)
@@ -119,6 +120,7 @@ def test_one_hand_holds_while_the_other_regrips_and_both_come_home():
     assert hands.places[:, -1, 0] == approx((0.17, -0.17), abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_rider_stays_seated_through_baking_clearing_copying_and_reopening(tmp_path):
     bike = scene_with("bicycle", 6)
     person = add_person(clips=["Walk"])
@@ -153,6 +155,7 @@ def test_a_rider_stays_seated_through_baking_clearing_copying_and_reopening(tmp_
     assert any("do not reach" in note.text for note in api.bake([bike]).warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("removed", ["vehicle", "figure"])
 def test_remove_rig_gives_the_figure_its_own_pose_back(removed):
     bike, person = scene_with("motorcycle", 3), add_person()

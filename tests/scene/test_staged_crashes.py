@@ -124,6 +124,7 @@ def truck_into_traffic():
     return on_path([(x, 10, 0), (x, -90, 0)], 15, preset="truck", guided=True, release_on_hit=True), car
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_extras", [False, True])
 def test_a_car_of_traffic_is_knocked_away_by_the_masses(has_extras):
     truck, car = truck_into_traffic()
@@ -137,6 +138,7 @@ def test_a_car_of_traffic_is_knocked_away_by_the_masses(has_extras):
     assert motions[car].drive.brake[-1] == motions[truck].drive.brake[-1] == 1
 
 
+@pytest.mark.slow
 def test_the_keys_of_a_car_that_was_hit_are_the_same_in_a_resumed_bake():
     _, car = truck_into_traffic()
     bpy.context.scene.frame_end, body = 40, Rig.of(car).body

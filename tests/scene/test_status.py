@@ -78,6 +78,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.slow
 def test_each_change_is_named_and_taking_it_back_makes_the_bake_good_again(shot):
     for cause, holder, name, value in CHANGES:
         before = getattr(holder(), name)

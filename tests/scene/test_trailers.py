@@ -60,6 +60,7 @@ def test_a_combination_bakes_hitched_after_it_is_moved_renamed_hidden_and_reopen
     assert np.linalg.norm(np.subtract(position_at(trailer.body, 24), position_at(trailer.body, 1))) * unit > 4
 
 
+@pytest.mark.slow
 def test_trailers_chain_behind_whatever_part_is_active_and_light_up_with_the_tractor(scene):
     car = add_vehicle("offroad")
     car.start.wheelcaster.start_speed, car.start.wheelcaster.indicator = 10, "LEFT"
@@ -226,6 +227,7 @@ def test_a_trailer_whose_model_was_deleted_still_bakes(scene):
     assert trailer.is_baked
 
 
+@pytest.mark.slow
 def test_a_guided_lorry_backs_its_trailers_axle_onto_a_mark(scene):
     scene.frame_end = 72
     tractor = add_vehicle("semi_truck")

@@ -382,6 +382,7 @@ def test_our_own_figure_grows_and_shrinks_with_its_height(scene, adder):
         assert skin.dimensions.z == approx(share * build.height, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_a_street_with_roads_takes_traffic_with_no_lane_drawn(scene):
     bpy.ops.wheelcaster.add_street(roads=True, location=(500, 0, 3), rotation=(0, 0, np.pi / 2))
     bpy.ops.wheelcaster.add_traffic(count=4)

@@ -44,6 +44,7 @@ def slip(trailer):
     return abs(degrees(np.mean([wheel.slip_angle for wheel in trailer.wheels])))
 
 
+@pytest.mark.slow
 @both
 def test_reversing_along_a_straight_shrinks_the_hitchs_angle(names):
     train = Combination(names, degrees=5)

@@ -49,6 +49,7 @@ def test_it_knows_that_it_has_joined_a_line_that_is_all_bend(spec):
     assert not run.causes
 
 
+@pytest.mark.slow
 def test_it_laps_a_closed_line_that_crosses_itself():
     drawn = eight(50)
     run = follow(drawn, 9, 45, speed=9)
@@ -177,6 +178,7 @@ def test_an_arrival_at_the_start_of_a_circuit_is_whole_laps_away_on_either_side(
     assert driver.place.arc_length == approx(0, abs=NEAR)
 
 
+@pytest.mark.slow
 def test_it_arrives_after_laps():
     run = follow(circle(20), 3, 20, arrival=Arrival((40, 0, 0), 20, laps=1))
     assert run.driver.place.arc_length == approx(3 * pi * 20, abs=NEAR)

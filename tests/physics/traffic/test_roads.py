@@ -182,6 +182,7 @@ def test_cars_leave_a_lane_before_it_ends():
     assert y[(x > 270) & (x < 280)] == approx(-5.25, abs=0.1)  # The lane by the kerb is the one that goes on.
 
 
+@pytest.mark.slow
 def test_drivers_change_to_the_lane_for_their_turn():
     lanes = roads_of([avenue(400), centre_line((300, -60), (300, 60))])
     turned_left = 0

@@ -75,6 +75,7 @@ def test_brakes_hold_on_a_slope(preset, rate, facing):
     assert dist(car.position, drive(car, 1, rate, brake=1).position) < 1e-3 / 60
 
 
+@pytest.mark.slow
 def test_the_handbrake_holds_for_a_minute():
     car = Vehicle(slope(15), SEDAN, (0, 0, 0), turn("Z", 140))
     start = drive(car, 2, 24, handbrake=1).position

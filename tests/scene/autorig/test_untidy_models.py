@@ -127,6 +127,7 @@ def tank(axles, links=False):
     return model.placed(25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("links", [False, True])
 def test_a_tank_is_told_by_its_tracks(links):
     assert detect(*tank(6, links).mesh()).on_tracks

@@ -9,6 +9,7 @@ from support.linking import reopen
 from wheelcaster.scene import versioning, world_from_scene
 
 
+@pytest.mark.slow
 def test_an_old_file_keeps_the_scenery_that_its_eyes_gave_it(scene, tmp_path):
     def collides():
         return {each.name for each in world_from_scene().colliders} & {"House", "Rock", "Field", "Proxy"}
