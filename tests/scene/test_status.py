@@ -267,5 +267,5 @@ def test_a_heavy_scene_is_looked_over_from_a_timer_and_never_while_drawing(shot,
     layer.update()
     assert not watcher.status(layer).stale
     slices = list(iter(work[0], None))
-    assert len(slices) > 5 and len(redraws) == 1
+    assert len(slices) > 5 and len(redraws) == 2  # One shows Checking, and one the verdict.
     assert watcher.status(layer).stale == {"Car": "scenery"}

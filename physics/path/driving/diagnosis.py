@@ -48,7 +48,8 @@ class DrivingDiagnosis(Diagnosis):
         """`alone` says that the user does not steer too, and `at_grip` that the front tyres give no more."""
         if (obstacle := self._vehicle.obstacle) and not isinstance(obstacle, Collider):
             self._knocker, self._knocked_at = obstacle, self._follower.time
-        self.watch_line(lambda: self._why_astray(state, at_grip) if alone else Cause.KEYED, self._knocker)
+        if not self._follower.reaction.has_given_up:
+            self.watch_line(lambda: self._why_astray(state, at_grip) if alone else Cause.KEYED, self._knocker)
 
     def watch_pedals(
         self,

@@ -51,7 +51,7 @@ def _may_meet(body: Object, frames: Floats, places: Floats, unit: float) -> bool
     if not body.parent or may_move(body, keys=("constraints[", "delta_location")):
         return True
     local, parent = (
-        np.tile(body.location, (len(frames), 1)),
+        np.tile(body.location[:], (len(frames), 1)),
         body.parent.matrix_world @ body.matrix_parent_inverse,
     )
     for curve in (
