@@ -8,9 +8,8 @@ from ..snapshot import Stateful
 from ..vectors import DOWN, within
 from .character import Character
 
-SHARE = (
-    0.36  # On stairs a person goes at this share of their speed, which from a walk is two treads a second.
-)
+# On stairs a person goes at this share of their speed, which from a walk is two treads a second.
+SHARE = 0.36
 # These are for someone of `ADULT` metres. Lengths go with the height, and speeds and times with its root.
 ADULT = 1.8
 SLOWEST = 0.5  # m/s. Whoever is slower keeps their pace.

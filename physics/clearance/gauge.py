@@ -76,9 +76,8 @@ class GapGauge:
         low, high = _bounds(passing.reshape(-1, 6, 3))
         normals = cross(passing[:, :, 1] - passing[:, :, 0], passing[:, :, 2] - passing[:, :, 0])
         normals /= np.linalg.norm(normals, axis=2, keepdims=True) + TINY
-        outward = cross(
-            np.roll(passing, -1, axis=2) - passing, normals[:, :, None]
-        )  # of each edge, in its plane
+        # Each edge has an outward normal in the plane of its triangle.
+        outward = cross(np.roll(passing, -1, axis=2) - passing, normals[:, :, None])
         outward /= np.linalg.norm(outward, axis=3, keepdims=True) + TINY
         rims = np.einsum("nekc,nekc->nek", outward, passing)
         # Up or down, a normal points away from the side that a body must be on for the gap to count.

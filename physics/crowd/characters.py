@@ -13,9 +13,8 @@ from ..vectors import ZERO, Vec3, add, dot, length, scale, sub
 from .avoidance import NeighbourPairs, veer
 from .plane import plan_of, sums
 
-STARTING_DEPTH = (
-    0.25  # of two radii together; two that are this deep in each other ignore each other until apart
-)
+# Two who overlap by this share of both their radii ignore each other until they are apart.
+STARTING_DEPTH = 0.25
 SIDESTEP = 1.5  # m/s; the fastest that one steps out of a rig's way
 
 Pair = tuple[Character, Character]

@@ -32,10 +32,8 @@ DECISION = 0.125  # s from one choice of a velocity to the next
 LOOK_ROUND = 1.0  # s between two looks for vehicles that have parked or left
 INERTIA = 0.08  # s in which a body follows a change of mind
 TURNING = 0.2  # s in which a person takes up a new direction
-SWAY, SWAY_TIME = (
-    0.2,
-    14.0,
-)  # rad by which a party drifts to both sides of the shortest way, and in how many s
+# A party drifts by so many rad to both sides of the shortest way, once in so many seconds.
+SWAY, SWAY_TIME = 0.2, 14.0
 ACCELERATION = 2.0  # m/s²
 TURN_RATE = 4.0  # rad/s of a body
 CLIMBING = 1.2  # A gradient slows a person by this many times itself, which about halves the speed on stairs.

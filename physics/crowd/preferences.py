@@ -12,10 +12,8 @@ from .pavements import Crossing, Lane, on_lanes
 
 # A metre of pavement or of a crossing costs 1.
 UNPAVED, ROADWAY = 3.0, 12.0
-ON_PAVEMENT, ON_CROSSING = (
-    0.1,
-    0.35,
-)  # m from their triangles. A crossing's may lie at the height of the kerbs.
+# These are metres from their triangles. A crossing's triangles may lie at the height of the kerbs.
+ON_PAVEMENT, ON_CROSSING = 0.1, 0.35
 
 
 class WalkingCosts:

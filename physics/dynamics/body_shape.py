@@ -37,9 +37,8 @@ class ConvexPart:
             spokes = corners[ring] - corners[ring].mean(axis=0)
             ring = ring[np.arctan2(spokes @ np.cross(normal, spokes[0]), spokes @ spokes[0]).argsort()]
             self.faces.append(Face(ring.tolist(), tuple(normal.tolist())))
-        self.triangles = np.array(
-            [(ring[0], *pair) for ring, _ in self.faces for pair in pairwise(ring[1:])]
-        )  # (T, 3) corners
+        # Each row has the indices of three corners.
+        self.triangles = np.array([(ring[0], *pair) for ring, _ in self.faces for pair in pairwise(ring[1:])])
         # For each corner: the unit direction of each edge that leaves it, and the faces along that edge.
         self._edges: list[list[tuple[Vec3, list[Face]]]] = [[] for _ in corners]
         for ends, way in zip(hull.edges.tolist(), hull.directions.tolist(), strict=True):

@@ -17,9 +17,8 @@ DIP_BLUR = 0.07  # s. They sink this gently to where the planted feet can be rea
 WIDEST_SPLIT = 0.8  # The hips sink for a foot that is up to this share of its reach to one side.
 DEEPEST_SQUAT = 0.5  # leg lengths
 TIPTOE = 0.7  # rad. On stairs, the lower foot rises onto its toes by up to this before the hips sink for it.
-HEEL_LIFT = (
-    1.4  # The heel rises by this many times what the leg lacks, since the clip's own roll undoes some.
-)
+# The heel rises by this many times what the leg lacks, since the clip's own roll undoes some.
+HEEL_LIFT = 1.4
 STRETCH = 0.06  # leg lengths by which the hips are higher on stairs than in a walk
 TIPTOE_BLUR = 0.015  # s
 

@@ -36,9 +36,8 @@ class Clip:
     velocity: tuple[float, float] = (0.0, 0.0)  # m/s. It travels at this, or would if it had root motion.
     strides: int = 1  # It takes this many, each of a left step and a right one.
     start: float = 0.0  # Phase 0 is at this share of the loop.
-    stance: Floats | None = (
-        None  # (samples, feet). A foot is this many strides into its stance, or out of it.
-    )
+    # For (samples, feet), how many strides a foot is into its stance, or out of it.
+    stance: Floats | None = None
 
     @property
     def speed(self) -> float:

@@ -36,9 +36,8 @@ RISER = 0.06  # Level ground that changes by more than this is a step.
 TREAD = 0.7  # Steps that are nearer to each other than this are stairs.
 BACK_STRIDE = 0.75  # A stride backward is this share of one forward.
 STRADDLE = 0.22  # Each foot keeps this share of a side stride further out, so that the two never cross.
-QUICKEST_TREAD = (
-    0.27  # s for each root of a metre of leg. A figure that is faster takes stairs two at a time.
-)
+# Seconds for each root of a metre of leg. A figure that is faster takes stairs two at a time.
+QUICKEST_TREAD = 0.27
 
 
 @dataclass(frozen=True)

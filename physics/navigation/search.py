@@ -47,9 +47,8 @@ class Search:
         rises = np.abs(graph.feet[walks[:-1], 2] - graph.feet[: graph.count, 2, None])
         self._costs[:-1] += CLIMBING * ((rises > STEP * graph.cell) & (walks[:-1] != NONE)).any(axis=1)
         own = np.append(costs(graph.feet[: graph.count]), 1.0) if costs else np.ones(len(walks))
-        self._dislikes = np.maximum(
-            own, own[walks].max(axis=1)
-        )  # A route keeps a cell from a pavement's edge.
+        # A route keeps a cell from a pavement's edge.
+        self._dislikes = np.maximum(own, own[walks].max(axis=1))
         self._is_cheap = own == 1.0
         self._cells = graph.cells_at(graph.feet[: graph.count])
 

@@ -41,9 +41,8 @@ class Follower(Stateful, ABC):
     lead_gap = 0.0  # m by which the point that leads in reverse lies behind the one that leads forward
     top_speed = inf  # m/s; a higher target speed is refused
     guided = False  # whether its guides are to hold the body on the line
-    carriage: Carriage | None = (
-        None  # for a path that moves. `point` and `place` are then seen from the path.
-    )
+    # It is set for a path that moves. `point` and `place` are then seen from the path.
+    carriage: Carriage | None = None
     path_frame: PathFrame | None = None  # where such a path was as the last step began
 
     def __init__(

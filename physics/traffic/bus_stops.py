@@ -29,10 +29,8 @@ class BusStops(Stateful):
         self._kerbs = np.arange(len(lanes.edges))  # the lane by the kerb beside each
         for index, edge in enumerate(lanes.edges):
             self._kerbs[index] = self._kerbs[edge.outer] if edge.outer >= 0 else index
-        self._served, self._dwelt = (
-            np.full(count, -inf),
-            np.zeros(count),
-        )  # the last stop's reading, and seconds
+        # The odometer's reading at each one's last stop, and the seconds that it has stood.
+        self._served, self._dwelt = np.full(count, -inf), np.zeros(count)
 
     def update(self, view: Outlook, dt: float) -> tuple[Floats, Flags]:
         """The reading at which each car stops next, and whether it has a stop on the road that it is on."""

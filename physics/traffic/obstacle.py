@@ -87,9 +87,8 @@ def _in_lanes(lanes: Lanes, box: ObstacleBox) -> list[Obstructions]:
     # It is put where its tail is, not at the nearest station, so that the gap to it changes smoothly.
     tails, found = stations.arc_lengths[near] - along - (wide * square + long * skew), []
     for index, size in enumerate(gauge.classes):
-        cut = (
-            np.maximum(-np.sign(aside) * stations.bends[near], 0.0) * size.wheelbase**2 / 2
-        )  # by the rear axle
+        # The rear axle cuts inside a bend by this much.
+        cut = np.maximum(-np.sign(aside) * stations.bends[near], 0.0) * size.wheelbase**2 / 2
         met = level & (np.abs(aside) < wide * skew + long * square + size.width / 2 + cut + margin)
         met &= np.abs(offsets[:, 2] + size.height / 2) < high + size.height / 2
         found.append(_at(lanes, index, near[met], tails[met], np.maximum(speeds[met], 0.0), box.is_person))

@@ -48,9 +48,8 @@ class RightOfWay(Stateful):
         self._conflicts, self._gauge, self._following = lanes.conflicts, lanes.gauge, following
         count, none = len(following.headways), np.empty(0, np.intp)
         self._claims, self._drawn = Claims(none, none, *[np.empty(0)] * 4), 0
-        self._cleared = np.full(
-            count, -inf
-        )  # Each has tickets for all blocks that begin before this reading.
+        # Each has tickets for all blocks that begin before this reading.
+        self._cleared = np.full(count, -inf)
         self._waited: Floats = np.zeros(count)  # s at the gate
         self.shut_out: Floats = np.zeros(count)  # s at the gate for room beyond
         rings = np.array([edge.ring for edge in lanes.edges])
@@ -109,9 +108,8 @@ class RightOfWay(Stateful):
         gates, needs, later_gates, ahead, is_next = self._passages(view)
         notice = self._following.wanted_gaps(speeds, 0.0, 2 * size) + speeds * scale
         deciding = gates - noses < speeds * (speeds / (2 * DECIDING) + LEAD * scale) + 0.7 * size
-        asking = deciding | (
-            (gates - noses < notice) & (rooms > gates - self._gauge.gap / 4)
-        )  # if it is first
+        # A car that nears a gate asks only if it is first in line.
+        asking = deciding | ((gates - noses < notice) & (rooms > gates - self._gauge.gap / 4))
         own = self._sides_of(take(ahead, (is_next & asking[ahead.cars]).nonzero()[0]), view)
         own = own._replace(gates=gates[own.cars], needs=needs[own.cars])
         leaders, rows, earlier = self._behind(view, own)

@@ -97,9 +97,8 @@ class Routes(Stateful):
         self._seeds = np.array([(car.driver.seed or row) % 2**32 for row, car in enumerate(cars)], np.uint64)
         self._draws = np.zeros(len(cars), np.int64)  # the number of the draw at the end of the first column
         self.edges = np.full((len(cars), COLUMNS), self.nowhere)
-        self.starts = np.zeros(
-            (len(cars), COLUMNS + 1)
-        )  # the reading at which each begins, and the last ends
+        # The odometer's reading at which each edge begins, and then that at which the last one ends.
+        self.starts = np.zeros((len(cars), COLUMNS + 1))
         self.origins = np.zeros(len(cars), np.intp)  # the edge that each came in by, or stood on at first
         kept = np.ones(len(cars), np.intp)
         for row, car in enumerate(cars):

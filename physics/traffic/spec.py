@@ -128,9 +128,8 @@ class Car:
     arc_length: float  # m along the lane, of its front axle. Below 0 on an open lane, it waits to enter.
     driver: Driver = Driver()
     collides: bool = True  # whether other bodies meet it
-    edge: int | None = (
-        None  # If given, `arc_length` is along this one of `Lanes.edges`, and `lane` is unused.
-    )
+    # If given, `arc_length` is along this one of `Lanes.edges`, and `lane` is unused.
+    edge: int | None = None
 
 
 class BusStop(NamedTuple):

@@ -104,9 +104,7 @@ def lay_roads(collection: Collection, root: Object) -> None:
     make_roads([side], lane_width=street.LANE)
     for line in (avenue, side):
         line.parent, line.matrix_parent_inverse = root, world.inverted()
-    zebra, (first, last) = (
-        attach(collection, "Crossing", None, root),
-        street.CROSSING,
-    )  # Its stripes are painted.
+    # The crossing's stripes are painted already, so it needs no mesh.
+    zebra, (first, last) = (attach(collection, "Crossing", None, root), street.CROSSING)
     zebra.location.x, zebra.rotation_euler.z = (first + last) / 2, pi / 2
     zebra.scale.xy, zebra.wheelcaster.role = (street.AVENUE, last - first), "CROSSING"

@@ -98,9 +98,8 @@ def find_places(scene: Scene, rig: Rig, life: float) -> SeatPlaces:
         places = _at_the_wheel(model, pivot + column * np.median(along[rim]), np.median(radii[rim]))
     else:  # The driver is taken to sit on the left, a little behind where the roof begins.
         (_, front, _), (side, back, _) = model.points.min(axis=0), model.points.max(axis=0)
-        cab = (
-            1.5 if back - front > 6.5 else 0.6 * (back - front)
-        )  # A lorry's load may be higher than its cab.
+        # A lorry's load may be higher than its cab.
+        cab = 1.5 if back - front > 6.5 else 0.6 * (back - front)
         ahead = model.points[model.points[:, 1] < front + cab]
         height = ahead[:, 2].max()
         roof = max(ahead[ahead[:, 2] > height - 0.1, 1].min(), front + 0.8)

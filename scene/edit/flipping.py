@@ -31,9 +31,8 @@ def flip_front(start: Object, view_layer: ViewLayer) -> list[Note]:
     if rider := rider_of(start):
         raise SceneError(f'"{rider.name}" sits on "{start.name}". Clear its parent, and seat it again after.')
     notes = put_at_rest(start, view_layer)
-    ownership.remove(
-        filter(None, [marker_of(Rig.of(start), name) for name in MARKERS])
-    )  # They face the old way.
+    # The markers face the old way.
+    ownership.remove(filter(None, [marker_of(Rig.of(start), name) for name in MARKERS]))
     rig = Rig.of(start)
     hubs = {caster: rig.in_body(caster).translation for caster in rig.wheels}
     in_start = rig.body.matrix_parent_inverse @ rig.body.matrix_basis

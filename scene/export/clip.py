@@ -160,9 +160,8 @@ def _raise_hubs(clip: ExportClip, rig: Rig) -> None:
 
 
 def _keys_per_frame(parts: list[Object]) -> int:
-    needed = (
-        2.0 if any(map(may_vanish, parts)) else 1.0
-    )  # A part needs a key to leave on and one to return on.
+    # A part needs a key to leave on and one to return on.
+    needed = 2.0 if any(map(may_vanish, parts)) else 1.0
     for curve in (curve for part in parts if part.wheelcaster.rest.held for curve in animation.curves(part)):
         if curve.data_path in ("location", "rotation_euler") and len(curve.keyframe_points) > 1:
             gaps, changes = np.diff(read(curve.keyframe_points, "co", np.float32, 2), axis=0).T

@@ -26,11 +26,8 @@ from ..scenery import Scenery
 from .drawing import PAPER, Drawing, Stroke
 
 CUT, LOWEST = 1.0, 0.03  # m over the ground: the cut, and the least that is drawn under it
-BORDER, PANEL, LETTERS = (
-    10.0,
-    305.0,
-    64,
-)  # mm to the frame and to the text beside the plan; letters to its lines
+# The mm to the frame and to the text beside the plan, and the letters in a line of that text.
+BORDER, PANEL, LETTERS = 10.0, 305.0, 64
 WINDOW = np.array([(BORDER, BORDER), (PANEL, PAPER[1] - BORDER)])
 LEGEND = {
     "BODY-ENVELOPE": "Swept by the body, with its mirrors",

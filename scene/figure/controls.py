@@ -86,9 +86,8 @@ class ControlRig:
         if ends and any(map(_constraints, self._bones[1:])):
             with self._copy() as copy:
                 actual = self._evaluated(copy, keyed, {})
-            self._solve(
-                keyed, wanted, actual
-            )  # The parents of some controls are constrained, as the neck's is.
+            # The parents of some controls are constrained, as the neck's is.
+            self._solve(keyed, wanted, actual)
             misses = (np.linalg.norm((actual[:, end] - wanted[end])[:, :3, 3], axis=1).max() for end in ends)
             self.missed = max(zip(map(float, misses), (self._bones[end].name for end in ends), strict=True))
         return keyed

@@ -23,9 +23,8 @@ from .armature import Armature, SharedReads
 from .body import Body, missing_bones, read_armature, read_humanoid
 from .skin import is_skinned_to, parent_matrix
 
-SAME_REST = (
-    2e-3  # Rest poses are one if their axes differ by less, and their joints by this share of the size.
-)
+# Rest poses are one if their axes differ by less, and their joints by this share of the size.
+SAME_REST = 2e-3
 _Result = TypeVar("_Result")
 
 

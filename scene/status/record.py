@@ -48,10 +48,8 @@ def record_bake(
     layer: ViewLayer, rigs: Sequence[Rig], notes: Sequence[Note], touches: Iterable[tuple[str, str]] = ()
 ) -> None:
     """Call it once all is written. `touches` has the names of each two rigs or objects that met."""
-    live, time_map = (
-        out_of_time(layer.id_data),
-        TimeMap.of(layer.id_data),
-    )  # `status_of` works those out anew.
+    # `status_of` works these out anew.
+    live, time_map = out_of_time(layer.id_data), TimeMap.of(layer.id_data)
     stored = _notes_by_rig(rigs, [note for note in notes if note not in live])
     touched = {name for pair in touches for name in pair}
     records = {rig.start: {"notes": stored[rig.start], "touched": rig.start.name in touched} for rig in rigs}

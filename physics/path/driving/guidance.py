@@ -52,10 +52,8 @@ class Guidance(Stateful):
         self._catch: Catch | None = None
         self._since = 0.0  # s since the catch
         self._placed = False
-        self._leg, self._swing = (
-            0,
-            1.0,
-        )  # the number of its leg, and the share of the turning over that is done
+        # The number of its leg, and the share of the turning over that is done.
+        self._leg, self._swing = 0, 1.0
         self._axle = 0.0  # rad of the front axle in the last step
         self._swung_from = (0.0,) * (len(vehicle.wheels) + 1)  # rad of each wheel and then of the axle
         self.past_lock = 0.0  # rad that the front axle would have to turn beyond its lock

@@ -31,9 +31,8 @@ LOOPING = 0.7  # sine of the pitch beyond which it stands square to the ground, 
 STEEP = 0.3  # cosine; it also stands square to ground that overhangs by more than this
 
 PITCH_TIME = 0.15  # s; the time constant with which the rider levels it in the air
-PITCH_STRENGTH = (
-    0.5  # of the weight times its height; the most torque on the pitch, in the air or on one wheel
-)
+# The most torque on the pitch, in the air or on one wheel, as a share of the weight times its height.
+PITCH_STRENGTH = 0.5
 NOSE_UP = radians(3), radians(15)  # the least and the most at which the rider holds it in the air
 HOP_TIME = 0.1  # s off the ground after which it counts as flying
 

@@ -12,9 +12,8 @@ from ...blender.clock import current_frame, set_frame
 from ..detect.islands import lengths
 
 _SAMPLES = 7  # The clip is looked at on this many frames.
-_TIGHTER = (
-    0.995  # Another frame is only taken if the model's spread there is under this share of the current.
-)
+# Another frame is only taken if the model's spread there is under this share of the current.
+_TIGHTER = 0.995
 
 
 def clip_frames(obj: Object) -> list[float]:

@@ -56,11 +56,8 @@ _EXTRAS = {
         _VEHICLE + _CHARACTER, collider.make, collider.update, wanting=collider.wanting, clear=collider.clear
     ),
 }
-_TRACES = (
-    "skid_marks",
-    "smoke",
-    "swept_path",
-)  # They go where the body is shown, with all the user's offsets.
+# These go where the body is shown, with all the user's offsets.
+_TRACES = ("skid_marks", "smoke", "swept_path")
 
 
 def prepare(shots: Sequence[Shot]) -> list[Note]:

@@ -41,9 +41,8 @@ class Pose(NamedTuple):
     look: tuple[float, float] = (0.0, 0.0)  # rad; a character's gaze, turned about Z from -Y and then up
     controls: Controls = Controls()  # the pedals and the steering as the vehicle really used them
     impact_total: float = 0.0  # m/s by which hits have changed its velocity, summed since the start
-    ride: PlatformMotion = (
-        PlatformMotion()
-    )  # This tells a character's own walk from how platforms have carried it.
+    # This tells a character's own walk from how platforms have carried it.
+    ride: PlatformMotion = PlatformMotion()
     distance: float = 0.0  # m. A character has gone this far along its path.
     hidden: bool = False  # A car of the traffic is, while it waits to enter its lane.
     indicator: float = nan  # as the traffic's `State` has it
