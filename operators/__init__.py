@@ -38,6 +38,14 @@ class SceneOperator(bpy.types.Operator):
         report_notes(self, notes)
 
 
+class InObjectMode:
+    """A base for operators that need nothing of the context but Object Mode."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.mode == "OBJECT"
+
+
 class ClickOperator(SceneOperator):
     """Some of its options have another default for a click than for a script."""
 

@@ -15,7 +15,7 @@ from ..scene.models.walker import walker
 from ..scene.rig.assemble import STAND_IN, writable
 from ..scene.rig.casters import new_caster
 from ..scene.settings.vehicle import PRESET_ITEMS
-from . import ClickOperator, option, select_only
+from . import ClickOperator, InObjectMode, option, select_only
 
 CASTER_LIFT = 1.5  # m
 CASTER_REACH = 20  # radii
@@ -32,13 +32,9 @@ class Placed:
     )
 
 
-class AddOperator(ClickOperator, Placed):
+class AddOperator(ClickOperator, Placed, InObjectMode):
     def add(self, context: Context) -> Object:
         raise NotImplementedError
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def run(self, context: Context) -> None:
         if not self.properties.is_property_set("location"):

@@ -13,7 +13,7 @@ from ..scene.rig.crowd import crowd_of, is_in_crowd, people_among, people_text
 from ..scene.rig.rigs import find_start
 from ..scene.scenery.pavements import is_paved
 from ..scene.scenery.rules import is_ours, may_have_faces
-from . import SceneOperator, select_only
+from . import InObjectMode, SceneOperator, select_only
 from .add import AddOperator
 
 
@@ -23,7 +23,7 @@ def _collections_of_figures(_self: object, _context: Context, _text: str) -> Ite
             yield collection.name
 
 
-class WHEELCASTER_OT_add_crowd(SceneOperator):
+class WHEELCASTER_OT_add_crowd(SceneOperator, InObjectMode):
     """Fill the selected meshes with people, or their pavements if they have any"""
 
     bl_idname = "wheelcaster.add_crowd"
@@ -44,10 +44,6 @@ class WHEELCASTER_OT_add_crowd(SceneOperator):
         search=_collections_of_figures,
         options={"SKIP_SAVE"},
     )
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def run(self, context: Context) -> None:
         source, selected = bpy.data.collections.get(self.collection), context.selected_objects

@@ -18,7 +18,7 @@ from ..scene.rig.assemble import writable
 from ..scene.rig.linking import unlock
 from ..scene.rig.rigs import Rig
 from ..scene.scenery import Scenery
-from . import pointing, report_notes, select_only
+from . import InObjectMode, pointing, report_notes, select_only
 
 NEAR = 12  # pixels within which two places of the pointer count as one
 
@@ -178,15 +178,11 @@ class WHEELCASTER_OT_draw_path(CurveTool):
         report_notes(self, notes)
 
 
-class WHEELCASTER_OT_draw_lane(CurveTool):
+class WHEELCASTER_OT_draw_lane(CurveTool, InObjectMode):
     """Click along a road, the way that the cars go, to draw a curve for Add Traffic"""
 
     bl_idname = "wheelcaster.draw_lane"
     bl_label = "Draw Lane"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def write(self, context: Context, closed: bool) -> None:
         if not self._has_drawn:

@@ -12,22 +12,18 @@ from ..scene.rig.rigs import find_start
 from ..scene.rig.traffic import cars_among, cars_text, may_be_road
 from ..scene.settings.roads import road_fields
 from ..scene.traffic.streets import pick_vehicles
-from . import SceneOperator
+from . import InObjectMode, SceneOperator
 from .add import AddOperator
 from .traffic import FillOperator
 
 
-class WHEELCASTER_OT_make_roads(SceneOperator):
+class WHEELCASTER_OT_make_roads(SceneOperator, InObjectMode):
     """Make the selected curves, or meshes of edges, the centre lines of roads that join where they meet"""
 
     bl_idname = "wheelcaster.make_roads"
     bl_label = "Make Roads"
     __annotations__ = road_fields()
     __annotations__["speed"].keywords["options"] = {"HIDDEN"}  # The sidebar has it, in the user's unit.
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def run(self, context: Context) -> None:
         curves, notes = list(filter(may_be_road, context.selected_objects)), list[Note]()

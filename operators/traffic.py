@@ -11,7 +11,7 @@ from ..scene.errors import SceneError
 from ..scene.rig.rigs import find_start
 from ..scene.rig.traffic import cars_text, group_of, is_road, is_traffic, roads_in
 from ..scene.settings.traffic import FASTEST_TRAFFIC
-from . import SceneOperator, select_only
+from . import InObjectMode, SceneOperator, select_only
 from .add import AddOperator
 
 
@@ -39,12 +39,8 @@ class Filling:
     )
 
 
-class FillOperator(SceneOperator, Filling):
+class FillOperator(SceneOperator, Filling, InObjectMode):
     """It puts cars along the selected curves, or with none selected along all roads."""
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def chosen(self, context: Context) -> tuple[list[Object], int | None, Collection | None]:
         source = bpy.data.collections.get(self.collection)

@@ -11,20 +11,16 @@ from ..scene.rig.assemble import writable
 from ..scene.rig.reading import reading_rigs
 from ..scene.rig.rigs import find_start
 from ..scene.settings.vehicle import TRAILER_ITEMS
-from . import SceneOperator, select_only
+from . import InObjectMode, SceneOperator, select_only
 
 
-class WHEELCASTER_OT_add_trailer(SceneOperator):
+class WHEELCASTER_OT_add_trailer(SceneOperator, InObjectMode):
     """Add a trailer, hitched behind the active vehicle and any trailers that it has"""
 
     bl_idname = "wheelcaster.add_trailer"
     bl_label = "Add Trailer"
 
     preset: EnumProperty(name="Preset", description="The kind of trailer", items=TRAILER_ITEMS)
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def run(self, context: Context) -> None:
         start = active_rig(context)
@@ -36,15 +32,11 @@ class WHEELCASTER_OT_add_trailer(SceneOperator):
         select_only(context, trailer.start)
 
 
-class WHEELCASTER_OT_hitch_trailer(SceneOperator):
+class WHEELCASTER_OT_hitch_trailer(SceneOperator, InObjectMode):
     """Move the selected trailer onto the hitch of the other selected vehicle, or of the one that tows it"""
 
     bl_idname = "wheelcaster.hitch_trailer"
     bl_label = "Hitch Up"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
 
     def run(self, context: Context) -> None:
         # The active one comes last, so that it tows if both are trailers.

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Flags, Floats
+from .tolerances import TINY
 
 BLUR_REACH = 3  # A blur spans this many standard deviations on either side.
 BOUND_WEIGHT, BOUND_PASSES = 20.0, 400  # how hard `smoothest_moves` pulls toward its bounds, and how often
@@ -58,6 +59,16 @@ def smooth_below(values: Floats, sigma: float) -> Floats:
     return np.convolve(np.lib.stride_tricks.sliding_window_view(padded, len(bell)).min(axis=1), bell, "valid")
 
 
+def arc_lengths_of(points: Floats) -> Floats:
+    """How far along a line each of its points is, seen from above."""
+    return np.append(0.0, np.hypot(*np.diff(points[:, :2], axis=0).T).cumsum())
+
+
+def points_at(points: Floats, arc_lengths: Floats, wanted: Floats) -> Floats:
+    """`np.interp` for each column: the points of a line at the `wanted` arc lengths."""
+    return np.column_stack([np.interp(wanted, arc_lengths, column) for column in points.T])
+
+
 def resampled(
     values: NDArray[Any], times: Floats, wanted: Floats, jumps: Flags | None = None
 ) -> NDArray[Any]:
@@ -73,7 +84,7 @@ def resampled(
     following = np.minimum(rows + 1, len(times) - 1)
     if jumps is not None:
         following = np.where(jumps[rows], rows, following)
-    shares = np.clip((wanted - times[rows]) / np.maximum(times[following] - times[rows], 1e-12), 0, 1)
+    shares = np.clip((wanted - times[rows]) / np.maximum(times[following] - times[rows], TINY), 0, 1)
     return np.asarray(values[rows] + ((values[following] - values[rows]).T * shares).T)
 
 

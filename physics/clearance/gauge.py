@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Integers, ranges
 from ..collision.broad_phase.patches import morton_codes
 from ..collision.narrow_phase.sat import cross
-from ..tolerances import TINY
+from ..rotations import unit
 from .distance import nearest_points
 
 STRETCH = 1e4
@@ -74,11 +74,9 @@ class GapGauge:
         """
         passing = passing * self._scale
         low, high = _bounds(passing.reshape(-1, 6, 3))
-        normals = cross(passing[:, :, 1] - passing[:, :, 0], passing[:, :, 2] - passing[:, :, 0])
-        normals /= np.linalg.norm(normals, axis=2, keepdims=True) + TINY
+        normals = unit(cross(passing[:, :, 1] - passing[:, :, 0], passing[:, :, 2] - passing[:, :, 0]))
         # Each edge has an outward normal in the plane of its triangle.
-        outward = cross(np.roll(passing, -1, axis=2) - passing, normals[:, :, None])
-        outward /= np.linalg.norm(outward, axis=3, keepdims=True) + TINY
+        outward = unit(cross(np.roll(passing, -1, axis=2) - passing, normals[:, :, None]))
         rims = np.einsum("nekc,nekc->nek", outward, passing)
         # Up or down, a normal points away from the side that a body must be on for the gap to count.
         toward = {"side": 0, "head": 1, "ground": -1}[self.kind]

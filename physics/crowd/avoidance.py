@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers, take
+from ..tolerances import TINY
 from ..traffic.network.edges import near_pairs
 from .plane import Plan, directions, limited, plan_of, sums
 
@@ -55,7 +56,7 @@ class NeighbourPairs(NamedTuple):
         return cls(ones[kept], others[kept], rises, rises).at(plan_of(feet))
 
     def at(self, places: Plan) -> "NeighbourPairs":
-        offsets = places[self.ones] - places[self.others] + 1e-12 * (self.others - self.ones)
+        offsets = places[self.ones] - places[self.others] + TINY * (self.others - self.ones)
         return self._replace(normals=offsets / (distances := np.abs(offsets)), distances=distances)
 
 

@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers, ranges
+from ..tolerances import TINY
 from .plane import Plan, plan_of
 
 CELL = 0.25  # m
@@ -30,7 +31,7 @@ def cells_under(triangles: Floats) -> tuple[Integers, Plan]:
 
     own, y = between(lows[:, 1], highs[:, 1])
     normals, limits = inward[own], (corners * inward.conj()).real[own] - SEAM
-    x = (limits - normals.imag * y[:, None]) / np.copysign(np.abs(normals.real) + 1e-12, normals.real)
+    x = (limits - normals.imag * y[:, None]) / np.copysign(np.abs(normals.real) + TINY, normals.real)
     is_left = ~np.signbit(normals.real)
     left = np.clip(np.where(is_left, x, -inf).max(axis=1), lows[own, 0], highs[own, 0])
     right = np.clip(np.where(is_left, inf, x).min(axis=1), lows[own, 0], highs[own, 0])

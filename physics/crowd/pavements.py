@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 from .. import arrays
 from ..arrays import Flags, Floats, Integers
 from ..collision import World
+from ..filters import arc_lengths_of, points_at
+from ..tolerances import TINY
 from ..traffic import Network
-from ..traffic.network.edges import arc_lengths_of, near_pairs
+from ..traffic.network.edges import near_pairs
 from ..vectors import DOWN, UP, Vec3
 from .avoidance import CUSHION, RADIUS, Limits
 from .grid import CELL, NOWHERE, STEP, WAYS, FloorGrid, cell_numbers, cells_under
@@ -55,7 +57,7 @@ def on_lanes(world: World, lanes: Sequence[Lane], points: Floats) -> Flags:
         for line in (line for line, own in lanes if own == width):
             lengths = arc_lengths_of(line)
             stations = np.linspace(0.0, lengths[-1], int(lengths[-1] / (width / 5)) + 2)
-            samples.append(np.column_stack([np.interp(stations, lengths, each) for each in line.T]))
+            samples.append(points_at(line, lengths, stations))
         middles = np.concatenate(samples)
         hits = world.raycast_many(np.add(middles, (0.0, 0.0, 1.5)), DOWN)  # A line may be drawn in the air.
         own, near = near_pairs(middles, points, width / 2 + KERB)
@@ -140,7 +142,7 @@ class Pavements:
         # Points of one wall are joined up, or a person would slip in between them.
         nearest = walls[each, np.abs(walls).argmin(axis=1), None]
         sides = np.where(np.abs(walls - nearest) < 1.5 * CELL, walls - nearest, 0.0)
-        walls = nearest + sides * np.clip(-(nearest * sides.conj()).real / (np.abs(sides) ** 2 + 1e-12), 0, 1)
+        walls = nearest + sides * np.clip(-(nearest * sides.conj()).real / (np.abs(sides) ** 2 + TINY), 0, 1)
         nearest = walls[each, np.abs(walls).argmin(axis=1)]
         return rows, -directions(nearest), (RADIUS - np.abs(nearest)) / CUSHION
 

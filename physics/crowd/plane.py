@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Floats, Integers
+from ..tolerances import TINY
 
 Plan = NDArray[Any]
 
@@ -21,7 +22,7 @@ def points_of(places: Plan, heights: Floats) -> Floats:
 
 def directions(vectors: Plan) -> Plan:
     """Zero stays zero."""
-    return vectors / np.maximum(np.abs(vectors), 1e-12)
+    return vectors / np.maximum(np.abs(vectors), TINY)
 
 
 def sums(rows: Integers, vectors: Plan, count: int) -> Plan:

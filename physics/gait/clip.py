@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import rotations
 from ..arrays import Flags, Floats
-from ..filters import runs
+from ..filters import points_at, runs
 from .figure import Figure, FigureLeg
 from .skeleton import JointPoses, PosedSkeleton
 
@@ -55,7 +55,7 @@ class Clip:
         if self.stance is None:
             return DUTY / 2 - np.abs((phases[:, None] + (0.5, 0.0, 0.0, 0.5)[:feet]) % 1 - 0.5)
         places, shares = np.linspace(0, 1, len(self.stance)), self.shares_at(phases)
-        return np.column_stack([np.interp(shares, places, column) for column in self.stance.T])
+        return points_at(self.stance, places, shares)
 
 
 def measure_clip(figure: Figure, poses: JointPoses, duration: float) -> Clip:

@@ -5,6 +5,7 @@ from math import ceil
 import numpy as np
 
 from ..arrays import Floats
+from ..filters import arc_lengths_of, points_at
 from ..tolerances import TINY
 
 # The distances are in radii.
@@ -19,9 +20,9 @@ CHUNK = 500  # So many points look for their barriers at once.
 
 def spaced(points: Floats, spacing: float) -> Floats:
     """Resamples a line evenly, at most `spacing` apart as seen from above."""
-    gone = np.append(0.0, np.hypot(*np.diff(points[:, :2], axis=0).T).cumsum())
+    gone = arc_lengths_of(points)
     even = np.linspace(0.0, gone[-1], max(ceil(gone[-1] / spacing), 1) + 1)
-    return np.column_stack([np.interp(even, gone, column) for column in points.T])
+    return points_at(points, gone, even)
 
 
 def rounded(points: Floats, barriers: Floats, radius: float, spacing: float) -> Floats:

@@ -3,13 +3,12 @@
 from math import acos, hypot, inf
 
 import numpy as np
-from mathutils.kdtree import KDTree
 
 from ..arrays import Floats
 from ..character.obstacles import Barrier, Obstacle
 from ..vectors import DOWN, UP, Vec3, add_scaled
 from .flood import Flood
-from .graph import FloorGraph, Nodes
+from .graph import FloorGraph, Nodes, kd_tree
 from .trial_walker import TrialWalker
 
 MAX_CELLS = 6000  # At most this much floor is mapped round the place that is not reached.
@@ -41,10 +40,7 @@ def find_blockage(flood: Flood, starts: Nodes, place: Vec3) -> Obstacle:
 
 
 def _approaches(near: Floats, far: Floats, place: Floats) -> list[tuple[Floats, Floats]]:
-    tree = KDTree(len(far))
-    for index, point in enumerate((far - place).tolist()):
-        tree.insert(point, index)
-    tree.balance()
+    tree = kd_tree(far - place)
     goals = far[[index for _, index, _ in map(tree.find, (near - place).tolist())]]
     costs = np.linalg.norm(goals - near, axis=1) + DETOUR * np.linalg.norm(goals - place, axis=1)
     return [(near[row], goals[row]) for row in costs.argsort()[:TRIES]]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from mathutils.kdtree import KDTree
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats
@@ -87,6 +88,14 @@ class FloorGraph:
         apart = self.feet[nodes] - point
         order = np.linalg.norm(apart, axis=1).argsort(kind="stable")
         return nodes[order[np.hypot(*apart[order, :2].T) <= distance]]
+
+
+def kd_tree(points: Floats) -> KDTree:
+    tree = KDTree(len(points))
+    for index, point in enumerate(points.tolist()):
+        tree.insert(point, index)
+    tree.balance()
+    return tree
 
 
 def _keys(cells: NDArray[np.int64]) -> list[int]:

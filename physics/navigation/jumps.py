@@ -16,7 +16,7 @@ from ..tolerances import TINY
 from ..vectors import Vec3, add_scaled
 from .flood import Flood
 from .floors import floors_near
-from .graph import DIRECTIONS, Hop
+from .graph import DIRECTIONS, Hop, kd_tree
 from .unreached import FloorNearby
 
 STEP = 1 / 30  # s
@@ -63,7 +63,7 @@ class Jumper:
             pieces = [_rim(graph.cells_at(each), each) for each in roomy if len(each)]
             for region in sorted(waiting):
                 nodes = np.flatnonzero(graph.regions[: graph.count] == region)
-                tree = _tree(graph.feet[nodes] - graph.feet[0])
+                tree = kd_tree(graph.feet[nodes] - graph.feet[0])
                 linked = {graph.regions[end] for start, end in graph.drops if graph.regions[start] == region}
                 others = sorted((done | waiting) - linked - {region})
                 others = [each for each in others if self._ways_back or each >= max(region, on_foot)]
@@ -226,14 +226,6 @@ def _floor_along(shape: CharacterShape, start: Vec3, way: Floats | Vec3, most: f
     lengths = np.arange(1, most / (PROBE * shape.radius) + 1) * PROBE * shape.radius
     floors = floors_near(shape, start + np.outer(lengths, way), shape.radius / 2, shape.radius / 2)
     return float(np.append(floors.is_walkable, False).argmin() * PROBE * shape.radius)
-
-
-def _tree(points: Floats) -> KDTree:
-    tree = KDTree(len(points))
-    for index, point in enumerate(points.tolist()):
-        tree.insert(point, index)
-    tree.balance()
-    return tree
 
 
 def _rim(cells: Integers, points: Floats) -> _Rim:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..filters import blur_twice, ease
+from ..filters import blur_twice, ease, points_at
 from ..rotations import aligned, apply, to_matrices, unit
 from ..vectors import slerp, within
 from .loops import RoadFrame, in_loops, rises, unrolled
@@ -53,7 +53,7 @@ class Line(NamedTuple):
         corners, arc_lengths = self.measured(laps=2)
         inside = arc_lengths[(arc_lengths > first) & (arc_lengths < last)]
         wanted = np.concatenate([[first], inside, [min(last, arc_lengths[-1])]])
-        return Line(resampled(corners, arc_lengths, wanted), False)
+        return Line(points_at(corners, arc_lengths, wanted), False)
 
 
 class Place(NamedTuple):
@@ -88,17 +88,17 @@ class Route:
             raise ValueError("has no length, seen from above")
         self.closed, self._size, self._smoothing = line.closed, size, smoothing or 0.0
         even = np.linspace(0.0, arc_lengths[-1], ceil(arc_lengths[-1] / size * SAMPLES_PER_SIZE) + 1)
-        drawn, looping = resampled(corners, arc_lengths, even), in_loops(corners)
+        drawn, looping = points_at(corners, arc_lengths, even), in_loops(corners)
         shape = corners[:, :2]
         if looping.any():
             shape = np.column_stack([shape, np.append(0.0, rises(corners, looping).cumsum())])
         if smoothing is None:
             self.lay(
-                resampled(shape, arc_lengths, even), drawn, np.interp(even, arc_lengths[1:], looping) > 0
+                points_at(shape, arc_lengths, even), drawn, np.interp(even, arc_lengths[1:], looping) > 0
             )
             return
         moves = fillets(shape, arc_lengths, even, line.closed, size, turning_radius)
-        padded, rows = partial(_padded, closed=line.closed), (resampled(shape, arc_lengths, even) + moves).T
+        padded, rows = partial(_padded, closed=line.closed), (points_at(shape, arc_lengths, even) + moves).T
         rounded = np.column_stack([blur_twice(row, SMOOTHING, padded, SMOOTHING_REACH) for row in rows])
         # Rounding spreads a loop's foot by a few samples.
         self.lay(rounded, drawn, ease(np.interp(even, arc_lengths[1:], looping * 1.0), SMOOTHING) > TINY)
@@ -121,8 +121,8 @@ class Route:
         if self.length < self._size / SAMPLES_PER_SIZE / 2:
             raise ValueError("has no length, seen from above")
         self.spacing, even = self.length / self._segments, np.linspace(0.0, self.length, len(shape))
-        self.drawn = resampled(drawn, arc_lengths, even)  # (N, 3): the line itself, beside each sample
-        self.shape = resampled(shape, arc_lengths, even)  # with a third column only if it has loops
+        self.drawn = points_at(drawn, arc_lengths, even)  # (N, 3): the line itself, beside each sample
+        self.shape = points_at(shape, arc_lengths, even)  # with a third column only if it has loops
         self.points = self.shape[:, :2]  # (N, 2)
         self.looping = np.interp(even, arc_lengths, looping * 1.0) > 0
         sides = np.column_stack([np.diff(_padded(row, 1, self.closed)) for row in self.shape.T])
@@ -258,10 +258,6 @@ class Route:
             if not last:
                 arc_length += min(max(ahead / max(1 - self.bend(arc_length) * offset, 1.0), -reach), reach)
         return Place(arc_length, offset, heading)
-
-
-def resampled(points: Floats, arc_lengths: Floats, wanted: Floats) -> Floats:
-    return np.column_stack([np.interp(wanted, arc_lengths, column) for column in points.T])
 
 
 def _padded(row: Floats, count: int, closed: bool) -> Floats:

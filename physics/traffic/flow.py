@@ -126,10 +126,6 @@ class Flow(Stateful):
         on_road = edges[0].owners[0] >= len(self._lanes.lines)
         return Line(np.concatenate([edge.points for edge in edges]), False) if on_road else None
 
-    @property
-    def is_changing(self) -> Flags:
-        return np.bincount(self._changes.changes.cars, minlength=len(self.shown)) > 0
-
     def advance(self, dt: float, obstacles: Sequence[ObstacleBox]) -> None:
         scale, moving = self._lanes.gauge.time_scale, self.shown
         if self._undecided_for > DECISION * scale - dt / 2:

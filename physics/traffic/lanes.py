@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, ranges
 from ..collision import World
+from ..filters import arc_lengths_of
 from ..path.route import Line
 from ..tolerances import TINY
 from ..vectors import Vec3
@@ -19,7 +20,7 @@ from .conflicts import Conflicts
 from .ground import lay_on_ground
 from .network import Edge, LaneError, Network, RoadError, StopLine
 from .network.drawn import drawn_edges
-from .network.edges import arc_lengths_of, groups_of
+from .network.edges import groups_of
 from .spec import Car, Gauge
 from .stations import Stations
 from .walls import Walls

@@ -105,6 +105,6 @@ def lay_roads(collection: Collection, root: Object) -> None:
     for line in (avenue, side):
         line.parent, line.matrix_parent_inverse = root, world.inverted()
     # The crossing's stripes are painted already, so it needs no mesh.
-    zebra, (first, last) = (attach(collection, "Crossing", None, root), street.CROSSING)
+    zebra, (first, last) = attach(collection, "Crossing", None, root), street.CROSSING
     zebra.location.x, zebra.rotation_euler.z = (first + last) / 2, pi / 2
     zebra.scale.xy, zebra.wheelcaster.role = (street.AVENUE, last - first), "CROSSING"

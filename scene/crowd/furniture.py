@@ -7,7 +7,8 @@ from bpy.types import Collection, Depsgraph, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...physics.arrays import Floats
-from ...physics.traffic.network.edges import arc_lengths_of, place_text
+from ...physics.filters import arc_lengths_of, points_at
+from ...physics.traffic.network.edges import place_text
 from ..baking.signal_heads import ground_near, kerb_beside
 from ..errors import SceneError
 from ..models.finishes import WHITE
@@ -64,7 +65,7 @@ def _nearest(points: Floats, wanted: Floats, margin: float) -> tuple[Floats, Flo
     lengths = arc_lengths_of(points)
     margin = min(margin, lengths[-1] / 2)
     marks = np.linspace(margin, lengths[-1] - margin, int(lengths[-1] / STRIPE * 5) + 2)
-    line = np.column_stack([np.interp(marks, lengths, column) for column in points.T])
+    line = points_at(points, lengths, marks)
     nearest = np.linalg.norm(line - wanted, axis=1).argmin()
     way = np.diff(points, axis=0)[max(np.searchsorted(lengths, marks[nearest]) - 1, 0)] * (1, 1, 0)
     return line[nearest], way / np.linalg.norm(way)

@@ -187,12 +187,6 @@ def _is_present(obj: Object, role: str) -> bool:
     return obj.wheelcaster.role == role and unless_deleted(obj) is not None
 
 
-def followers_of(scene: Scene, path: Object | None) -> list[Object]:
-    """The start objects of the rigs that follow a curve."""
-    is_curve = path is not None and path.type == "CURVE"
-    return [start for start in starts_in(scene) if start.wheelcaster.path == path] if is_curve else []
-
-
 def descendants(obj: Object) -> Iterator[Object]:
     """All below an object, but for other rigs that ride on it."""
     start = find_start(obj)

@@ -12,7 +12,8 @@ from mathutils import Matrix, Vector
 
 from ...physics import Box, World
 from ...physics.arrays import Floats
-from ...physics.path.route import Line, resampled
+from ...physics.filters import points_at
+from ...physics.path.route import Line
 from ...physics.traffic import Model
 from ...physics.traffic.network.edges import near_pairs
 from ...physics.vectors import DOWN
@@ -122,7 +123,7 @@ def _bays(line: Line, size: float, aside: float, clear: float) -> Floats:
     count = max(int((arc_lengths[-1] / size - 2 * clear) / BAY), 0)
     places = arc_lengths[-1] / 2 + (np.arange(count) - (count - 1) / 2) * BAY * size
     rears, middles, fronts = (
-        resampled(corners, arc_lengths, places + each * size / 2) for each in (-1, 0, 1)
+        points_at(corners, arc_lengths, places + each * size / 2) for each in (-1, 0, 1)
     )
     ways = (fronts - rears) * (1, 1, 0)
     straight = np.linalg.norm(ways, axis=1) > STEEPEST * size

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
+from ...filters import points_at
 from ...vectors import Vec3
 from ..joining import Start
-from ..route import Line, Route, resampled
+from ..route import Line, Route
 from ..tolerances import MAX_MARK_SIZES, MIN_MARK_REACH, SAME_PLACE, TINY
 from .marks import Jump, Mark, MarkError
 from .offsets import beside
@@ -174,13 +175,13 @@ class Itinerary:
                 if at + TINY < arc_lengths[cusp] and np.linalg.norm(corners[cusp] - mark.point) < size:
                     return arc_lengths.item(cusp), True
         places = np.concatenate([[at], arc_lengths[(arc_lengths > at) & (arc_lengths < last)], [last]])
-        nearest, apart = _nearest(resampled(corners, arc_lengths, places), places, mark.point, size)
+        nearest, apart = _nearest(points_at(corners, arc_lengths, places), places, mark.point, size)
         near = arc_lengths[(np.abs(arc_lengths - nearest) <= size) & (arc_lengths > at + SAME_PLACE * size)]
         near = near[near < last - SAME_PLACE * size]
         if not len(near) or apart > self._reach:
             return nearest, False
         before, here, after = (
-            resampled(corners[:, :2], arc_lengths, near + step) for step in (-size / 2, 0.0, size / 2)
+            points_at(corners[:, :2], arc_lengths, near + step) for step in (-size / 2, 0.0, size / 2)
         )
         coming, going = (
             way / (np.linalg.norm(way, axis=1, keepdims=True) + TINY) for way in (here - before, after - here)
@@ -208,7 +209,7 @@ class Itinerary:
             places = np.linspace(first, max(first, last), int(max(last - first, 0.0) / route.spacing) + 2)
             arc_lengths = leg.start + (places - leg.distance) * leg.direction
             arc_lengths = arc_lengths % route.length if route.closed else arc_lengths
-            found, apart = _nearest(resampled(route.drawn, samples, arc_lengths), places, mark.point, size)
+            found, apart = _nearest(points_at(route.drawn, samples, arc_lengths), places, mark.point, size)
             if apart > self._reach or found < distance - behind - SAME_PLACE * size:
                 raise self._misplaced(mark)
             # Sampling from another first place must not move the mark, or no edit would be local.

@@ -7,7 +7,8 @@ from math import cos, inf, pi, radians, sin, tan
 import numpy as np
 
 from ...arrays import Floats
-from ...path.route import Route, resampled
+from ...filters import points_at
+from ...path.route import Route
 from .edges import find_rings, heading_of, wrapped
 from .links import RoadLink
 
@@ -37,7 +38,7 @@ class Arm:
         route, aside = self.route, self.road.half_width - (index + 0.5) * self.road.lane_width
         places = np.linspace(first, last, max(round((last - first) / route.spacing), 2) + 1)
         table = np.column_stack([route.points, route.drawn[:, 2], route.headings])
-        x, y, z, headings = resampled(table, self.places, places).T
+        x, y, z, headings = points_at(table, self.places, places).T
         return np.column_stack([x + aside * np.sin(headings), y - aside * np.cos(headings), z])
 
     @property

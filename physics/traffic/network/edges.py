@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Integers, ranges
+from ...filters import arc_lengths_of
 
 ROUND = 0.86  # 4π·area / perimeter² of a roundabout at the least. A square has 0.79, and a circle 1.
 LONGEST_RING = 110.0  # car lengths
@@ -38,10 +39,6 @@ class Edge(NamedTuple):
     ring: int = -1  # which roundabout or closed lane it is a part of
     merges: bool = False  # whether it takes a lane that ends into one that goes on
     leaves_dead_end: bool = False  # If so, no car comes into the network by it.
-
-
-def arc_lengths_of(points: Floats) -> Floats:
-    return np.append(0.0, np.hypot(*np.diff(points[:, :2], axis=0).T).cumsum())
 
 
 def heading_of(first: Floats, second: Floats) -> float:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, ranges
-from ...path.route import Line, resampled
+from ...filters import points_at
+from ...path.route import Line
 from ...tolerances import TINY
 from .edges import groups_of, near_pairs, place_text
 
@@ -115,7 +116,7 @@ def _meetings(roads: Sequence[Road], size: float) -> tuple[dict[int, list[tuple[
         places = np.append(
             arc_lengths[sides] + np.diff(arc_lengths)[sides] * parts / counts[sides], arc_lengths[-1]
         )
-        points = resampled(corners, arc_lengths, places)
+        points = points_at(corners, arc_lengths, places)
         tables.append((np.full(len(sides), index), places[:-1], points[:-1], np.diff(points, axis=0)))
     owners, starts, firsts, ways = map(np.concatenate, zip(*tables, strict=True))
     lengths, middles = np.hypot(*ways.T[:2]), firsts + ways / 2

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...path.route import resampled
-from .edges import arc_lengths_of, heading_of, wrapped
+from ...filters import arc_lengths_of, points_at
+from .edges import heading_of, wrapped
 
 CORNER = radians(20)  # A lesser change of heading has no corner to round.
 # The steering locks of a lorry and of a car, each with its wheelbase as a share of the longest.
@@ -34,7 +34,7 @@ class Gate(NamedTuple):
 def evenly(points: Floats, spacing: float) -> Floats:
     arc_lengths = arc_lengths_of(points)
     count = max(ceil(arc_lengths[-1] / spacing), 2)
-    return resampled(points, arc_lengths, np.linspace(0.0, arc_lengths[-1], count + 1))
+    return points_at(points, arc_lengths, np.linspace(0.0, arc_lengths[-1], count + 1))
 
 
 def curve_between(start: Gate, end: Gate, spacing: float) -> Floats:

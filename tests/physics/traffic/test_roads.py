@@ -313,6 +313,7 @@ def test_a_snapshot_repeats_turns_and_lane_changes():
         return traffic.state_at(simulation.time).positions.tolist()
 
     go(20)
-    saved, changing, first = simulation.snapshot(), traffic.flow.is_changing, go(70)
+    changing = np.bincount(traffic.flow._changes.changes.cars) > 0  # noqa: SLF001
+    saved, first = simulation.snapshot(), go(70)
     simulation.restore(saved)
     assert go(70) == first and changing.any()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .....physics.arrays import Floats
+from .....physics.arrays import Floats, ranges
 from ....blender.shading import Shading
 from ..material_patches import MaterialPatch
 from .lamp import Mask, at_end, has_colour
@@ -56,8 +56,8 @@ def _rasterised(triangles: Floats, size: tuple[int, int]) -> tuple[NDArray[Any],
     low = np.ceil(np.minimum(np.minimum(a, b), c)).clip(0, size).astype(int)
     spans = np.floor(np.maximum(np.maximum(a, b), c) + 1).clip(0, size).astype(int) - low
     counts = spans[:, 0] * spans[:, 1]
-    faces = np.repeat(np.arange(len(counts)), counts)
-    row, column = np.divmod(np.arange(len(faces)) - (np.cumsum(counts) - counts)[faces], spans[faces, 0])
+    faces, numbers = ranges(np.zeros_like(counts), counts)
+    row, column = np.divmod(numbers, spans[faces, 0])
     pixels = low[faces] + np.column_stack([column, row])
     # Each corner weighs as much as the triangle that the pixel makes with the other two.
     x, y = (triangles[faces] - pixels[:, None]).transpose(2, 0, 1)

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, NodesModifier, NodeSocket, NodeTree, Object
 
-from .....physics.arrays import Floats
+from .....physics.arrays import Floats, ranges
 from ....blender.bulk import fill_mesh
 from ....blender.clock import Clock
 from ....blender.nodes import Nodes, empty_material, get_inputs, modifier_tree, set_inputs
@@ -125,8 +125,8 @@ def _puffs(shot: Shot, track: WheelTrack, radius: float, random: np.random.Gener
 
     due = np.maximum(PUFFS_A_SECOND, np.linalg.norm(travel, axis=1) / SPACING) * spans
     counts = np.diff(np.cumsum(due * (strength > _SHELLS[0].thinnest)).astype(int), prepend=0)
-    rows = np.repeat(np.arange(len(counts)), counts)
-    shares = (np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows] + 0.5) / counts[rows]
+    rows, numbers = ranges(np.zeros_like(counts), counts)
+    shares = (numbers + 0.5) / counts[rows]
     normals, life = track.normals[1:][rows], random.uniform(*LIFE, len(rows))
     scatter = random.normal(0, SCATTER, (len(rows), 3))
     upward = (scatter * normals).sum(axis=1, keepdims=True)
