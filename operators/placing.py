@@ -13,8 +13,9 @@ from ..scene.blender.time_map import TimeMap
 from ..scene.edit.placing import Placer
 from ..scene.errors import SceneError
 from ..scene.paths import drawing
-from ..scene.paths.owners import active_rig, directed_rig
+from ..scene.paths.owners import active_rig
 from ..scene.rig.assemble import writable
+from ..scene.rig.directing import directed_rig
 from ..scene.rig.linking import unlock
 from ..scene.rig.rigs import Rig
 from ..scene.scenery import Scenery

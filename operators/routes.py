@@ -18,10 +18,10 @@ from ..scene.edit.manoeuvring import MARGIN, MAX_MARGIN, VehicleRouter
 from ..scene.edit.marking import mark_jumps
 from ..scene.edit.streets import street_router
 from ..scene.errors import SceneError
-from ..scene.paths.owners import directed_rig, directed_rigs
 from ..scene.paths.reach import Site, map_reach
 from ..scene.paths.routing import Router
 from ..scene.rig.assemble import writable
+from ..scene.rig.directing import directed_rig, directed_rigs
 from ..scene.rig.towing import leader_of
 from ..ui.overlay import reach, refusal
 from . import option, pointing

@@ -10,7 +10,8 @@ from mathutils import Matrix, Vector
 
 from ..scene.blender.units import angle_text
 from ..scene.errors import SceneError
-from ..scene.paths.owners import directed_rig, mark_number
+from ..scene.paths.owners import mark_number
+from ..scene.rig.directing import directed_rig
 from ..scene.rig.rigs import Rig, find_start
 from ..scene.rig.towing import is_trailer
 from ..scene.scenery.probes import aim_of, length_text, size_of

@@ -7,8 +7,9 @@ from mathutils import Matrix
 
 from ..physics import vectors
 from ..scene.blender.background import Listener
-from ..scene.paths.owners import directed_rig, mark_number
+from ..scene.paths.owners import mark_number
 from ..scene.rig import ownership
+from ..scene.rig.directing import directed_rig
 from .overlay.trajectory import preview
 
 SNAP = 0.001  # m; a smaller offset is none, as after a drag that was cancelled

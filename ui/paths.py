@@ -8,7 +8,8 @@ from bpy.types import Context, Object, UILayout, WindowManager
 
 from ..scene.blender.evaluation import unless_deleted
 from ..scene.blender.units import speed_text, speed_unit
-from ..scene.paths.owners import active_rig, directed_rig, mark_number
+from ..scene.paths.owners import active_rig, mark_number
+from ..scene.rig.directing import directed_rig
 from ..scene.rig.towing import is_trailer
 from ..scene.rig.traffic import is_background
 from . import RigPanel, draw_group

@@ -15,8 +15,8 @@ from bpy.props import (
 )
 from bpy.types import Context
 
-from ..paths.owners import directed_rig
 from ..rig.casters import refresh_mesh
+from ..rig.directing import directed_rig
 from ..rig.rigs import FORMAT_VERSION, find_start
 from ..rig.takes import switch_take
 from ..rig.towing import tractor_chosen

@@ -19,7 +19,7 @@ from ..blender.clock import Clock, frame_range
 from ..blender.evaluation import has_edit, is_own_update, quietly, unless_deleted
 from ..blender.time_map import TimeMap
 from ..errors import SceneError
-from ..paths.owners import directed_rigs
+from ..rig.directing import directed_rigs
 from ..rig.rigs import Rig
 from ..rig.towing import combination, is_trailer
 from ..rig.traffic import is_background

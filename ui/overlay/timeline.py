@@ -10,7 +10,8 @@ from ...physics.arrays import Floats
 from ...scene.blender.time_map import TimeMap
 from ...scene.blender.units import speed_text
 from ...scene.edit.retiming import MarkTime, mark_times
-from ...scene.paths.owners import directed_rig, mark_number
+from ...scene.paths.owners import mark_number
+from ...scene.rig.directing import directed_rig
 from . import canvas, is_idle
 from .sketch import Sketch
 from .trajectory import keep_previewing, preview, speed_color
