@@ -36,17 +36,20 @@ def road_fields() -> dict[str, Any]:
 
 
 class RoadSettings(bpy.types.PropertyGroup):
-    __annotations__ = {"enabled": switch("Road", "This is the centre line of a road", False), **road_fields()}
-    ends: EnumProperty(
-        name="Free Ends",
-        description="Whether cars appear and vanish where this road ends without meeting another",
-        items=(
-            ("AUTO", "Automatic", "Ends at the edge of the network are open, and those within it are closed"),
-            ("OPEN", "Open", "Cars appear and vanish there, as at a tunnel or a garage"),
-            ("CLOSED", "Closed", "It is a cul-de-sac, which cars drive out of and never into"),
+    __annotations__ = {
+        "enabled": switch("Road", "This is the centre line of a road", False),
+        **road_fields(),
+        "ends": EnumProperty(
+            name="Free Ends",
+            description="Whether cars appear and vanish where this road ends without meeting another",
+            items=(
+                ("AUTO", "Automatic", "Ends at the network's edge are open, and those within it are closed"),
+                ("OPEN", "Open", "Cars appear and vanish there, as at a tunnel or a garage"),
+                ("CLOSED", "Closed", "It is a cul-de-sac, which cars drive out of and never into"),
+            ),
+            options=set(),
         ),
-        options=set(),
-    )
+    }
 
 
 class SignalSettings(bpy.types.PropertyGroup):

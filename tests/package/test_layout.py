@@ -186,3 +186,17 @@ def test_the_wheel_holds_every_package():
 def test_the_extension_and_the_wheel_have_one_version():
     manifest = tomllib.loads((CHECKOUT / "blender_manifest.toml").read_text())
     assert manifest["version"] == PROJECT["project"]["version"]
+
+
+def test_no_class_both_assigns_its_annotations_and_annotates_a_field():
+    """Python 3.14, which some builds of Blender have, drops the annotated fields of such a class."""
+    assert not [
+        node.name
+        for layer in FORBIDDEN
+        for path in (CHECKOUT / layer).rglob("*.py")
+        if "__annotations__" in (source := path.read_text("utf-8"))
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.ClassDef)
+        and any(isinstance(line, ast.AnnAssign) for line in node.body)
+        and any(ast.unparse(line).startswith("__annotations__") for line in node.body)
+    ]
