@@ -57,7 +57,7 @@ class WHEELCASTER_OT_add_crowd(SceneOperator, InObjectMode):
         people = add_crowd(grounds, count, self.seed, source)
         self.count = len(people)
         select_only(context, people[0])
-        self.report({"INFO"}, f"Added {people_text(len(people))}. Bake to set them going")
+        self.report({"INFO"}, f"Added {people_text(len(people))}")
 
 
 class WHEELCASTER_OT_add_crossing(AddOperator):

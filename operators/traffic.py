@@ -79,7 +79,7 @@ class WHEELCASTER_OT_add_traffic(FillOperator):
         cars = add_traffic(curves, count, self.speed, self.seed, collection=source, repaint=self.repaint)
         self.count = len(cars)
         select_only(context, cars[0])
-        self.report({"INFO"}, f"Added {cars_text(len(cars))}. Bake to set them going")
+        self.report({"INFO"}, f"Added {cars_text(len(cars))}")
 
 
 class WHEELCASTER_OT_add_stop_line(AddOperator):
