@@ -1,6 +1,22 @@
 """Blender is imported inside the fixtures, since the window tests run in a Python that has none."""
 
+from importlib.metadata import version
+
 import pytest
+
+_crashes = []
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_handlecrashitem(crashitem, report, sched):
+    """The 4.2 wheel rarely dies as it opens a file, late in a long run and never in the same test alone.
+
+    So there, the first test of a run whose process dies is run once more, and the summary counts a "crashed".
+    """
+    if version("bpy").startswith("4.2.") and not _crashes:
+        _crashes.append(crashitem)
+        sched.mark_test_pending(crashitem)
+        report.outcome = "crashed"
 
 
 @pytest.fixture(scope="session")
