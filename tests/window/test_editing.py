@@ -7,11 +7,11 @@ from support.window import PACKAGE
 IS_BAKED = "auto_bake.share(scene()) is None and not wheelcaster.scene.is_stale(bpy.data.objects['Sedan'])"
 
 
-def heighten_timeline(window):
+def heighten_timeline(window, pixels=82):
     x, y, _, _ = window.region()
     window.point_at(x + 300, y - 2)
     window.xdotool("mousedown", 1)
-    window.point_at(x + 300, y + 80)
+    window.point_at(x + 300, y - 2 + pixels)
     window.xdotool("mouseup", 1)
 
 
@@ -55,7 +55,11 @@ def shot(window):
 
 
 def test_a_mark_is_clicked_and_dragged_in_the_timeline_as_low_as_blender_has_it(window, shot):
+    # In this small window Blender 4 shows half of the ruler, where its scroll bar takes even its own clicks.
+    if (height := window.run("timeline()[1].height")) < 20:
+        heighten_timeline(window, 36 - height)
     window.wait_for(IS_BAKED)
+    assert window.run("timeline()[1].height") < 44, "there is no room under the ruler"
     assert window.run("in_timeline(30)[1]") > window.run("timeline()[1].y")
     for frame in (45, 60):
         point_at_frame(window, frame)
