@@ -83,3 +83,8 @@ def ranges(firsts: Integers, lasts: Integers) -> tuple[Integers, Integers]:
     counts = lasts - firsts
     owners = np.arange(len(counts)).repeat(counts)
     return owners, np.arange(len(owners)) + (lasts - counts.cumsum())[owners]
+
+
+def phasors(angles: Any) -> Any:
+    """Unit complex numbers at these angles. Not every C runtime has the complex exponential."""
+    return np.cos(angles) + 1j * np.sin(angles)

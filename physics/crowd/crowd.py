@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import checks
-from ..arrays import Flags, Floats, take
+from ..arrays import Flags, Floats, phasors, take
 from ..snapshot import Stateful
 from ..traffic import ObstacleBox
 from ..traffic.traffic import LONGEST_TICK, SAME_MOMENT, SHORTEST_TICK
@@ -80,7 +80,7 @@ class Crowd(Stateful):
 
     @property
     def _facing(self) -> Plan:
-        return -1j * np.exp(1j * self._headings)
+        return -1j * phasors(self._headings)
 
     def start(self, time: float) -> None:
         self.time = self._started = time
@@ -191,7 +191,7 @@ class Crowd(Stateful):
         distances, ways = trips.map.ways(trips.goals, nodes)
         distances = np.maximum(distances - ((self._places - grid.places[nodes]) * ways.conj()).real, 0.0)
         sway = SWAY * np.sin(self._phases + 2 * pi * self._ticks * self.tick / SWAY_TIME)
-        ways = ways * np.exp(1j * sway * (pavements.room[nodes] > 3 * RADIUS) * np.minimum(distances / 5, 1))
+        ways = ways * phasors(sway * (pavements.room[nodes] > 3 * RADIUS) * np.minimum(distances / 5, 1))
         # The members of a group close up, and draw level with each other.
         members = np.maximum(trips.totals(1.0).real, 1.0)
         to_middle = (trips.totals(self._places) / members - self._places) * ((members > 1) & trips.shown)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from ..arrays import Floats, phasors
 from ..path.driving.backing import hitch_limits
 from ..path.driving.combination import Combination
 from ..path.driving.vehicle_model import VehicleModel
@@ -25,7 +25,7 @@ STEP = 0.25  # of the smallest wheel's radius; anything higher is a kerb, which 
 # The rest of the lock and of the hitch's swing is left to the driver, for corrections.
 LOCK_USED = {False: (0.92, 0.92), True: (0.75, 0.8)}  # backward and forward, by whether it tows
 HITCH_USED = 0.85
-RIM = np.exp(1j * radians(30) * np.arange(12))
+RIM = phasors(radians(30) * np.arange(12))
 
 
 def solids_of(vehicle: Vehicle) -> list[Floats]:
@@ -83,7 +83,7 @@ class Linkage:
 
     def frames(self, states: Floats) -> tuple[Places, Places]:
         """The pivot of each unit, and the direction that it faces."""
-        ways, pivots = np.exp(1j * states[..., 2:]), [states[..., 0] + 1j * states[..., 1]]
+        ways, pivots = phasors(states[..., 2:]), [states[..., 0] + 1j * states[..., 1]]
         for index, link in enumerate(self.links):
             pivots.append(pivots[-1] - link.overhang * ways[..., index] - link.length * ways[..., index + 1])
         return np.stack(pivots, -1), ways
@@ -103,14 +103,14 @@ class Linkage:
     def advance(self, states: Floats, run: Any, bend: Any, last_bend: Any) -> Floats:
         """The states after the tractor's pivot has gone `run` metres, as its curvature changes evenly."""
         heading, turn = states[..., 2], run * (bend + last_bend) / 2
-        move = run * (1 - turn**2 / 24) * np.exp(1j * (heading + run * (2 * bend + last_bend) / 6))
+        move = run * (1 - turn**2 / 24) * phasors(heading + run * (2 * bend + last_bend) / 6)
         changes = [move.real, move.imag, turn]
         for index, link in enumerate(self.links, 3):
-            move = move - link.overhang * np.exp(1j * heading) * (np.exp(1j * turn) - 1)
+            move = move - link.overhang * phasors(heading) * (phasors(turn) - 1)
             heading, turn = states[..., index], 0.0
             for _ in range(3):  # the midpoint rule
-                turn = (move * np.exp(-1j * (heading + turn / 2))).imag / link.length
-            move = move - link.length * np.exp(1j * heading) * (np.exp(1j * turn) - 1)
+                turn = (move * phasors(-(heading + turn / 2))).imag / link.length
+            move = move - link.length * phasors(heading) * (phasors(turn) - 1)
             changes.append(turn)
         return states + np.stack(changes, -1)
 

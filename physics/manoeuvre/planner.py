@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, phasors
 from ..path import Line
 from ..simulation import Simulation
 from ..vectors import Vec3
@@ -123,7 +123,7 @@ class ManoeuvrePlanner:
         if snaps:
             along, across = np.linspace(-1, 1, 201) * SNAP[0], np.linspace(-1, 1, 21) * SNAP[1]
             moves = (along[:, None] * linkage.length + 2j * across * linkage.halves.imag.max()).ravel()
-            moves = moves[np.abs(moves).argsort(kind="stable")] * np.exp(1j * states[0, 2])
+            moves = moves[np.abs(moves).argsort(kind="stable")] * phasors(states[0, 2])
             states = linkage.in_line(complex(x, y) + moves, np.full(len(moves), heading))
         nodes = floors.under(states, z, linkage.length)
         heights = np.where(nodes >= 0, floors.heights[nodes], z)

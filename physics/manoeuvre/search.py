@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, phasors
 from .floor_map import COMFORT, FloorMap
 
 STRIDE, LATTICE = 0.5, 0.35  # sizes of the vehicle: the length of an arc, and the side of a cell
@@ -163,7 +163,7 @@ class SearchTree:
         theirs = np.array([other.cells.get(key, -1) for key in np.append(keys, keys ^ 1).tolist()], int)
         nodes, theirs, size = np.tile(nodes, 2)[theirs >= 0], theirs[theirs >= 0], linkage.size
         apart, costs = self.states[nodes] - other.states[theirs], self.costs[nodes] + other.costs[theirs]
-        gaps = np.abs(((apart[:, 0] + 1j * apart[:, 1]) * np.exp(-1j * self.states[nodes, 2])).imag)
+        gaps = np.abs(((apart[:, 0] + 1j * apart[:, 1]) * phasors(-self.states[nodes, 2])).imag)
         gaps += np.abs(np.sin(apart[:, 2:])).sum(1) * size
         # Smoothing closes the gap between the two, which takes room and length.
         room = np.minimum(np.minimum(self.spare[nodes], other.spare[theirs]) + size / 20, costs / 30)

@@ -8,6 +8,7 @@ from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
 
 from wheelcaster.physics import World
+from wheelcaster.physics.arrays import phasors
 from wheelcaster.physics.clearance.envelope import envelope
 from wheelcaster.physics.clearance.gauge import GapGauge
 from wheelcaster.physics.clearance.passage import MovingShape, pass_through
@@ -50,7 +51,7 @@ def test_an_envelope_holds_what_the_outline_ever_covers_and_no_more(seed):
     random, time = np.random.default_rng(seed), np.linspace(0, 1, 8001)
     outline = np.array([1 - 3j, 1 - 2.6j, 1.4 - 2.5j, 1 - 2.4j, 1 + 1j, -1 + 1j, -1 - 3j])
     speeds = 30 * np.sin(random.uniform(3, 9) * time + 1)  # It reverses.
-    facing = np.exp(1j * (speeds * np.sin(random.uniform(2, 12) * time) / 3).cumsum() / len(time))
+    facing = phasors((speeds * np.sin(random.uniform(2, 12) * time) / 3).cumsum() / len(time))
     run = ((-1j * facing * speeds).cumsum() / len(time))[:, None] + facing[:, None] * outline
     run = np.stack([run.real, run.imag], axis=2) + 1000
     loops, inside = envelope([run[::8]]), 0

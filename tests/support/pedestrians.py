@@ -8,6 +8,7 @@ from support.geometry import box, floor, quad, world_of
 from support.roads import crossroads
 from support.traffic import SEDAN, filled, lanes_of
 from wheelcaster.physics import Simulation
+from wheelcaster.physics.arrays import phasors
 from wheelcaster.physics.crowd import Crossing, Crowd, Pavements, Person, lanes_of_network, place_people
 from wheelcaster.physics.traffic import Network, SignalCycle, Traffic
 from wheelcaster.physics.traffic.network import GREEN
@@ -140,7 +141,7 @@ class Junction:
         least, model = np.inf, SEDAN
         for places, cars in zip(run.places, self.cars[1:], strict=False):
             at = (cars.positions @ (1, 1j, 0))[cars.shown]
-            own = (places[:, None] - at) * np.exp(-1j * cars.angles[cars.shown, 2])
+            own = (places[:, None] - at) * phasors(-cars.angles[cars.shown, 2])
             along = np.abs(own.imag - (model.front - model.overhang + model.length / 2)) - model.length / 2
             least = np.nanmin(np.maximum(along, np.abs(own.real) - model.width / 2), initial=least)
         return least

@@ -9,6 +9,7 @@ from support.pedestrians import COARSE, TICK, Junction, patch, pavements_of, rec
 from support.traffic import SEDAN, lane, lanes_of
 from support.vehicles import without_losses
 from wheelcaster.physics import Character, CharacterSpec, Simulation
+from wheelcaster.physics.arrays import phasors
 from wheelcaster.physics.crowd import RADIUS, Crossing, Crowd, Person, place_people
 from wheelcaster.physics.traffic import Car, Driver, StopLine, Traffic
 
@@ -77,7 +78,7 @@ def test_people_and_turning_cars_take_turns_at_a_junction(signals):
     assert longest(on_road & (run.speeds < 0.2)).max() < 4
     assert junction.traffic.flow.odometers.mean() > 60
     for index, approach in enumerate(junction.approaches):
-        own = run.places * np.exp(-1j * approach.heading)
+        own = run.places * phasors(-approach.heading)
         is_on = (np.abs(own.imag) < 3.5) & (own.real < 0)
         steps_out = (is_on[1:] & ~is_on[:-1]).any(axis=1)
         assert steps_out.any() and np.array(junction.reds)[1:, index][steps_out].all()

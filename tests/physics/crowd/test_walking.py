@@ -19,6 +19,7 @@ from support.pedestrians import (
     scattered,
     square,
 )
+from wheelcaster.physics.arrays import phasors
 from wheelcaster.physics.crowd import RADIUS, Crowd, Person, place_people
 from wheelcaster.physics.crowd.avoidance import NeighbourPairs, past_neighbours
 
@@ -66,7 +67,7 @@ def test_on_a_square_nobody_touches_jitters_spins_or_meets_a_post():
     assert turns.sum(axis=0).max() / 30 < 0.7
     moves = np.diff(run.places, axis=0)
     assert (
-        np.abs(np.angle(moves * 1j * np.exp(-1j * run.headings[1:])))[np.abs(moves) > TICK] < 0.35
+        np.abs(np.angle(moves * 1j * phasors(-run.headings[1:])))[np.abs(moves) > TICK] < 0.35
     ).mean() > 0.97
     assert np.nansum(np.abs(moves)) == approx((run.walked[-1] - run.walked[0]).sum(), rel=0.01)
 
