@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, phasors
 from ..filters import blur, smoothstep
 from ..rotations import apply, euler_quaternions, to_matrices
 from ..tolerances import TINY
@@ -89,7 +89,7 @@ def course(subject: Subject, lag: float) -> Floats:
     x, y, _ = subject.rate(subject.smooth(subject.positions, lag / 2)).T
     noses = subject.noses[:, 0]
     # Doubling the angle makes a line of a direction.
-    lines = np.hypot(x, y) * np.exp(2j * np.arctan2(x, -y)) + CRAWL * subject.pace * np.exp(2j * noses)
+    lines = np.hypot(x, y) * phasors(2 * np.arctan2(x, -y)) + CRAWL * subject.pace * phasors(2 * noses)
     headings = np.unwrap(np.angle(lines)) / 2
     headings += pi * round((noses[0] - headings[0]) / pi)
     # A line cannot be told from its reverse, so a subject that goes on the other way is caught up with.

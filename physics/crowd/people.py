@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..arrays import finite
+from ..arrays import finite, phasors
 from ..traffic.network.edges import near_pairs
 from ..vectors import Vec3
 from .avoidance import FASTEST
@@ -77,7 +77,7 @@ def place_people(pavements: Pavements, count: int, seed: int = 0, taken: ArrayLi
         )
         stands = bool(random.random() < STANDERS and pavements.is_quiet[party].all())
         speed = float(np.clip(random.normal(SPEED, SPREAD), 0.8, 1.9)) * (1.0 - 0.06 * (len(party) - 1))
-        facing = directions(places.mean() - places) + 0.01 * np.exp(2j * pi * random.random())
+        facing = directions(places.mean() - places) + 0.01 * phasors(2 * pi * random.random())
         points = points_of(places, grid.heights[party])
         group = len(people) if len(party) > 1 else -1
         people += (

@@ -33,8 +33,8 @@ def solids_of(vehicle: Vehicle) -> list[Floats]:
     solids = []
     for wheel in vehicle.wheels:
         (x, y, z), rim = wheel.spec.center, np.tile(RIM, 2) * wheel.spec.radius
-        plan = (np.repeat((-0.5, 0.5), len(RIM)) * wheel.spec.width + 1j * rim.real) * np.exp(
-            1j * wheel.steer_angle
+        plan = (np.repeat((-0.5, 0.5), len(RIM)) * wheel.spec.width + 1j * rim.real) * phasors(
+            wheel.steer_angle
         )
         solids.append(np.column_stack([x + plan.real, y + plan.imag, z + rim.imag]))
     surface = vehicle.spec.surface

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, phasors
 from ..collision import Collider
 from ..collision.audit.scenery import BodyBoxes
 from ..collision.broad_phase.tile import CORNERS, SERIAL, merged
@@ -68,7 +68,7 @@ def draw(floors: FloorMap, course: Course, speed: float, hold: float) -> Manoeuv
                     abs(complex(x, y) - places[0]) / 5,
                     np.angle(along[1] / along[0]) / abs(places[1] - places[0]),
                 )
-                half = np.exp(-0.5j * bend * lead)
+                half = phasors(-0.5 * bend * lead)
                 places = np.append([complex(x, y), places[0] - lead * along[0] * half], places)
                 along, levels = (
                     np.append([-facing, along[0] * half**2], along),
