@@ -9,11 +9,11 @@ _crashes = []
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_handlecrashitem(crashitem, report, sched):
-    """The 4.2 wheel rarely dies as it opens a file, late in a long run and never in the same test alone.
+    """The 4.2 wheel sometimes dies late in a long run, each time in another test. The cause is unknown.
 
-    So there, the first test of a run whose process dies is run once more, and the summary counts a "crashed".
+    So there, a test whose process dies is run once more, and the summary counts a "crashed".
     """
-    if version("bpy").startswith("4.2.") and not _crashes:
+    if version("bpy").startswith("4.2.") and crashitem not in _crashes:
         _crashes.append(crashitem)
         sched.mark_test_pending(crashitem)
         report.outcome = "crashed"
