@@ -69,8 +69,9 @@ class Character(Stateful):
 
     @velocity.setter
     def velocity(self, velocity: Numbers) -> None:
-        self._velocity = checks.vector("velocity", velocity)
-        checks.number("the speed of velocity", length(self._velocity), 0, MAX_SPEED)
+        checked = checks.vector("velocity", velocity)
+        checks.number("the speed of velocity", length(checked), 0, MAX_SPEED)
+        self._velocity = checked
         x, y, z = sub(self._velocity, self._platform_velocity)
         self._run = (x, y, 0.0)
         if not self._support or z > max(_climb_rate(self._support, self._run), 0.0) + TOUCH:
@@ -166,12 +167,15 @@ class Character(Stateful):
         if self._support:
             self._walk(self._support, move, 1.0)
             if self._ground and self._support:
-                collider = self._support.contact.hit.collider
-                self._ground = Anchor(collider, collider.matrix, self._feet)
+                self._ground = self._anchor_on(self._support)
             else:
                 self._ground, self._vertical_speed = None, 0.0
         else:
             self._feet, _ = platforms.move_against_still(self._shape, self._feet, move, None)
+
+    def _anchor_on(self, support: Support) -> Anchor:
+        hit = support.contact.hit
+        return Anchor(hit.collider, hit.collider.matrix, self._feet, hit.triangle)
 
     def _all_movers(self) -> list[Collider]:
         return [*self.world.moving, *(collider for rig in self._rigs for collider in rig.world.colliders)]
@@ -328,8 +332,7 @@ class Character(Stateful):
         self._ground = None
         if support:
             rise = _climb_rate(support, moved)
-            hit = support.contact.hit
-            self._ground = Anchor(hit.collider, hit.collider.matrix, self._feet, hit.triangle)
+            self._ground = self._anchor_on(support)
             if support.contact.is_floor and support.contact.on_face:
                 self._safe_pose = (self._ground, self._shape)
         else:
